@@ -56,6 +56,8 @@ CODES: dict[str, Severity] = {
     "unknown-template": "warning",
     "broken-link": "warning",
     "cut-text": "warning",
+    "outside-repository": "warning",
+    "ignored-file": "warning",
     "not-inspected": "note",
     "repeated-object": "note",
     "moved-aside": "note",

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from ..loading.edge import Edge
 from ..loading.git import default_branches, git
 from .request import Request
 
@@ -24,6 +25,7 @@ class Checkout:
     def __init__(self, request: Request) -> None:
         self.root, self._request = request.path.resolve(), request
         self._clone = request.clone or self.root
+        self.edge = Edge(self.root)
 
     @cached_property
     def remotes(self) -> list[str]:
@@ -41,8 +43,7 @@ class Checkout:
     @cached_property
     def ignored(self) -> frozenset[Path]:
         """Files and folders that are here and will not be in any clone."""
-        names = git(self.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        return frozenset(self.root / name for name in names.split("\0")) - {self.root}
+        return frozenset(self._listing[1])
 
     @cached_property
     def untracked(self) -> frozenset[Path]:
@@ -52,22 +53,28 @@ class Checkout:
     def content(self, name: str, largest: int = 2_000_000) -> bytes:
         """Empty unless it is a plain file of the repository, and not a huge one."""
         file = Path(os.path.normpath(self.root / name))
-        is_ours = file.is_relative_to(self.root) and file.is_file() and file.resolve() == file and self.holds(file)
+        is_ours = os.path.isfile(file) and self.edge.holds(file)
         return file.read_bytes() if is_ours and file.stat().st_size < largest else b""
 
     def holds(self, path: Path) -> bool:
-        return self.ignored.isdisjoint((path, *path.parents))
+        return not self.edge.ignores(path)
+
+    @property
+    def files(self) -> list[str]:
+        """Those that Git does not ignore, as sorted paths from the top. One may be a link: ask the edge."""
+        return self._listing[0]
 
     @cached_property
-    def files(self) -> list[str]:
-        """As sorted paths from the top."""
-        found = []
+    def _listing(self) -> tuple[list[str], set[Path]]:
+        found, ignored = [], set[Path]()
         for parent, folders, names in os.walk(self.root):
             here = Path(parent)
-            folders[:] = [n for n in folders if n not in (".git", "node_modules") and here / n not in self.ignored]
+            out = self.edge.ignored_in(here)
+            ignored.update(here / name for name in out)
+            folders[:] = [name for name in folders if name not in (".git", "node_modules") and name not in out]
             start = "" if here == self.root else f"{here.relative_to(self.root).as_posix()}/"
-            found += [start + name for name in names if not self.ignored or here / name not in self.ignored]
-        return sorted(found)
+            found += [start + name for name in names if name not in out]
+        return sorted(found), ignored
 
 
 def with_branch(request: Request) -> Request:
