@@ -44,7 +44,7 @@ def mentions(command: str) -> Iterator[Mention]:
             yield from [Mention("Application", name)] if _NAME.fullmatch(name) else []
         if call.program not in ("kubectl", "flux", "helm"):
             continue
-        options, operands = _split(words)
+        options, operands = options_and_operands(words)
         named = [("Namespace", options.get("-n") or options.get("--namespace", ""))]
         if call.program != "helm" and operands[:1] not in (["create"], ["explain"]):
             objects = [(options.get("--kind", ""), options.get("--name", "")), *_objects(operands[1:])]
@@ -54,7 +54,7 @@ def mentions(command: str) -> Iterator[Mention]:
         yield from (Mention(kind, name) for kind, name in named if _NAME.fullmatch(name))
 
 
-def _split(words: list[str]) -> tuple[dict[str, str], list[str]]:
+def options_and_operands(words: list[str]) -> tuple[dict[str, str], list[str]]:
     options: dict[str, str] = {}
     operands = []
     waiting = ""

@@ -9,6 +9,7 @@ from typing import Protocol
 from ..model.insights import Risk
 from ..model.platform import Key
 from ..model.secrets import MASK
+from .fields import Field, fields_of
 from .risk import ORDER, risk_of
 
 FENCE_MARK = "\ue001steps{}\ue001"
@@ -108,6 +109,11 @@ class Runbook:
     @property
     def steps(self) -> list[Step]:
         return [step for group in self.groups for step in group]
+
+    @property
+    def fields(self) -> dict[str, tuple[Field, ...]]:
+        """By command, for those that have any."""
+        return fields_of(step.command for step in self.steps)
 
     @property
     def varies(self) -> bool:
