@@ -42,6 +42,8 @@ class Options:
     insights: Path
     home: Path | None = None
     """The folder of mkdocs.yml, which stands for the repository where there is no git."""
+    names_insights: bool = False
+    """Whether an option names the folder, which may then be one that Git ignores."""
     prefix: str = ""
     source_url: str = ""
     branch: str = ""
