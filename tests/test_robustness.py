@@ -44,12 +44,11 @@ def faults(result):
 
 @linux
 @pytest.mark.parametrize("name", ["service-catalog.json", "service-insights/a.yaml"])
-@pytest.mark.parametrize("make", [os.mkfifo, lambda file: file.symlink_to("/dev/zero")], ids=["pipe", "device"])
-def test_an_endless_file_is_refused(project, name, make):
+def test_an_endless_file_is_refused(project, name):
     project.catalog({"a": {}})
     file = project.write(name, "")
     file.unlink()
-    make(file)
+    os.mkfifo(file)
     result = project.run("check", "--catalog", "service-catalog.json")
     assert f"{name}:1: error unreadable-file: This is a device or a pipe." in result.out
 

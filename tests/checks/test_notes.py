@@ -102,7 +102,7 @@ def test_every_note_has_a_case():
     """Those about manifests have theirs in tests/kubernetes, and these are tested where they are found."""
     elsewhere = {"broken-command", "folded-command", "no-break-space", "repeated-object"}
     elsewhere |= {"unknown-application", "catalog-conflict", "unreached-application", "moved-aside"}
-    elsewhere |= {"unknown-service", "unread-file", "unread-api", "unknown-api", "unknown-team"}
+    elsewhere |= {"unknown-service", "unread-file", "unknown-api", "unknown-team"}
     notes = {code for code, severity in CODES.items() if severity == "note"}
     assert {case[0] for case in CASES} == notes - set(MANIFEST_CODES) - elsewhere
 

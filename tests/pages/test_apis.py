@@ -63,13 +63,13 @@ def test_operations(suffix, text, operations):
         ("../a.yaml", OPENAPI, "service-insights/web.yaml:2"),
     ],
 )
-def test_a_definition_that_cannot_be_read_is_a_note_and_is_not_published(project, name, text, place):
+def test_a_definition_that_cannot_be_read_is_a_warning_and_is_not_published(project, name, text, place):
     project.write(name, text)
     project.catalog({"web": {}})
     project.insights("web", {"apis": [f"/{name}" if ".." not in name else f"{name}/../../a.yaml"]})
     project.configure()
-    project.build("--strict")
-    assert f"{place}: note unread-api" in project.run("check").out
+    project.build()
+    assert f"{place}: warning unread-api" in project.run("check").out
     assert "cannot be read" in text_of(project.page("apis/a"))
     assert [file.name for file in (project.site / "apis/a").iterdir()] == ["index.html"]
 

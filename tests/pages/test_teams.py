@@ -121,10 +121,10 @@ def test_the_forms_of_the_file(project, teams):
 
 def test_a_file_of_another_program_stops_no_build_unless_the_option_names_it(project):
     project.catalog({"a": {"owner": "web"}})
-    project.write("teams.yaml", "web:\n  parent: nobody\n  pager: [1, 2]\n")
+    project.write("teams.yaml", "web:\n  parent: nobody\n  description: [1, 2]\n  members: [ann]\n")
     project.build("--strict")
     said = project.run("check").out
-    assert "teams.yaml:3: note unread-file: pager of web must be text" in said
+    assert "teams.yaml:3: note unread-file: description of web must be text" in said
     assert "teams.yaml:2: note unknown-team" in said
     project.configure({"teams": "teams.yaml"})
     assert "teams.yaml:3: error wrong-type" in project.run("check").out
@@ -155,7 +155,7 @@ def test_an_unquoted_channel_is_noted_and_a_pagers_key_is_masked(project):
         "teams.yaml", f"web:\n  chat: #help\n  pager: https://events.pagerduty.com/integration/{key}/enqueue\n"
     )
     assert key not in Rendered(project, {"a": {"owner": "web"}}).files["catalog.json"]
-    assert "teams.yaml:2: note unread-file: YAML takes an unquoted #" in project.run("check").out
+    assert "teams.yaml:2: warning cut-text: YAML takes an unquoted #" in project.run("check").out
 
 
 def test_codeowners_comes_along_from_another_repository(project, tmp_path):

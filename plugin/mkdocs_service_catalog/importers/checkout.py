@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from ..diagnostics import Diagnostic
 from ..loading.edge import Edge
 from ..loading.git import default_branches, git
 from .request import Request
@@ -26,6 +27,8 @@ class Checkout:
         self.root, self._request = request.path.resolve(), request
         self._clone = request.clone or self.root
         self.edge = Edge(self.root)
+        self.left_out: list[Diagnostic] = []
+        """The links that `content` has not followed."""
 
     @cached_property
     def remotes(self) -> list[str]:
@@ -53,8 +56,11 @@ class Checkout:
     def content(self, name: str, largest: int = 2_000_000) -> bytes:
         """Empty unless it is a plain file of the repository, and not a huge one."""
         file = Path(os.path.normpath(self.root / name))
-        is_ours = os.path.isfile(file) and self.edge.holds(file)
-        return file.read_bytes() if is_ours and file.stat().st_size < largest else b""
+        if not os.path.isfile(file) or not file.is_relative_to(self.root) or self.edge.ignores(file):
+            return b""
+        if found := self.edge.left_out(file):
+            self.left_out.append(found)
+        return file.read_bytes() if not found and file.stat().st_size < largest else b""
 
     def holds(self, path: Path) -> bool:
         return not self.edge.ignores(path)

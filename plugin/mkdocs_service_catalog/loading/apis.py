@@ -1,5 +1,6 @@
 """The APIs of the catalogs and of the insights, with their providers and consumers."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,8 @@ from ..model.secrets import Masker
 from ..model.slugs import claim, slugify
 from .beside import Beside
 from .definition_secrets import masked_definition
-from .definitions import read_definition
+from .definitions import read_definition, type_of
+from .edge import real
 
 _SAYS_NOTHING = frozenset("openapi swagger api schema spec service index".split())
 
@@ -32,7 +34,8 @@ def read_apis(
         for index, written in enumerate(service.insights.apis):
             top, place = beside.top_of(beside.options.insights.resolve().parent), service.known_at("apis", index)
             (file, text, problem), name = _read(written, top, beside), _name_of(written, slug)
-            if files.setdefault(name, file or written.file) != (file or written.file):
+            identity = real(file) if file else written.file
+            if files.setdefault(name, identity) != identity:
                 wanted, name = name, claim(f"{slug}-{slugify(written.file.replace('/', ' '))}", set(apis))
                 message = f'Another file is already the API "{wanted}", so this one is "{name}". Give it a name.'
                 found.append(finding("unknown-api", place, message, slug))
@@ -45,7 +48,7 @@ def read_apis(
             else:
                 api.definition = Definition(written.type, problem=problem)
                 message = f'The definition of {name}, "{written.file}", cannot be read. {problem}'
-                found.append(finding("unread-api", place, message, slug))
+                found.append(_unread(place, message, [slug], is_fault="://" not in written.file))
     found += _define(apis, texts, beside, mask)
     found += _join(apis, services)
     return dict(sorted(apis.items())), found
@@ -63,13 +66,19 @@ def _read(written: ApiFile, top: Path, beside: Beside) -> tuple[Path | None, str
     if "://" in written.file:
         return None, "", "Nothing is fetched, so put it in the repository."
     for folder in (top, beside.options.insights, beside.options.catalog.parent):
-        file = (folder / written.file.lstrip("/").replace("\0", "")).resolve()
+        file = Path(os.path.normpath(real(folder) / written.file.lstrip("/").replace("\0", "")))
         try:
-            if file.is_relative_to(top) and ".git" not in file.parts and (text := beside.text(file)) is not None:
+            if file.is_relative_to(top) and (text := beside.text(file)) is not None:
                 return file, text, ""
         except InputError as error:
             return None, "", error.diagnostics[0].message
     return None, "", "It is not a file of the repository."
+
+
+def _unread(place: Location, message: str, services: Sequence[str], *, is_fault: bool) -> Diagnostic:
+    """A definition that is elsewhere, or in a language that we do not read, is nothing that its owner could mend."""
+    found = finding("unread-api", place, message, *services)
+    return found if is_fault else replace(found, severity="note")
 
 
 def _define(
@@ -96,11 +105,9 @@ def _define(
         api.definition = definition
         if definition.problem:
             message = f"The operations of {name} cannot be read. {definition.problem}"
-            found.append(
-                finding(
-                    "unread-api", replace(place, line=definition.line) if api.file else place, message, *api.providers
-                )
-            )
+            is_fault = bool(api.file and (type_of(api.described.type) or not api.described.type))
+            place = replace(place, line=definition.line) if api.file else place
+            found.append(_unread(place, message, api.providers, is_fault=is_fault))
     return found
 
 

@@ -5,10 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from ..cache import digest
-from ..diagnostics import InputError
 from ..model.options import Options
 from . import limits
-from .document import decoding
+from .document import NoSuchFile, decoding
 from .git import repository_root
 from .insights_file import Reader
 
@@ -26,13 +25,11 @@ class Beside:
         return repository_root(folder) or (self.options.home or folder).resolve()
 
     def content(self, file: Path) -> bytes | None:
-        """None where there is no such file."""
+        """None where there is no such file. Raises InputError for one that is left out or cannot be read."""
         self.digests[file] = ""
         try:
             content = self._read(file, limits.CATALOG_BYTES)
-        except InputError as error:
-            if error.diagnostics[0].code != "unreadable-file":
-                raise
+        except NoSuchFile:
             return None
         self.digests[file] = digest(content)
         return content

@@ -1,11 +1,18 @@
 """Who owns a path, by the rules of GitHub or of GitLab."""
 
+import json
+import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from codeowners import CodeOwners
+
+from ..diagnostics import Diagnostic
+from . import limits
+from .document import not_unicode, read_bytes
+from .edge import Edge
 
 _ON_GITHUB = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
 _ON_GITLAB = ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
@@ -16,6 +23,25 @@ _RULE = re.compile(r"\s*((?:\\.|[^\s#])(?:\\.|\S)*)(.*)")
 def places(remote: str) -> tuple[str, ...]:
     """Where the file may be. The first that exists counts. A mirror's address may say nothing of its forge."""
     return _ON_GITLAB if "gitlab" in remote else tuple(dict.fromkeys([*_ON_GITHUB, *_ON_GITLAB]))
+
+
+def text_of(file: Path, content: bytes) -> str:
+    """Bytes that are not text do no harm in a comment."""
+    text = content.decode(json.detect_encoding(content), "replace")
+    for number, line in enumerate(text.splitlines(), 1):
+        if re.match("[^#]*[\0\ufffd]", line):
+            raise not_unicode(file, number)
+    return text
+
+
+def code_owners_in(top: Path, remote: str, diagnostics: list[Diagnostic]) -> dict[str, str]:
+    """The text by its path, for a catalog that is kept in another repository."""
+    for name in (name for name in places(remote) if os.path.lexists(top / name)):
+        if left_out := Edge(top).left_out(top / name):
+            diagnostics.append(left_out)
+        else:
+            return {name: text_of(top / name, read_bytes(top / name, limits.CATALOG_BYTES))}
+    return {}
 
 
 class Match(NamedTuple):
@@ -30,20 +56,39 @@ class Rules:
     def __init__(self, text: str, path: str, remote: str) -> None:
         is_gitlab = "gitlab" in remote + path or ("github" not in remote + path and bool(_SECTION.search(text)))
         self._sections: dict[str, list[tuple[CodeOwners, int, bool]]] = {}
+        self.faults: dict[int, str] = {}
+        """By line, what the forge passes over too."""
         section = defaults = ""
         for number, line in enumerate(text.splitlines(), 1):
             if is_gitlab and (heading := _SECTION.match(line)):
                 section, defaults = heading[1].casefold(), heading[2]
-            elif (rule := _RULE.match(line)) and (is_gitlab or not re.search(r"^!|\[", rule[1])):
-                pattern, owners = (
-                    rule[1].removeprefix("!"),
-                    rule[2].partition("#")[0].replace(",", " ").strip() or defaults,
-                )
-                pattern = f"/**/{pattern}" if is_gitlab and pattern[:1] not in "/*" else pattern
-                # The forges pass over a line that they cannot read.
-                with suppress(ValueError, re.error):
-                    parsed = CodeOwners(f"{pattern} {owners}")
-                    self._sections.setdefault(section, []).append((parsed, number, rule[1].startswith("!")))
+            elif rule := _RULE.match(line):
+                owners = rule[2].partition("#")[0].replace(",", " ").strip() or defaults
+                self._add(section, number, rule[1], owners, is_gitlab)
+
+    def _add(self, section: str, number: int, written: str, owners: str, is_gitlab: bool) -> None:
+        pattern = written.removeprefix("!")
+        pattern = f"/**/{pattern}" if is_gitlab and pattern[:1] not in "/*" else pattern
+        if not is_gitlab and re.search(r"^!|\[", written):
+            self.faults[number] = "GitHub takes no ! or [ in a pattern, so this line is passed over."
+            return
+        try:
+            parsed = CodeOwners(f"{pattern} {owners}")
+        except (ValueError, re.error):
+            self.faults[number] = "This pattern cannot be read, so the line is passed over."
+            return
+        self._sections.setdefault(section, []).append((parsed, number, written.startswith("!")))
+        if word := next((word for word in owners.split() if "@" not in word[:-1]), ""):
+            self.faults[number] = (
+                f'"{word}" is not read as an owner. Write @name, @organisation/team or a mail address.'
+            )
+
+    def lines_for(self, path: str) -> list[int]:
+        """The line that decides in each section, whether or not it names an owner."""
+        each = (
+            [line for rule, line, _ in rules if any(rule.matching_lines(path))] for rules in self._sections.values()
+        )
+        return [lines[-1] for lines in each if lines]
 
     def of(self, path: str) -> Match | None:
         """Each section has its own owners. Those of the longest pattern come first."""

@@ -1,5 +1,6 @@
 """A parsed file: plain data, and the line of each value."""
 
+import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -69,6 +70,10 @@ def _item_keys(data: Any) -> list[Key]:
     return list(data) if isinstance(data, dict) and "url" not in data else []
 
 
+class NoSuchFile(InputError):
+    """Nothing is there, which is no fault for an optional file. One that is there and cannot be read always is."""
+
+
 def refuse(code: str, file: Path, line: int, message: str) -> InputError:
     return InputError(finding(code, Location(file, line), message))
 
@@ -101,4 +106,6 @@ def read_bytes(file: Path, limit: int) -> bytes:
             raise refuse("limit", file, 1, f"The file is larger than the limit of {limits.megabytes(limit)}.")
         return file.read_bytes()
     except OSError as error:
-        raise refuse("unreadable-file", file, 1, f"Cannot read the file: {error.strerror}.") from None
+        is_absent = isinstance(error, FileNotFoundError | NotADirectoryError) and not os.path.islink(file)
+        found = finding("unreadable-file", Location(file), f"Cannot read the file: {error.strerror}.")
+        raise (NoSuchFile if is_absent else InputError)(found) from None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Set
 from functools import cache
 from pathlib import Path
 
-from ..diagnostics import Diagnostic, Location, finding
+from ..diagnostics import Diagnostic, InputError, Location, finding
 from .git import git
 
 OUTSIDE, IN_GIT, IGNORED = "leads out of the repository", "leads into .git", "is ignored by Git"
@@ -72,6 +72,15 @@ class Edge:
         if os.path.lexists(folder / ".git"):
             return folder
         return None if folder == folder.parent else self._repository(folder.parent)
+
+
+def refuse_stray_link(named: Path) -> None:
+    """A path on the command line is the user's. A link on it is content of a repository, and must stay inside that."""
+    path = named.absolute()
+    for link in filter(os.path.islink, (*reversed(path.parents), path)):
+        if (top := top_above(real(link.parent))) and (why := Edge(top).why_not(link)) in (OUTSIDE, IN_GIT):
+            message = f"{link.name} is a link that {why}. Name the real path, if that is meant."
+            raise InputError(finding("unreadable-file", Location(link), message))
 
 
 def _ignored_by(repository: Path) -> dict[Path, set[str]]:

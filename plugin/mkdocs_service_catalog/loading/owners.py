@@ -1,13 +1,13 @@
 """What the CODEOWNERS file of each catalog's repository says of its services."""
 
-import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.platform import Catalog, CodeOwned, Service
 from .beside import Beside
-from .code_owners import Rules, places
+from .code_owners import Rules, places, text_of
 from .git import git
 
 
@@ -15,6 +15,7 @@ class Owners:
     def __init__(self, catalogs: Sequence[Catalog], beside: Beside) -> None:
         self._catalogs, self._beside = {catalog.file: catalog for catalog in catalogs}, beside
         self._rules = cache(self._rules_of)
+        self.diagnostics: list[Diagnostic] = []
 
     def of(self, service: Service) -> CodeOwned | None:
         catalog, source = self._catalogs[service.in_catalog.file], service.facts.source
@@ -25,7 +26,12 @@ class Owners:
         if top and not (top / path).exists():
             return None
         # Rules are about files, so a folder is asked about as a manifest in it that no rule singles out.
-        match = rules.of((path if path.suffix in (".yaml", ".yml", ".json") else path / "_.yaml").as_posix())
+        asked = (path if path.suffix in (".yaml", ".yml", ".json") else path / "_.yaml").as_posix()
+        match = rules.of(asked)
+        for line in rules.lines_for(asked) if rules.faults and not match else ():
+            if top and line in rules.faults:
+                message = f"{service.slug} has no owner. {rules.faults[line]}"
+                self.diagnostics.append(finding("unread-owner", Location(top / name, line), message, service.slug))
         return match and CodeOwned(match.handles[0], match.handles, name, match.line)
 
     def _rules_of(self, catalog: Path) -> tuple[Rules, str, Path | None] | None:
@@ -38,6 +44,13 @@ class Owners:
         top = self._beside.top_of(catalog.resolve().parent)
         remote = self._beside.options.source_url or meta.repository or git(top, "remote", "get-url", "origin")
         for name in places(remote):
-            if (content := self._beside.content(top / name)) is not None:
-                return Rules(content.decode(json.detect_encoding(content), "replace"), name, remote), name, top
+            try:
+                if (content := self._beside.content(top / name)) is None:
+                    continue
+                rules = Rules(text_of(top / name, content), name, remote)
+            except InputError as error:
+                self.diagnostics += error.diagnostics
+                continue
+            self.diagnostics += (finding("unread-file", Location(top / name, n), m) for n, m in rules.faults.items())
+            return rules, name, top
         return None

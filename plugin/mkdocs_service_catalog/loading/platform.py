@@ -1,6 +1,7 @@
 """Joins the catalog and the insights into a platform."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
@@ -15,8 +16,8 @@ from . import limits
 from .apis import read_apis
 from .beside import Beside
 from .catalog_file import catalog_sha, normal_slug, parse_catalog
-from .document import read_bytes
 from .entries import Entries
+from .inputs import Inputs
 from .insights_file import Reader, insights_files, misplaced_insights, read_insights
 from .masking import masked
 from .merging import joined
@@ -27,18 +28,22 @@ from .teams import Teams
 
 def load(options: Options) -> tuple[Platform, list[Diagnostic]]:
     """Raises InputError only where the catalog yields no services at all."""
+    inputs, unread = Inputs(options), list[Diagnostic]()
+    if refusals := inputs.refusals():
+        raise InputError(*refusals)
     for catalog in (catalog for catalog in options.catalogs if not catalog.exists()):
         message = (
             "There is no catalog here. Make one with service-catalog init or service-catalog import, "
             "or name another with the catalog option or --catalog."
         )
         raise InputError(finding("unreadable-file", Location(catalog), message))
-    platform, diagnostics = load_from(
-        options, insights_files(options.insights), reader_of(options), runbook_files(options.runbooks)
-    )
+    has_insights = bool(inputs.held([options.insights], unread))
+    insights = inputs.held(insights_files(options.insights), unread) if has_insights else []
+    platform, diagnostics = load_from(options, insights, inputs.read, runbook_files(options.runbooks, inputs, unread))
+    diagnostics += unread
     diagnostics += (fault for fresh in options.fresh.values() for fault in fresh.faults)
-    lacking = {slug.casefold() for slug, service in platform.services.items() if not service.in_insights}
-    diagnostics += misplaced_insights(options.insights, lacking)
+    if has_insights:
+        diagnostics += _unread_among_insights(options.insights, platform, inputs)
     if options.insights != Options.beside(options.catalog).insights and not options.insights.is_dir():
         message = "The insights option names a folder that does not exist. Create it, or correct the option."
         diagnostics.append(finding("unreadable-file", Location(options.insights), message))
@@ -48,16 +53,22 @@ def load(options: Options) -> tuple[Platform, list[Diagnostic]]:
     if options.mermaid and not options.mermaid.is_file():
         message = "The mermaid option names a file that does not exist. Put mermaid.min.js here, or correct the option."
         diagnostics.append(finding("unreadable-file", Location(options.mermaid), message))
-    read = {each.file for each in platform.runbook_files}
-    for file in sorted(set(runbook_files([options.insights])) - read):
-        message = "This file is not read. To publish it as a runbook, name its folder in the runbooks option."
-        diagnostics.append(finding("unread-file", Location(file), message))
     return platform, diagnostics
 
 
+def _unread_among_insights(folder: Path, platform: Platform, inputs: Inputs) -> Iterator[Diagnostic]:
+    if os.path.lexists(folder) and not (os.path.isdir(folder) and os.access(folder, os.R_OK | os.X_OK)):
+        yield finding("unreadable-file", Location(folder), "This must be a folder of insights that can be read.")
+        return
+    lacking = {slug.casefold() for slug, service in platform.services.items() if not service.in_insights}
+    yield from (found for found in misplaced_insights(folder, lacking) if not inputs.left_out(found.location.file))
+    for file in sorted(set(runbook_files([folder], inputs)) - {each.file for each in platform.runbook_files}):
+        message = "This file is not read. To publish it as a runbook, name its folder in the runbooks option."
+        yield finding("unread-file", Location(file), message)
+
+
 def reader_of(options: Options) -> Reader:
-    fresh = {file: content for each in options.fresh.values() for file, content in each.files.items()}
-    return (lambda file, limit: fresh[file] if file in fresh else read_bytes(file, limit)) if fresh else read_bytes
+    return Inputs(options).read
 
 
 def load_from(

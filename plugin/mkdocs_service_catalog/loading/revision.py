@@ -11,7 +11,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import InputError
+from ..diagnostics import InputError, Location, finding
 from ..folders import Refusal
 from ..model.kubernetes import SCHEMA_FOLDER
 from ..model.options import CATALOG_NAMES, Options
@@ -19,8 +19,9 @@ from ..model.platform import Platform
 from ..model.secrets import Masker
 from . import limits
 from .catalog_file import parse_catalog
-from .document import read_bytes, refuse
+from .document import NoSuchFile, read_bytes, refuse
 from .git import git, git_bytes, is_shallow, repository_root
+from .inputs import Inputs
 from .insights_file import is_insights_file
 from .masking import parameters
 from .platform import load_from
@@ -41,16 +42,18 @@ def load_revision(options: Options, revision: str) -> Platform | None:
     root = _root_of(_ours(options)[0])
     commit = _commit(root, revision)
 
+    inputs = Inputs(options)
+
     def read(file: Path, limit: int) -> bytes:
-        if any(file == catalog or file.parent == catalog.parent / SCHEMA_FOLDER for catalog in foreign):
-            return read_bytes(file, limit)
-        if not file.resolve().is_relative_to(root) and file not in contents:
-            return read_bytes(file, limit)
+        is_foreign = any(file == catalog or file.parent == catalog.parent / SCHEMA_FOLDER for catalog in foreign)
+        path = inputs.settled(file)
+        if is_foreign or (file not in contents and not path.is_relative_to(root)):
+            return inputs.read(file, limit)
         if file not in contents:
-            held = git_bytes(root, "cat-file", "blob", f"{commit}:{file.resolve().relative_to(root).as_posix()}")
-            contents.update({} if held is None else {file: held})
+            # The links are those of the revision too, and git follows none out of it.
+            contents.update(_contents(root, {file: f"{commit}:{path.relative_to(root).as_posix()}"}, needed=False))
         if file not in contents:
-            raise refuse("unreadable-file", file, 1, "That revision lacks the file.")
+            raise NoSuchFile(finding("unreadable-file", Location(file), "That revision lacks the file."))
         if len(contents[file]) > limit:
             raise refuse("limit", file, 1, f"The file is larger than the limit of {limits.megabytes(limit)}.")
         return contents[file]
@@ -61,12 +64,29 @@ def load_revision(options: Options, revision: str) -> Platform | None:
     insights = [file for file in insights if file not in (catalog, *others)]
     runbooks = []
     for folder in options.runbooks:
-        if not folder.resolve().is_relative_to(root):
-            runbooks += runbook_files([folder])
-            continue
-        names = git(root, "ls-tree", "-r", "-z", "--name-only", commit, "--", str(folder.resolve())).split("\0")
-        runbooks += runbooks_among((root / name for name in names), folder.resolve())
+        path = inputs.settled(folder)
+        if path.is_relative_to(root):
+            runbooks += runbooks_among(_listed(root, commit, path, set()), path)
+        else:
+            runbooks += runbook_files([folder], inputs)
     return load_from(replace(options, catalog=catalog, others=tuple(others)), insights, read, runbooks)[0]
+
+
+def _listed(root: Path, commit: str, path: Path, walked: set[bytes]) -> Iterator[Path]:
+    """The files at or below a path, with the revision's own links to folders followed."""
+    name = "/".join(path.relative_to(root).parts)
+    asked = os.fsencode(f"{commit}:{name}\n")
+    found = (git_bytes(root, "cat-file", "--batch-check", "--follow-symlinks", stdin=asked) or b"").split()
+    if found[1:2] == [b"blob"]:
+        yield path
+    elif found[1:2] == [b"tree"] and found[0] not in walked:
+        entries = [each.split("\t", 1) for each in git(root, "ls-tree", "-rtz", found[0].decode()).split("\0") if each]
+        walked |= {found[0], *(details.split()[2].encode() for details, _ in entries)}
+        for details, inner in entries:
+            if details.startswith(_SYMLINK):
+                yield from _listed(root, commit, path / inner, walked)
+            elif " blob " in details:
+                yield path / inner
 
 
 def _ours(options: Options) -> list[Path]:
@@ -160,12 +180,14 @@ def _commit(root: Path, revision: str) -> str:
     )
 
 
-def _contents(root: Path, blobs: dict[Path, str]) -> dict[Path, bytes]:
+def _contents(root: Path, blobs: dict[Path, str], *, needed: bool = True) -> dict[Path, bytes]:
     asked = os.fsencode("\n".join(blobs.values()) + "\n")
     stream = BytesIO(git_bytes(root, "cat-file", "--batch", "--follow-symlinks", stdin=asked) or b"")
     contents = {}
     for path in blobs:
         header = stream.readline().split()
+        if not needed and header[1:2] != [b"blob"]:
+            break
         if not header or not header[-1].isdigit():
             raise Refusal(f"git cannot read {path.name} at that revision. In a partial clone, run: git fetch --refetch")
         content = stream.read(int(header[-1]))

@@ -3,27 +3,22 @@
 import json
 import os
 import re
-import tomllib
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..cache import Kept, digest, remembered
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.platform import RunbookFile, runbook_name
 from ..model.secrets import Masker
-from ..model.tree import Tree
 from . import limits
 from .document import decoding
+from .edge import IGNORED, real
+from .front_matter import end_of_front_matter, read_front_matter
+from .inputs import Inputs
 from .insights_file import Reader
-from .yaml_document import parse_yaml
 
 _INDEXES = frozenset("index _index readme summary _sidebar _footer home".split())
-_FRONT_MATTER = re.compile(
-    r"\s*+(?P<mark>---|\+\+\+)[ \t]*\n(?P<settings>(?:\s*+#.*\n)*+(?:\s*+[\"'\w-]+ *[:=](?s:.*?)\n)??)"
-    r"(?:(?P=mark)|\.\.\.)[ \t]*(?:\n|\Z)"
-)
 _TITLE = re.compile(
     r"(?:\s|<!--(?s:.*?)-->)*+(?:# +(?P<hashed>.+?)(?: +\{ ?#.*\})?[ #]*|(?P<underlined>.+)\n=+ *)(?:\n|\Z)"
 )
@@ -32,17 +27,40 @@ _HUGO_LINK = re.compile(r"""\{\{[<%] *(?:rel)?ref +"([^"\n]+)" *[>%]\}\}""")
 _HUGO_CODE = re.compile(r"\{\{< *(?:highlight +\"?(\w+)[^\n>]*|/ *highlight *)>\}\}(?= *$)", re.MULTILINE)
 
 
-def runbook_files(folders: Iterable[Path]) -> list[Path]:
-    """A file that is named outright is taken as it is. A symbolic link could lead to anything, and is not followed."""
-    found = []
-    for top in folders:
-        found += [top] * top.is_file()
-        held: list[Path] = []
-        for folder, inner, names in os.walk(top):
-            inner[:] = sorted(name for name in inner if not name.startswith(".") and name != "node_modules")
-            held += (file for name in sorted(names) if not (file := Path(folder, name)).is_symlink())
-        found += runbooks_among(held, top)
+def runbook_files(
+    folders: Iterable[Path], inputs: Inputs | None = None, diagnostics: list[Diagnostic] | None = None
+) -> list[Path]:
+    """A file that is named outright is taken as it is. Without `inputs`, no link to a folder is followed."""
+    found, unread = [], [] if diagnostics is None else diagnostics
+    for top in inputs.held(folders, unread) if inputs else folders:
+        if os.path.isfile(top):
+            found.append(top)
+        elif os.path.isdir(top):
+            files = runbooks_among(_walk(top, inputs, unread, {real(top)}), top)
+            found += inputs.held(files, unread) if inputs else files
     return list(dict.fromkeys(found))
+
+
+def _walk(top: Path, inputs: Inputs | None, unread: list[Diagnostic], walked: set[Path]) -> Iterator[Path]:
+    """`walked` has the real tops so far. A link into one adds nothing, and a link to a folder above one never ends."""
+
+    def report(error: OSError) -> None:
+        message = f"Cannot list the folder: {error.strerror}."
+        unread.append(finding("unreadable-file", Location(Path(error.filename)), message))
+
+    for parent, inner, names in os.walk(top, onerror=report):
+        yield from (Path(parent, name) for name in sorted(names))
+        folders = [Path(parent, name) for name in sorted(inner) if not name.startswith(".") and name != "node_modules"]
+        inner.clear()
+        for folder in folders:
+            if inputs and (left_out := inputs.left_out(folder)):
+                if inputs.why_not(folder) != IGNORED or runbook_files([folder]):
+                    unread.append(left_out)
+            elif not folder.is_symlink():
+                inner.append(folder.name)
+            elif inputs and not any(real(folder).is_relative_to(t) or t.is_relative_to(real(folder)) for t in walked):
+                walked.add(real(folder))
+                yield from _walk(folder, inputs, unread, walked)
 
 
 def runbooks_among(files: Iterable[Path], top: Path) -> list[Path]:
@@ -77,27 +95,16 @@ def _parsed(file: Path, written: str, key: str, mask: Masker) -> tuple[RunbookFi
     problems = [
         finding("secret-in-value", Location(file, text.count("\n", 0, at) + 1), message) for at, _ in mask.find(text)
     ]
-    text, settings, start = _HUGO_CODE.sub(r"```\1", _HUGO_LINK.sub(r"\1", mask(text))), Tree(None), 0
-    if front := _FRONT_MATTER.match(text):
-        start = front.end()
-        # It is another generator's, and so are its faults.
-        with suppress(InputError, tomllib.TOMLDecodeError):
-            content = front["settings"]
-            is_toml = front["mark"] == "+++"
-            settings = Tree(
-                tomllib.loads(content) if is_toml else parse_yaml(file, content.encode(), len(text) * 4).data
-            )
+    front = read_front_matter(file, _HUGO_LINK.sub(r"\1", text))
+    problems += front.problems
+    text = _HUGO_CODE.sub(r"```\1", _HUGO_LINK.sub(r"\1", mask(text)))
+    start = end_of_front_matter(text)
     heading = _TITLE.match(text, start)
-    if settings.text("title") and heading and re.search(r"^# ", _FENCED.sub("", text[heading.end() :]), re.MULTILINE):
+    if front.title and heading and re.search(r"^# ", _FENCED.sub("", text[heading.end() :]), re.MULTILINE):
         # Its sections are at the top level, so this is only the first of them.
         heading = None
-    title = (heading["hashed"] or heading["underlined"]) if heading else settings.text("title")
+    title = (heading["hashed"] or heading["underlined"]) if heading else mask(front.title)
     start = heading.end() if heading else start
-    alerts, services = _listed(settings, "alert alerts alertname alert_name"), _listed(settings, "service services")
+    alerts, services = list(map(mask, front.alerts)), list(map(mask, front.services))
     title = " ".join(re.sub(r"\[([^\]]+)\]\([^)]*\)|\*\*", r"\1", title).split()) or runbook_name(file)
     return RunbookFile(file, title, "\n" * text.count("\n", 0, start) + text[start:], alerts, services, key), problems
-
-
-def _listed(settings: Tree, keys: str) -> list[str]:
-    texts = (text for key in keys.split() for text in settings.texts(key) or settings.text(key).split(","))
-    return list(dict.fromkeys(filter(None, map(str.strip, texts))))

@@ -9,6 +9,7 @@ from ..model.kubernetes import SCHEMA_FOLDER
 from ..model.platform import Service
 from ..model.secrets import Masker
 from . import limits
+from .document import NoSuchFile
 from .insights_file import Reader
 from .json_document import parse_json
 from .masking import masked
@@ -27,11 +28,10 @@ def read_schemas(
             file = catalog.parent / SCHEMA_FOLDER / crd.schema_file
             try:
                 schemas[crd.schema_file] = masked(parse_json(file, read(file, limits.CATALOG_BYTES)).data, mask)
-            except InputError as error:
-                if error.diagnostics[0].code != "unreadable-file":
-                    diagnostics += error.diagnostics
-                    continue
+            except NoSuchFile:
                 message = f"{SCHEMA_FOLDER}/{crd.schema_file} is missing, so {crd.kind} has no field reference."
                 location = service.in_catalog.at("crds", index, "schema_file")
                 diagnostics.append(finding("missing-schema", location, message, service.slug))
+            except InputError as error:
+                diagnostics += error.diagnostics
     return schemas, diagnostics

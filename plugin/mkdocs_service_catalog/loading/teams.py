@@ -1,11 +1,16 @@
 """Reads the teams, and gives each service its own."""
 
+import difflib
+import json
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
+from ..model.fields import keys_of
 from ..model.platform import Catalog, CodeOwned, Place, Service
 from ..model.secrets import Masker
 from ..model.teams import Team
@@ -13,8 +18,9 @@ from . import limits
 from .beside import Beside
 from .masking import masked
 from .owners import Owners
+from .secret_findings import source_of
 from .validation import kind_of, validate
-from .yaml_document import parse_yaml
+from .yaml_document import parse_yaml, parse_yaml_stream
 
 
 class Teams:
@@ -46,16 +52,18 @@ class Teams:
 
     def _read(self, mask: Masker) -> list[tuple[str, Team, Place]]:
         options, teams = self._beside.options, []
-        file, found = options.teams_file, list[Diagnostic]()
+        file, found, is_ours = options.teams_file, list[Diagnostic](), True
         try:
             content = self._beside.content(file)
-            if content is None and options.teams:
-                message = "The teams option names a file that cannot be read. Create it, or correct the option."
-                found.append(finding("unreadable-file", Location(file), message))
-            document = parse_yaml(file, content or b"", limits.INSIGHTS_BYTES)
+            if content is None:
+                self.diagnostics += self._absent(file)
+                return []
+            documents = list(parse_yaml_stream(file, content, limits.INSIGHTS_BYTES, keep_tags=True))
+            is_ours = bool(options.teams) or any(_describes_teams(document.data) for document in documents)
+            document = parse_yaml(file, content, limits.INSIGHTS_BYTES)
             found += document.diagnostics
-            for number, line in enumerate((content or b"").splitlines(), 1):
-                if re.match(rb"\s*(?:chat|pager|contacts|description): +#\w", line):
+            for number, line in enumerate(source_of(content)(), 1):
+                if re.match(r"[\s-]*(?:chat|pager|contacts|description): +#\w", line):
                     message = 'YAML takes an unquoted # for a comment. Quote the value, as in chat: "#help".'
                     found.append(finding("cut-text", Location(file, number), message))
             for key, data, place in _entries(masked(document.data, mask), document.root, found):
@@ -64,9 +72,18 @@ class Teams:
                 found += problems
         except InputError as error:
             found += error.diagnostics
-        # Unless an option names it, a file of this name may be another program's, and must not stop a build.
-        self.diagnostics += found if options.teams else [finding("unread-file", d.location, d.message) for d in found]
+        self.diagnostics += found if is_ours else [finding("unread-file", d.location, d.message) for d in found]
         return teams
+
+    def _absent(self, file: Path) -> Iterator[Diagnostic]:
+        if self._beside.options.teams:
+            message = "The teams option names a file that does not exist. Create it, or correct the option."
+            yield finding("unreadable-file", Location(file), message)
+        elif os.path.lexists(other := file.with_suffix(".yml")):
+            message = (
+                f"This file is not read. If it says whom to page, call it {file.name} or name it in the teams option."
+            )
+            yield finding("unread-file", Location(other), message)
 
     def know(self, owners: Iterable[str]) -> None:
         """An owner that nothing describes is a team of that name."""
@@ -85,6 +102,7 @@ class Teams:
         self.know(service.owner for service in services.values())
         owned = {slug: found for slug, each in services.items() if not each.owner and (found := self._owned(each))}
         services = services | {slug: replace(services[slug], code_owned=found) for slug, found in owned.items()}
+        self.diagnostics += self._owners.diagnostics
         self.know(found.owner for found in owned.values())
         contacts = {owner: self.by_key[key].contact for owner, key in self.keys.items()}
         return {s: replace(e, team_contact=c) if (c := contacts.get(e.owner)) else e for s, e in services.items()}
@@ -94,9 +112,25 @@ class Teams:
         return found and found._replace(owner=next(filter(None, map(self._known, found.handles)), found.owner))
 
 
+def _describes_teams(data: Any) -> bool:
+    """Another program may keep a `teams.yaml` too. Ours names a pager or a chat, or has no keys but our own."""
+    if isinstance(data, dict) and "apiVersion" in data:
+        return False
+    if re.search(r'"(?i:pager|chat)(?:"|\s*)[:=]', json.dumps(data)):
+        return True
+    teams = data.get("teams", data) if isinstance(data, dict) else data
+    entries = teams.values() if isinstance(teams, dict) else teams if isinstance(teams, list) else []
+    keys = {key.lower() for entry in entries if isinstance(entry, dict) for key in entry}
+    meant = {next(iter(difflib.get_close_matches(key, keys_of(Team), 1, 0.8)), "") for key in keys}
+    return "pager" in meant or (bool(meant) and "" not in meant)
+
+
 def _entries(data: Any, place: Place, found: list[Diagnostic]) -> Iterator[tuple[str, Any, Place]]:
     """A mapping by key or a list by name, at the top or below `teams`."""
     if isinstance(data, dict) and "teams" in data:
+        for key in (key for key in data if key != "teams" and _describes_teams({key: data[key]})):
+            message = f'"{key}" stands beside "teams", and is not read. Indent it like the other teams.'
+            found.append(finding("unknown-key", place.at(key), message))
         data, place = data["teams"], place.child("teams")
     if not isinstance(data, dict | list | None):
         message = f"The teams must be a mapping by name or a list, but are {kind_of(data)}."

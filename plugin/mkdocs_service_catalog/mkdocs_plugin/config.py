@@ -138,6 +138,7 @@ def options_of(plugin: PluginConfig, config_file: str, repo_url: str | None, edi
         preinstalled=tuple(_listed(plugin.preinstalled)),
         runbooks=tuple(dict.fromkeys(Path(os.path.abspath(home / name)) for name in _listed(plugin.runbooks))),
         insights=home / plugin.insights if plugin.insights else Options.beside(catalog).insights,
+        names_insights=bool(plugin.insights),
         home=home if catalog.is_relative_to(home) else None,
         teams=home / plugin.teams if plugin.teams else None,
         mermaid=home / plugin.mermaid if plugin.mermaid else None,

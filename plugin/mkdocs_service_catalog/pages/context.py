@@ -79,7 +79,8 @@ class Context:
     def findings(self) -> defaultdict[str, list[Diagnostic]]:
         """By slug. Those of no one service are under the empty string."""
         found: defaultdict[str, list[Diagnostic]] = defaultdict(list)
-        for diagnostic in self.diagnostics:
+        # The very name of an ignored file is private.
+        for diagnostic in (each for each in self.diagnostics if each.code != "ignored-file"):
             known = [slug for slug in diagnostic.services if slug in self.review.platform.services]
             for slug in known or [""]:
                 found[slug].append(diagnostic)

@@ -5,12 +5,14 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ....diagnostics import InputError, Location, finding
 from ....loading import limits
 from ....loading.catalog_file import is_yaml
 from ....loading.document import read_bytes
+from ....loading.edge import IGNORED, real, refuse_stray_link
 from ....loading.json_document import parse_json
 from ....loading.yaml_document import parse_yaml_stream
 from ....workers import counter
@@ -28,7 +30,10 @@ _ALSO_READ = re.compile(r"catalog-info\.(?:json|ya?ml\.txt)", re.IGNORECASE)
 def read_entities(path: Path, reading: Reading) -> dict[Reference, Entity]:
     """Of two entities with one name the first stays, as in Backstage."""
     entities: dict[Reference, Entity] = {}
-    waiting = deque((file, False) for file in _walk(path)) if path.is_dir() else deque([(path, True)])
+    refuse_stray_link(path)
+    reading.named.append(path)
+    found = (file for file in _walk(real(path)) if _is_admitted(file, reading))
+    waiting = deque((file, False) for file in found) if path.is_dir() else deque([(path, True)])
     seen: set[Path] = set()
     with counter("Files read") as count:
         while waiting:
@@ -46,6 +51,15 @@ def read_entities(path: Path, reading: Reading) -> dict[Reference, Entity]:
                     message = f"{entity.key} is already defined at {place.shown}:{place.line}, so this one is left out."
                     entity.metadata.at("name").report("repeated-entity", f"{message} Rename or remove one.")
     return entities
+
+
+def _is_admitted(file: Path, reading: Reading) -> bool:
+    """Most ignored YAML was never meant as an entity, and is not worth a word."""
+    if reading.edge.why_not(file) == IGNORED and not file.name.lower().startswith("catalog-info."):
+        with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as stream:
+            if not _DECLARES_ENTITY.search(stream.read(limits.INSIGHTS_BYTES)):
+                return False
+    return reading.admits(file)
 
 
 def _is_passed_over(name: str) -> bool:
@@ -114,10 +128,14 @@ def _targets(location: Entity) -> Iterator[tuple[Path, bool]]:
         if is_url(target) or kind not in ("file", "url"):
             value.report("not-inspected", f"Skipped {target}, as an import reads only local files.")
         elif (folder / target).is_file():
-            yield folder / target, True
+            if value.reading.admits(folder / target, value.location, target):
+                yield folder / target, True
         elif re.search(r"[*?\[{]", target):
+            # A pattern must not make us list folders outside either.
+            if not value.reading.admits(folder / re.sub(r"[^/]*[*?\[{].*", "", target), value.location, target):
+                continue
             files = sorted({file for pattern in alternatives(target) for file in _matches(folder, pattern)})
-            yield from ((file, False) for file in files)
+            yield from ((file, False) for file in files if _is_admitted(file, value.reading))
             if not files and spec.at("presence").text() != "optional":
                 value.report("missing-path", f'The target "{target}" matches no file.')
         elif spec.at("presence").text() != "optional":

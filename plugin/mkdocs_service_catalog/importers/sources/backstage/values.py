@@ -3,12 +3,14 @@
 import json
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ....diagnostics import Diagnostic, InputError, Location, finding
 from ....loading import limits
 from ....loading.document import Document, Lines, decoding, read_bytes
+from ....loading.edge import Edge, real
 from ....loading.json_document import parse_json
 from ....loading.validation import kind_of
 from ....loading.yaml_document import parse_yaml
@@ -28,8 +30,20 @@ class Reading:
     """What all the files of one import share."""
 
     root: Path
-    """Paths in the catalog start here, and no substitution reads outside it."""
+    """Paths in the catalog start here, and nothing that is found is read outside it."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    named: list[Path] = field(default_factory=list)
+    """What the user asked to import."""
+
+    @cached_property
+    def edge(self) -> Edge:
+        return Edge(self.root, self.named)
+
+    def admits(self, file: Path, at: Location | None = None, name: str = "") -> bool:
+        """Says so where it does not."""
+        if found := self.edge.left_out(file, at, mask_text(name)):
+            self.diagnostics.append(found)
+        return not found
 
 
 @dataclass(frozen=True)
@@ -93,11 +107,9 @@ class Value:
             self.report("not-inspected", f"Skipped {form} {target}, as an import reads only local files.")
         elif not file.is_file():
             self.report("unreadable-file", f'{form} names "{target}", which is not a file. It starts from this folder.')
-        elif not (real := file.resolve()).is_relative_to(self.reading.root) or ".git" in real.parts:
-            self.report("not-inspected", f"Skipped {form} {target}, which is not a file of the repository.")
-        else:
+        elif self.reading.admits(file, self.location, f"{form} {target}"):
             try:
-                document = _read(form, real)
+                document = _read(form, real(file))
             except InputError as error:
                 self.reading.diagnostics += error.diagnostics
             else:

@@ -1,0 +1,103 @@
+"""Holds each file of a site to the edge of its own repository."""
+
+import os
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from ..diagnostics import Diagnostic, InputError, Location, finding
+from ..model.kubernetes import SCHEMA_FOLDER
+from ..model.options import Options
+from .document import read_bytes
+from .edge import IGNORED, Edge, real, top_above
+
+
+class Inputs:
+    """A path in an option is the user's, wherever it leads and though Git ignores it.
+
+    A link on that path is not: it is content of the repository that holds it, and a pull request can change it.
+    """
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._fresh = {file: content for each in options.fresh.values() for file, content in each.files.items()}
+        self._home = (options.home or options.catalog.parent).absolute()
+        self._settled_folder, self.edge_at, self.left_out = (
+            cache(self.settled),
+            cache(self._edge),
+            cache(self._left_out),
+        )
+        folders = [catalog.parent for catalog in options.catalogs]
+        named = [self._home, *options.catalogs, *folders, *options.runbooks, options.teams]
+        named += [options.mermaid, options.templates, options.insights if options.names_insights else None]
+        named += [folder / SCHEMA_FOLDER for folder in folders]
+        self._named = {_before_links(self.settled(path)) for path in named if path}
+        tops = {self._top_of(path) or (path if os.path.isdir(path) else path.parent) for path in self._named}
+        self._tops = sorted(tops, key=lambda top: -len(top.parts))
+
+    def _edge(self, top: Path) -> Edge:
+        return Edge(top, [*self._named, *self._tops])
+
+    def _top_of(self, folder: Path) -> Path | None:
+        if self._options.top and folder.is_relative_to(self._options.top):
+            return self._options.top
+        home = real(self._home)
+        return top_above(folder) or (home if folder.is_relative_to(home) else None)
+
+    def settled(self, path: Path) -> Path:
+        """Resolves only the user's own links: those in no repository, and those on the way to `mkdocs.yml`."""
+        path = path.absolute()
+        if path == path.parent or path == self._options.home:
+            return real(path)
+        folder = self._settled_folder(path.parent)
+        if path.name == ".." and real(folder) == folder:
+            return folder.parent
+        entry = folder / path.name
+        is_own_link = os.path.islink(entry) and real(folder) == folder and not self._top_of(folder)
+        return real(entry) if is_own_link else entry
+
+    def _edge_of(self, settled: Path) -> Edge:
+        return self.edge_at(
+            next((top for top in self._tops if settled.parts[: len(top.parts)] == top.parts), self._tops[0])
+        )
+
+    def why_not(self, path: Path) -> str:
+        settled = self.settled(path)
+        return self._edge_of(settled).why_not(settled)
+
+    def _left_out(self, path: Path) -> Diagnostic | None:
+        """None also where there is nothing to leave out."""
+        settled = self.settled(path)
+        found = self._edge_of(settled).left_out(settled, Location(path), path.name)
+        return found if found and os.path.lexists(path) else None
+
+    def held(self, paths: Iterable[Path], diagnostics: list[Diagnostic]) -> list[Path]:
+        """Says what it leaves out."""
+        verdicts = {path: self.left_out(path) for path in paths}
+        diagnostics += filter(None, verdicts.values())
+        return [path for path, found in verdicts.items() if not found]
+
+    def read(self, file: Path, limit: int) -> bytes:
+        if file in self._fresh:
+            return self._fresh[file]
+        if found := self.left_out(file):
+            raise InputError(found)
+        return read_bytes(file, limit)
+
+    def refusals(self) -> list[Diagnostic]:
+        """No site can be made without these files, so one that lies past the edge is an error."""
+        options = self._options
+        overrides = [options.templates, *sorted(options.templates.rglob("[!.]*"))] if options.templates else []
+        if overrides and self.left_out(overrides[0]):
+            del overrides[1:]
+        verdicts = ((path, self.why_not(path)) for path in (*options.catalogs, options.mermaid, *overrides) if path)
+        # Overrides are the user's own program, parts of which a build step may have made.
+        return [
+            finding("unreadable-file", Location(path), f"{path.name} {why}. Put the file itself here, or name it.")
+            for path, why in verdicts
+            if why and (why != IGNORED or path not in overrides)
+        ]
+
+
+def _before_links(path: Path) -> Path:
+    return next(each for each in (path, *path.parents) if real(each) == each)
