@@ -22,6 +22,7 @@ INSTALL = {
     "chromium": "apt-get install chromium",
     "actionlint": "micromamba install -c conda-forge actionlint shellcheck",
     "docker-compose": "micromamba install -c conda-forge docker-compose",
+    "curl": "apt-get install curl",
     "etcd": "apt-get install etcd-server",
     "kube-apiserver": "micromamba install -c conda-forge kubernetes-server",
     "kubectl": "micromamba install -c conda-forge kubernetes-client",

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -20,6 +21,8 @@ STUBS = {
     "python": f"""if [ "$2" = pip ]; then echo "$4" > "$STUBS/installed"; else exec '{sys.executable}' "$@"; fi""",
     "service-catalog": f"""exec '{sys.executable}' -m mkdocs_service_catalog "$@" """,
     "gh": """case "$*" in
+        *.visibility) [ -n "$VISIBILITY" ] && echo "$VISIBILITY" ;;
+        *.public) [ -n "$PAGES" ] && echo "$PAGES" || { echo '{"message": "Not Found"}'; exit 1; } ;;
         *--paginate*) echo "$EXISTING" ;;
         *) [ -z "$READ_ONLY" ] && echo "$4 $5" >> "$STUBS/calls" && cp "${7#body=@}" "$STUBS/comment" ;;
     esac""",
@@ -55,7 +58,7 @@ class Runner:
             ["bash", "-eo", "pipefail", "-c", script], cwd=folder, env=env, capture_output=True, text=True
         )
 
-    def github(self, job, **given):
+    def github(self, job, only=None, **given):
         workflow = yaml.safe_load((self.project.folder / ".github/workflows/service-catalog.yml").read_text())
         env = workflow["env"] | {
             "GITHUB_WORKSPACE": self.project.folder,
@@ -70,7 +73,7 @@ class Runner:
                 step["run"], top / env["SERVICE_CATALOG_FOLDER"] if "working-directory" in step else top, env | given
             )
             for step in workflow["jobs"][job]["steps"]
-            if "run" in step
+            if "run" in step and only in (None, step["name"])
         }
 
     def gitlab(self, name, **given):
@@ -87,6 +90,14 @@ class Runner:
 @pytest.fixture
 def runner(project, tmp_path):
     return Runner(project, tmp_path / "runner")
+
+
+@contextmanager
+def serving(handler):
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @pytest.fixture
@@ -108,10 +119,8 @@ def gitlab_api():
 
         do_GET = do_POST = do_PUT = answer
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", notes
-        server.shutdown()
+    with serving(Handler) as url:
+        yield url, notes
 
 
 def test_the_project_uses_the_workflow_that_users_get():
@@ -184,10 +193,78 @@ def test_what_would_stop_publishing_fails_the_request_on_both_forges(runner):
 
 def test_both_forges_build_the_site(runner):
     assert runner.github("build")["Build"].returncode == 0
-    assert runner.gitlab("pages").returncode == 0
+    assert runner.gitlab("pages", SERVICE_CATALOG_READERS="anyone").returncode == 0
 
     for site in (runner.temp / "site", Path("service-catalog-public")):
         assert (site / "services" / "api" / "index.html").is_file()
+
+
+@pytest.mark.parametrize(
+    ("visibility", "is_public", "readers", "reason"),
+    [
+        ("public", "true", None, None),
+        ("private", "false", None, None),
+        ("internal", "false", None, None),
+        ("private", "true", "anyone", None),
+        ("private", "true", None, "is private, but its Pages site is public"),
+        ("internal", "true", None, "is internal, but"),
+        ("private", "true", "members", "is private, but"),
+        ("", "true", None, "not known to be public"),
+        ("private", "", None, "did not say"),
+        ("private", "null", None, "did not say"),
+    ],
+)
+def test_github_publishes_to_no_more_readers_than_are_meant(runner, visibility, is_public, readers, reason):
+    job = yaml.safe_load(TEMPLATE.read_text())["jobs"]["build"]
+    first, setting = job["steps"][0]["name"], {"SERVICE_CATALOG_READERS": readers} if readers else {}
+
+    step = runner.github("build", first, VISIBILITY=visibility, PAGES=is_public, **setting)[first]
+
+    assert step.returncode == (1 if reason else 0)
+    if reason:
+        assert step.stdout.startswith("::error") and reason in step.stdout and "SERVICE_CATALOG_READERS" in step.stdout
+    assert job["permissions"]["pages"] == "read"
+    assert not any({"if", "continue-on-error"} & set(each) for each in job["steps"])
+
+
+@pytest.mark.parametrize(
+    ("visibility", "readers", "answers", "reason"),
+    [
+        ("public", None, {"/projects/3/repository/tree": (200, "")}, None),
+        ("private", "members", {"/site/": (302, "/auth?domain=site&state=1")}, None),
+        ("private", "anyone", {}, None),
+        ("private", None, {"/site/": (302, "/auth?domain=site&state=1")}, "is private"),
+        ("internal", None, {}, "is internal"),
+        ("", None, {}, "not known to be public"),
+        ("private", "true", {}, "is private"),
+        ("public", None, {}, "could not read this repository (status 404)"),
+        ("private", "members", {"/site/": (200, "")}, "sign in (status 200)"),
+        ("private", "members", {"/site/": (308, "/elsewhere/")}, "sign in (status 308)"),
+        ("private", "members", {}, "sign in (status 404)"),
+        ("private", "members", {"/site/": (None, "")}, "sign in (status 000)"),
+    ],
+)
+def test_gitlab_publishes_to_no_more_readers_than_are_meant(runner, need, visibility, readers, answers, reason):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, location = answers.get(self.path.partition("?")[0], (404, ""))
+            if status:
+                self.send_response(status)
+                self.send_header("Location", location)
+                self.end_headers()
+
+    need("curl")
+    (runner.temp / "service-catalog").write_text("#!/bin/sh\necho built")
+    setting = {"SERVICE_CATALOG_READERS": readers} if readers else {}
+    with serving(Handler) as url:
+        env = {"CI_API_V4_URL": url, "CI_PAGES_URL": f"{url}/site", "CI_PROJECT_ID": "3", "no_proxy": "*"}
+        job = runner.gitlab("pages", CI_PROJECT_VISIBILITY=visibility, **env, **setting)
+
+    assert (job.returncode, "built" in job.stdout) == ((1, False) if reason else (0, True))
+    if reason:
+        assert reason in job.stderr and "SERVICE_CATALOG_READERS" in job.stderr
+    artifacts = yaml.safe_load(Path(".gitlab-ci.yml").read_text())["service-catalog-pages"]["artifacts"]
+    assert artifacts["access"] == "developer" and "when" not in artifacts
 
 
 def test_gitlab_shows_the_diff_and_keeps_one_comment(runner, gitlab_api):

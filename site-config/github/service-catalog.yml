@@ -16,6 +16,8 @@ env:
   SERVICE_CATALOG_SOURCE: "."
   # The folder of mkdocs.yml.
   SERVICE_CATALOG_FOLDER: "."
+  # Who may read the site, with its hosts and runbooks: "repository" for those who can read this one, or "anyone".
+  SERVICE_CATALOG_READERS: "repository"
 
 permissions: {}
 
@@ -123,7 +125,27 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: read
+      pages: read
     steps:
+      # Pages are public even for a private repository, unless GitHub Enterprise Cloud restricts them.
+      - name: Check who can read the site
+        shell: bash
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          if [ "$SERVICE_CATALOG_READERS" = anyone ]; then exit 0; fi
+          visibility=$(gh api "repos/$GITHUB_REPOSITORY" --jq .visibility) || visibility=""
+          if [ "$visibility" = public ]; then exit 0; fi
+          is_public=$(gh api "repos/$GITHUB_REPOSITORY/pages" --jq .public) || is_public=""
+          case "$is_public" in
+            false) exit 0 ;;
+            true) reason="This repository is ${visibility:-not known to be public}, but its Pages site is public." ;;
+            *) reason="GitHub did not say who can read the Pages site. Set Settings > Pages > Source to GitHub Actions." ;;
+          esac
+          echo "::error title=Nothing was published::$reason The site shows your hosts and runbooks." \
+            "Make it private in Settings > Pages. If anyone on the internet is meant to read it," \
+            "set SERVICE_CATALOG_READERS to \"anyone\" in this workflow."
+          exit 1
       - uses: actions/checkout@v7
         with:
           # Each page is stamped with the last commit that touched its sources, which takes the full history.

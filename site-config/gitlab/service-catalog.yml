@@ -6,6 +6,9 @@ variables:
   SERVICE_CATALOG_SOURCE: "."
   # The folder of mkdocs.yml.
   SERVICE_CATALOG_FOLDER: "."
+  # Who may read the site, with its hosts and runbooks. "repository" publishes only where the repository is public,
+  # as a job cannot read the setting for Pages. Say "members" once that is "Only project members", or "anyone".
+  SERVICE_CATALOG_READERS: "repository"
 
 .service-catalog:
   stage: test
@@ -106,8 +109,38 @@ service-catalog-pages:
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
+    - |
+      stop() {
+        echo "Nothing was published. $1 The site shows your hosts and runbooks." \
+          "In Settings > General > Visibility, set Pages to \"Only project members\"," \
+          "and then set SERVICE_CATALOG_READERS to \"members\" in this pipeline." \
+          "If anyone who can reach Pages is meant to read it, set that to \"anyone\"." >&2
+        exit 1
+      }
+      ask_as_a_stranger() { curl -q -sS -m 30 -o /dev/null -w '%{http_code} %{redirect_url}' "$1" || true; }
+      case "$SERVICE_CATALOG_READERS" in
+        anyone) ;;
+        members)
+          # With access control, Pages sends a stranger to sign in, even before there is a site. Without, all is public.
+          answer=$(ask_as_a_stranger "${CI_PAGES_URL%/}/")
+          case "$answer" in
+            30?\ */auth\?*) ;;
+            *) stop "$CI_PAGES_URL did not ask a stranger to sign in (status ${answer%% *}). Is access control on?" ;;
+          esac ;;
+        *)
+          if [ "$CI_PROJECT_VISIBILITY" != public ]; then
+            stop "This project is ${CI_PROJECT_VISIBILITY:-not known to be public}, and its Pages site may be public."
+          fi
+          # A public project can keep its repository to its members.
+          answer=$(ask_as_a_stranger "$CI_API_V4_URL/projects/$CI_PROJECT_ID/repository/tree?per_page=1")
+          if [ "${answer%% *}" != 200 ]; then
+            stop "A stranger could not read this repository (status ${answer%% *}), and its Pages site may be public."
+          fi ;;
+      esac
     - service-catalog build --strict --site-dir "$CI_PROJECT_DIR/service-catalog-public"
   pages:
     publish: service-catalog-public
   artifacts:
     paths: [service-catalog-public]
+    # By default, anyone who can see the pipeline could download the site, whatever Pages allows.
+    access: developer
