@@ -17,11 +17,16 @@ class Refusal(Exception):
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
+def replacing(target: Path, *, mark: str = "") -> Iterator[Path]:
     """Yields an empty folder whose content replaces the target's, if all goes well.
 
     The target itself stays, as it may be a mount point, and so do its hidden files, such as `.git`.
+    Hidden files and the `mark` tell whose the rest is, so they leave last and come first, in case of a kill.
     """
+
+    def rank(entry: Path) -> tuple[bool, bool]:
+        return entry.name.startswith("."), entry.name == mark
+
     with _work_folder(target) as work:
         fresh, old = work / "new", work / "old"
         fresh.mkdir()
@@ -30,12 +35,18 @@ def replacing(target: Path) -> Iterator[Path]:
             yield fresh
         with _locked(target), _undoable() as move:
             leaving = [e for e in target.iterdir() if not e.name.startswith(".") or (fresh / e.name).exists()]
-            for entry, folder in [(e, old) for e in leaving] + [(e, target) for e in fresh.iterdir()]:
-                move(entry, folder / entry.name)
+            for entry in sorted(leaving, key=rank):
+                move(entry, old / entry.name)
+            for entry in sorted(fresh.iterdir(), key=rank, reverse=True):
+                move(entry, target / entry.name)
 
 
-def change_files(target: Path, changes: Mapping[str, bytes | None]) -> None:
-    """Writes files by their path in the target, and removes those given as None. Either all happens or nothing."""
+def change_files(target: Path, changes: Mapping[str, bytes | None], *, meanwhile: bytes | None = None) -> None:
+    """Writes files by their path in the target, and removes those given as None. Either all happens or nothing.
+
+    Only a kill can stop it part way. Each file is then whole or missing, and the last is not yet changed.
+    Given `meanwhile`, the last holds that instead, which can tell the next run what was under way.
+    """
     with _work_folder(target) as work, ExitStack() as made:
         # A full disk shows here, before anything has moved.
         for number, (name, content) in enumerate(changes.items()):
@@ -44,7 +55,10 @@ def change_files(target: Path, changes: Mapping[str, bytes | None]) -> None:
                     (work / f"new-{number}").write_bytes(content)
                 if (target / name).is_file():
                     shutil.copymode(target / name, work / f"new-{number}")
-        with _locked(target), _undoable() as move:
+        with _locked(target), ExitStack() as held:
+            if meanwhile is not None:
+                held.enter_context(_holding(target / list(changes)[-1], meanwhile, work))
+            move = held.enter_context(_undoable())
             for number, (name, content) in enumerate(changes.items()):
                 file = target / name
                 if file.is_file() and content is not None and number == len(changes) - 1:
@@ -53,11 +67,11 @@ def change_files(target: Path, changes: Mapping[str, bytes | None]) -> None:
                     break
                 if file.exists():
                     move(file, work / f"old-{number}")
-                if content is not None:
+                if content is None:
+                    _remove_if_empty([target / folder for folder in Path(name).parents[:-1]])
+                else:
                     made.enter_context(_making(file.parent))
                     move(work / f"new-{number}", file)
-    emptied = {target / f for name, content in changes.items() if content is None for f in Path(name).parents[:-1]}
-    _remove_if_empty(sorted(emptied, reverse=True))
 
 
 def remove_abandoned_work(target: Path) -> None:
@@ -82,7 +96,27 @@ def _undoable() -> Iterator[Callable[[Path, Path], None]]:
     except BaseException:
         for source, destination in reversed(moves):
             if destination.exists():
+                source.parent.mkdir(parents=True, exist_ok=True)
                 destination.rename(source)
+        raise
+
+
+@contextmanager
+def _holding(file: Path, content: bytes, work: Path) -> Iterator[None]:
+    """Gives a file other content, and after a failure its own again. It is never missing in between."""
+    before, interim = work / "before", work / "interim"
+    with _no_room_in(file.parent):
+        interim.write_bytes(content)
+        if file.exists():
+            shutil.copy2(file, before)
+    try:
+        interim.replace(file)
+        yield
+    except BaseException:
+        if before.exists():
+            before.replace(file)
+        else:
+            file.unlink(missing_ok=True)
         raise
 
 

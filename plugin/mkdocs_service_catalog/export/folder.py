@@ -22,21 +22,22 @@ class Folder:
             raise Refusal(f"{path} is not a folder.")
         self.path = path
         self.written = _read_manifest(path / MANIFEST)
-        """The digest of each file of the last export, by path."""
+        """By path, the digest of each file of the last export. After a killed one, each that it may have."""
 
     def update(self, files: Mapping[str, bytes]) -> None:
         """Makes `files` the export, or changes nothing."""
         if problems := {problem for name in {*files, *self.written} if (problem := self._obstacle(name))}:
             raise Refusal("\n".join([*sorted(problems), "Nothing was written. Move or delete what is named above."]))
         digests = {name: _digest(files[name]) for name in sorted(files)}
-        wanted = {**files, MANIFEST: (json.dumps({"files": digests}, indent=2) + "\n").encode()}
+        wanted = {**files, MANIFEST: _manifest(digests)}
         # Files that stay the same are not touched, which spares a watching generator the work.
         changes: dict[str, bytes | None] = dict.fromkeys(self.written.keys() - files.keys())
         for name, content in wanted.items():
             file = self.path / name
             if not file.exists() or file.read_bytes() != content:
                 changes[name] = content
-        change_files(self.path, changes)
+        either = self.written | {name: [*self.written.get(name, ()), digests[name]] for name in digests}
+        change_files(self.path, changes, meanwhile=_manifest(either) if MANIFEST in changes else None)
 
     def _obstacle(self, name: str) -> str | None:
         file = self.path
@@ -50,7 +51,7 @@ class Folder:
             return None
         if name not in self.written or not file.is_file():
             return f"{file} is in the way, and the export did not write it."
-        if _digest(file.read_bytes()) != self.written[name]:
+        if _digest(file.read_bytes()) not in self.written[name]:
             return f"{file} was edited after the export wrote it."
         return None
 
@@ -60,7 +61,11 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def _read_manifest(file: Path) -> dict[str, str]:
+def _manifest(files: Mapping[str, str | list[str]]) -> bytes:
+    return (json.dumps({"files": files}, indent=2) + "\n").encode()
+
+
+def _read_manifest(file: Path) -> dict[str, list[str]]:
     if file.is_symlink():
         raise Refusal(f"{file} is a symbolic link, which the export does not follow.")
     if not file.exists():
@@ -71,7 +76,7 @@ def _read_manifest(file: Path) -> dict[str, str]:
         files = None
     if not isinstance(files, dict) or not all(map(_is_inside, files)):
         raise Refusal(f"{file} is damaged. Restore it, or delete it together with the exported files.")
-    return files
+    return {name: digests if isinstance(digests, list) else [digests] for name, digests in files.items()}
 
 
 def _is_inside(name: str) -> bool:
