@@ -131,3 +131,11 @@ def test_it_names_a_folder_of_runbooks(project):
     project.write("ansible/playbooks/README.md", "# Not for people\n")
     assert project.run("init").status == 0
     assert 'runbooks: ["ops/runbooks"]' in (project.folder / "mkdocs.yml").read_text()
+
+
+@pytest.mark.parametrize("name", [WORKFLOW, ".gitlab-ci.yml"])
+def test_it_names_a_workflow_that_publishes_without_asking_who_reads(project, name):
+    assert "earlier release" not in project.run("init").out + project.run("init").out
+    project.write(name, 'env:\n  SERVICE_CATALOG_FOLDER: "."\n')
+
+    assert f"{name} is from an earlier release" in project.run("init").out

@@ -9,13 +9,14 @@ from urllib.parse import quote
 import yaml
 
 from ..diagnostics import Location
-from ..loading.git import git, repository_root
+from ..loading.git import git
 from ..loading.insights_file import insights_files
 from ..loading.runbook_files import runbook_files
+from ..model.kubernetes import SCHEMA_FOLDER
 from ..model.options import Options, default_catalog
 from ..model.schema import catalog_schema, insights_schema
 from ..model.slugs import claim
-from .examples import MODELINE, example_insights, example_services, template
+from .examples import MODELINE, example_insights, example_services, template, unedited_insights
 from .source import UNSET
 
 _RECORDS_IMPORT = '"import": ['
@@ -40,20 +41,31 @@ class ExistingSite:
 
 class Starter:
     def __init__(
-        self, folder: Path, site: ExistingSite | None, source: str | None, *, can_import: bool = False
+        self, root: Path, folder: Path, site: ExistingSite | None, source: str | None, *, can_import: bool = False
     ) -> None:
+        """`root` is the top of the repository, or without one the folder itself."""
         self.files: dict[Path, str | None] = {}
         """The content to write where the file is missing, or None for a file that is known to be there."""
+        self.pipelines: list[Path] = []
+        """Those of the files that the forges want at the top."""
         self.steps: list[str] = []
-        self._folder = folder
+        self._root, self._folder = root, folder
         options = site.options if site else Options.beside(default_catalog(folder))
+        later = [options.insights / "*.yaml", options.insights / "*.yml", options.teams_file]
+        self.foreseen = [file for file in later if not file.exists()]
+        """What the user and an import add later."""
         self._can_import = can_import and not options.catalog.exists() and not insights_files(options.insights)
         self._is_imported = self._can_import or (
             options.catalog.is_file() and _RECORDS_IMPORT in _read(options.catalog)
         )
+        if self._is_imported:
+            self.foreseen.append(options.catalog.parent / SCHEMA_FOLDER / "*.json")
         self._catalog(options)
         self._site(site, options)
         self._pipelines(source)
+        # These two decide what else is written, so they come last, and a second run can finish one that was killed.
+        for file in (site.config if site else folder / "mkdocs.yml", options.catalog):
+            self.files[file] = self.files.pop(file)
         self.steps.append(f"Preview the site: run service-catalog serve{self._where()}.")
 
     def _where(self) -> str:
@@ -71,6 +83,7 @@ class Starter:
                     "service-catalog check lists what each service lacks."
                 )
         else:
+            known = [] if set(known) <= set(unedited_insights(options.insights)) else known
             services = {} if self._can_import else example_services()
             if known:
                 # Insights for a service that the catalog lacks would fail a strict build.
@@ -82,7 +95,7 @@ class Starter:
             self.files[catalog] = content
             step = f"Describe your services in {_shown(catalog)} and {_shown(options.insights)}/."
             if self._can_import:
-                top = os.path.relpath(repository_root(self._folder) or self._folder, self._folder)
+                top = os.path.relpath(self._root, self._folder)
                 step = f"Fill the catalog: run service-catalog import auto{f' {top}' * (top != '.')}{self._where()}."
             elif not known:
                 for file, example in example_insights(options.insights).items():
@@ -144,7 +157,7 @@ class Starter:
 
     def _pipelines(self, source: str | None) -> None:
         # Both forges look for these only at the top of the repository.
-        root = repository_root(self._folder) or self._folder
+        root = self._root
         github = root / ".github" / "workflows" / "service-catalog.yml"
         gitlab = main = root / ".gitlab-ci.yml"
         if main.exists() and "SERVICE_CATALOG_FOLDER" not in _read(main):
@@ -162,9 +175,16 @@ class Starter:
             for name, line in lines_for.items():
                 content = content.replace(f'SERVICE_CATALOG_{name}: "."', line)
             self.files[file] = content
+            self.pipelines.append(file)
             actual = _read(file) if file.is_file() else content
             if UNSET in actual:
                 unset.append(_shown(file))
+            if "SERVICE_CATALOG_FOLDER" in actual and "SERVICE_CATALOG_READERS" not in actual:
+                self.steps.insert(
+                    0,
+                    f"{_shown(file)} is from an earlier release, and publishes a private repository's site even to "
+                    "public Pages.\nDelete it, run init again, and bring your own changes over from git diff.",
+                )
             if lines_for["FOLDER"] not in actual:
                 self.steps.append(f"{_shown(file)} may serve another folder. For this one: {lines_for['FOLDER']}")
         if unset:
@@ -173,17 +193,11 @@ class Starter:
                 f"tool, as in {source or 'git+https://HOST/OWNER/mkdocs-service-catalog.git@TAG'}"
             )
         self.steps.append('On GitHub, set Settings > Pages > Source to "GitHub Actions".')
+        self.steps.append(
+            "From a repository that is not public, CI publishes only to Pages that are known to be private.\n"
+            "On GitLab, or to publish to anyone, set SERVICE_CATALOG_READERS in the CI file."
+        )
         self.steps.append("Delete the CI file of the forge that you do not use, and commit.")
-
-
-def write_new(file: Path, content: str) -> bool:
-    """Returns False where something is there already, be it a broken link."""
-    if os.path.lexists(file):
-        return False
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("x", encoding="utf-8", newline="\n") as stream:
-        stream.write(content)
-    return True
 
 
 def _holds_own_files(folder: Path) -> bool:

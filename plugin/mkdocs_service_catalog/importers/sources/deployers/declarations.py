@@ -1,0 +1,166 @@
+"""The folders that a repository's YAML tells Flux and Argo CD to read.
+
+Nothing is rendered, so this needs no tool and no entry. What a template or a variable fills in stands as `ANY`.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from ....diagnostics import InputError
+from ....loading import limits
+from ....loading.yaml_document import parse_yaml_stream
+from ....model.tree import Tree
+from ...manifest import Manifest
+from ..argocd.own import address_of
+from ..auto.survey import Survey
+
+ANY = "__any__"
+
+_DECLARES = r"(?:kustomize\.toolkit|source\.toolkit|source\.extensions)\.fluxcd\.io/|FluxInstance|repoURL|/spec/\S*path"
+_ELSE = re.compile(r"\{\{-?\s*else\b.*?\{\{-?\s*end\s*-?\}\}", re.DOTALL)
+_ACTION_LINE = re.compile(r"^[ \t]*(?:\{\{(?:(?!\}\}).)*\}\}[ \t]*)+\r?$", re.MULTILINE)
+_FILLED = re.compile(r"\{\{.*?\}\}|\$\{[^{}\n]*\}|<<[^<>\n]*>>")
+_PATCH = re.compile(r"""\bpath:\s*["']?([^\s"']+\.ya?ml)""")
+_NAMES_TOP = re.compile(r"""(?i:path|dir|folder)\w*["']?:\s*["']?\./?["']?\s*(?:[,}#]|$)""", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    file: str
+    """Where it is written. Empty for a guess."""
+    path: str
+    """From the top, which is `.`."""
+    url: str = ""
+    """Empty where Git does not show it."""
+    settings: Tree = field(default_factory=lambda: Tree({}))
+    """Flux's source, or Argo CD's source or generator."""
+
+
+class Declarations:
+    def __init__(self, survey: Survey, flux_entries: list[str]) -> None:
+        """`flux_entries` are taken as applied from the bootstrapped source, though no file says so."""
+        self._survey = survey
+        names = survey.holding(_DECLARES)
+        nodes = [(name, node) for name in names for node in _mappings_in(name, survey.texts[name])]
+        flux, argocd = list(_of_flux(nodes, flux_entries, _patches_in(survey))), list(_of_argocd(nodes))
+        generators = [
+            Declaration(name, "", node.text("repoURL"), node)
+            for name, node in nodes
+            if node.text("repoURL") and node.each("directories") + node.each("files")
+        ]
+        self._own = self._own_names([*flux, *argocd], generators)
+        self.flux, self.argocd, self.generators = map(self._here, (flux, argocd, generators))
+
+    def _own_names(self, sources: list[Declaration], generators: list[Declaration]) -> set[str]:
+        """A mirror or a fork has another address and mostly the same name. A copy is known by the paths it has."""
+        paths = [(each.url, each.path) for each in sources if each.file]
+        for each in generators:
+            rules = each.settings.each("directories") + each.settings.each("files")
+            paths += [(each.url, rule.text("path")) for rule in rules]
+        votes = Counter[str]()
+        for url, path in paths:
+            fixed = _fixed_part(path)
+            votes[_name_of(url)] += 0 if fixed == "." else 1 if (self._survey.root / fixed).exists() else -1
+        own = set(map(_name_of, self._survey.checkout.remotes)) | {name for name, count in votes.items() if count > 0}
+        own |= {_name_of(each.settings.text("url")) for each in sources if not each.url} - {""}
+        # Where nothing tells which repository this is, it may be any whose top is applied.
+        return own or {name for name, count in votes.items() if count == 0}
+
+    def _here(self, declarations: list[Declaration]) -> list[Declaration]:
+        own = [d for d in declarations if not d.url or ANY in _name_of(d.url) or _name_of(d.url) in self._own]
+        return own + [replace(each, path=".") for each in own if each.path == ANY and self._may_name_top(each.file)]
+
+    def _may_name_top(self, file: str) -> bool:
+        chart, texts = self._survey.chart_of(file), self._survey.texts
+        values = (name for name in texts if chart and name.startswith(posixpath.normpath(f"{chart}/values")))
+        return any(_NAMES_TOP.search(texts[name]) for name in (file, *values))
+
+
+def _of_flux(nodes: list[tuple[str, Manifest]], entries: list[str], patches: set[str]) -> Iterator[Declaration]:
+    sources: dict[str, list[Tree]] = {}
+    for _, node in nodes:
+        if node.is_flux("GitRepository", "OCIRepository", "Bucket"):
+            sources.setdefault(node.name, []).append(node.spec)
+
+    def declared(file: str, path: str, source: str) -> Iterator[Declaration]:
+        for spec in sources.get(source, [Tree({})]):
+            # What `flux bootstrap` declares is the repository that it is declared in.
+            url = "" if source == "flux-system" else spec.text("url") or spec.text("bucketName")
+            yield Declaration(file, _from_top(path), url, spec)
+
+    kustomizations = [(file, node) for file, node in nodes if node.is_flux("Kustomization")]
+    named = {node.name: node.spec.at("sourceRef") for _, node in kustomizations if node.spec.has("sourceRef")}
+    patched = {node.name for _, node in kustomizations if node.spec.text("path") and not node.spec.has("sourceRef")}
+    for file, node in kustomizations:
+        source = node.spec.at("sourceRef") if node.spec.has("sourceRef") else named.get(node.name, Tree({}))
+        # No path means the top, unless this is only a patch or a patch gives it one.
+        is_whole = node.spec.has("sourceRef") and node.name not in patched and file not in patches
+        if (node.spec.text("path") or is_whole) and source.text("kind") != "ExternalArtifact":
+            yield from declared(file, node.spec.text("path"), source.text("name"))
+    for file, node in nodes:
+        if node.kind == "FluxInstance" and node.spec.has("sync"):
+            yield from declared(file, node.spec.text("sync", "path"), "flux-system")
+        elif node.text("op") and node.text("path") == "/spec/path":
+            yield from declared(file, node.text("value"), "flux-system")
+        elif node.is_flux("ArtifactGenerator"):
+            aliases = {each.text("alias"): each.text("name") for each in node.spec.each("sources")}
+            for copy in (copy for artifact in node.spec.each("artifacts") for copy in artifact.each("copy")):
+                alias, _, pattern = copy.text("from").removeprefix("@").partition("/")
+                yield from declared(file, _fixed_part(pattern), aliases.get(alias, ""))
+    for entry in entries:
+        yield from declared("", entry, "flux-system")
+
+
+def _of_argocd(nodes: list[tuple[str, Manifest]]) -> Iterator[Declaration]:
+    """A source has one shape in an Application, in an ApplicationSet's template and in a chart's values."""
+    for file, node in nodes:
+        if node.text("repoURL") and node.text("path") and not node.text("chart"):
+            yield Declaration(file, _from_top(node.text("path")), node.text("repoURL"), node)
+        elif node.text("op") and re.fullmatch(r"/spec/(?:\S*/)?(?:source|sources/\d+)/path", node.text("path")):
+            yield Declaration(file, _from_top(node.text("value") or ANY))
+
+
+def _patches_in(survey: Survey) -> set[str]:
+    """The files that a kustomization names as patches."""
+    texts = ((name, text) for name, text in survey.texts.items() if "kustomization." in name)
+    named = ((posixpath.dirname(name), path) for name, text in texts for path in _PATCH.findall(text))
+    return {_from_top(posixpath.join(folder, path)) for folder, path in named}
+
+
+def _mappings_in(name: str, text: str) -> Iterator[Manifest]:
+    """At any depth, and inside patches. A document that cannot be read declares nothing, but those after it may."""
+    plain = _FILLED.sub(ANY, _ACTION_LINE.sub("", _ELSE.sub("", text)))
+    waiting: list[Any] = []
+    for part in re.split(r"(?m)^---(?=\s)", plain):
+        with suppress(InputError):
+            documents = parse_yaml_stream(Path(name), part.encode(), limits.CATALOG_BYTES, keep_tags=True)
+            waiting += [document.data for document in documents]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, list):
+            waiting += value
+        elif isinstance(value, dict):
+            yield (node := Manifest(value))
+            waiting += value.values()
+            if patch := node.text("patch"):
+                yield from _mappings_in(name, patch)
+
+
+def _from_top(path: str) -> str:
+    return posixpath.normpath(f"/{path}").lstrip("/") or "."
+
+
+def _fixed_part(path: str) -> str:
+    parts = takewhile(lambda part: ANY not in part and not set(part) & set("*?[{"), path.split("/"))
+    return _from_top("/".join(parts))
+
+
+def _name_of(url: str) -> str:
+    return address_of(url).rpartition("/")[2]

@@ -1,0 +1,177 @@
+"""Which of the files that we would add to a repository a deployer would read."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from pathspec import GitIgnoreSpec
+
+from ...checkout import Checkout
+from ...render.boundary import kustomization_in
+from ...request import Request
+from ..argocd.generators import _is_chosen
+from ..auto.survey import Survey
+from ..flux.likely_entries import likely_entries
+from ..patterns import alternatives
+from .declarations import ANY, Declaration, Declarations
+from .exclusions import DEFAULTS, IGNORE_FILE, Exclusions, pattern_for
+
+_YAML = (".yaml", ".yml")
+_MANIFEST = re.compile(r"^apiVersion:", re.MULTILINE)
+_GLOB = re.compile(r"""\.Files\.Glob\s+(?:"([^"]*)"|\(\s*printf\s+"([^"%]*))?|range\b[^}]*\.Files\s*-?\}""")
+
+
+@dataclass(frozen=True)
+class Objection:
+    tool: str
+    reason: str
+
+
+class Reach:
+    def __init__(self, root: Path, *, guess: bool = False) -> None:
+        """A cluster's first folder is often named only in the cluster. With `guess`, the likely ones count too."""
+        self.root, self._guess = root, guess
+        self._survey = Survey(Checkout(Request(root)))
+
+    def objections(self, files: Mapping[Path, str | None]) -> dict[Path, Objection]:
+        """Takes each file's content, or None where that is not known. A `.sourceignore` among them has its effect."""
+        names = {file: file.relative_to(self.root).as_posix() for file in files if file.is_relative_to(self.root)}
+        added = {name: files[file] or "" for file, name in names.items() if file.name == IGNORE_FILE}
+        exclusions = self._exclusions(added) if names else {}
+        found = {}
+        for file, name in names.items():
+            by_argocd = (*self._by_directory(name, files[file]), *self._by_generator(name))
+            if objections := [*by_argocd, *self._by_chart(name), *self._by_flux(name, exclusions)]:
+                found[file] = objections[0]
+        return found
+
+    def lines_to_exclude(self, files: Iterable[Path], folder: Path) -> list[str]:
+        """For the `.sourceignore` of a folder, which keep those files from Flux."""
+        lines = [pattern_for(file.relative_to(folder).as_posix()) for file in files if file.is_relative_to(folder)]
+        lines = ["# The service catalog, whose files are no manifests.", *lines]
+        if any(each.are_defaults for each in self._exclusions({}).values()):
+            lines += ["# What Flux leaves out by default, which any pattern here turns off.", *DEFAULTS]
+        return lines
+
+    def excludes_only(self, files: Iterable[Path], ignore_file: Path, content: str) -> bool:
+        """Whether Flux would get all that it gets today and no more, apart from those files."""
+        ours = GitIgnoreSpec.from_lines(pattern_for(file.relative_to(self.root).as_posix()) for file in files)
+        before = self._exclusions({})
+        after = self._exclusions({ignore_file.relative_to(self.root).as_posix(): content})
+        return all(
+            ours.match_file(name) and not _MANIFEST.search(self._survey.texts.get(name, ""))
+            for ignore in before
+            for name in self._survey.checkout.files
+            if before[ignore].cover(name) != after[ignore].cover(name)
+        )
+
+    @cached_property
+    def _declared(self) -> Declarations:
+        if not self._guess:
+            return Declarations(self._survey, [])
+        at_top = [name for name in self._survey.holding(r"^apiVersion:.*\.toolkit\.fluxcd\.io/") if "/" not in name]
+        return Declarations(self._survey, ["."] if at_top else likely_entries(self.root))
+
+    @cached_property
+    def _argocd(self) -> list[Declaration]:
+        """One Application in a folder is mostly the first, which is applied by hand."""
+        names = self._survey.applications() if self._guess else []
+        folders = Counter(posixpath.dirname(name) or "." for name in names)
+        entries = {folder for folder, count in folders.items() if count > 1} - {d.path for d in self._declared.argocd}
+        return self._declared.argocd + [Declaration("", entry) for entry in sorted(entries)]
+
+    def _exclusions(self, added: Mapping[str, str]) -> dict[str, Exclusions]:
+        """By each `ignore` that a source has."""
+        names = (name for name in self._survey.checkout.files if posixpath.basename(name) == IGNORE_FILE)
+        texts = {name: self._text(name) for name in names} | dict(added)
+        return {
+            ignore: Exclusions(texts, ignore)
+            for ignore in {each.settings.text("ignore") for each in self._declared.flux}
+        }
+
+    def _by_flux(self, name: str, exclusions: Mapping[str, Exclusions]) -> Iterator[Objection]:
+        """It takes all YAML below its path, but stops at a folder with a kustomization."""
+        for folder in _folders_of(name) if name.endswith(_YAML) else ():
+            if kustomization_in(self.root / folder):
+                return
+            for each in self._declared.flux:
+                if self._names(each, folder) and not exclusions[each.settings.text("ignore")].cover(name):
+                    yield Objection("Flux", f"Flux {_applies(each, folder)}, and stops at YAML that is no manifest")
+
+    def _by_directory(self, name: str, content: str | None) -> Iterator[Objection]:
+        # Argo CD passes over other YAML unless it has all three words, but never over JSON.
+        is_refused = content is None or all(word in content for word in ("apiVersion:", "kind:", "metadata:"))
+        if not (name.endswith(".json") or (name.endswith(_YAML) and is_refused)):
+            return
+        for folder in _folders_of(name):
+            below = posixpath.relpath(name, folder)
+            for each in (each for each in self._argocd if self._names(each, folder)):
+                settings = each.settings.at("directory")
+                include, exclude = settings.text("include"), settings.text("exclude")
+                has_tool = kustomization_in(self.root / folder) or self._survey.is_chart(folder)
+                is_plain = settings.flag("recurse") or include or exclude or not has_tool
+                is_within = "/" not in below or settings.flag("recurse") or settings.text("recurse") == ANY
+                is_included = not include or ANY in include or _matches(below, include)
+                if is_plain and is_within and is_included and not _matches(below, exclude):
+                    yield Objection("Argo CD", f"Argo CD {_applies(each, folder)}, and would take it for a manifest")
+
+    def _by_generator(self, name: str) -> Iterator[Objection]:
+        new = [folder for folder in _folders_of(name) if folder not in self._folders and "/." not in f"/{folder}"]
+        for each in self._declared.generators:
+            folders = [f for f in new if _is_chosen(f, each.settings.each("directories"), by_segment=True)]
+            if folders or _is_chosen(name, each.settings.each("files"), by_segment=False):
+                what = f"{folders[0]}/" if folders else "it"
+                yield Objection("Argo CD", f"the ApplicationSet in {each.file} would make an Application of {what}")
+
+    def _by_chart(self, name: str) -> Iterator[Objection]:
+        for chart in filter(self._survey.is_chart, _folders_of(name)):
+            below, start = posixpath.relpath(name, chart), f"{chart}/".removeprefix("./")
+            if GitIgnoreSpec.from_lines(self._text(f"{start}.helmignore").splitlines()).match_file(below):
+                continue
+            templates = (each for each in self._survey.checkout.files if each.startswith(f"{start}templates/"))
+            # A pattern that is worked out may match anything that starts as it does.
+            globs = [m[1] or f"{m[2] or ''}*" for each in templates for m in _GLOB.finditer(self._text(each))]
+            if below.startswith(("templates/", "charts/", "crds/")) or any(_matches(below, glob) for glob in globs):
+                yield Objection("Helm", f"the chart in {_shown(chart)} would read it")
+
+    def _names(self, declaration: Declaration, folder: str) -> bool:
+        """A path that is filled in may be any folder of that shape, if it holds manifests."""
+        if ANY not in declaration.path:
+            return declaration.path == folder
+        return folder in self._with_manifests and fnmatchcase(folder, declaration.path.replace(ANY, "*"))
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {folder for name in self._survey.checkout.files for folder in _folders_of(name)} | {"."}
+
+    @cached_property
+    def _with_manifests(self) -> set[str]:
+        names = (name for name in self._survey.holding(_MANIFEST.pattern) if not name.startswith("."))
+        return {folder for name in names for folder in _folders_of(name)} - {"."}
+
+    def _text(self, name: str) -> str:
+        return self._survey.checkout.content(name).decode("utf-8-sig", "replace")
+
+
+def _folders_of(name: str) -> list[str]:
+    """From its own to the top."""
+    return [folder.as_posix() for folder in PurePosixPath(name).parents]
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return any(fnmatchcase(name, each) for each in alternatives(pattern))
+
+
+def _applies(declaration: Declaration, folder: str) -> str:
+    if not declaration.file:
+        return f"seems to start from {_shown(folder)}"
+    return f"{'may apply' if ANY in declaration.path else 'applies'} {_shown(folder)} (see {declaration.file})"
+
+
+def _shown(folder: str) -> str:
+    return "the top folder" if folder == "." else f"{folder}/"
