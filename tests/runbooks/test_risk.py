@@ -29,8 +29,9 @@ CASES = {
         cat <<'E'⏎$(rm x)⏎E
         flux get all -A
         helm upgrade --install a b --dry-run
-        curl -fsSo /dev/null -w '%{http_code}' "$URL"
-        curl -G --data-urlencode query=up http://x/api
+        curl -fsSo /dev/null -w '%{http_code}' "$URL/healthz"
+        curl -G --data-urlencode query=up http://x/api/v1/query
+        psql -c 'SELECT pg_catalog.now(), t.name FROM t'
         wget -qO- http://x
         sed -n '/a/,/b/p;s/w/e/g' f | awk '$3 > 1 {print $1}' | sort -rn | uniq -c
         find /data -name '*.log' -exec ls -l {} \;
@@ -91,6 +92,9 @@ CASES = {
         kafka-console-consumer.sh --topic t --consumer-property $PROPERTY
         docker exec -e LD_PRELOAD=x web ls
         psql -c 'SELECT 1 FROM t FOR SHARE'
+        psql -c 'SELECT billing.round(1)'
+        mysql -e 'SELECT 1 FROM t LOCK IN SHARE MODE'
+        mysql -e 'SELECT NEXT VALUE FOR orders'
     """,
     "change": r"""
         kubectl apply -f x --dry-run=none
@@ -112,6 +116,8 @@ CASES = {
         sort -uo f f
         psql -c 'SELECT 1 INTO t'
         psql -c 'SELECT pg_terminate_backend(<pid>)'
+        psql -c 'SELECT (pid).pg_cancel_backend FROM pg_stat_activity'
+        mysql -e 'SELECT orders.nextval'
         redis-cli config set a b
         aws s3api get-object --bucket a --key b f
         systemctl restart x
@@ -230,6 +236,7 @@ def test_no_everyday_change_is_a_read():
         ("gcloud container clusters resize x --num-nodes <field>", "0", "destructive"),
         ("aws ec2 <field>-instances --instance-ids x", "terminate", "destructive"),
         ("curl -X <field> http://x", "POST", "change"),
+        ('kubectl scale deploy/x -n $NS --replicas="${N}"', "0", "destructive"),
         ("kubectl get pod <field>", "delete", None),
     ],
 )

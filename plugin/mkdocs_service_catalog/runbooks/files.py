@@ -7,16 +7,17 @@ from dataclasses import dataclass, replace
 from ..loading.fences import Fence, fences_in
 from ..model.platform import RunbookFile
 from ..model.slugs import slugify
+from .listings import is_known_command, is_surely_a_command
 from .prompts import after_prompt, is_session_line
 from .risk import risk_of
 from .runbook import FENCE_MARK, Given, Runbook, Source, Step
 from .steps import steps_of_fence
-from .written import marked
+from .written import has_steps, marked
 
 _FOR_MKDOCS = re.compile(r'^(?:!!!|\?\?\?\+?) \w|^=== "', re.MULTILINE)
 _MAY_BE_SHELL = ("", "text", "txt", "plain", "plaintext")
 _RUNS = "sql psql postgresql mysql cql redis mongo js javascript python py ruby powershell ps1 bat cmd http".split()
-_IN_THE_TEXT = re.compile(r"(?<!`)`(?:\$ )?((?:kubectl|flux|helm|argocd|docker) [^`\n]+ [^`\n]+)`(?!`)")
+_IN_THE_TEXT = re.compile(r"(?<!`)`(?:\$ )?((?:kubectl|oc|flux|helm|argocd|docker) [^`\n]+ [^`\n]+)`(?!`)")
 _STARTS_A_COMMAND = re.compile(r"""[a-z./~$(\[<"'\\]|\w+=|\w+ ?\(\)""")
 
 
@@ -31,8 +32,10 @@ class Block:
     def steps(self) -> list[Step]:
         steps, position = [], 0
         for step in steps_of_fence(self.code, (), is_console=self.is_console):
-            position = max(position, self.code.find(step.command.partition("\n")[0].strip(), position))
+            first = step.command.partition("\n")[0].strip()
+            position = max(position, self.code.find(first, position))
             steps.append(replace(step, path=(self.line + self.code.count("\n", 0, position),)))
+            position += len(first)
         return steps
 
 
@@ -69,7 +72,7 @@ def _has_other_code(body: str, others: list[Fence], sources: list[Source]) -> bo
     texts = (*(block.code for block in others), *expected, *re.findall(r"`([^`\n]+)`", body))
     lines = (line.strip() for text in texts for line in text.split("\n"))
     return any(block.language in _RUNS for block in others) or any(
-        _is_known(line) and risk_of(line) in ("change", "destructive") for line in lines
+        is_known_command(line) and risk_of(line) in ("change", "destructive") for line in lines
     )
 
 
@@ -78,26 +81,18 @@ def _is_shell(block: Fence) -> bool:
     lines = [line.strip() for line in block.code.split("\n") if line.strip()]
     first = next((line for line in lines if not line.startswith("#")), "")
     if block.is_shell:
-        return (
+        return has_steps(block) and (
             not first
             or any(map(is_session_line, lines))
             or bool(_STARTS_A_COMMAND.match(first))
-            or any(map(_is_known, [lines[0][2:], *lines[1:]]))
+            or any(map(is_known_command, [lines[0][2:], *lines[1:]]))
         )
     if block.language not in _MAY_BE_SHELL:
         return False
     if after_prompt(first):
         return not first.startswith("$ #")
-    starts = lines if re.match(r"[A-Z_]+=|\./", first) else [first]
-    return not block.language and any(map(_is_known, starts))
-
-
-def _is_known(line: str) -> bool:
-    """Whether it starts as a command of a program that we know, and not as a sentence or a setting."""
-    words = line.removeprefix("sudo ").split()
-    if len(words) < 2 or not re.fullmatch(r"[a-z][\w-]*", words[0]) or words[1][0] in "=:{(":
-        return False
-    return words[0] in ("kubectl", "oc", "helm", "flux", "docker") or risk_of(line.rstrip("\\|& ")) != "unknown"
+    starts = lines if re.match(r"[A-Z_]+=", first) else [first]
+    return not block.language and any(map(is_surely_a_command, starts))
 
 
 def _in_the_text(lines: list[str], blocks: list[Fence]) -> Iterator[Step]:

@@ -10,7 +10,7 @@ _WHO = (
     r"|-?(?:ba|z|a)?sh-[\d.]+"
 )
 _PROMPT = re.compile(
-    rf"[ \t]*+{_ENVIRONMENT}(?:(?:{_WHO})[$#%]|(?:{_PLACE} ?{_ENVIRONMENT}|[\w.-]+:{_PLACE}(?: [\w.-]+)?|[\w.-]+)?\$"
+    rf"[ \t]*+{_ENVIRONMENT}(?:(?:{_WHO})[$#%]|(?:{_PLACE} ?{_ENVIRONMENT}|[\w.-]+:{_PLACE}(?: [\w.-]+)?|[\w.-]+)?\$>?"
     rf"|(?:/[\w-]*|~) #|{_PLACE} %|{_PLACE}#|(?:{_PLACE} )?[❯λ]|➜(?:  \S+(?: git:\(\S+\))?(?: ✗)?)?|PS(?: [^>\n]+)?>)"
     r"(?:[ \u00a0]+|$)"
 )

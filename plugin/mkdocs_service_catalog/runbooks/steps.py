@@ -11,6 +11,7 @@ from typing import Literal
 from ..model.insights import WrittenStep
 from ..model.platform import Key
 from .command_end import command_end
+from .listings import Shape, is_surely_a_command, is_typed_by_root, opens_a_shell, shape_of
 from .pipelines import is_plain
 from .prompts import CONTINUED, after_prompt, is_session_line
 from .risk import risk_of
@@ -29,7 +30,7 @@ class _Line:
 
 @dataclass(frozen=True)
 class _Piece:
-    kind: Literal["command", "comment", "output"]
+    kind: Literal["command", "comment", "output", "sentence"]
     text: str
     path: tuple[Key, ...]
     is_unclosed: bool = False
@@ -86,22 +87,28 @@ def _written_step(item: WrittenStep, path: tuple[Key, ...]) -> Step:
 def steps_of_fence(code: str, path: tuple[Key, ...], *, is_console: bool = False) -> list[Step]:
     # A heredoc ends only at a word that is not indented.
     lines = (dedent(code) if code.lstrip("\n").startswith((" ", "\t")) else code).rstrip("\n").split("\n")
-    if is_console and _is_roots_session(lines):
-        lines = [f"$ {line[2:]}" if re.match("# [a-z./]", line) else line for line in lines]
-    return _steps(_pieces([_Line(line, path) for line in lines]))
+    if _is_roots_session(lines, is_console=is_console):
+        lines = [f"$ {line[2:]}" if is_typed_by_root(line, needs_a_sign=False) else line for line in lines]
+    return _steps(_pieces([_Line(line, path) for line in lines], may_hold_listings=True))
 
 
-def _is_roots_session(lines: list[str]) -> bool:
+def _is_roots_session(lines: list[str], *, is_console: bool) -> bool:
     """Root's prompt looks like a comment. It is one only if the commands stand behind it, and none stands alone."""
-    if not re.match("# [a-z]", lines[0]) or any(map(is_session_line, lines)) or risk_of(lines[0][2:]) == "unknown":
+    if not is_typed_by_root(lines[0], needs_a_sign=not is_console) or any(map(is_session_line, lines)):
         return False
-    alone = (line for line in lines if line.strip() and not line.startswith(("#", " ", "\t")))
-    return all(risk_of(line) == "unknown" and not line.startswith(("./", "$")) for line in alone)
+    if not is_console:
+        pieces = _Script([_Line(line, ()) for line in lines], may_hold_listings=True).pieces()
+        return not any(piece.kind == "command" for piece in pieces)
+    alone = [line for line in lines if line.strip() and not line.startswith(("#", " ", "\t"))]
+    if any(risk_of(line) != "unknown" or is_surely_a_command(line) or line.startswith("$") for line in alone):
+        return False
+    typed = (line[2:] for line in lines if is_typed_by_root(line, needs_a_sign=False))
+    return not alone or any(risk_of(command) != "unknown" for command in typed)
 
 
-def _pieces(lines: list[_Line]) -> Iterator[_Piece]:
+def _pieces(lines: list[_Line], *, may_hold_listings: bool = False) -> Iterator[_Piece]:
     """An item that is a terminal session is read as one, and the others as a script."""
-    script = list(_Script(lines).pieces())
+    script = list(_Script(lines, may_hold_listings).pieces())
     sessions = {piece.path for piece in script if piece.kind == "command" and _shows_a_prompt(piece)}
     for path, own in groupby(script, key=lambda piece: piece.path):
         if path in sessions:
@@ -118,20 +125,31 @@ def _shows_a_prompt(piece: _Piece) -> bool:
 
 
 class _Script:
-    def __init__(self, lines: list[_Line]) -> None:
+    def __init__(self, lines: list[_Line], may_hold_listings: bool) -> None:
         self._lines = lines
+        self._may_hold_listings = may_hold_listings
         self._text = "".join(f"{line.text}\n" for line in lines)
         self._starts = [0, *accumulate(len(line.text) + 1 for line in lines)]
         self._unfinished = 0
 
     def pieces(self) -> Iterator[_Piece]:
+        texts = [line.text for line in self._lines]
         index = 0
-        while index < len(self._lines):
+        shape: Shape | None = None
+        while index < len(texts):
             line = self._lines[index]
-            is_comment = line.text.strip()[:1] in ("", "#")
-            end, is_unclosed = (index + 1, False) if is_comment or is_plain(line.text) else self._end(index)
-            text = self._text[self._starts[index] : self._starts[end] - 1]
-            yield _Piece("comment" if is_comment else "command", text, line.path, is_unclosed)
+            end = index + 1
+            if line.text.strip()[:1] in ("", "#"):
+                # A listing may have gaps, but a table ends at one.
+                shape = "listing" if shape in ("table", "listing") else None
+                yield _Piece("comment", line.text, line.path)
+            elif self._may_hold_listings and (shape := shape_of(texts, index, shape)):
+                yield _Piece("sentence" if shape == "sentence" else "output", line.text, line.path)
+            else:
+                end, is_unclosed = (end, False) if is_plain(line.text) else self._end(index)
+                while self._may_hold_listings and end < len(texts) and _is_wrapped(texts[end - 1], texts[end]):
+                    end, is_unclosed = self._end(end)
+                yield _Piece("command", self._text[self._starts[index] : self._starts[end] - 1], line.path, is_unclosed)
             index = end
 
     def _end(self, start: int) -> tuple[int, bool]:
@@ -160,6 +178,14 @@ class _Script:
         return end
 
 
+def _is_wrapped(line: str, following: str) -> bool:
+    """Its author left out the backslash. Neither half is a step: the first would run without its options."""
+    return bool(
+        re.match(r"\s*(?:--[A-Za-z][\w-]*|-[A-Za-z]{1,3})(?:[= ]|$)", following)
+        or re.match(r"""--[\w-]+\n\s*['"]""", f"{line.rpartition(' ')[2]}\n{following}")
+    )
+
+
 def _is_continued(line: str) -> bool:
     return line.rstrip().endswith("\\")
 
@@ -167,12 +193,16 @@ def _is_continued(line: str) -> bool:
 def _session(lines: list[str], path: tuple[Key, ...]) -> Iterator[_Piece]:
     """What follows a command is its output."""
     first = next(line for line in lines if line.strip()[:1] not in ("", "#"))
-    index, has_begun = 0, False
+    index, has_begun, is_in_a_shell = 0, False, False
     while index < len(lines):
         line = lines[index]
         typed = after_prompt(line, first)
         index += 1
-        if typed is None and not has_begun and is_plain(line) and line[:1].islower() and risk_of(line) != "unknown":
+        if typed is None and is_in_a_shell:
+            # Just above a prompt is where a comment would stand.
+            is_above_a_prompt = any(map(is_session_line, lines[index : index + 1]))
+            typed = line[2:] if is_typed_by_root(line, needs_a_sign=is_above_a_prompt) else None
+        if typed is None and not has_begun and is_plain(line) and _is_typed_without_prompt(line):
             yield _Piece("command", line, path)
         elif typed is None and not line.startswith("#"):
             yield _Piece("output", line, path) if has_begun else _Piece("comment", f"# {line}", path)
@@ -182,6 +212,11 @@ def _session(lines: list[str], path: tuple[Key, ...]) -> Iterator[_Piece]:
             command = _typed_command(typed, lines, index)
             yield _Piece("command", "\n".join(command), path)
             index, has_begun = index + len(command) - 1, True
+            is_in_a_shell = is_in_a_shell or opens_a_shell(command[-1]) or opens_a_shell(typed)
+
+
+def _is_typed_without_prompt(line: str) -> bool:
+    return line[:1].islower() and (risk_of(line) != "unknown" or is_surely_a_command(line))
 
 
 def _typed_command(typed: str, lines: list[str], following: int) -> list[str]:
@@ -208,7 +243,12 @@ def _steps(pieces: Iterable[_Piece]) -> list[Step]:
         if piece.kind == "command":
             steps.append(Step(piece.text, "\n".join(comments).strip(), path=piece.path))
             comments, after_command = [], True
-        elif piece.kind == "output":
+        elif piece.kind == "sentence" and (line.endswith(":") or not after_command):
+            comments.append(line)
+            after_command = False
+        elif piece.kind == "output" and not steps:
+            comments.append(piece.text.rstrip())
+        elif piece.kind in ("output", "sentence"):
             if line:
                 expected.setdefault(len(steps) - 1, []).append(piece.text.rstrip())
         elif not line or line.startswith("#!/"):

@@ -8,6 +8,7 @@ from ..loading.fences import Fence, fences_in
 from ..model.insights import OlderOperations, Procedure, Scenario
 from ..model.platform import Key, Service
 from ..model.slugs import claim, slugify
+from .listings import is_only_listing
 from .runbook import FENCE_MARK, Runbook
 from .steps import Fenced, Listed
 
@@ -89,8 +90,15 @@ def _procedure(procedure: Procedure, untitled: str, path: tuple[Key, ...]) -> Ru
 
 
 def _take_fences(markdown: str, path: tuple[Key, ...]) -> tuple[str, list[Fenced]]:
-    fences = [fence for fence in fences_in(markdown) if fence.is_shell]
+    fences = [fence for fence in fences_in(markdown) if fence.is_shell and has_steps(fence)]
     return marked(markdown, fences), [Fenced(fence.code, path, fence.is_session) for fence in fences]
+
+
+def has_steps(fence: Fence) -> bool:
+    """A block of nothing but output or settings stays a block. Root's prompt may hide a command above them."""
+    return not is_only_listing(fence.code) or any(
+        step.command for step in Fenced(fence.code, (), fence.is_session).steps()
+    )
 
 
 def marked(markdown: str, fences: list[Fence]) -> str:

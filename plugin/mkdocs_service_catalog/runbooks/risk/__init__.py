@@ -19,11 +19,11 @@ def risk_of(command: str) -> Risk:
 
 
 def raising_values(command: str) -> list[tuple[str, str, Risk]]:
-    """Each is a placeholder's name, an expression for its whole value in any case, and the risk with such a value.
+    """Each is a field's name, an expression for its whole value in any case, and the risk with such a value.
 
-    The expressions hold in Python and in JavaScript. Of one placeholder's, the worst comes first.
+    The expressions hold in Python and in JavaScript. Of one field's, the worst comes first.
     """
-    return list(_raising_values(command)) if "<" in command else []
+    return list(_raising_values(command)) if "<" in command or "$" in command else []
 
 
 @lru_cache(maxsize=1 << 14)

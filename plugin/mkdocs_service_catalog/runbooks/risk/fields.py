@@ -9,11 +9,13 @@ from functools import cache
 from itertools import dropwhile
 
 from ...model.insights import Risk
+from ..fields import fields_of
 from ..invocations import Word, invocations
 from ..shell import parse
 from .arguments import Arguments, read_arguments
 from .levels import ORDER
 from .programs import called, inner_words
+from .requests import CLIENTS, redirecting_values
 from .rules import Patterns, data, programs, words
 
 _ANY = "zz"
@@ -22,16 +24,32 @@ _SPELLED = re.compile(r"\(\?[a-z]+:|\\.|\[[^\]]*\]|([:/=]?)([A-Za-z_][\w-]+|0)")
 _DEEPEST = 3
 
 
+class _Expression(str):
+    """For values that cannot be tried one by one. Each makes a read unknown."""
+
+
 def raising(command: str, judge: Callable[[str], Risk]) -> Iterator[tuple[str, str, Risk]]:
-    script = parse(command)
     higher = ORDER[ORDER.index(judge(command)) + 1 :]
-    marks = dict.fromkeys(script.source[start:end].decode() for start, end in script.placeholders)
-    for mark in marks if higher else ():
-        values = sorted(set(_suggested(command, mark, 0)))
+    command, names = _with_placeholders(command) if higher else (command, {})
+    for mark, name in names.items():
+        suggested = sorted(set(_suggested(command, mark, 0)))
+        values = [value for value in suggested if not isinstance(value, _Expression)]
         risks = {value: judge(command.replace(mark, value.replace("*", _ANY))) for value in values}
         for risk in reversed(higher):
-            if found := [value for value in values if risks[value] == risk]:
-                yield mark[1:-1], f"^(?:{'|'.join(map(_expression, found))})$", risk
+            found = [_expression(value) for value in values if risks[value] == risk]
+            found += [value for value in suggested if isinstance(value, _Expression) and risk == "unknown"]
+            if found:
+                yield name, f"^(?:{'|'.join(found)})$", risk
+
+
+def _with_placeholders(command: str) -> tuple[str, dict[str, str]]:
+    """The command with a placeholder for each variable that may be a field, and the field's name for each mark."""
+    source, names = command.encode(), {}
+    for field in reversed(fields_of([command]).get(command, ())):
+        mark = f"<variable.{field.name[1:]}>" if field.name.startswith("$") else f"<{field.name}>"
+        source = source[: field.start] + mark.encode() + source[field.end :]
+        names[mark] = field.name
+    return source.decode(), dict(reversed(names.items()))
 
 
 def _expression(glob: str) -> str:
@@ -68,6 +86,8 @@ def _for_arguments(arguments: Arguments, mark: str) -> Iterator[str]:
     operands = " ".join(word.text for word in arguments.operands)
     if mark in operands:
         yield from _matching(rule.operands, operands, mark)
+    if rule.language in CLIENTS:
+        yield from map(_Expression, redirecting_values(arguments, mark))
     if rule.runs:
         inner = inner_words(arguments)
         yield from _for_call(list(dropwhile(lambda word: "=" in word.text, inner)), mark)

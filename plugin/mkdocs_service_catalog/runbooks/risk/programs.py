@@ -10,6 +10,7 @@ from .arguments import Arguments, Option, read_arguments
 from .filters import awk_strings, risk_of_awk, risk_of_sed
 from .levels import worst
 from .mongo import risk_of_mongo
+from .requests import CLIENTS, risks_of_request
 from .rules import Rule, programs, risk_of_file, risk_of_variable, words
 from .sql import risk_of_sql
 
@@ -19,6 +20,7 @@ _SYSTEM_FOLDER = re.compile(
     r"|^(?:\./)?bin/(?=kafka-[\w-]+$)|^\S*/(?=kafka-[\w-]+\.sh$)"
 )
 _FROM_INPUT = Word("$_", False, 0, 0)
+_SAYS_NOTHING = re.compile(r"(?:-n\s*)?(?i:q|quit|x)?\s*(?:\n\$_)?")
 _TRUE = frozenset({"client", "server", "true"})
 
 
@@ -137,6 +139,9 @@ def _risks_of_code(arguments: Arguments, context: Context) -> Iterator[Risk]:
     rule, operands = arguments.rule, arguments.operands
     if not rule.language:
         return
+    if rule.language in CLIENTS:
+        yield from risks_of_request(arguments, has_input=context.input is not None)
+        return
     code = [option.value for option in arguments.options if option.name in rule.code and option.value]
     names = {option.name for option in arguments.options}
     match rule.language:
@@ -167,15 +172,10 @@ def _risks_of_code(arguments: Arguments, context: Context) -> Iterator[Risk]:
                 lines = [line.split() for line in context.input.text.splitlines()] if context.input else []
                 yield "read" if context.input and context.input.is_literal else "unknown"
                 yield from (_risk_at_prompt([Word(t, True, 0, 0) for t in line], context) for line in lines if line)
-        case "curl":
-            sends = any(name == "-d" or name.startswith("--data") for name in names)
-            if sends and not names & {"-G", "--get"}:
-                # Search engines take a query as the body of a GET.
-                yield "unknown" if any(str(o) in ("-X=GET", "--request=GET") for o in arguments.options) else "change"
+        case "socket":
+            yield "unknown" if context.input and not _SAYS_NOTHING.fullmatch(context.input.text) else "read"
         case "module":
             yield "read" if code else "unknown"
-        case "wget":
-            yield "read" if names & {"-O", "--output-document", "--spider"} else "change"
         case "files":
             yield from (risk_of_file(word.text) for word in operands)
         case "variables":

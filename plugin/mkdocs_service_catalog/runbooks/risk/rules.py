@@ -120,6 +120,9 @@ def risk_of_variable(assignment: str, is_for_command: bool = False) -> Risk:
     # A value that holds options would bring them into a later command unseen.
     if re.match(r"""[("']*(?:[^$`]*\s)?["']?--?[A-Za-z]""", value):
         return "unknown"
+    # So would an address with a query, to which a later command adds a harmless path.
+    if re.match(r"""["']?https?://[^\s?#]*[?#]""", value):
+        return "unknown"
     if _variables("harmless").fullmatch(name):
         return "read"
     return "unknown" if is_for_command or _variables("steering").fullmatch(name) else "read"

@@ -19,7 +19,7 @@ _DESCRIBES = re.compile(r"\\(?:d[A-Za-z]*|l|list|x|z|q|t|a|G|c|connect|conninfo|
 def risk_of_sql(code: str) -> Risk:
     risks: list[Risk] = ["unknown" if _DIALECTS_DIFFER.search(code) else "read"]
     statements: list[list[str]] = [[]]
-    for token in _TOKEN.findall(code):
+    for token in _TOKEN.findall(code.replace("pg_catalog.", "")):
         if token.startswith("\\"):
             risks.append("read" if _DESCRIBES.fullmatch(token) and "$" not in token else "unknown")
             if token.startswith(("\\g", "\\G")):
@@ -58,8 +58,11 @@ def _risks(tokens: list[str]) -> Iterator[Risk]:
             yield "unknown"
         elif token in ("insert", "update", "merge", "into", "create"):
             yield "change"
-        elif token in ("execute", "refresh"):
+        elif token in ("execute", "refresh", "lock") or (token, after) == ("next", "value"):
             yield "unknown"
+        elif before == "." and after != "(" and (risk := _risk_of_call(token, before)) in ("change", "destructive"):
+            # `orders.nextval` and `(pid).pg_cancel_backend` are calls too.
+            yield risk
         elif after == "(" and (token[0].isalnum() or token[0] in '_"' or token[-1] == ">" != token):
             yield _risk_of_call(token, before)
 
@@ -69,6 +72,9 @@ def _risk_of_call(name: str, before: str) -> Risk:
         return "destructive"
     if name in _listed("change_functions"):
         return "change"
+    if before == ".":
+        # A schema's own function may have a harmless one's name.
+        return "unknown"
     return "read" if name in _listed("read_functions") or name in _listed("keywords") or before == "as" else "unknown"
 
 

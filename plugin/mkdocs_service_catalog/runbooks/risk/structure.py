@@ -22,6 +22,8 @@ _MISREAD = re.compile(r"[\x00-\x08\x0b-\x1f]|\\[ \t\n]#|\$\\\n|@P\}|\{-\w[^\s{}]
 """Where Bash sees a command or an option and the grammar does not."""
 _SUBSTITUTION = re.compile(r"\\.|`((?:\\.|[^`\\])*)`|[$<>]\((?!\()|`", re.DOTALL)
 _SILENT = re.compile(r"""(?:sudo +)?(?::|true|cat +/dev/null|(?:echo(?: +-n)?|printf)(?: +(?:''|""))?)""")
+_UNSEEN = Word("$_", False, 0, 0)
+"""Input that the script does not show."""
 _PARTS = """
 (file_redirect) @redirect (heredoc_redirect) @heredoc (variable_assignment) @assignment
 (for_statement variable: (_) @variable) (unset_command (_) @variable) (declaration_command) @declaration
@@ -37,7 +39,10 @@ def risk_of_script(command: str, depth: int = 0) -> Risk:
     # What `echo` or `awk` pipes on may be code, which takes the parser to follow.
     calls = None if _MISREAD.search(command) else plain_calls(command)
     if calls and not any(_may_print_code(call) for call in calls):
-        return worst(*(risk_of_words(call.words, Context(shell)) for call in calls))
+        inputs = [None, *map(_printed_by, calls)]
+        return worst(
+            *(risk_of_words(call.words, Context(shell, fed)) for call, fed in zip(calls, inputs, strict=False))
+        )
     if sum(map(command.count, ("(", "|", "&&"))) > _MOST_OPERATORS:
         return "unknown"
     script = parse(command)
@@ -134,7 +139,7 @@ def _body(script: Script, heredoc: Node) -> str:
 
 
 def _input(script: Script, invocation: Invocation, before: Invocation | None) -> Word | None:
-    """What the command reads, where the script shows it."""
+    """What the command reads, if anything."""
     inputs = [node for node in invocation.redirects if script.text(node).lstrip("0").startswith("<")]
     if inputs:
         node = inputs[-1]
@@ -149,11 +154,15 @@ def _input(script: Script, invocation: Invocation, before: Invocation | None) ->
                 if quoted
                 else Word("$_;" + text.strip('"'), False, 0, 0)
             )
-    elif before and before.program in ("echo", "printf", "awk"):
-        # `$_` stands for what the printing may add, so a pipe can show harm but never the absence of it.
-        is_piped = script.source[before.words[-1].end : invocation.words[0].start].strip(b" \\\n") == b"|"
-        if is_piped:
-            text = " ".join(word.text for word in before.words[1:])
-            printed = "\n".join(awk_strings(text, after="printf?")) if before.program == "awk" else text
-            return Word(printed + "\n$_", False, 0, 0)
-    return None
+        return None if script.text(node).endswith("/dev/null") else _UNSEEN
+    is_piped = before and script.source[before.words[-1].end : invocation.words[0].start].strip(b" \\\n") == b"|"
+    return _printed_by(before) if before and is_piped else None
+
+
+def _printed_by(call: Invocation) -> Word | None:
+    if call.program not in ("echo", "printf", "awk"):
+        return None if call.program in ("true", ":") else _UNSEEN
+    # `$_` stands for what the printing may add, so a pipe can show harm but never the absence of it.
+    text = " ".join(word.text for word in call.words[1:])
+    printed = "\n".join(awk_strings(text, after="printf?")) if call.program == "awk" else text
+    return Word(printed + "\n$_", False, 0, 0)

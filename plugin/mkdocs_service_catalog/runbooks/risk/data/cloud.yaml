@@ -149,7 +149,9 @@ programs:
       commands:
         rest:
           risk: read
-          values: -m --method -u --url --uri -b --body --headers --resource
+          language: azure
+          code: -u --url --uri
+          values: -m --method -b --body --headers --resource
           strict: true
           writes: --output-file
           options:

@@ -78,6 +78,7 @@ programs:
       commands:
         api:
           risk: read
+          language: github
           strict: true
           values: -X --method -H --header -q --jq -t --template --hostname -f -F --field --raw-field --input
           flags: --paginate --slurp -i --include --silent

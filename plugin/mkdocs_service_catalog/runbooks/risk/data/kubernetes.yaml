@@ -12,14 +12,18 @@ programs:
         -R --recursive --ignore-daemonsets --delete-emptydir-data --ignore-not-found -i -t -q --stdin --tty --quiet --rm
         --disable-eviction --now --wait --local --cascade --validate
       dry_run: --help
-      options: {change: --profile --profile-output --log-file --output-directory, unknown: --enable-alpha-plugins --enable-exec --helm-command}
-      read: get describe top events explain version api-resources api-versions cluster-info wait diff options help completion
+      options:
+        change: --profile --profile-output --log-file --output-directory
+        # It fetches whatever address it is given for a manifest.
+        unknown: --enable-alpha-plugins --enable-exec --helm-command (-f|--filename)=https?://(?![^?#]*\.(ya?ml|json)$).*
+      read: describe top events explain version api-resources api-versions cluster-info wait diff options help completion
         whoami status projects process tree neat
       change: edit cp login logout new-app new-project new-build start-build cancel-build import-image tag rollback idle
         rsync extract
       # A tunnel changes nothing itself, but it opens a way in and holds the terminal.
       unknown: port-forward proxy attach
       commands:
+        get: {risk: read, language: kubernetes, code: --raw}
         logs: {risk: read, flags: -f -p}
         kustomize: {risk: read, writes: -o --output}
         create label annotate expose autoscale cordon uncordon: {risk: change, dry_run: --dry-run, options: {change: --raw}}

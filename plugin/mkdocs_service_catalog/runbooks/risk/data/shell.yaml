@@ -23,8 +23,9 @@
 #              operands; or `after --`, optionally with the program that gets those words
 #   alone      the risk of such a wrapper when it is given no command (default: unknown)
 #   language   how to read its code or operands: shell, script (shell in an option), sql, mongo, sed, awk, redis,
-#              curl, wget, find, module, files or variables
-#   code       options whose value is such code; without any, SQL is the operands after `skip`
+#              find, module, files, variables, socket (its input goes to a server), or the requests of curl, wget, httpie,
+#              kubernetes, github or azure
+#   code       options whose value is such code, or an address; without any, SQL is the operands after `skip`
 # Subcommands inherit what is marked (*).
 
 variables:
