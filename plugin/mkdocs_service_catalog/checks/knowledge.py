@@ -92,7 +92,7 @@ def runbook_files(subject: Subject) -> Iterator[Diagnostic]:
         file = written.file.file
         for link in (link for link in written.links if not link.target):
             message = f'This links to "{link.written}", which is not in the repository. Update the path.'
-            yield finding("missing-path", Location(file, link.line), message)
+            yield link.left_out or finding("missing-path", Location(file, link.line), message)
         for name in (name for name in written.file.stated_services if not subject.platform.find(name)):
             message = f'The front matter names the service "{name}", which is not in the catalog.{suggest(name)}'
             yield finding("unknown-service", Location(file), message)

@@ -10,6 +10,7 @@ from ..kubernetes.needs.joining import Needs
 from ..kubernetes.ordering import ImpliedEdge, implied_edges
 from ..kubernetes.routing.routes import Routes
 from ..kubernetes.types import Types
+from ..loading.inputs import Inputs
 from ..loading.repository import Repository
 from ..model.options import Options
 from ..model.platform import Platform, RunbookFile, Service
@@ -61,7 +62,7 @@ class Subject:
 
         keyed = {f"{file.digest}{docs}": file for file in self.platform.runbook_files}
         runbooks = remembered(self.options.kept("files-as-runbooks"), keyed, lambda new: map(read, new.values()))
-        return Alerts(self.platform, self.alerts, runbooks, self.repository.root)
+        return Alerts(self.platform, self.alerts, runbooks, Inputs(self.options).edge_at(self.repository.root))
 
     @cached_property
     def types(self) -> Types:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from ..loading.edge import Edge
 from ..model.alerts import AlertRule
 from ..model.platform import Platform, RunbookFile
 from .file_links import FileLink, links_of
@@ -59,10 +60,10 @@ class Alerts:
         platform: Platform,
         claimed: Mapping[str, list[tuple[str, Runbook]]],
         runbooks: Sequence[Runbook],
-        root: Path,
+        edge: Edge,
     ) -> None:
         """`runbooks` are those of the platform's files, in their order."""
-        self._platform, self._root = platform, root
+        self._platform, self._root = platform, edge.top
         self.by_name: dict[str, Alert] = {}
         self._gather_rules()
         for name, found in claimed.items():
@@ -71,7 +72,7 @@ class Alerts:
         for file in platform.runbook_files:
             by_key.setdefault(key_of(file.name), []).append(file.file)
         pairs = zip(platform.runbook_files, runbooks, strict=True)
-        self.files = [Written(file, runbook, list(links_of(file, by_key, root))) for file, runbook in pairs]
+        self.files = [Written(file, runbook, list(links_of(file, by_key, edge))) for file, runbook in pairs]
         self._join_files()
         self.by_name = dict(sorted(self.by_name.items()))
         self.files_by_slug: dict[str, list[Written]] = {}

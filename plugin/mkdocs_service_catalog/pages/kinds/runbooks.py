@@ -13,13 +13,11 @@ from ...documents.document import Book, Document, Lead
 from ...documents.urls import PICTURES, Layout
 from ...outputs.renderer import Publisher
 from ...runbooks.alerts import Written
-from ...runbooks.file_links import FileLink
+from ...runbooks.file_links import FileLink, is_picture
 from ..context import SMALL_CATALOG, Attachment, Context, Page
 from ..views.alerts import MOST_SERVICES, meaning_of, responder
 from ..views.books import book_of
 from ..views.redirects import redirect
-
-_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
@@ -33,14 +31,9 @@ def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
         )
         if layout.destination(folder) != layout.path(folder, "index.html"):
             yield redirect(folder, folder, written.file.title, is_new=True)
-    pictures = {link.target for written in files for link in written.links if link.target and _is_picture(link.target)}
+    pictures = {link.target for written in files for link in written.links if link.target and is_picture(link.target)}
     for file in sorted(pictures):
         yield Attachment(_picture_path(file, review), partial(_picture, file), is_new=True)
-
-
-def _is_picture(file: Path) -> bool:
-    """Nothing else that a runbook links to is published."""
-    return file.suffix.lower() in _PICTURE_SUFFIXES and file.is_file()
 
 
 def _picture_path(file: Path, review: Review) -> str:
@@ -103,6 +96,6 @@ def _url_of(link: FileLink, context: Context) -> str:
         return ""
     if url := context.url_of(link.target):
         return url + link.fragment
-    if _is_picture(link.target):
+    if is_picture(link.target):
         return context.layout.url_of(context.layout.path(_picture_path(link.target, context.review)))
     return context.history.view_url(context.review.repository.path_of(link.target) + link.fragment)
