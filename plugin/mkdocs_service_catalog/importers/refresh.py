@@ -5,16 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from ..diagnostics import InputError, Location, finding
 from ..folders import Refusal
+from ..loading.edge import top_above
 from ..model.options import Fresh, Options
 from .arguments import recorded
 from .checkout import Checkout
 from .output import Output
 from .registry import IMPORTERS
+from .render.consent import WITHHELD, may_pull
+from .render.memo import user_folder
 from .request import Request
+
+_SAID = ("unreached-application", "outside-repository", "ignored-file")
+"""The catalog does not show these."""
 
 
 def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) -> Options:
@@ -23,7 +27,9 @@ def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) ->
     for catalog, output, importer, request in _imports(options):
         if copied_from and request.path.resolve().is_relative_to(copied_from[0]):
             request = replace(request, clone=copied_from[1])
-        request = replace(output.following(request), cache=user_cache_path("mkdocs-service-catalog") / "rendered")
+        is_withheld = request.pull_charts and not may_pull(_original(catalog, copied_from))
+        request = replace(request, pull_charts=request.pull_charts and not is_withheld)
+        request = replace(output.following(request), cache=user_folder())
         try:
             imported = IMPORTERS[importer](request)
         except Refusal as refusal:
@@ -33,12 +39,19 @@ def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) ->
         faults = tuple(
             replace(found, severity="warning") for found in imported.diagnostics if found.severity == "error"
         )
-        faults += tuple(found for found in imported.diagnostics if found.code == "unreached-application")
+        faults += tuple(found for found in imported.diagnostics if found.code in _SAID)
+        faults += (finding("not-inspected", Location(catalog), WITHHELD),) if is_withheld else ()
         contents = {
             catalog if path == output.file.name else catalog.parent / path: text for path, text in files.items()
         }
         fresh[catalog] = Fresh(request.path.resolve(), contents, faults)
     return replace(options, fresh=fresh)
+
+
+def _original(catalog: Path, copied_from: tuple[Path, Path] | None) -> Path:
+    if copied_from and catalog.resolve().is_relative_to(copied_from[0]):
+        return copied_from[1] / catalog.resolve().relative_to(copied_from[0])
+    return catalog
 
 
 def state_of(options: Options) -> dict[str, tuple[int, int]]:
@@ -58,6 +71,11 @@ def state_of(options: Options) -> dict[str, tuple[int, int]]:
     return state
 
 
+def _leads_out(source: Path, top: Path | None) -> bool:
+    """The catalog's repository may be a submodule of the one that it is imported from."""
+    return top is not None and not source.is_relative_to(top) and top_above(source) not in top.parents
+
+
 def _imports(options: Options) -> list[tuple[Path, Output, str, Request]]:
     imports = []
     for catalog in (catalog for catalog in options.catalogs if options.refresh and catalog.is_file()):
@@ -66,5 +84,8 @@ def _imports(options: Options) -> list[tuple[Path, Output, str, Request]]:
             found = recorded(output.arguments, output.file)
         except Refusal as refusal:
             raise InputError(finding("wrong-type", Location(catalog), str(refusal))) from None
+        # No import records such a path, but a pull request could.
+        if found and _leads_out(found[1].path.resolve(), top_above(catalog.resolve().parent)):
+            raise InputError(finding("broken-folder", Location(catalog), "Its import leads out of the repository."))
         imports += [(catalog, output, *found)] if found else []
     return imports

@@ -17,7 +17,7 @@ def test_any_pattern_turns_the_default_exclusions_off(repo):
     files = {"web.yaml": [release("web")], ".sops.yaml": "creation_rules: []"}
     repo.run(files, prod=".")
     repo.run({"docs/.sourceignore": "*.md"}, prod=".", status=1)
-    assert "'.sops.yaml': missing" in repo.err
+    assert " .sops.yaml: missing" in repo.err
     repo.run({".sourceignore": ".sops.yaml"}, prod=".")
 
 

@@ -46,7 +46,7 @@ def test_a_remote_base_that_cannot_be_fetched(repo, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = f"http://{PLANTED}@127.0.0.1:{closed.getsockname()[1]}/a.yaml"
-        services = repo.run({"cluster/kustomization.yaml": {"resources": [url]}})
+        services = repo.run({"cluster/kustomization.yaml": {"resources": [url]}}, "--pull-charts")
     assert "could not be fetched" in services["flux-system"]["not_inspected"]
 
 

@@ -1,25 +1,22 @@
 """Keeps kustomize inside the repository. Flux builds with no load restrictions, so nothing else would."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
+
+import yaml
 
 from ...diagnostics import InputError
+from ...loading.edge import IGNORED, Edge, real
 from ..manifest import Manifest, manifests_in
+from .references import BASES, MAY_BE_INLINE, PLUGINS, Encoded, entries_in, is_address, path_of
 
 _NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-_REMOTE = re.compile(r"(?:git::)?(?:https?://|ssh://|oci://|[\w.-]+@[\w.-]+:|[\w-]+(?:\.[\w-]+)+[/:].*/)")
-_CONFIGURED_BY_FILES = ("generators", "transformers", "validators")
-_PATH_KEYS = frozenset(
-    "resources bases components crds configurations patches patchesstrategicmerge path paths files envs env "
-    "generators transformers validators targetfilepath".split()
-)
-# In these, `path` is that of a field or the name of a label, and `value` and the like are data.
-_DATA_KEYS = frozenset(
-    "fieldspecs fields options target targets jsonop metadata labels commonlabels commonannotations "
-    "generatoroptions helmcharts helmglobals".split()
+# With any other, a folder of plugins could give them paths that none of its files shows.
+_KEEPING_PATHS = frozenset(
+    "apiversion kind metadata resources bases namespace nameprefix namesuffix commonlabels commonannotations".split()
 )
 
 
@@ -31,85 +28,127 @@ class NotInspected(Exception):
 
 
 def kustomization_in(folder: Path) -> Path | None:
-    return next((folder / name for name in _NAMES if (folder / name).is_file()), None)
+    return next((folder / name for name in _NAMES if os.path.isfile(folder / name)), None)
+
+
+class Entry(NamedTuple):
+    """A name in a folder's kustomization."""
+
+    folder: Path
+    text: str
+
+
+@dataclass
+class Reading:
+    """What a build would read."""
+
+    paths: set[Path] = field(default_factory=set)
+    named: set[Path] = field(default_factory=set)
+    """The same, before any link is followed."""
+    missing: set[Path] = field(default_factory=set)
+    remote: set[tuple[str, Entry]] = field(default_factory=set)
+    """Each address, with the entry that leads to it."""
+
+    @property
+    def addresses(self) -> list[str]:
+        return sorted({address for address, _ in self.remote})
 
 
 class Boundary:
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self.named: set[Path] = set()
-        """The paths that `read_by` has met, before any link is followed."""
-
-    def holds(self, path: Path) -> bool:
-        return Path(os.path.realpath(path)).is_relative_to(self._root)
+    def __init__(self, edge: Edge) -> None:
+        self._edge = edge
 
     def inside(self, path: Path) -> Path:
-        if not self.holds(path):
+        why = "\0" in str(path) or self._edge.why_not(path)
+        if why == IGNORED:
+            raise NotInspected(
+                f"It lists {self.name_of(path)}, which is never deployed, as Git ignores it.", broken=True
+            )
+        if why:
             raise NotInspected(
                 "It names a path or link that leaves the repository, which was not followed.", broken=True
             )
-        return Path(os.path.realpath(path))
+        return real(path)
+
+    def has(self, path: Path) -> bool:
+        """For a path that may be absent. What Git ignores is absent from every other clone."""
+        is_ignored = "\0" not in str(path) and self._edge.why_not(path) == IGNORED
+        return not is_ignored and os.path.exists(self.inside(path))
+
+    def content(self, file: Path) -> bytes:
+        try:
+            return self.inside(file).read_bytes()
+        except OSError as error:
+            raise NotInspected(f"{self.name_of(file)} cannot be read: {error.strerror}.", broken=True) from None
+
+    def name_of(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self._edge.top)).as_posix()
 
     def settings_of(self, folder: Path) -> Manifest:
         """The content of the folder's kustomization, which is empty where it has none."""
         file = kustomization_in(folder)
-        return next(iter(self._read(file) if file else ()), Manifest({}))
+        return next(iter(_checkable(self.content(file), self.name_of(file)) if file else ()), Manifest({}))
 
     def is_component(self, folder: Path) -> bool:
         return self.settings_of(folder).kind == "Component"
 
-    def read_by(self, paths: Iterable[Path]) -> tuple[set[Path], list[str]]:
-        """Checks every path that a build would read. Returns them, and the remote bases that it meets."""
-        remotes, seen = [], set()
-        pending = [(self.inside(path), False) for path in paths]
+    def read_by(self, paths: Iterable[Path]) -> Reading:
+        """Checks every path that a build would read."""
+        reading, seen = Reading(), set()
+        # The second is the entry that takes the path for the settings of plugins, if one does.
+        pending: list[tuple[Path, Entry | None]] = [(self.inside(path), None) for path in paths]
         while pending:
-            path, configures = item = pending.pop()
+            path, user = item = pending.pop()
             if item in seen:
                 continue
             seen.add(item)
-            file = kustomization_in(path) if os.path.isdir(path) else path if configures else None
-            if file is None:
-                continue
-            for key, name in (pair for manifest in self._read(file) for pair in _paths_in(manifest.data, "")):
-                # kustomize drops `a/..` from a path before it follows any link.
-                target = Path(os.path.normpath(file.parent / name.removeprefix("file://")))
-                if _REMOTE.match(name) and not os.path.lexists(target):
-                    remotes.append(name)
-                else:
-                    is_plugin = key in _CONFIGURED_BY_FILES or (configures and key in ("resources", "bases"))
-                    self.named.add(target)
-                    pending.append((self.inside(target), is_plugin))
-        return {path for path, _ in seen}, remotes
+            reading.paths.add(path)
+            if file := kustomization_in(path):
+                if user and not _KEEPING_PATHS.issuperset(map(str.casefold, self.settings_of(path).data)):
+                    raise NotInspected(f"{self.name_of(file)} changes plugins, so what they would read is not known.")
+                pending += self._follow(self.content(file), self.name_of(file), path, user, reading, are_plugins=False)
+            elif user and os.path.isfile(path):
+                # A plugin's paths start from the kustomization that uses it.
+                pending += self._follow(self.content(path), self.name_of(path), user.folder, user, reading)
+        return reading
 
-    def _read(self, file: Path) -> list[Manifest]:
-        try:
-            content = self.inside(file).read_bytes()
-        except OSError:
-            # kustomize will say what is wrong with a file that cannot be opened.
-            return []
-        return _checkable(content, file.relative_to(self._root).as_posix())
+    def _follow(
+        self, content: bytes, shown: str, folder: Path, user: Entry | None, reading: Reading, are_plugins: bool = True
+    ) -> list[tuple[Path, Entry | None]]:
+        found: list[tuple[Path, Entry | None]] = []
+        for key, text in _entries(content, shown, are_plugins):
+            name, entry = path_of(key, text), user if user and are_plugins else Entry(folder, text)
+            # kustomize drops `a/..` from a path before it follows any link.
+            target = Path(os.path.normpath(folder / name))
+            if is_address(name, folder):
+                reading.remote.add((name, entry))
+                # What it cannot fetch, it tries as a path.
+                found += [(self.inside(target), None)] if os.path.lexists(target) else []
+                continue
+            is_inline = key in MAY_BE_INLINE and (":" in text or "\n" in text)
+            if is_inline and key in PLUGINS:
+                found += self._follow(text.encode(errors="replace"), f"an entry of {shown}", folder, entry, reading)
+            if not is_inline or os.path.lexists(target):
+                gives_plugins = user if key in BASES and not are_plugins else None
+                found.append((self.inside(target), entry if key in PLUGINS else gives_plugins))
+                (reading.named if os.path.exists(target) else reading.missing).add(target)
+        return found
+
+
+def _entries(content: bytes, name: str, are_plugins: bool) -> list[tuple[str, str]]:
+    _checkable(content, name)
+    try:
+        return list(entries_in(content, are_plugins=are_plugins))
+    except (Encoded, yaml.YAMLError):
+        raise NotInspected(f"{name} is not plain, valid YAML, so it was not built.", broken=True) from None
 
 
 def _checkable(content: bytes, name: str) -> list[Manifest]:
     """kustomize accepts some YAML that we do not, and would follow its paths unchecked."""
     try:
         return list(manifests_in(Path(name), content))
-    except InputError:
-        raise NotInspected(f"{name} is not plain, valid YAML, so it was not built.", broken=True) from None
-
-
-def _paths_in(value: Any, key: str) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        # kustomize reads keys in any letter case.
-        for inner, item in value.items():
-            if inner.lower() not in _DATA_KEYS:
-                yield from _paths_in(item, inner.lower())
-    elif isinstance(value, list):
-        for item in value:
-            yield from _paths_in(item, key)
-    elif isinstance(value, str) and key in _PATH_KEYS and "\0" not in value:
-        if "\n" not in value:
-            yield key, value.rpartition("=")[2] if key == "files" else value
-        if key in _CONFIGURED_BY_FILES and ":" in value:
-            for inline in _checkable(value.encode(), f"One of its {key}"):
-                yield from _paths_in(inline.data, "")
+    except InputError as error:
+        line = error.diagnostics[0].location.line
+        raise NotInspected(
+            f"Line {line} of {name} is not plain, valid YAML, so it was not built.", broken=True
+        ) from None

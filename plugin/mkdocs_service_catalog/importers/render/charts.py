@@ -8,15 +8,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...diagnostics import Diagnostic
+from ...loading import limits
+from ...loading.edge import Edge, real
 from ...model.tree import Tree
 from .boundary import Boundary, NotInspected
 from .steady import steadied
-from .values import as_yaml, values_in
+from .values import as_yaml, for_helm, values_in
 
 Pull = Callable[[str, str, str], Path]
 """From a repository's URL, a chart's name and a version to its archive."""
 
 _DEEPEST = 10
+# Dependencies, aliases and links can each multiply a chart at every level.
+_MOST_CHARTS = 500
+_MOST_FILES = 20_000
 # A schema may refer to others on the network, and may require values that come from a Secret.
 _LEFT_OUT = ("values.schema.json", "requirements.yaml", "requirements.lock", "Chart.lock", ".git", "charts")
 
@@ -32,14 +38,23 @@ class Chart:
     """Dependencies that are neither in the repository nor pulled."""
     digest: str = ""
 
+    def says(self, text: str) -> bool:
+        """Whether the text stands in one of its templates."""
+        files = (file for file in self.folder.glob("**/templates/**/*") if file.is_file())
+        return any(text.encode(errors="replace") in file.read_bytes() for file in files)
+
 
 def is_chart(folder: Path) -> bool:
     return (folder / "Chart.yaml").is_file()
 
 
 class Copier:
-    def __init__(self, scratch: Path, boundary: Boundary, pull: Pull | None) -> None:
-        self._scratch, self._boundary, self._pull = scratch, boundary, pull
+    """For one chart."""
+
+    def __init__(self, scratch: Path, edge: Edge, pull: Pull | None) -> None:
+        self._scratch, self._edge, self._pull = scratch, edge, pull
+        self._charts = self._files = self._unpacked_bytes = 0
+        self.notes: list[Diagnostic] = []
 
     def copy(self, source: Path) -> Chart:
         try:
@@ -51,9 +66,13 @@ class Copier:
 
     def _copy(self, source: Path, target: Path, depth: int) -> Chart:
         source = self._unpacked(source)
-        if depth > _DEEPEST or not is_chart(source):
+        if depth > _DEEPEST or not self._is_chart(source):
             raise NotInspected(f"Its chart {source.name} has no Chart.yaml, or depends on itself.")
+        self._charts += 1
+        _refuse_past(self._charts, _MOST_CHARTS, "subcharts")
         self._copy_files(source, target, _LEFT_OUT)
+        if (values := target / "values.yaml").is_file():
+            values.write_bytes(for_helm(values.read_bytes()))
         settings = self._settings(source)
         name = settings.text("name")
         chart = Chart(target, settings, {name: source})
@@ -68,57 +87,86 @@ class Copier:
                     for path, at in inner.origins.items()
                 }
                 chart.origins |= moved
+                _refuse_past(len(chart.origins), _MOST_CHARTS, "subcharts")
         chart.missing = [each for each in kept if each.text("name") not in parts]
         present = [each.data for each in kept if each.text("name") in parts]
         # Helm would compare `kubeVersion` with a version that depends on its own.
         written = {key: value for key, value in settings.data.items() if key != "kubeVersion"}
-        (target / "Chart.yaml").write_text(as_yaml(written | {"dependencies": present}), "utf-8")
+        (target / "Chart.yaml").write_bytes(for_helm(as_yaml(written | {"dependencies": present}).encode()))
         return chart
 
     def _settings(self, source: Path) -> Tree:
-        files = (self._inside(file) for file in (source / "Chart.yaml", source / "requirements.yaml") if file.is_file())
+        files = filter(self._has, (source / "Chart.yaml", source / "requirements.yaml"))
         return Tree({key: value for file in files for key, value in values_in(file.name, file.read_bytes()).items()})
 
     def _parts(self, source: Path, dependencies: list[Tree]) -> dict[str, Path]:
         """By name. A `file://` dependency is read where it lives, as an archive of it may be old."""
-        held = sorted((source / "charts").glob("[!._]*"))
-        folders = [self._unpacked(path) for path in held if path.suffix == ".tgz" or is_chart(path)]
+        held = filter(self._has, sorted((source / "charts").glob("[!._]*")))
+        folders = [self._unpacked(path) for path in held if path.suffix == ".tgz" or self._is_chart(path)]
         parts = {self._settings(folder).text("name"): folder for folder in folders}
         for each in dependencies:
             name, url = each.text("name"), each.text("repository")
             local = Path(os.path.normpath(source / url.removeprefix("file://")))
-            if url.startswith("file://") and self._boundary.holds(local) and is_chart(local):
+            if url.startswith("file://") and self._edge.holds(local) and self._is_chart(local):
                 parts[name] = local
             elif name not in parts and self._pull and url.startswith(("https://", "http://", "oci://")):
                 parts[name] = self._pull(url, name, each.text("version"))
         return parts
 
-    def _inside(self, path: Path) -> Path:
-        return path if Boundary(self._scratch).holds(path) else self._boundary.inside(path)
+    def _is_chart(self, folder: Path) -> bool:
+        return is_chart(folder) and self._has(folder / "Chart.yaml")
+
+    def _has(self, path: Path) -> bool:
+        """What lies in the scratch folder came from an archive, which gives no links."""
+        if path.is_relative_to(self._scratch):
+            return path.exists()
+        return not self._edge.ignores(path) and Boundary(self._edge).has(path)
+
+    def _count_file(self) -> None:
+        self._files += 1
+        _refuse_past(self._files, _MOST_FILES, "files")
 
     def _unpacked(self, path: Path) -> Path:
         if path.is_dir():
             return path
         folder = Path(tempfile.mkdtemp(dir=self._scratch))
-        with tarfile.open(self._inside(path)) as archive:
+        boundary = Boundary(Edge(folder))
+        with tarfile.open(path) as archive:
             for member in archive:
-                if member.isfile() and (content := archive.extractfile(member)):
-                    target = Boundary(folder).inside(folder / member.name)
+                self._count_file()
+                self._unpacked_bytes += member.size
+                _refuse_past(self._unpacked_bytes, limits.CATALOG_BYTES, "bytes in archives")
+                if (
+                    member.isfile()
+                    and ".git" not in member.name.split("/")
+                    and (content := archive.extractfile(member))
+                ):
+                    target = boundary.inside(folder / member.name)
                     target.parent.mkdir(parents=True, exist_ok=True)
                     target.write_bytes(content.read())
         return next(filter(is_chart, sorted(folder.iterdir())), folder)
 
     def _copy_files(
-        self, source: Path, target: Path, left_out: tuple[str, ...] = (), *, are_templates: bool = False
+        self, source: Path, target: Path, left_out: tuple[str, ...] = (), above: tuple[Path, ...] = ()
     ) -> None:
+        """`above` holds the folders that lead here, by the names that they have in the chart."""
         target.mkdir(parents=True)
-        for path in (path for path in source.iterdir() if path.name not in left_out):
-            real = self._inside(path)
-            if real.is_dir():
-                if not Path(os.path.realpath(source)).is_relative_to(real):
-                    self._copy_files(real, target / path.name, are_templates=are_templates or path.name == "templates")
-            elif real.is_file() and (are_templates or path.name == "values.yaml"):
-                text = real.read_bytes().decode(errors="surrogateescape")
+        is_templates = any(folder.name == "templates" for folder in above)
+        for path in (path for path in source.iterdir() if path.name not in (*left_out, ".git")):
+            self._count_file()
+            if not self._has(path):
+                if not path.name.startswith(".") and (note := self._edge.left_out(path)):
+                    self.notes.append(note)
+            elif path.is_dir():
+                if not any(real(folder).is_relative_to(real(path)) for folder in (source, *above)):
+                    self._copy_files(real(path), target / path.name, above=(*above, path))
+            elif path.is_file() and (is_templates or path.name == "values.yaml"):
+                text = path.read_bytes().decode(errors="surrogateescape")
                 (target / path.name).write_bytes(steadied(text).encode(errors="surrogateescape"))
-            elif real.is_file():
-                shutil.copyfile(real, target / path.name)
+            elif path.is_file():
+                shutil.copyfile(path, target / path.name)
+
+
+def _refuse_past(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise NotInspected(f"Its chart passes the limit of {limit:,} {things}.")

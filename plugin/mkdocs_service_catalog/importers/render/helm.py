@@ -13,16 +13,17 @@ from threading import Lock
 from platformdirs import user_cache_path
 
 from ...cache import digest, digest_of_folder
-from ...diagnostics import InputError
-from ...model.secrets import mask_text
+from ...diagnostics import Diagnostic, InputError
+from ...loading.edge import Edge
 from ...model.tree import Tree
 from ..manifest import Manifest, manifests_in
-from ..urls import public_url
-from .boundary import Boundary, NotInspected
+from . import causes
+from .boundary import NotInspected
 from .charts import Chart, Copier
 from .memo import Memo, identity_of
-from .processes import Processes
-from .values import Values, as_yaml, merged, values_in
+from .processes import OFFLINE, Processes
+from .secrecy import SEPARATOR, without_secrets
+from .values import Values, as_yaml, for_helm, merged, values_in
 
 _EXACT_VERSION = re.compile(r"v?\d+\.\d+\.\d+(?:[-+_][\w.+-]+)?|(?:.*@)?sha256:\w+")
 
@@ -30,7 +31,7 @@ _EXACT_VERSION = re.compile(r"v?\d+\.\d+\.\d+(?:[-+_][\w.+-]+)?|(?:.*@)?sha256:\
 @dataclass(frozen=True)
 class Install:
     chart: Path
-    boundary: Path
+    edge: Edge
     name: str
     namespace: str
     values: Values = field(default_factory=dict)
@@ -49,8 +50,10 @@ class Rendered:
 
 
 class Helm:
-    def __init__(self, scratch: Path, processes: Processes, memo: Memo, *, may_pull: bool) -> None:
-        self._memo = memo
+    def __init__(
+        self, scratch: Path, processes: Processes, memo: Memo, notes: list[Diagnostic], *, may_pull: bool
+    ) -> None:
+        self._memo, self._notes = memo, notes
         self._scratch, self._processes, self.may_pull = scratch, processes, may_pull
         self._charts: dict[tuple[Path, bool], Chart] = {}
         self._pulled: dict[str, Path] = {}
@@ -61,22 +64,23 @@ class Helm:
         values = as_yaml(install.values)
         key = digest(identity_of("helm"), chart.digest, install.name, install.namespace, values)
         try:
-            output = self._memo.get(key, lambda: self._template(install, chart, values))
+            output = self._memo.get(key, lambda: without_secrets(self._template(install, chart, values)))
         except NotInspected as problem:
             names = ", ".join(each.text("name") for each in chart.missing)
             hint = f" It depends on {names}, which the repository lacks: import with --pull-charts." * bool(names)
             raise NotInspected(f"{problem}{hint}") from None
-        objects = [pair for text in re.split(r"(?m)^---[ \t]*\r?\n", output) for pair in self._objects(text, chart)]
+        objects = [pair for text in SEPARATOR.split(output) for pair in self._objects(text, chart)]
         return Rendered(objects, chart.settings, _switched_on(chart, install))
 
     def _template(self, install: Install, chart: Chart, values: str) -> str:
         file = Path(tempfile.mkdtemp(dir=self._scratch)) / "values.yaml"
-        file.write_text(values, "utf-8", "replace")
+        file.write_bytes(for_helm(values.encode(errors="replace")))
         command = ["template", "--include-crds", "--skip-tests", f"--values={file}"]
         command += [f"--namespace={install.namespace or 'default'}", "--", install.name, str(chart.folder)]
         nowhere = str(self._scratch / "helm")
         environment = {"HOME": nowhere, "HELM_PLUGINS": nowhere, "KUBECONFIG": nowhere, "TZ": "UTC"}
-        return self._run(command, {k: v for k, v in os.environ.items() if not k.startswith("HELM_")} | environment)
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("HELM_")}
+        return self._run(command, inherited | environment | OFFLINE, chart)
 
     def pull(self, url: str, name: str, version: str) -> Path:
         """An exact version is kept between imports. A range may mean another chart tomorrow."""
@@ -109,30 +113,25 @@ class Helm:
         key = install.chart, install.with_defaults
         with self._locks[key]:
             if key not in self._charts:
-                copier = Copier(self._scratch, Boundary(install.boundary), self.pull if self.may_pull else None)
+                copier = Copier(self._scratch, install.edge, self.pull if self.may_pull else None)
                 chart = copier.copy(install.chart)
+                self._notes += copier.notes
                 if not install.with_defaults:
                     (chart.folder / "values.yaml").unlink(missing_ok=True)
                 chart.digest = digest_of_folder(chart.folder)
                 self._charts[key] = chart
         return self._charts[key]
 
-    def _run(self, arguments: list[str], environment: dict[str, str]) -> str:
+    def _run(self, arguments: list[str], environment: dict[str, str], chart: Chart | None = None) -> str:
         program = shutil.which("helm")
         if program is None:
             raise NotInspected("Its chart needs helm on PATH, as from `conda install -c conda-forge kubernetes-helm`.")
         result = self._processes.run("helm", [program, *arguments], environment, self._scratch)
         if result.returncode:
             action = "pull" if arguments[0] == "pull" else "render"
-            raise NotInspected(f"helm cannot {action} its chart: {self._cause(result.stderr)}")
+            cause = causes.of_helm(result.stderr, chart.says if chart else lambda _: False)
+            raise NotInspected(f"helm cannot {action} its chart: {cause}")
         return result.stdout
-
-    def _cause(self, errors: str) -> str:
-        text = " ".join(errors.partition("Error: ")[2].partition("Use --debug")[0].split())
-        text = re.sub(rf"{re.escape(str(self._scratch))}[^\s:'\"]*", "the chart", text)
-        # Go prints the value that it choked on.
-        text = re.split(r"map\[|\[\]interface|`|; got ", text)[0]
-        return f"{mask_text(public_url(text), only_random=False)[:240].rstrip(' :.') or 'run it to see why'}."
 
     def _objects(self, text: str, chart: Chart) -> list[tuple[Manifest, Path | None]]:
         source = re.match(r"# Source: (.*?)/((?:templates|crds)/.*)", text)

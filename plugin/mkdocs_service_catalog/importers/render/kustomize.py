@@ -6,23 +6,32 @@ import re
 import shutil
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ...cache import digest
 from ...folders import Refusal
 from ...loading.catalog_file import typed
-from ...model.secrets import mask_text
 from ...model.tree import Tree
 from ..manifest import ORIGIN_ANNOTATION, Manifest
 from ..urls import public_url
-from .boundary import Boundary, NotInspected, kustomization_in
+from . import causes
+from .boundary import Boundary, NotInspected, Reading, kustomization_in
 from .memo import Memo, identity_of
 from .overlay import Edit, layer, needs_edit, overridden, write, write_twin
-from .processes import Processes
+from .partial import drop_unmergeable, edits_of, loosened
+from .processes import OFFLINE, Processes
+from .references import is_address
+from .secrecy import SEPARATOR, without_secrets
 from .source import Source
 
 _NO_MANIFEST = re.compile(r"missing (?:Resource metadata|kind|metadata\.name)")
+_HOW_TO_FETCH = "Import with --pull-charts to fetch it."
+_LAYER = ".service-catalog-layer"
+"""A folder of the twin alone, for a build whose own folder has no kustomization to edit."""
+# A `file://` base would be a clone of any repository on this machine.
+_ONLINE = {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "http:https:ssh"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,12 @@ class Built:
     """The origins that kustomize notes on each object are paths from here."""
     boundary: Path = Path()
     """Where the source was when it was built."""
+    caveats: list[str] = field(default_factory=list)
+    """What it was built without."""
+
+    def require_objects(self) -> None:
+        if self.caveats and not self.documents:
+            raise NotInspected(f"{self.caveats[0]} {_HOW_TO_FETCH}")
 
     def file_of(self, manifest: Manifest, source: Source) -> Path | None:
         origin = re.search(r"^path: (.*)", manifest.marks.get(ORIGIN_ANNOTATION, ""), re.MULTILINE)
@@ -40,69 +55,124 @@ class Built:
         return source.in_repository(source.boundary / os.path.relpath(self.start / origin[1], self.boundary))
 
 
-class Kustomize:
-    def __init__(self, scratch: Path, processes: Processes, memo: Memo) -> None:
-        self._scratch, self._processes, self._memo = scratch, processes, memo
+@dataclass
+class _Plan:
+    """A build whose paths have all been checked."""
 
-    def build(self, source: Source, spec: Tree, edits: Mapping[Path, Edit] | None = None) -> Built:
-        if unknown := next((path for path in [spec.text("path"), *spec.texts("components")] if "${" in path), None):
-            raise NotInspected(f"Its path {unknown} holds a variable whose value Git does not show.")
-        boundary = Boundary(source.boundary)
-        folder = boundary.inside(source.root / spec.text("path").lstrip("/"))
-        source.refuse_included([folder])
-        if not folder.is_dir():
-            raise NotInspected(f"Its path {spec.text('path')} is not a folder of the repository.", broken=True)
-        bases = [folder] if kustomization_in(folder) else source.scan(folder)
-        components = [boundary.inside(folder / name) for name in spec.texts("components")]
-        if spec.flag("ignoreMissingComponents"):
-            components = [component for component in components if component.exists()]
-        read, remotes = boundary.read_by([*bases, *components])
-        source.refuse_included(read)
-        source.refuse_left_out(boundary.named - {folder})
-        own, edits = boundary.settings_of(folder), dict(edits or {})
-        if not components and (not bases or _is_empty(own)):
-            return Built([])
+    spec: Tree
+    source: Source
+    folder: Path
+    own: Manifest
+    bases: list[Path]
+    components: list[Path]
+    reading: Reading
+    edits: dict[Path, Edit] = field(default_factory=dict)
+    fetched: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
+    is_partial: bool = False
+    """Some objects are missing, which patches may name."""
 
-        def run() -> str:
-            overlay = start = Path(tempfile.mkdtemp(dir=self._scratch))
-            if own.kind == "Component":
-                write(overlay, layer(overlay, spec, [], [folder, *components]))
-            elif edits or needs_edit(spec, own):
-                edit = edits.get(folder) or Edit(typed(own.data))
-                edits[folder] = Edit(overridden(edit.settings, spec, components, folder), edit.files)
-                write_twin(overlay, source.boundary, edits)
-                overlay, start = overlay / folder.relative_to(source.boundary), folder
-            else:
-                write(overlay, layer(overlay, spec, bases, components))
-            output = self._run(overlay, remotes, source, is_scanned=bases != [folder])
-            return json.dumps([output, str(start), str(source.boundary)])
+    @property
+    def boundary(self) -> Boundary:
+        return Boundary(self.source.edge)
 
-        text = run() if remotes else self._memo.get(_key(source.boundary, read, spec, edits), run)
-        output, start, was_at = json.loads(text)
-        return Built([text for text in re.split(r"(?m)^---\n", output) if text.strip()], Path(start), Path(was_at))
+    def key(self) -> str:
+        paths, boundary = self.reading.paths | self.reading.named, self.boundary
+        files = sorted(filter(os.path.isfile, (kustomization_in(path) or path for path in paths)))
+        contents = (part for file in files for part in (boundary.name_of(file), boundary.content(file)))
+        programs = identity_of("kustomize") or identity_of("kubectl")
+        return digest(programs, str(self.spec.data), str([self.is_partial, *self.edits.values()]), *contents)
 
-    def _run(self, overlay: Path, remotes: list[str], source: Source, is_scanned: bool) -> str:
-        command = [*_program(), "--load-restrictor", "LoadRestrictionsNone", str(overlay)]
-        result = self._processes.run("kustomize", command, os.environ | {"GIT_TERMINAL_PROMPT": "0"})
-        if result.returncode == 0:
-            return result.stdout
-        text = result.stderr
-        if remote := next((remote for remote in remotes if remote in text), None):
-            raise NotInspected(f"Its remote base {public_url(remote)} could not be fetched.")
-        cause = _cause(text, source, overlay)
-        if is_scanned and _NO_MANIFEST.search(cause):
+    def write(self, scratch: Path) -> tuple[Path, Path]:
+        """Gives the folder to build, and the one that it stands for."""
+        spec, top, is_component = self.spec, self.source.boundary, self.own.kind == "Component"
+        layers = ([], [self.folder, *self.components]) if is_component else (self.bases, self.components)
+        if not self.edits and (is_component or not needs_edit(spec, self.own)):
+            write(scratch, layer(scratch, spec, *layers))
+            return scratch, scratch
+        if is_component or not self.own.data:
+            start, edit = top / _LAYER, layer(top / _LAYER, spec, *layers)
+        else:
+            start, edit = self.folder, self.edits.get(self.folder) or Edit(typed(self.own.data))
+            edit = Edit(overridden(edit.settings, spec, self.components, start), edit.files)
+        edits = self.edits | {start: edit}
+        if self.is_partial:
+            edits = {path: loosened(self.boundary, path, each) for path, each in edits.items()}
+        write_twin(scratch, top, edits)
+        return scratch / start.relative_to(top), start
+
+    def problem(self, errors: str) -> NotInspected:
+        if remote := next((remote for remote in self.fetched if remote in errors), None):
+            return NotInspected(f"Its remote base {public_url(remote)} could not be fetched.")
+        names = sorted(map(self.boundary.name_of, self.reading.paths))
+        cause = causes.of_kustomize(errors, partial(_name_among, names))
+        if self.bases != [self.folder] and _NO_MANIFEST.search(cause):
             cause += (
                 " Flux applies every YAML file here: list one that is no manifest in .sourceignore. Once that file "
                 "has a pattern, Flux no longer skips .sops.yaml, .github/ and other CI files, so list those too."
             )
-        raise NotInspected(f"kustomize cannot build it: {cause}", broken="ENC[" not in text)
+        # What is missing may be the cause.
+        hint = f" {self.caveats[0]} {_HOW_TO_FETCH}" if self.caveats else ""
+        is_broken = not self.is_partial and "ENC[" not in errors
+        return NotInspected(f"kustomize cannot build it: {cause}{hint}", broken=is_broken)
 
 
-def _key(root: Path, read: set[Path], spec: Tree, edits: Mapping[Path, Edit]) -> str:
-    files = sorted(filter(os.path.isfile, (kustomization_in(path) or path for path in read)))
-    contents = (part for file in files for part in (os.path.relpath(file, root), file.read_bytes()))
-    programs = identity_of("kustomize") or identity_of("kubectl")
-    return digest(programs, str(spec.data), str(list(edits.values())), *contents)
+class Kustomize:
+    def __init__(self, scratch: Path, processes: Processes, memo: Memo, *, may_fetch: bool) -> None:
+        self._scratch, self._processes, self._memo, self._may_fetch = scratch, processes, memo, may_fetch
+
+    def build(
+        self, source: Source, spec: Tree, edits: Mapping[Path, Edit] | None = None, *, is_partial: bool = False
+    ) -> Built:
+        """`is_partial` says that the edits leave out objects."""
+        plan = _checked(source, spec)
+        plan.fetched = plan.reading.addresses if self._may_fetch else []
+        unread = [name for name in spec.texts("components") if is_address(name, plan.folder)]
+        unread += [] if self._may_fetch else plan.reading.addresses
+        shown = dict.fromkeys(map(public_url, unread))
+        plan.caveats = [f"Its remote base or file {url} was not read." for url in shown]
+        plan.is_partial = is_partial or bool(unread)
+        if not plan.components and (not plan.bases or _is_empty(plan.own)):
+            return Built([], caveats=plan.caveats)
+        if edits or unread:
+            plan.edits = edits_of(plan.boundary, plan.reading, edits or {}, may_fetch=self._may_fetch)
+        text = self._run(plan)[0] if plan.fetched else self._memo.get(plan.key(), partial(self._run, plan))
+        output, start, was_at, lost = json.loads(text)
+        documents = [text for text in SEPARATOR.split(output) if text.strip()]
+        return Built(documents, Path(start), Path(was_at), plan.caveats + lost)
+
+    def _run(self, plan: _Plan) -> tuple[str, bool]:
+        lost: list[str] = []
+        while True:
+            overlay, start = plan.write(Path(tempfile.mkdtemp(dir=self._scratch)))
+            command = [*_program(), "--load-restrictor", "LoadRestrictionsNone", str(overlay)]
+            result = self._processes.run("kustomize", command, os.environ | (_ONLINE if plan.fetched else OFFLINE))
+            if result.returncode == 0:
+                output, is_clean = without_secrets(result.stdout)
+                return json.dumps([output, str(start), str(plan.source.boundary), lost]), is_clean
+            if not plan.is_partial or not (name := drop_unmergeable(plan.edits, result.stderr)):
+                raise plan.problem(result.stderr)
+            lost.append(f"It changes the {name}, which is in a part that was not read.")
+
+
+def _checked(source: Source, spec: Tree) -> _Plan:
+    if unknown := next((path for path in [spec.text("path"), *spec.texts("components")] if "${" in path), None):
+        raise NotInspected(f"Its path {public_url(unknown)} holds a variable whose value Git does not show.")
+    boundary = Boundary(source.edge)
+    folder = boundary.inside(source.root / spec.text("path").lstrip("/"))
+    source.refuse_included([folder])
+    if not folder.is_dir():
+        raise NotInspected(f"Its path {spec.text('path')} is not a folder of the repository.", broken=True)
+    bases = [folder] if kustomization_in(folder) else source.scan(folder)
+    listed = [folder / name for name in spec.texts("components") if not is_address(name, folder)]
+    components = [boundary.inside(c) for c in listed if not spec.flag("ignoreMissingComponents") or boundary.has(c)]
+    reading = boundary.read_by([*bases, *components])
+    source.refuse_included(reading.paths)
+    source.refuse_left_out(reading.named - {folder})
+    # kustomize gets only paths that exist here, so there is nothing left that it could take for an address.
+    if missing := sorted({*reading.missing, *(path for path in components if not os.path.exists(path))}):
+        raise NotInspected(f"kustomize cannot build it: {boundary.name_of(missing[0])} does not exist.", broken=True)
+    return _Plan(spec, source, folder, boundary.settings_of(folder), bases, components, reading)
 
 
 def _program() -> list[str]:
@@ -121,17 +191,10 @@ def _is_empty(own: Manifest) -> bool:
     return bool(own.data) and not any(own.get(key) for key in own.data.keys() - {"apiVersion", "kind"})
 
 
-def _cause(errors: str, source: Source, overlay: Path) -> str:
-    """The innermost of kustomize's nested errors, without this machine's paths or any object's content."""
-    text = " ".join(line for line in errors.splitlines() if not line.startswith("# Warning"))
-    text = re.sub(re.escape(os.path.relpath(source.boundary, overlay)) + "/?", "", text)
-    text = text.replace(f"{source.boundary}/", "").replace(str(source.boundary), ".")
-    text = re.sub(r"""(?<![\w.])/[^\s'"]*service-catalog-[^/\s'"]*/[^/\s'"]*/""", "", text)
-    if missing := re.findall(r"(?:lstat|open) ([^\s:]+): no such file", text):
-        return f"{missing[-1]} does not exist."
-    text = re.split(r"(?:accumulating resources|accumulating components|accumulation of path '[^']*'): ", text)[-1]
-    text = re.split(r"[{`]|map\[| \[|\[patch|apiVersion:|not a valid key name|invalid literal|(?<=anchor) '", text)[0]
-    text = re.sub(r"(?<![\w.])(?:/|(?:\.\./)+)[^\s'\"]*service-catalog-[^\s'\"]*", "", text.removeprefix("Error: "))
-    text = text.split("': must build at directory")[0].removeprefix("accumulation err='")
-    text = mask_text(public_url(text), only_random=False)[:240].rstrip(" :.\"'")
-    return f"{text or 'run kustomize build on the folder to see why'}."
+def _name_among(names: list[str], quoted: str) -> str:
+    """kustomize names a file from the kustomization that lists it, which may be ours, outside the repository."""
+    tail = re.sub(r"^(?:\.\.?/)+", "", quoted)
+    if whole := [name for name in names if f"/{tail}".endswith(f"/{name}")]:
+        return max(whole, key=len)
+    longer = [name for name in names if name.endswith(f"/{tail}")]
+    return tail if len(longer) > 1 else next(iter(longer), "")

@@ -7,10 +7,19 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from threading import Lock
 
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from platformdirs import user_cache_path
+
+from ...cache import digest, digest_of_folder
+
 _KEPT_SECONDS = 14 * 24 * 3600
+_SUFFIX = ".sealed"
+_NONCE_BYTES = 12
 
 
 def identity_of(program: str) -> str:
@@ -19,30 +28,56 @@ def identity_of(program: str) -> str:
     return f"{path} {os.stat(path).st_mtime_ns}" if path else ""
 
 
+def user_folder() -> Path:
+    return user_cache_path("mkdocs-service-catalog") / "rendered"
+
+
+def sweep(folder: Path) -> None:
+    """Removes what is old, and what earlier releases kept unencrypted."""
+    with suppress(OSError):
+        for file in folder.iterdir():
+            with suppress(OSError):
+                if file.suffix != _SUFFIX or file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    file.unlink()
+
+
+@cache
+def _code() -> str:
+    """No result outlives a change to how it is made."""
+    return digest_of_folder(Path(__file__).parent)
+
+
 class Memo:
-    """With a folder, results outlive the import. They hold what the manifests do, so only their owner may read them."""
+    """With a folder, results outlive the import.
+
+    They hold whatever the manifests do. So each is encrypted with one digest of its inputs and named by another, and
+    only someone who has all of those inputs can read it.
+    """
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._results: dict[str, str] = {}
         self._locks: defaultdict[str, Lock] = defaultdict(Lock)
-        with suppress(OSError):
-            for file in folder.iterdir() if folder else ():
-                if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                    file.unlink()
 
-    def get(self, key: str, compute: Callable[[], str]) -> str:
+    def get(self, key: str, compute: Callable[[], tuple[str, bool]]) -> str:
+        """`compute` gives the result, and whether it may be written to disk."""
         with self._locks[key]:
             if key not in self._results:
-                self._results[key] = self._kept(self._folder / key, compute) if self._folder else compute()
+                self._results[key] = _kept(self._folder, key, compute) if self._folder else compute()[0]
         return self._results[key]
 
-    def _kept(self, file: Path, compute: Callable[[], str]) -> str:
-        with suppress(OSError, zlib.error, UnicodeError):
-            os.utime(file)
-            return zlib.decompress(file.read_bytes()).decode()
-        result = compute()
+
+def _kept(folder: Path, key: str, compute: Callable[[], tuple[str, bool]]) -> str:
+    file = folder / (digest("name", _code(), key) + _SUFFIX)
+    cipher = AESGCM(bytes.fromhex(digest("cipher", _code(), key)))
+    with suppress(OSError, InvalidTag, ValueError):
+        os.utime(file)
+        held = file.read_bytes()
+        return zlib.decompress(cipher.decrypt(held[:_NONCE_BYTES], held[_NONCE_BYTES:], None)).decode()
+    result, may_be_kept = compute()
+    if may_be_kept:
         with suppress(OSError):
-            file.parent.mkdir(0o700, parents=True, exist_ok=True)
-            file.write_bytes(zlib.compress(result.encode(), 1))
-        return result
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            nonce = os.urandom(_NONCE_BYTES)
+            file.write_bytes(nonce + cipher.encrypt(nonce, zlib.compress(result.encode(), 1), None))
+    return result

@@ -1,7 +1,6 @@
 """The kustomization that Flux or Argo CD would write into a folder, written elsewhere to leave the repository as is."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +10,7 @@ from ...loading.catalog_file import typed
 from ...model.tree import Tree
 from ..manifest import Manifest
 from .boundary import kustomization_in
+from .references import relative_name
 
 _REPLACED = {"targetNamespace": "namespace", "namePrefix": "namePrefix", "nameSuffix": "nameSuffix"}
 
@@ -34,7 +34,7 @@ def needs_edit(spec: Tree, own: Manifest) -> bool:
 
 
 def layer(overlay: Path, spec: Tree, bases: list[Path], components: list[Path]) -> Edit:
-    return Edit(overridden({"resources": [os.path.relpath(p, overlay) for p in bases]}, spec, components, overlay))
+    return Edit(overridden({"resources": [relative_name(p, overlay) for p in bases]}, spec, components, overlay))
 
 
 def write(folder: Path, edit: Edit) -> None:
@@ -52,7 +52,7 @@ def write_twin(scratch: Path, root: Path, edits: Mapping[Path, Edit]) -> None:
         twin.mkdir(exist_ok=True)
         if folder in edits:
             write(twin, edits[folder])
-        for path in folder.iterdir():
+        for path in folder.iterdir() if folder.is_dir() else ():
             if path not in real and path != replaced and not (twin / path.name).exists():
                 (twin / path.name).symlink_to(path, target_is_directory=path.is_dir())
 
@@ -65,7 +65,7 @@ def overridden(settings: dict[str, Any], spec: Tree, components: list[Path], sta
         {"patch": json.dumps(typed(p.get("patch"))), "target": p.get("target")} for p in spec.each("patchesJson6902")
     ]
     added: dict[str, list[Any]] = {
-        "components": [os.path.relpath(path, start) for path in components],
+        "components": [relative_name(path, start) for path in components],
         "patches": patches,
         "patchesStrategicMerge": [json.dumps(typed(p.data)) for p in spec.each("patchesStrategicMerge") if p.mapping()],
         "buildMetadata": ["originAnnotations"],

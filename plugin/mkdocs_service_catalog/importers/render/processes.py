@@ -8,6 +8,13 @@ from pathlib import Path
 
 from .boundary import NotInspected
 
+# A second line of defence. The port does not exist, so Go gives up before it opens a connection.
+OFFLINE = {
+    **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), "http://127.0.0.1:99999"),
+    **dict.fromkeys(("NO_PROXY", "no_proxy"), ""),
+    "GIT_ALLOW_PROTOCOL": "none",
+}
+
 
 class Processes:
     def __init__(self, seconds: float) -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from .boundary import Boundary, NotInspected, kustomization_in
+from ...loading.edge import Edge
+from .boundary import NotInspected, kustomization_in
 
 _LEFT_OUT_BY_FLUX = (
     ".github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml "
@@ -18,7 +19,7 @@ _LEFT_OUT_BY_FLUX = (
 @dataclass(frozen=True)
 class Source:
     root: Path
-    boundary: Path
+    edge: Edge
     ignore: str = ""
     copied: Mapping[Path, Path] = field(default_factory=dict)
     """For an artifact, where each of its files came from."""
@@ -26,10 +27,12 @@ class Source:
     """Flux packs it first, which leaves out links and what `.sourceignore` lists."""
     has_patterns: bool = False
     """Any pattern, in any folder, turns Flux's default exclusions off."""
-    untracked: frozenset[Path] = frozenset()
-    """What Git ignores."""
     included: tuple[Path, ...] = ()
     """Folders that Flux fills from other repositories."""
+
+    @property
+    def boundary(self) -> Path:
+        return self.edge.top
 
     def refuse_included(self, paths: Iterable[Path]) -> None:
         for folder in self.included:
@@ -43,8 +46,6 @@ class Source:
                 raise NotInspected(f"It lists {name}, which is never deployed, as {why}.", broken=True)
 
     def _why_left_out(self, file: Path) -> str:
-        if self.untracked and not self.untracked.isdisjoint((file, *file.parents)):
-            return "Git ignores it"
         if not self.is_archived or not file.is_relative_to(self.root):
             return ""
         if os.path.realpath(file) != str(file):
@@ -70,13 +71,13 @@ class Source:
     def _is_kept(self, file: Path, rules: list[tuple[Path, GitIgnoreSpec]]) -> bool:
         verdicts = (spec.check_file(file.relative_to(base)).include for base, spec in reversed(rules))
         ignored = next((verdict for verdict in verdicts if verdict is not None), False)
-        return not ignored and Boundary(self.boundary).holds(file)
+        return not ignored and self.edge.holds(file)
 
     def _rules(self, folder: Path) -> Iterator[tuple[Path, GitIgnoreSpec]]:
         yield self.root, GitIgnoreSpec.from_lines([".git/", *_LEFT_OUT_BY_FLUX * (not self.has_patterns)])
         for base in reversed([folder, *folder.parents]):
             file = base / ".sourceignore"
-            if base.is_relative_to(self.root) and file.is_file() and Boundary(self.boundary).holds(file):
+            if base.is_relative_to(self.root) and file.is_file() and self.edge.holds(file):
                 yield base, GitIgnoreSpec.from_lines(file.read_text("utf-8-sig", "replace").splitlines())
         yield self.root, GitIgnoreSpec.from_lines(self.ignore.splitlines())
 

@@ -17,6 +17,8 @@ _STAND_INS = {
     ),
     "randNumeric": "coalesce `0`",
     "randInt": "min",
+    # Before 3.11.1, Helm asks a name server.
+    "getHostByName": "trunc 0",
     "uuidv4": f"`{GENERATED}`",
     "now": "(toDate `2006` `0001`)",
 }

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ...loading.edge import Edge
 from ...model.fields import Unquoted
 from ...model.tree import Tree
 from .boundary import NotInspected
@@ -59,11 +60,11 @@ class Templating:
         for name, text in (files | {"main.yaml": _MAIN, "_helpers.tpl": "".join(helpers.values())}).items():
             (folder / "templates" / name).write_text(text, "utf-8", "replace")
         listed = [{"text": texts[text], "data": numbers[id(each)]} for text, each in jobs]
-        install = Install(folder, folder, "filled", "", {"jobs": listed, "data": list(data.values())})
+        install = Install(folder, Edge(folder), "filled", "", {"jobs": listed, "data": list(data.values())})
         try:
             filled = self._helm.render(install).objects[0][0]
         except NotInspected as problem:
-            cause = re.sub(r"\S*filled/templates/\S*|error calling include:|executing|template:", "", str(problem))
+            cause = re.sub(r"\S*filled/templates/\S*", "", str(problem))
             cause = cause.replace("helm cannot render its chart:", "Its template fails:")
             raise NotInspected(" ".join(cause.replace("Its chart", "Its template").split())) from None
         return [each.text() for each in filled.each("texts")]

@@ -7,19 +7,36 @@ from pathlib import Path
 from typing import Any
 
 from ...diagnostics import InputError
+from ...loading import limits
+from ...loading.document import refuse
+from ...loading.yaml_document import parse_yaml_stream
 from ...model.fields import Unquoted
-from ..manifest import manifests_in
 from .boundary import NotInspected
 from .steady import steadied
 
 Values = dict[str, Any]
 
 
+def read_values(file: Path, content: bytes) -> Values:
+    documents = [d for d in parse_yaml_stream(file, content, limits.CATALOG_BYTES, keep_tags=True) if d.data]
+    for document in documents:
+        if not isinstance(document.data, dict):
+            raise refuse("wrong-type", file, document.line_of(()), "Helm's values are a mapping, such as replicas: 2.")
+    return merged(document.data for document in documents)
+
+
 def values_in(name: str, content: bytes) -> Values:
     try:
-        return merged(document.data for document in manifests_in(Path(name), content, keep_tags=True))
+        return read_values(Path(name), content)
     except InputError as error:
-        raise NotInspected(f"Line {error.diagnostics[0].location.line} of {name} is no valid YAML.") from None
+        fault = error.diagnostics[0]
+        wanted = "mapping of values" if fault.code == "wrong-type" else "valid YAML"
+        raise NotInspected(f"Line {fault.location.line} of {name} is no {wanted}.") from None
+
+
+def for_helm(content: bytes) -> bytes:
+    """Helm 4 drops a last line of values that has no line break, if its length is a multiple of 4,096 bytes."""
+    return content if content.endswith((b"\n", b"\0")) else content + b"\n"
 
 
 def merged(layers: Iterable[Values]) -> Values:

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...diagnostics import Diagnostic
 from ...workers import counter
 from ..checkout import Checkout
 from ..request import Request
 from .helm import Helm
 from .kustomize import Kustomize
-from .memo import Memo
+from .memo import Memo, sweep, user_folder
 from .processes import Processes
 from .templating import Templating
 
@@ -27,6 +28,8 @@ class Workshop:
     templating: Templating
     checkout: Checkout
     on_built: Callable[[], object]
+    notes: list[Diagnostic]
+    """About files that were left out. They differ from clone to clone, so the catalog does not hold them."""
 
 
 @contextmanager
@@ -38,10 +41,11 @@ def workshop(request: Request) -> Iterator[Workshop]:
     ):
         scratch, processes = Path(name).resolve(), Processes(request.seconds)
         try:
-            memo = Memo(request.cache)
-            helm = Helm(scratch, processes, memo, may_pull=request.pull_charts)
-            kustomize = Kustomize(scratch, processes, memo)
-            yield Workshop(scratch, pool, kustomize, helm, Templating(scratch, helm), Checkout(request), count)
+            sweep(request.cache or user_folder())
+            memo, notes = Memo(request.cache), list[Diagnostic]()
+            helm = Helm(scratch, processes, memo, notes, may_pull=request.pull_charts)
+            kustomize = Kustomize(scratch, processes, memo, may_fetch=request.pull_charts)
+            yield Workshop(scratch, pool, kustomize, helm, Templating(scratch, helm), Checkout(request), count, notes)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             processes.stop()

@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...diagnostics import Diagnostic, InputError
+from ...diagnostics import Diagnostic, InputError, Location, finding
 from ...folders import Refusal
 from ...loading import limits
 from ...loading.catalog_file import typed
 from ...loading.document import read_bytes
+from ...loading.yaml_document import parse_yaml_stream
 from ...model.tree import Tree
 from ..extract.pods import running_in
 from ..manifest import Manifest, manifests_in
@@ -21,8 +22,9 @@ from ..render.boundary import Boundary, NotInspected, kustomization_in
 from ..render.charts import is_chart
 from ..render.helm import Install
 from ..render.overlay import Edit
+from ..render.references import is_address
 from ..render.source import Source
-from ..render.values import Values, merged
+from ..render.values import Values, merged, read_values
 from ..render.workshop import Workshop
 from ..request import Request
 from ..urls import public_url
@@ -64,7 +66,8 @@ class Part:
 
 class Folders:
     def __init__(self, repository: Path, workshop: Workshop) -> None:
-        self._repository, self._workshop, self._boundary = repository, workshop, Boundary(repository)
+        self._repository, self._workshop, self._edge = repository, workshop, workshop.checkout.edge
+        self._boundary = Boundary(self._edge)
 
     def work_in(self, path: Path, settings: Settings) -> list[Callable[[], Part]]:
         """One call for each part, so that they can run side by side."""
@@ -78,27 +81,27 @@ class Folders:
             yield path
             return
         for inner in sorted(path.iterdir()):
-            is_held = self._boundary.holds(inner) and self._workshop.checkout.holds(inner)
-            if inner.name.startswith(".") or inner.name == "node_modules" or not is_held:
+            is_yaml = inner.is_file() and inner.suffix.lower() in _SUFFIXES
+            if inner.name.startswith(".") or inner.name == "node_modules" or not (is_yaml or inner.is_dir()):
                 continue
-            if inner.is_dir() and not inner.is_symlink():
+            if note := self._edge.left_out(inner):
+                self._workshop.notes.append(note)
+            elif inner.is_dir() and not inner.is_symlink():
                 yield from filter(self._stands_alone, self._walk(inner))
-            elif inner.is_file() and inner.suffix.lower() in _SUFFIXES:
+            elif is_yaml:
                 yield inner
 
     def _stands_alone(self, path: Path) -> bool:
         try:
             if is_chart(path):
-                return not re.search(
-                    rb"(?m)^type:\s*[\"']?library", self._boundary.inside(path / "Chart.yaml").read_bytes()
-                )
+                return not re.search(rb"(?m)^type:\s*[\"']?library", self._boundary.content(path / "Chart.yaml"))
             return not self._boundary.is_component(path)
         except NotInspected:
             return True
 
     def _used_by(self, folder: Path) -> set[Path]:
         try:
-            return self._boundary.read_by([folder])[0] - {folder}
+            return self._boundary.read_by([folder]).paths - {folder}
         except NotInspected:
             return set()
 
@@ -106,7 +109,11 @@ class Folders:
         if not path.is_file() and not kustomization_in(path):
             return self.install(path, settings)
         with self._part(path) as part:
-            objects = ((m, path) for m in _in_file(path)) if path.is_file() else self._built(part, settings)
+            objects = (
+                ((m, path) for m in _in_file(path, self._workshop.notes))
+                if path.is_file()
+                else self._built(part, settings)
+            )
             for manifest, file in objects:
                 part.installed.take(manifest.placed_in(settings.namespace), file)
         return part
@@ -123,24 +130,18 @@ class Folders:
         self._workshop.on_built()
 
     def _built(self, part: Part, settings: Settings) -> Iterator[tuple[Manifest, Path | None]]:
-        folder, source = (
-            part.path,
-            Source(self._repository, self._repository, untracked=self._workshop.checkout.ignored),
-        )
+        folder, source = part.path, Source(self._repository, self._edge)
         spec = Tree(settings.overrides.data | {"path": os.path.relpath(folder, self._repository)})
-        inflater = Inflater(self._repository, self._workshop.helm, part.installed)
-        components = (folder / name for name in spec.texts("components"))
-        edits = inflater.edits([folder, *components], settings.namespace)
+        inflater = Inflater(self._edge, self._workshop.helm, part.installed)
+        components = (folder / name for name in spec.texts("components") if not is_address(name, folder))
+        edits = inflater.edits([folder, *filter(self._boundary.has, components)], settings.namespace)
         if settings.edit:
             edit = edits.setdefault(folder, Edit(typed(self._boundary.settings_of(folder).data)))
             edit.settings = settings.edit(edit.settings)
-        try:
-            built = self._workshop.kustomize.build(source, spec, edits)
-        except NotInspected as problem:
-            # What is missing may be the cause.
-            raise NotInspected(str(problem), broken=problem.broken and not inflater.is_partial) from None
-        if not built.documents and not part.installed.applied and part.installed.caveats:
-            raise NotInspected(f"{part.installed.caveats.pop(0)} Import with --pull-charts to fetch it.")
+        built = self._workshop.kustomize.build(source, spec, edits, is_partial=inflater.is_partial)
+        if not part.installed.applied:
+            built.require_objects()
+        part.installed.caveats += built.caveats
         for text in built.documents:
             for manifest in manifests_in(folder, text.encode(), keep_tags=True):
                 file = built.file_of(manifest, source)
@@ -148,9 +149,11 @@ class Folders:
 
     def install(self, folder: Path, settings: Settings) -> Part:
         with self._part(folder) as part:
-            name = settings.release or re.sub(r"[^a-z0-9]+", "-", chart_name(folder).lower()).strip("-")[:53]
+            own = _chart_name(self._boundary.content(folder / "Chart.yaml")) or folder.name
+            part.chart = Tree({"name": own})
+            name = settings.release or re.sub(r"[^a-z0-9]+", "-", own.lower()).strip("-")[:53]
             rendered = self._workshop.helm.render(
-                Install(folder, self._repository, name, settings.namespace, settings.values)
+                Install(folder, self._edge, name, settings.namespace, settings.values)
             )
             part.chart = rendered.settings
             part.installed = Installed.of(rendered, name, settings.namespace, folder / "values.yaml")
@@ -175,22 +178,32 @@ def path_in(repository: Path, name: str) -> Path:
 
 def values_of(request: Request, environment: str) -> Values:
     files = (path_in(request.path.resolve(), name) for name in request.values.get(environment, ()))
-    return merged(each.data for file in files for each in manifests_in(file, read_bytes(file, limits.CATALOG_BYTES)))
+    return merged(read_values(file, read_bytes(file, limits.CATALOG_BYTES)) for file in files)
 
 
-def chart_name(folder: Path) -> str:
-    named = re.search(r"(?m)^\ufeff?name:\s*[\"']?([\w.-]+)", (folder / "Chart.yaml").read_text("utf-8", "replace"))
-    return named[1] if named else folder.name
+def _chart_name(settings: bytes) -> str:
+    named = re.search(r"(?m)^\ufeff?name:\s*[\"']?([\w.-]+)", settings.decode(errors="replace"))
+    return named[1] if named else ""
 
 
-def _in_file(file: Path) -> list[Manifest]:
-    """Other YAML lives among manifests, and its faults are not ours to report."""
-    content = read_bytes(file, limits.CATALOG_BYTES)
+def _in_file(file: Path, notes: list[Diagnostic]) -> list[Manifest]:
+    """Other YAML lives among manifests. A fault in it is said, and stops nothing."""
+    content, found = read_bytes(file, limits.CATALOG_BYTES), []
     try:
-        documents = list(manifests_in(file, content, keep_tags=True))
-    except InputError:
+        documents = list(parse_yaml_stream(file, content, limits.CATALOG_BYTES, keep_tags=True))
+    except InputError as error:
         if _LOOKS_LIKE_MANIFEST.search(content.replace(b"\0", b"")):
             raise
+        message = "This file is skipped, as it is no valid YAML and shows no apiVersion."
+        notes.append(finding("not-inspected", error.diagnostics[0].location, message))
         return []
-    objects = (manifest for document in documents for manifest in document.unlisted())
-    return [manifest for manifest in objects if manifest.text("apiVersion") and manifest.kind and manifest.name]
+    for document in (document for document in documents if isinstance(document.data, dict)):
+        for manifest in Manifest(document.data).unlisted():
+            parts = {"apiVersion": manifest.text("apiVersion"), "kind": manifest.kind, "metadata.name": manifest.name}
+            lacking = [name for name, text in parts.items() if not text]
+            if not lacking:
+                found.append(manifest)
+            elif len(lacking) == 1 and (manifest.has("metadata") or manifest.has("spec")):
+                message = f"This object has no {lacking[0]}, so it is left out."
+                notes.append(finding("not-inspected", Location(file, document.line_of(())), message))
+    return found

@@ -1,64 +1,39 @@
-"""Lets kustomize build a folder with `helmCharts` or remote bases, without running or fetching anything itself."""
+"""Lets kustomize build a folder with `helmCharts`, without running or fetching anything itself."""
 
 import json
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from ...loading.catalog_file import typed
+from ...loading.edge import Edge
 from ...model.tree import Tree
 from ..extract.values.objects import read_from_values
 from ..extract.values.release import Release
-from ..manifest import manifests_in
 from ..render.boundary import Boundary, NotInspected, kustomization_in
 from ..render.charts import is_chart
 from ..render.helm import Helm, Install
 from ..render.overlay import Edit
+from ..render.references import is_address
 from ..render.values import Values, merged, values_in
 from ..urls import public_url
 from .releases import Installed
-
-_BASES = ("resources", "bases", "components")
 
 
 class Inflater:
     """For one build. What it cannot hand to kustomize goes to `installed`."""
 
-    def __init__(self, repository: Path, helm: Helm, installed: Installed) -> None:
-        self._repository, self._boundary, self._helm, self._installed = (
-            repository,
-            Boundary(repository),
-            helm,
-            installed,
-        )
+    def __init__(self, edge: Edge, helm: Helm, installed: Installed) -> None:
+        self._edge, self._boundary, self._helm, self._installed = edge, Boundary(edge), helm, installed
         self.is_partial = False
         """Some objects are missing, which patches may name."""
 
     def edits(self, starts: list[Path], namespace: str) -> dict[Path, Edit]:
         """Empty where kustomize needs no help."""
-        read, remotes = self._boundary.read_by(starts)
-        remotes = [] if self._helm.may_pull else remotes
-        edits = {path: Edit(typed(self._boundary.settings_of(path).data)) for path in sorted(read) if path.is_dir()}
-        edits = {folder: edit for folder, edit in edits.items() if edit.settings}
-        if not remotes and not any(edit.settings.get("helmCharts") for edit in edits.values()):
-            return {}
-        self.is_partial = bool(remotes)
-        self._installed.caveats += [f"Its remote base {public_url(url)} was not read." for url in sorted(set(remotes))]
-        outer = Tree(edits[starts[0]].settings).text("namespace") if starts[0] in edits else ""
+        folders = sorted(filter(kustomization_in, self._boundary.read_by(starts).paths))
+        settings = {folder: self._boundary.settings_of(folder) for folder in folders}
+        edits = {folder: Edit(typed(each.data)) for folder, each in settings.items() if each.get("helmCharts")}
+        outer = settings[starts[0]].text("namespace") if starts[0] in settings else ""
         for folder, edit in edits.items():
-            edit.settings |= {key: [p for p in Tree(edit.settings).texts(key) if p not in remotes] for key in _BASES}
-            self._inflate(folder, edit, outer or Tree(edit.settings).text("namespace"), namespace)
-        for folder, edit in edits.items() if self.is_partial else ():
-            patches = self._aimed_patches(folder, Tree(edit.settings))
-            edit.settings["patches"] = [patch for patch in patches if Tree(patch).text("path") not in remotes]
-            edit.settings.pop("patchesStrategicMerge", None)
-            # kustomize refuses a kustomization that is left with nothing.
-            edit.settings["buildMetadata"] = ["originAnnotations"]
-        # Any other place that names one would still make kustomize fetch it.
-        if kept := sorted(Counter(remotes) - Counter(_listed(self._boundary, edits))):
-            raise NotInspected(f"It needs {public_url(kept[0])}. Import with --pull-charts to fetch it.")
+            self._inflate(folder, edit, outer or settings[folder].text("namespace"), namespace)
         return edits
 
     def _inflate(self, folder: Path, edit: Edit, moved_to: str, default: str) -> None:
@@ -69,7 +44,8 @@ class Inflater:
             release, namespace = chart.text("releaseName") or "release-name", chart.text("namespace") or moved_to
             values, file = self._values(folder, chart), kustomization_in(folder)
             self._installed.charts.append({"chart": name, "chart_version": version, "repo_url": public_url(url)})
-            held = (self._boundary.inside(path) for path in (home / f"{name}-{version}" / name, home / name))
+            paths = (home / f"{name}-{version}" / name, home / name)
+            held = (self._boundary.inside(path) for path in paths if self._boundary.has(path / "Chart.yaml"))
             local = next(filter(is_chart, held), None)
             if local is None and not (url and self._helm.may_pull):
                 self.is_partial = True
@@ -79,41 +55,21 @@ class Inflater:
                 self._installed.applied += read_from_values(unseen, file)
                 continue
             path = local or self._helm.pull(url, name, version)
-            rendered = self._helm.render(Install(path, self._repository, release, namespace or default, values))
+            rendered = self._helm.render(Install(path, self._edge, release, namespace or default, values))
             texts = (json.dumps(typed(manifest.data)) for manifest, _ in rendered.objects)
             edit.files[f"inflated-chart-{number}.yaml"] = "\n---\n".join(texts)
-        edit.settings["resources"] += edit.files
+        edit.settings["resources"] = [*Tree(edit.settings).texts("resources"), *edit.files]
 
     def _values(self, folder: Path, chart: Tree) -> Values:
         def read(name: str) -> Values:
-            file = self._boundary.inside(folder / name)
-            if "://" in name:
+            if is_address(name, folder):
                 self._installed.caveats.append(f"It also takes values from {public_url(name)}, which were not read.")
                 return {}
-            if not file.is_file():
+            if not self._boundary.inside(folder / name).is_file():
                 raise NotInspected(f"Its values file {name} does not exist.", broken=True)
-            return values_in(name, file.read_bytes())
+            return values_in(name, self._boundary.content(folder / name))
 
         held = read(chart.text("valuesFile")) if chart.text("valuesFile") else {}
         inline = chart.get("valuesInline") if chart.has("valuesInline") else {}
         layers = {"merge": [inline, held], "replace": [inline or held]}.get(chart.text("valuesMerge"), [held, inline])
         return merged([*layers, *map(read, chart.texts("additionalValuesFiles"))])
-
-    def _aimed_patches(self, folder: Path, settings: Tree) -> Iterator[Any]:
-        """A patch that names its target may match nothing. Any other then fails the build."""
-        older = [Tree({"patch" if "\n" in text else "path": text}) for text in settings.texts("patchesStrategicMerge")]
-        for patch in (*older, *settings.each("patches")):
-            file = self._boundary.inside(folder / patch.text("path"))
-            if patch.has("target") or not (patch.text("patch") or file.is_file()):
-                yield patch.data
-                continue
-            for each in manifests_in(file, patch.text("patch").encode() or file.read_bytes()):
-                target = {"kind": each.kind, "name": re.escape(each.name)}
-                yield {"patch": json.dumps(typed(each.data)), "target": target}
-
-
-def _listed(boundary: Boundary, folders: Iterable[Path]) -> Iterator[str]:
-    """The bases and patches, which a build can do without."""
-    for settings in map(boundary.settings_of, folders):
-        yield from (path for key in (*_BASES, "patchesStrategicMerge") for path in settings.texts(key))
-        yield from (patch.text("path") for patch in settings.each("patches"))

@@ -1,7 +1,6 @@
 """What a Helm release adds to a service, whichever tool installs it."""
 
 from base64 import b64decode
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from ..extract.values.release import Release
 from ..found import Applied, Found
 from ..manifest import Manifest
 from ..render.helm import Rendered
+from ..render.secrecy import CLUSTER_LABEL
 
 
 @dataclass
@@ -74,10 +74,13 @@ class Installed:
 def _clusters_in(manifest: Manifest) -> list[Tree]:
     """Of the Secret that declares one, nothing else is read."""
     for secret in (manifest, manifest.spec.at("template"), manifest.spec.at("target", "template")):
-        if secret.text("metadata", "labels", "argocd.argoproj.io/secret-type") == "cluster":
+        if secret.text("metadata", "labels", CLUSTER_LABEL) == "cluster":
             data = {key: secret.text("data", key) for key in ("name", "server", "project")}
-            with suppress(ValueError):
+            try:
                 data = {key: b64decode(text).decode() for key, text in data.items()} if secret is manifest else data
+            except ValueError:
+                # It is encrypted, so Git does not show this cluster.
+                data = dict.fromkeys(data, "")
             data = {key: secret.text("stringData", key) or text for key, text in data.items()}
             metadata = {key: secret.mapping("metadata", key) for key in ("labels", "annotations")}
             is_known = data["name"] and not any(mark in "".join(data.values()) for mark in ("{{", "ENC["))

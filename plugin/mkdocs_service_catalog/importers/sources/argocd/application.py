@@ -23,7 +23,7 @@ from ..folders import Folders, Part, Settings
 from ..patterns import alternatives
 from ..releases import Installed
 from .helm import HelmValues
-from .kustomize import edited, spec_of
+from .kustomize import edited, remote_patches, spec_of
 from .own import Own
 
 
@@ -45,7 +45,7 @@ class Renderer:
     def __init__(self, application: Manifest, file: Path | None, own: Own, tools: Workshop) -> None:
         self._application, self._file, self._own, self._tools = application, file, own, tools
         self._root = tools.checkout.root
-        self._boundary, self._folders = Boundary(self._root), Folders(self._root, tools)
+        self._boundary, self._folders = Boundary(tools.checkout.edge), Folders(self._root, tools)
         self._namespace = application.spec.text("destination", "namespace")
         self._synced = Synced()
 
@@ -79,11 +79,11 @@ class Renderer:
             self._folder(source, self._boundary.inside(self._root / path.lstrip("/")))
 
     def _folder(self, source: Tree, folder: Path) -> None:
-        if not folder.is_dir() or not self._tools.checkout.holds(folder):
+        if not folder.is_dir():
             raise NotInspected(f"Its path {source.text('path')} is not a folder of the repository.", broken=True)
         self._synced.folders.append(folder.relative_to(self._root).as_posix())
         files = (folder / name for name in (".argocd-source.yaml", f".argocd-source-{self._application.name}.yaml"))
-        held = (values_in(file.name, self._boundary.inside(file).read_bytes()) for file in files if file.is_file())
+        held = (values_in(file.name, self._boundary.content(file)) for file in files if self._boundary.has(file))
         source = Tree(merged([source.data, *held]))
         if source.has("plugin"):
             raise NotInspected(f"The plugin {source.text('plugin', 'name') or 'that it names'} makes its manifests.")
@@ -100,6 +100,8 @@ class Renderer:
         else:
             overrides = source.at("kustomize")
             spec = spec_of(overrides, folder, self._boundary, self._filled)
+            unread = [public_url(url) for url in remote_patches(overrides, folder)]
+            self._synced.installed.caveats += [f"Its remote patch {url} was not read." for url in unread]
             edit = partial(edited, overrides=overrides) if overrides.mapping() else None
             self._take(self._folders.render(folder, Settings(self._namespace, overrides=spec, edit=edit)))
 
@@ -110,7 +112,7 @@ class Renderer:
 
     def _directory(self, settings: Tree, folder: Path) -> None:
         for file in self._files_in(settings, folder):
-            content = file.read_bytes()
+            content = self._boundary.content(file)
             if b"+argocd:skip-file-rendering" in content:
                 continue
             part = Part(file) if file.suffix == ".jsonnet" else self._folders.render(file, Settings(self._namespace))
@@ -120,15 +122,18 @@ class Renderer:
             self._take(part)
 
     def _files_in(self, settings: Tree, folder: Path) -> Iterator[Path]:
+        patterns = {key: alternatives(settings.text(key)) for key in ("include", "exclude")}
+
         def matches(name: str, key: str) -> bool:
-            return any(fnmatchcase(name, pattern) for pattern in alternatives(settings.text(key)))
+            return any(fnmatchcase(name, pattern) for pattern in patterns[key])
 
         start = f"{folder.relative_to(self._root).as_posix()}/".removeprefix("./")
         for name in (path[len(start) :] for path in self._tools.checkout.files if path.startswith(start)):
             is_within = settings.flag("recurse") or "/" not in name
             is_chosen = (not settings.text("include") or matches(name, "include")) and not matches(name, "exclude")
             if is_within and is_chosen and name.endswith((".yaml", ".yml", ".json", ".jsonnet")):
-                yield from filter(os.path.isfile, [self._boundary.inside(folder / name)])
+                held = filter(self._boundary.has, [folder / name])
+                yield from filter(os.path.isfile, map(self._boundary.inside, held))
 
     def _remote_chart(self, source: Tree) -> None:
         url, chart, version = source.text("repoURL").rstrip("/"), source.text("chart"), source.text("targetRevision")
@@ -140,7 +145,7 @@ class Renderer:
             try:
                 archive, values = self._tools.helm.pull(url, chart, version), self._remote_values(source)
                 settings = self._settings(source, values)
-                install = Install(archive, archive.parent, settings.release, settings.namespace, values)
+                install = Install(archive, self._tools.checkout.edge, settings.release, settings.namespace, values)
                 rendered = self._tools.helm.render(install)
                 self._synced.installed.add(Installed.of(rendered, settings.release, settings.namespace, self._file))
                 return
@@ -163,7 +168,7 @@ class Renderer:
             each.text("ref"): self._own.problem_with(each.text("repoURL"), each.text("targetRevision"))
             for each in sources_of(self._application)
         }
-        reader = HelmValues(self._root, folder, references, self._filled)
+        reader = HelmValues(self._tools.checkout.edge, folder, references, self._filled)
         return reader.of(source.at("helm")), reader.unread
 
     def _settings(self, source: Tree, values: Values) -> Settings:

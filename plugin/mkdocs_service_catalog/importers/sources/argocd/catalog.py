@@ -42,6 +42,7 @@ def import_argocd(request: Request) -> Imported:
         is_news = unit.synced.is_broken and request.slugs and slug not in request.uninspected
         message = f"{slug} was not inspected. {unit.synced.installed.problem}"
         imported.diagnostics.append(finding("broken-folder" if is_news else "not-inspected", unit.location, message))
+    imported.diagnostics += dict.fromkeys(tools.notes)
     imported.is_worse = has_errors(imported.diagnostics)
     imported.diagnostics += _unreached(Survey(tools.checkout), units)
     return imported
@@ -74,6 +75,10 @@ def _entry(request: Request, name: str, tools: Workshop) -> Installed:
         if part.installed.problem and part.path in (path_in(root, path) for path in request.entries[name]):
             message = f"The entry of {name} cannot be read. {part.installed.problem}"
             raise InputError(finding("broken-folder", Location(part.file), message))
+        # No page stands for the entry, and any Application may be in what was not read.
+        for text in filter(None, [part.installed.problem, *part.installed.caveats]):
+            message = f"Applications of {name} may be missing. {text}"
+            tools.notes.append(finding("not-inspected", Location(part.file), message))
         entry.add(part.installed)
     return entry
 

@@ -69,7 +69,11 @@ class Generators:
             return [self._path(folder, "", prefix) for folder in shown if _is_chosen(folder, rules, by_segment=True)]
         found = []
         for name in (name for name in files if _is_chosen(name, settings.each("files"), by_segment=False)):
-            content = Tree(_parsed(root / name, read_bytes(Boundary(root).inside(root / name), limits.CATALOG_BYTES)))
+            content = Tree(
+                _parsed(
+                    root / name, read_bytes(Boundary(self._checkout.edge).inside(root / name), limits.CATALOG_BYTES)
+                )
+            )
             path = self._path(posixpath.dirname(name) or ".", posixpath.basename(name), prefix)
             found += [self._syntax.shaped(e.data if e.has() else {}) | path for e in content.each() or [content]]
         return found

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from ....loading.edge import Edge
 from ....model.tree import Tree
 from ...render.boundary import Boundary, NotInspected
 from ...render.values import Values, merged, values_in, with_set
@@ -14,9 +15,10 @@ from ...urls import public_url
 class HelmValues:
     """In rising precedence: `valueFiles`, then `valuesObject` or else `values`, then `parameters`."""
 
-    def __init__(self, root: Path, folder: Path | None, references: dict[str, str], fill: Callable[[str], str]) -> None:
+    def __init__(self, edge: Edge, folder: Path | None, references: dict[str, str], fill: Callable[[str], str]) -> None:
         """`references` gives, for each `ref`, why it is not this repository. `folder` is None for a remote chart."""
-        self._root, self._folder, self._references, self._fill = root, folder, references, fill
+        self._root, self._folder, self._references, self._fill = edge.top, folder, references, fill
+        self._boundary = Boundary(edge)
         self.unread: list[str] = []
 
     def of(self, helm: Tree) -> Values:
@@ -26,7 +28,8 @@ class HelmValues:
         named = {file for name, files in listed if not glob.has_magic(name) for file in files}
         files = (file for name, files in listed for file in files if not (glob.has_magic(name) and file in named))
         layers = [
-            values_in(file.relative_to(self._root).as_posix(), file.read_bytes()) for file in dict.fromkeys(files)
+            values_in(file.relative_to(self._root).as_posix(), self._boundary.content(file))
+            for file in dict.fromkeys(files)
         ]
         inline = helm.get("valuesObject") if helm.has("valuesObject") else None
         values = merged([*layers, inline or values_in("its values", helm.text("values").encode())])
@@ -35,7 +38,9 @@ class HelmValues:
             values = Tree(with_set(values, each.text("name"), text, is_text=is_text)).data
         for each in helm.each("fileParameters"):
             for file in self._files(each.text("path"), may_lack=False):
-                values = with_set(values, each.text("name"), file.read_text("utf-8", "replace"), is_text=True)
+                values = with_set(
+                    values, each.text("name"), self._boundary.content(file).decode(errors="replace"), is_text=True
+                )
         return values if isinstance(values, dict) else {}
 
     def _files(self, name: str, may_lack: bool) -> Iterator[Path]:
@@ -49,10 +54,11 @@ class HelmValues:
         if start is None:
             self.unread.append(public_url(name))
             return
-        path, boundary = self._fill(name).lstrip("/"), Boundary(self._root)
-        boundary.inside(start / path)
+        path, boundary = self._fill(name).lstrip("/"), self._boundary
+        (boundary.has if may_lack else boundary.inside)(start / path)
         matches = sorted(glob.glob(path, root_dir=start, recursive=True)) if glob.has_magic(path) else [path]
-        files = [file for match in matches if (file := boundary.inside(start / match)).is_file()]
+        held = (boundary.inside(start / match) for match in matches if boundary.has(start / match))
+        files = [file for file in held if file.is_file()]
         if not files and not may_lack:
             raise NotInspected(f"Its values file {name} does not exist.", broken=True)
         yield from files

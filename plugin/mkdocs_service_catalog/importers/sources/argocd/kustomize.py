@@ -9,6 +9,7 @@ from ....loading.catalog_file import typed
 from ....model.tree import Tree
 from ...render.boundary import Boundary
 from ...render.overlay import with_named
+from ...render.references import is_address
 
 _IMAGE = re.compile(r"(?:(?P<name>[^=]+)=)?(?P<newName>.*?)(?::(?P<newTag>[^:/@]+))?(?:@(?P<digest>.*))?")
 
@@ -17,13 +18,16 @@ def spec_of(overrides: Tree, folder: Path, boundary: Boundary, fill: Callable[[s
     """Those that Flux has too, by Flux's names."""
     earlier = {image.text("name"): image for image in boundary.settings_of(folder).each("images")}
     patches = []
-    for patch in overrides.each("patches"):
-        file = boundary.inside(folder / patch.text("path"))
-        text = patch.text("patch") or (file.read_text("utf-8", "replace") if file.is_file() else "")
+    for patch in (patch for patch in overrides.each("patches") if not is_address(patch.text("path"), folder)):
+        text = patch.text("patch") or boundary.content(folder / patch.text("path")).decode(errors="replace")
         patches.append({"patch": text, "target": patch.get("target")})
     spec = {key: overrides.get(key) for key in ("namePrefix", "nameSuffix", "components", "ignoreMissingComponents")}
     images = [_image(fill(text), earlier) for text in overrides.texts("images")]
     return Tree(spec | {"targetNamespace": overrides.text("namespace"), "images": images, "patches": patches})
+
+
+def remote_patches(overrides: Tree, folder: Path) -> list[str]:
+    return [patch.text("path") for patch in overrides.each("patches") if is_address(patch.text("path"), folder)]
 
 
 def _image(text: str, earlier: dict[str, Tree]) -> dict[str, str]:

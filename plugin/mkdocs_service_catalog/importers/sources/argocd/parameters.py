@@ -49,7 +49,9 @@ class Syntax:
         results = self._templating.fill(jobs) if self.is_go else list(map(_older, jobs))
         for (text, _), result in zip(jobs, results, strict=True):
             if self._is_strict and "<no value>" in result:
-                raise NotInspected(f"Its template {text[:80]} names a parameter that its generator lacks.", broken=True)
+                fields = ", ".join(re.findall(r"\{\{-?\s*(\.[\w.]+)", text)[:5])
+                message = f"Its template names a parameter that its generator lacks{fields and f', among {fields}'}."
+                raise NotInspected(message, broken=True)
         filled = iter(results)
         return [_mapped(template, {text: next(filled) for text in texts}.get) for _ in each]
 

@@ -32,6 +32,6 @@ def _settings(estate: Estate, checkout: Checkout) -> Iterator[str]:
     if own := [str(m.data) for m in manifests if m.name == "argocd-cm" or m.text("chart") == "argo-cd"]:
         yield from own
         return
-    for file in (checkout.root / name for name in checkout.files if name.endswith((".yaml", ".yml", ".tf", ".tftpl"))):
-        if file.is_file() and not file.is_symlink() and b"argoproj.io" in (content := file.read_bytes()):
+    for name in (name for name in checkout.files if name.endswith((".yaml", ".yml", ".tf", ".tftpl"))):
+        if b"argoproj.io" in (content := checkout.content(name)):
             yield re.sub(r"(?m)^\s*#.*", "", content.decode(errors="replace"))

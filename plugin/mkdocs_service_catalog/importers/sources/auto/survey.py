@@ -9,7 +9,6 @@ from itertools import pairwise
 from ...checkout import Checkout, is_aside
 from ...render.boundary import Boundary, NotInspected, kustomization_in
 
-_LARGEST = 2_000_000
 _STAGE = re.compile(
     r"(?:^|[-_.])(?:(?:non|pre)-?)?(?:dev|development|test|testing|qa|uat|sandbox|integration|stage|staging|stg"
     r"|prod|production|prd|live|perf)\d*(?:[-_.]|$)"
@@ -49,9 +48,10 @@ class Survey:
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        files = ((name, self.root / name) for name in self.checkout.files if name.endswith((".yaml", ".yml")))
-        held = ((name, file) for name, file in files if file.is_file() and not file.is_symlink())
-        return {name: file.read_text("utf-8-sig", "replace") for name, file in held if file.stat().st_size < _LARGEST}
+        # A link that stays inside would count its file twice.
+        names = (name for name in self.checkout.files if name.endswith((".yaml", ".yml")))
+        contents = ((name, self.checkout.content(name)) for name in names if not (self.root / name).is_symlink())
+        return {name: content.decode("utf-8-sig", "replace").replace("\r\n", "\n") for name, content in contents}
 
     def holding(self, pattern: str) -> list[str]:
         found = re.compile(pattern, re.MULTILINE)
@@ -83,11 +83,11 @@ class Survey:
     @cached_property
     def overlays(self) -> dict[str, set[str]]:
         """Each kustomization's folder, with all that it reads."""
-        found, boundary = {}, Boundary(self.root)
+        found, boundary = {}, Boundary(self.checkout.edge)
         for folder in sorted({posixpath.dirname(name) or "." for name in self.texts if "kustomization." in name}):
             try:
                 if kustomization_in(self.root / folder) and not boundary.is_component(self.root / folder):
-                    read = boundary.read_by([self.root / folder])[0]
+                    read = boundary.read_by([self.root / folder]).paths
                     found[folder] = {path.relative_to(self.root).as_posix() for path in read} - {folder}
             except NotInspected:
                 found[folder] = set()

@@ -64,7 +64,7 @@ def import_compose(request: Request) -> Imported:
 def _stack(text: str, checkout: Checkout, request: Request) -> _Stack:
     paths = [path_in(checkout.root, name.strip()) for name in text.split(",")]
     files = [file for path in paths for file in (files_in(path, checkout) if path.is_dir() else [path])]
-    if ignored := [file.name for file in files if not checkout.holds(file)]:
+    if ignored := [file.name for file in files if not checkout.edge.holds(file)]:
         raise Refusal(f"Git ignores {ignored[0]}, so no other clone could repeat this import.")
     project = Project(files, checkout) if files else None
     if not project or not project.services:

@@ -2,7 +2,6 @@
 
 import posixpath
 import shlex
-from contextlib import suppress
 from typing import Any
 
 from ....model.tree import Tree
@@ -10,6 +9,10 @@ from ....model.tree import Tree
 Settings = dict[str, Any]
 
 _REPLACED = ("command", "entrypoint", "test")
+
+
+class UnclosedQuote(Exception):
+    """Holds the key of the command."""
 
 
 def long_form(service: Tree, folder: str) -> Settings:
@@ -20,8 +23,10 @@ def long_form(service: Tree, folder: str) -> Settings:
         listed = {name: value if equals else None for name, equals, value in pairs}
         settings[key] = service.get(key) if service.has(key) else listed
     for key in {"command", "entrypoint"} & settings.keys():
-        with suppress(ValueError):
+        try:
             settings[key] = service.texts(key) or shlex.split(service.text(key))
+        except ValueError:
+            raise UnclosedQuote(key) from None
     if "env_file" in settings:
         files = service.each("env_file") or [service.at("env_file")]
         settings["env_file"] = [_path(folder, each.text() or each.text("path")) for each in files if each.data]

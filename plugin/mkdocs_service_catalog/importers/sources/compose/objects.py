@@ -67,7 +67,10 @@ class Objects:
 
     def _hold(self, path: str, defined: Defined, *, is_variables: bool) -> bool:
         file = self._root / path
-        if path not in self.files and self._project.is_shared(file) and file.stat().st_size < _LARGEST_FILE:
+        if path not in self.files and self._project.is_shared(file):
+            if not is_variables and file.stat().st_size >= _LARGEST_FILE:
+                defined.caveats.append(f"Its file `{path}` is too large to be searched for addresses.")
+                return False
             data = (
                 env_file(file, defined.variables) if is_variables else {file.name: file.read_text("utf-8", "replace")}
             )

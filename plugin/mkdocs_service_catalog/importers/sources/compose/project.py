@@ -3,21 +3,24 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from ....diagnostics import Diagnostic, InputError, Location, finding
 from ....loading import limits
 from ....loading.document import Document, read_bytes
+from ....loading.edge import IGNORED
 from ....loading.yaml_document import parse_yaml_stream
 from ....model.tree import Tree
 from ...checkout import Checkout
-from ...render.boundary import Boundary
 from ...urls import public_url
 from .files import is_shared
-from .forms import Settings, combined, long_form, without
+from .forms import Settings, UnclosedQuote, combined, long_form, without
 from .variables import env_file, interpolated
 
 _UNCLOSED = re.compile(r"(?<!\$)(?:\$\$)*+\$\{[^}]*+\Z")
+_MOST_INCLUDES = 2_000
+_DEEPEST = 100
 
 
 @dataclass
@@ -36,14 +39,13 @@ class Project:
         self._checkout, self._root, self._base = checkout, checkout.root, files[0]
         self.name = ""
         self.notes: list[Diagnostic] = []
+        self._documents = cache(_documents)
+        self._loaded: dict[object, dict[str, Defined]] = {}
         self.variables = self._variables([files[0].parent / ".env"], {})
         self.services = self._load(files, files[0].parent, self.variables, ())
 
-    def is_in_git(self, file: Path) -> bool:
-        return Boundary(self._root).holds(file) and file.is_file() and self._checkout.holds(file.resolve())
-
     def is_shared(self, file: Path) -> bool:
-        return self.is_in_git(file) and is_shared(file.resolve(), self._base, self._checkout)
+        return self._checkout.edge.holds(file) and is_shared(file.resolve(), self._base, self._checkout)
 
     def _variables(self, files: Sequence[Path], outer: Mapping[str, str]) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -55,7 +57,7 @@ class Project:
         self, files: Sequence[Path], folder: Path, variables: Mapping[str, str], above: tuple[object, ...]
     ) -> dict[str, Defined]:
         services: dict[str, Defined] = {}
-        for document in (document for file in files for document in _documents(file)):
+        for document in (document for file in files for document in self._documents(file)):
             top = Tree(document.data)
             if not above and top.text("name"):
                 self.name = interpolated(top.text("name"), variables, {})
@@ -82,8 +84,18 @@ class Project:
         folder = (here / entry.text("project_directory")).resolve() if entry.text("project_directory") else None
         folder = folder if folder and folder.is_relative_to(self._root) else files[0].parent
         listed = entry.texts("env_file") or [entry.text("env_file")] * bool(entry.text("env_file"))
+        for name in (name for name in listed if not self.is_shared(here / name)):
+            self.notes.append(
+                finding("not-inspected", location, f"{public_url(name)} is not in Git, and was not read.")
+            )
         variables = self._variables([here / name for name in listed] or [folder / ".env"], outer)
-        return self._load(files, folder, variables, (*above, document.file))
+        # A file that is included again in the same way gives the same, however many ways lead to it.
+        key = *files, folder, frozenset(variables.items())
+        if key not in self._loaded:
+            if len(self._loaded) > _MOST_INCLUDES:
+                raise InputError(finding("limit", location, f"This passes the limit of {_MOST_INCLUDES:,} includes."))
+            self._loaded[key] = self._load(files, folder, variables, (*above, document.file))
+        return self._loaded[key]
 
     def _service(
         self, document: Document, name: str, folder: Path, variables: Mapping[str, str], above: tuple[object, ...]
@@ -98,7 +110,12 @@ class Project:
             message = f"A ${{ in the {key} of {name} never closes. Close it, or write $$ for a dollar sign."
             raise InputError(finding("syntax", document.root.at("services", name, key), message))
         service = Tree(interpolated(written, variables, used))
-        own = Defined(long_form(service, folder.relative_to(self._root).as_posix()), document.file, variables, used)
+        try:
+            settings = long_form(service, folder.relative_to(self._root).as_posix())
+        except UnclosedQuote as key:
+            message = f"A quote in the {key} of {name} never closes."
+            raise InputError(finding("syntax", document.root.at("services", name, str(key)), message)) from None
+        own = Defined(settings, document.file, variables, used)
         if not (parent := service.text("extends") or service.text("extends", "service")):
             return own
         location, source = document.root.at("services", name, "extends"), document
@@ -107,7 +124,7 @@ class Project:
             if not (file := self._named(folder, other, location)):
                 own.caveats.append(f"It extends {parent} in {public_url(other)}, which was not read.")
                 return own
-            source, folder = next(iter(_documents(file)), document), file.parent
+            source, folder = next(iter(self._documents(file)), document), file.parent
         if parent not in Tree(source.data).mapping("services"):
             message = f'{name} extends "{parent}", which {source.file.name} does not define.'
             raise InputError(finding("wrong-type", location, message))
@@ -117,15 +134,15 @@ class Project:
 
     def _named(self, folder: Path, name: str, location: Location) -> Path | None:
         """None for a file that Git does not show."""
-        file = (folder / name).resolve()
-        if "://" in name or name.startswith("git@") or "${" in name or not self._checkout.holds(file):
+        why = self._checkout.edge.why_not(folder / name)
+        if "://" in name or name.startswith("git@") or "${" in name or why == IGNORED:
             self.notes.append(
                 finding("not-inspected", location, f"{public_url(name)} is not in Git, and was not read.")
             )
             return None
-        if not self.is_in_git(file):
+        if why or not (folder / name).is_file():
             raise InputError(finding("unreadable-file", location, f"{name} is no file in the repository."))
-        return file
+        return (folder / name).resolve()
 
 
 def _documents(file: Path) -> list[Document]:
@@ -149,5 +166,7 @@ def _overridden(base: Defined, own: Defined, document: Document, name: str) -> D
 
 
 def _refuse_loop(this: object, above: tuple[object, ...], location: Location, verb: str) -> None:
-    if this in above or len(above) > 20:
+    if this in above:
         raise InputError(finding("limit", location, f"This {verb} itself, directly or not. Remove one link."))
+    if len(above) > _DEEPEST:
+        raise InputError(finding("limit", location, f"This {verb} others past the limit of {_DEEPEST} levels."))

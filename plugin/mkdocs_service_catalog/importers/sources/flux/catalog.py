@@ -74,6 +74,7 @@ def import_flux(request: Request) -> Imported:
         for name, cluster in clusters.items()
         for problem in problems_in(cluster, installed, slugs, request.path / request.entries[name][0])
     )
+    imported.diagnostics += dict.fromkeys(tools.notes)
     if is_plain:
         message = f"There is no Flux object here. For a page a workload, use {request.command('manifests')} --force"
         imported.diagnostics.append(finding("not-inspected", Location(next(iter(entries.values()))), message))

@@ -23,6 +23,9 @@ T = TypeVar("T")
 
 _OPT_OUT = "kustomize.toolkit.fluxcd.io/substitute"
 _MOST_KUSTOMIZATIONS = 20_000
+_ENDLESS = (
+    f"Kustomizations that it applies were not followed: a name is too long, or there are {_MOST_KUSTOMIZATIONS:,}."
+)
 
 
 @dataclass
@@ -38,6 +41,9 @@ class Unit:
     """Redacted."""
     problem: NotInspected | None = None
     refusals: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
+    """What it was built without."""
+    assumptions: list[str] = field(default_factory=list)
     unexpanded: dict[Applied, str] = field(default_factory=dict)
     """Its ResourceSets whose objects are not known, each with why."""
 
@@ -161,6 +167,8 @@ class Cluster:
         for unit, source, future in started:
             try:
                 built = future.result()
+                built.require_objects()
+                unit.caveats = built.caveats
                 builds.append(_Build(unit, source, built, [_parsed(text) for text in built.documents]))
                 # A Kustomization may take variables from a ConfigMap that it applies itself.
                 for manifest in builds[-1].manifests:
@@ -187,12 +195,9 @@ class Cluster:
                 self._make_room_for(manifest)
             is_new = manifest.is_flux("Kustomization") and manifest.origin not in self.units
             # A name prefix that a folder applies to itself would make new Kustomizations for ever.
-            if (
-                is_new
-                and not manifest.is_secret
-                and len(manifest.name) <= 253
-                and len(self.units) < _MOST_KUSTOMIZATIONS
-            ):
+            if is_new and (len(manifest.name) > 253 or len(self.units) >= _MOST_KUSTOMIZATIONS):
+                unit.caveats = [*(text for text in unit.caveats if text != _ENDLESS), _ENDLESS]
+            elif is_new and not manifest.is_secret:
                 self.units[manifest.origin] = Unit(manifest, unit.kustomization.origin, applied.file)
                 self._unbuilt.append(self.units[manifest.origin])
         unit.secrets = [Applied(a.manifest.redacted(), a.file) for a in unit.applied if a.manifest.is_secret]
@@ -224,6 +229,8 @@ class Cluster:
             if not manifest.is_flux("Kustomization"):
                 manifest = manifest.marked(build.unit.kustomization.spec.at("commonMetadata"))
             yield Applied(manifest, file, used)
+        if names := ", ".join(sorted(variables.assumed)):
+            build.unit.assumptions = [f"The default is shown for {names}, which a source that is not in Git may set."]
 
 
 def _variable_sources(unit: Unit) -> list[Origin]:

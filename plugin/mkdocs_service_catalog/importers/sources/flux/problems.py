@@ -24,6 +24,10 @@ def problems_in(
             location = place_of(unit.kustomization, unit.declared_in or entry)
             code = "broken-folder" if unit.problem.broken else "not-inspected"
             yield finding(code, location, f"{slugs[origin]} was not inspected. {unit.problem}")
+        for text in unit.caveats:
+            yield finding(
+                "not-inspected", place_of(unit.kustomization, unit.declared_in or entry), f"{slugs[origin]}: {text}"
+            )
         for text in list(dict.fromkeys(unit.refusals))[:MOST_REFUSALS]:
             location = place_of(unit.kustomization, unit.declared_in or entry)
             yield finding("refused-by-flux", location, f"{slugs[origin]}: {text}")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....loading.catalog_file import typed
+from ....loading.edge import Edge
 from ....model.tree import Tree
 from ...extract.values.objects import read_from_values
 from ...extract.values.release import Release
@@ -34,7 +35,9 @@ class Installer:
         namespace, values, problem = target or manifest.namespace, {}, ""
         try:
             values = self._values(manifest)
-            if install := self._install_of(manifest, facts, Install(Path(), Path(), name, namespace, values)):
+            if install := self._install_of(
+                manifest, facts, Install(Path(), self._workshop.checkout.edge, name, namespace, values)
+            ):
                 rendered = self._post_rendered(self._workshop.helm.render(install), spec)
                 self._workshop.on_built()
                 return self._with_caveats(Installed.of(rendered, name, namespace, applied.file), manifest)
@@ -83,21 +86,22 @@ class Installer:
             if not (self._workshop.helm.may_pull and facts.get("repo_url")):
                 return None
             archive = self._workshop.helm.pull(facts["repo_url"], facts["chart"], facts["chart_version"])
-            return replace(install, chart=archive, boundary=archive.parent)
+            return replace(install, chart=archive)
         try:
             source = self._sources.find(reference, self._objects)
         except NotInspected:
             return None
-        boundary = Boundary(source.boundary)
-        files = [boundary.inside(source.root / name.lstrip("/")) for name in spec.texts("valuesFiles")]
-        if (absent := [file for file in files if not file.is_file()]) and not spec.flag("ignoreMissingValuesFiles"):
+        boundary, may_lack = Boundary(source.edge), spec.flag("ignoreMissingValuesFiles")
+        listed = (source.root / name.lstrip("/") for name in spec.texts("valuesFiles"))
+        files = [boundary.inside(file) for file in listed if not may_lack or boundary.has(file)]
+        if absent := [file for file in files if not file.is_file()]:
             raise NotInspected(f"Its values file {absent[0].name} does not exist.")
-        layers = [values_in(file.name, file.read_bytes()) for file in files if file not in absent]
+        layers = [values_in(boundary.name_of(file), boundary.content(file)) for file in files]
         chart = boundary.inside(source.root / spec.text("chart").lstrip("/"))
         if not chart.exists():
             raise NotInspected(f"Its chart {spec.text('chart')} is not in the repository.")
         values = merged([*layers, install.values])
-        return replace(install, chart=chart, boundary=source.boundary, values=values, with_defaults=not layers)
+        return replace(install, chart=chart, edge=source.edge, values=values, with_defaults=not layers)
 
     def _post_rendered(self, rendered: Rendered, spec: Tree) -> Rendered:
         files = {manifest.origin: file for manifest, file in rendered.objects}
@@ -105,7 +109,7 @@ class Installer:
             folder = Path(tempfile.mkdtemp(dir=self._workshop.scratch))
             text = "\n---\n".join(json.dumps(typed(manifest.data)) for manifest, _ in rendered.objects)
             (folder / "rendered.yaml").write_text(text, "utf-8")
-            built = self._workshop.kustomize.build(Source(folder, folder), renderer.at("kustomize"))
+            built = self._workshop.kustomize.build(Source(folder, Edge(folder)), renderer.at("kustomize"))
             patched = (each for text in built.documents for each in manifests_in(Path("kustomize"), text.encode()))
             rendered = replace(rendered, objects=[(manifest, files.get(manifest.origin)) for manifest in patched])
         return rendered

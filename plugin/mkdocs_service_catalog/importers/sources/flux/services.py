@@ -41,12 +41,13 @@ def services_in(cluster: Cluster, split: Collection[Origin], request: Request) -
         rest = own if sole else [applied for applied in own if not applied.manifest.is_flux("HelmRelease")]
         found = _kustomization(unit, rest, sole, cluster.objects)
         found.facts |= {"source": folder, "layer": found.facts["layer"] or layer}
-        found.secrets = unit.secrets
+        found.secrets, found.caveats = unit.secrets, list(unit.caveats)
         found.watched = [unit.kustomization, *(a.manifest for a in unit.applied if _is_flux_itself(a.manifest))]
         found.delegated = {applied for applied in rest if applied.manifest.is_flux("Kustomization")}
         if not request.first_edition:
             _add_later_facts(found, unit, sole, cluster)
             found.refusals = list(dict.fromkeys(unit.refusals))[:MOST_REFUSALS]
+            found.caveats += unit.assumptions
             found.caveats += [
                 f"What its ResourceSet {a.manifest.name} makes is not known. {why}"
                 for a, why in unit.unexpanded.items()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from ....loading.edge import Edge
 from ....loading.repository import web_url
 from ....model.tree import Tree
 from ...checkout import Checkout
@@ -33,7 +34,7 @@ class Sources:
         remote = web_url(checkout.origin).lower()
         self._checkouts = {(remote, branch) for branch in checkout.branches if remote}
         files = (checkout.root / name for name in checkout.files if name.rpartition("/")[2] == ".sourceignore")
-        held = (file for file in files if file.is_relative_to(root) and not file.is_symlink())
+        held = (file for file in files if file.is_relative_to(root) and file.is_file() and checkout.edge.holds(file))
         self._patterns = "\n".join(file.read_text("utf-8-sig", "replace") for file in held)
 
     @property
@@ -45,11 +46,10 @@ class Sources:
         folders = (each.text("toPath") or each.text("repository", "name") for each in spec.each("include"))
         return Source(
             self._root,
-            self._checkout.root,
+            self._checkout.edge,
             spec.text("ignore"),
             is_archived=self._is_strict,
             has_patterns=has_patterns and self._is_strict,
-            untracked=self._checkout.ignored,
             included=tuple(self._root / folder.lstrip("/") for folder in folders),
         )
 
@@ -86,7 +86,7 @@ class Sources:
     def _generate(self, generator: Manifest, artifact: Tree, objects: Mapping[Origin, Manifest]) -> Source:
         aliases = {source.text("alias"): generator.reference(source) for source in generator.spec.each("sources")}
         root = Path(tempfile.mkdtemp(dir=self._scratch))
-        copied = {}
+        edge, copied = Edge(root), {}
         for copy in artifact.each("copy"):
             alias, _, pattern = copy.text("from").removeprefix("@").partition("/")
             if alias not in aliases or aliases[alias].kind == "ExternalArtifact":
@@ -96,11 +96,11 @@ class Sources:
             start = source.root.joinpath(*takewhile(lambda part: not set(part) & set("*?["), pattern.split("/")))
             for file, name in _copies(source, pattern, copy.text("to").removeprefix("@artifact").lstrip("/")):
                 if not any(excluded.match_file(file.relative_to(base)) for base in {source.root, start}):
-                    target = Boundary(root).inside(root / name)
+                    target = Boundary(edge).inside(root / name)
                     target.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(file, target)
                     copied[target] = file
-        return Source(root, root, copied=copied)
+        return Source(root, edge, copied=copied)
 
 
 def _checkout(source: Manifest) -> tuple[str, str]:
@@ -131,11 +131,10 @@ def _generator_of(origin: Origin, objects: Mapping[Origin, Manifest]) -> tuple[M
 
 def _copies(source: Source, pattern: str, to: str) -> Iterator[tuple[Path, str]]:
     """As `cp -r` does: `dir/**` gives the contents, and `dir/` the folder itself."""
-    boundary = Boundary(source.boundary)
     parts = pattern.strip("/").split("/")
     fixed = next((index for index, part in enumerate(parts) if set(part) & set("*?[")), len(parts))
     base = source.root.joinpath(*parts[:fixed])
-    boundary.inside(base)
+    Boundary(source.edge).inside(base)
     if base.is_file():
         yield base, posixpath.join(to, base.name) if to.endswith("/") or not to else to
         return
@@ -144,5 +143,5 @@ def _copies(source: Source, pattern: str, to: str) -> Iterator[tuple[Path, str]]
     else:
         files = base.glob("/".join(parts[fixed:]) + ("/*" if parts[-1] == "**" else ""))
     for file in sorted(files):
-        if file.is_file() and ".git" not in file.parts and boundary.holds(file):
+        if file.is_file() and source.edge.holds(file):
             yield file, posixpath.join(to, file.relative_to(base).as_posix())

@@ -32,6 +32,8 @@ class Variables:
     keeps_unset: bool = True
     """Flux refuses a variable that nothing sets, so to leave it empty would show what no cluster gets."""
     refusals: list[str] = field(default_factory=list)
+    assumed: set[str] = field(default_factory=set)
+    """Names that took their default, although a source that is not in Git may set them."""
 
     @classmethod
     def of(cls, kustomization: Manifest, objects: Mapping[Origin, Manifest]) -> "Variables":
@@ -71,7 +73,7 @@ class Variables:
             default = _DEFAULT.match(operation)
             if operation and operation[0] not in ":-=^,/#%+?":
                 self.refusals.append(
-                    f"Flux refuses ${{{name}{operation[:30]}}} as a bad substitution. Write $$ for its $."
+                    f"Flux refuses ${{{name}{operation[0]}…}} as a bad substitution. Write $$ for its $."
                 )
                 if self.keeps_unset:
                     return match[0]
@@ -86,6 +88,8 @@ class Variables:
             is_unknown = name not in self.values and self.incomplete
             if name in self.secret or (is_unknown and not default):
                 return f"${{{name}}}"
+            if is_unknown:
+                self.assumed.add(name)
             value = self.values.get(name, "")
             if default and not value:
                 value = self.substitute(operation[default.end() :], used)

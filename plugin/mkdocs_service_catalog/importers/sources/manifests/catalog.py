@@ -49,6 +49,7 @@ def import_manifests(request: Request) -> Imported:
     slugs = assign_slugs([servers, set(origins.values()) - servers], request.slugs)
     imported = stitch(environments, slugs, request)
     imported.diagnostics += dict.fromkeys(d for name in parts for d in _problems(parts[name], applies[name]))
+    imported.diagnostics += dict.fromkeys(tools.notes)
     return imported
 
 

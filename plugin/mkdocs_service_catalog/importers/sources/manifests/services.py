@@ -10,7 +10,7 @@ from ...extract.surroundings import Surroundings, space
 from ...found import Applied, Found
 from ...imported import Origin
 from ...manifest import Manifest
-from ..folders import Part, chart_name
+from ..folders import Part
 from .owners import Owners
 
 _DECIDES_ROUTES = ("Namespace", "ReferenceGrant", "GatewayClass", "IngressClass")
@@ -76,7 +76,7 @@ def _service(head: Applied, part: Part, around: Surroundings) -> Found:
 def _uninspected(parts: list[Part], repository: Path) -> Iterator[tuple[Origin, Found]]:
     """Its workloads are not known, so the chart or folder stands for them."""
     for part in (part for part in parts if part.installed.problem):
-        chart = chart_name(part.path) if (part.path / "Chart.yaml").is_file() else ""
+        chart = part.chart.text("name")
         source = part.path.relative_to(repository).as_posix()
         facts = {"source": source, "chart": chart, "not_inspected": part.installed.problem}
         yield Origin("Chart" if chart else "Folder", "", chart or part.path.name), Found(facts, [])

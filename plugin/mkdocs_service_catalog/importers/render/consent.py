@@ -1,0 +1,76 @@
+"""Whether a `--pull-charts` that a catalog records may be followed. A pull request could have put it there."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from ...cache import digest
+from ...diagnostics import InputError
+from ...loading import limits
+from ...loading.catalog_file import is_yaml
+from ...loading.git import git, git_bytes
+from ...loading.json_document import parse_json
+from ...loading.yaml_document import parse_yaml
+from ...model.tree import Tree
+
+_VARIABLE = "SERVICE_CATALOG_PULL_CHARTS"
+WITHHELD = (
+    "Its import has --pull-charts, which the default branch does not have yet, so nothing is downloaded. "
+    f"To allow that here, set {_VARIABLE}=true."
+)
+
+
+def remember(catalog: Path) -> None:
+    """That this user has typed the flag for this catalog."""
+    with suppress(OSError):
+        _mark(catalog).parent.mkdir(parents=True, exist_ok=True)
+        _mark(catalog).touch()
+
+
+def may_pull(catalog: Path) -> bool:
+    if stated := os.environ.get(_VARIABLE):
+        return stated.lower() in ("true", "1", "yes")
+    return _mark(catalog).exists() or _is_merged(catalog)
+
+
+def _mark(catalog: Path) -> Path:
+    return user_cache_path("mkdocs-service-catalog") / "may-pull" / digest(str(catalog.resolve()))
+
+
+def _is_merged(catalog: Path) -> bool:
+    folder = catalog.parent
+    commits = (git(folder, "rev-parse", "-q", "--verify", f"{name}^{{commit}}") for name in _reviewed(folder))
+    commit = next(filter(None, commits), "")
+    content = git_bytes(folder, "cat-file", "blob", f"{commit}:./{catalog.name}") if commit else None
+    if not content:
+        return False
+    try:
+        data = parse_yaml(catalog, content, limits.CATALOG_BYTES) if is_yaml(catalog) else parse_json(catalog, content)
+    except InputError:
+        return False
+    return "--pull-charts" in Tree(data.data).texts("_meta", "import")
+
+
+def _reviewed(folder: Path) -> Iterator[str]:
+    """Revisions that the change under review is no part of, best first."""
+    names = [name for name in (os.environ.get("CI_DEFAULT_BRANCH"), _default_on_github()) if name]
+    names = names or ["HEAD", "main", "master"]
+    yield from (f"refs/remotes/origin/{name}" for name in names)
+    # The checkout of a request has no branches. GitHub's is the request merged into its base.
+    if os.environ.get("GITHUB_EVENT_NAME") in ("pull_request", "merge_group"):
+        is_merge = os.environ["GITHUB_EVENT_NAME"] == "merge_group" or git(
+            folder, "rev-parse", "-q", "--verify", "HEAD^2"
+        )
+        yield from ["HEAD^1"] if is_merge else []
+    elif base := os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA"):
+        yield os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") or base
+
+
+def _default_on_github() -> str:
+    with suppress(KeyError, OSError, ValueError):
+        return Tree(json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())).text("repository", "default_branch")
+    return ""
