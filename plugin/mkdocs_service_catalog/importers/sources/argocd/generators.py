@@ -66,9 +66,9 @@ class Generators:
         if rules := settings.each("directories"):
             folders = {"/".join(parts[:end]) for parts in (f.split("/") for f in files) for end in range(1, len(parts))}
             shown = (folder for folder in sorted(folders) if "/." not in f"/{folder}")
-            return [self._path(folder, "", prefix) for folder in shown if _is_chosen(folder, rules, by_segment=True)]
+            return [self._path(folder, "", prefix) for folder in shown if is_chosen(folder, rules, by_segment=True)]
         found = []
-        for name in (name for name in files if _is_chosen(name, settings.each("files"), by_segment=False)):
+        for name in (name for name in files if is_chosen(name, settings.each("files"), by_segment=False)):
             content = Tree(
                 _parsed(
                     root / name, read_bytes(Boundary(self._checkout.edge).inside(root / name), limits.CATALOG_BYTES)
@@ -130,7 +130,7 @@ def _parsed(file: Path, content: bytes) -> Any:
     return next((document.data for document in parse_yaml_stream(file, content, limits.CATALOG_BYTES)), None)
 
 
-def _is_chosen(path: str, rules: list[Tree], *, by_segment: bool) -> bool:
+def is_chosen(path: str, rules: list[Tree], *, by_segment: bool) -> bool:
     """Folders match as Go's `path.Match` has it. Files match as in `git ls-files`, where `*` crosses folders."""
 
     def matches(rule: Tree) -> bool:

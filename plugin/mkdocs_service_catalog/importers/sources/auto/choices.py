@@ -52,7 +52,7 @@ def _named_entries(entries: list[str]) -> dict[str, list[str]]:
 
 
 def _flux(survey: Survey, request: Request) -> Iterator[Choice]:
-    entries = survey.main(likely_entries(survey.checkout))
+    entries = survey.main(likely_entries(survey.root))
     # A base is applied through the clusters that build on it.
     entries = [e for e in entries if not any(e in survey.overlays.get(other, ()) for other in entries)]
     entries = [

@@ -14,7 +14,7 @@ from pathspec import GitIgnoreSpec
 from ...checkout import Checkout
 from ...render.boundary import kustomization_in
 from ...request import Request
-from ..argocd.generators import _is_chosen
+from ..argocd.generators import is_chosen
 from ..auto.survey import Survey
 from ..flux.likely_entries import likely_entries
 from ..patterns import alternatives
@@ -123,8 +123,8 @@ class Reach:
     def _by_generator(self, name: str) -> Iterator[Objection]:
         new = [folder for folder in _folders_of(name) if folder not in self._folders and "/." not in f"/{folder}"]
         for each in self._declared.generators:
-            folders = [f for f in new if _is_chosen(f, each.settings.each("directories"), by_segment=True)]
-            if folders or _is_chosen(name, each.settings.each("files"), by_segment=False):
+            folders = [f for f in new if is_chosen(f, each.settings.each("directories"), by_segment=True)]
+            if folders or is_chosen(name, each.settings.each("files"), by_segment=False):
                 what = f"{folders[0]}/" if folders else "it"
                 yield Objection("Argo CD", f"the ApplicationSet in {each.file} would make an Application of {what}")
 
