@@ -53,7 +53,7 @@ services:
 
 @pytest.mark.parametrize("files", ["compose.yaml", "compose.yaml,live.yaml"])
 def test_it_agrees_with_composes_own_parser(compose, need, files):
-    services = compose.run(FILES, prod=files)
+    services = compose.run(FILES, "--show-variable=*", prod=files)
     command = [need("docker-compose"), *(f"--file={name}" for name in files.split(",")), "config", "--format=json"]
     output = subprocess.run(
         command, cwd=compose.folder, env={"PATH": os.defpath}, capture_output=True, check=True

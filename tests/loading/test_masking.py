@@ -2,10 +2,6 @@
 
 import json
 
-import pytest
-
-from mkdocs_service_catalog.loading.masking import masked_like
-from mkdocs_service_catalog.model.secrets import MASK
 from tests.support import snapshot, text_of
 
 SECRET = "Heron42xZ"
@@ -94,23 +90,3 @@ def test_harmless_commands_stay_as_written(project):
     project.build()
     page = text_of(project.page("services/till"))
     assert [command for command in commands if command not in page] == []
-
-
-@pytest.mark.parametrize(
-    ("name", "stored", "fresh", "expected"),
-    [
-        ("DBPASS", SECRET, MASK, MASK),
-        ("SECRET_DOMAIN", MASK, "example.org", "example.org"),
-        ("IMAGE", f"docker://a:{MASK}@sha256:ab", "docker://a:2@sha256:ab", "docker://a:2@sha256:ab"),
-        ("URL", f"db://a:{MASK}@one", f"db://a:{MASK}@two", f"db://a:{MASK}@one"),
-        ("DBPASS", MASK, "${DBPASS}", MASK),
-        ("DBPASS", "${DBPASS}", MASK, "${DBPASS}"),
-        ("DBPASS", SECRET, "${DBPASS}", MASK),
-        ("REPLICAS", "2", "3", "2"),
-    ],
-)
-def test_stored_import_differs_from_a_fresh_one_only_by_real_changes(name, stored, fresh, expected):
-    def services(value):
-        return {"till": {"environments": {"live": {"values": {name: value}}}}}
-
-    assert masked_like(services(stored), services(fresh)) == services(expected)

@@ -36,6 +36,8 @@ class Difference:
     """One side lacks the facts that only a later release imports, so they are not compared."""
     broken_apis: list[ApiBreakage]
     runbook_files: list[Change]
+    is_blind: bool
+    """Private values are not compared."""
 
 
 def difference(old: Subject, new: Subject, diagnostics: list[Diagnostic]) -> Difference:
@@ -84,6 +86,7 @@ def difference(old: Subject, new: Subject, diagnostics: list[Diagnostic]) -> Dif
         scope.is_uneven,
         broken_apis,
         list(runbook_changes(old, new)),
+        scope.is_blind,
     )
 
 

@@ -1,10 +1,11 @@
 """How the objects that a service applies differ: its types, its routes, and whatever only a digest shows."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..kubernetes.running import workloads_in
 from ..model.kubernetes import Crd
+from ..model.options import Fingerprint
 from ..model.platform import Service
 from ..model.routing import Route
 from .change import Change, by_environment, listing, members
@@ -66,7 +67,8 @@ def manifest_changes(pair: Pair, *, is_explained: bool) -> list[Change]:
     """Names the objects whose digests differ, but for those that the other changes must have come from."""
 
     def changes_in(name: str) -> Iterator[Change]:
-        before, after = pair.old.facts_in(name).digests, pair.new.facts_in(name).digests
+        stored = pair.old.facts_in(name).digests, pair.new.facts_in(name).digests
+        before, after = _digests(pair.scope, stored, pair.fingerprints(name))
         objects = _differing(before, after)
         if is_explained and len(objects) == 1:
             return
@@ -88,10 +90,20 @@ def unowned_changes(scope: Scope) -> list[Change]:
     shared = [name for name in new.environments if name in old.environments] or list(new.unowned | old.unowned)
 
     def changes_in(name: str) -> Iterator[Change]:
-        before, after = old.unowned.get(name, {}), new.unowned.get(name, {})
+        stored = old.unowned.get(name, {}), new.unowned.get(name, {})
+        before, after = _digests(scope, stored, scope.fingerprints("", "", name))
         return _objects("manifests changed: ", _differing(before, after), before, after)
 
     return by_environment(shared, changes_in) if old.services and not scope.is_uneven else []
+
+
+def _digests(scope: Scope, stored: Sequence[dict[str, str]], prints: Sequence[Fingerprint]) -> list[dict[str, str]]:
+    """Before and after. A repeated import knows the private values, but may not have rendered all."""
+    sides = [held if scope.has_like_digests else dict.fromkeys(held, "") for held in stored]
+    return [
+        {key: held.get(key, "") + taken.objects.get(key, "") for key in held | taken.objects}
+        for held, taken in zip(sides, prints, strict=True)
+    ]
 
 
 def _differing(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:

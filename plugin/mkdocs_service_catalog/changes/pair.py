@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..model.options import Fingerprint
 from ..model.placing import is_unseen
 from ..model.platform import Platform, Service
 
@@ -23,6 +24,24 @@ class Scope:
         """An earlier release imported one side, and recorded less. What that lacks was not added or removed."""
         has_digests = [any(map(_has_digests, side.services.values())) for side in (self.old, self.new)]
         return has_digests[0] != has_digests[1] and bool(self.old.services and self.new.services)
+
+    @cached_property
+    def has_like_digests(self) -> bool:
+        """Format 1 took them of private values too."""
+        return (
+            len({c.meta.schema_version for side in (self.old, self.new) for c in side.catalogs if c.meta.importer}) < 2
+        )
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether a private value may have changed unseen, as the imports could not be repeated."""
+        is_imported = any(map(_has_digests, self.new.services.values())) and bool(self.old.services)
+        return is_imported and not (self.old.fingerprints and self.new.fingerprints)
+
+    def fingerprints(self, old: str, new: str, environment: str) -> tuple[Fingerprint, Fingerprint]:
+        """Of the service with these slugs, or empty unless both are known."""
+        before, after = self.old.fingerprints.get((old, environment)), self.new.fingerprints.get((new, environment))
+        return (before, after) if before and after else (Fingerprint({}, {}), Fingerprint({}, {}))
 
 
 @dataclass(frozen=True)
@@ -51,6 +70,13 @@ class Pair:
 
         same = [name for name in self.environments if sight(self.old, name) == sight(self.new, name)]
         return [] if self.scope.is_uneven else [name for name in same if not is_unseen(self.new, name)]
+
+    def fingerprints(self, environment: str) -> tuple[Fingerprint, Fingerprint]:
+        return self.scope.fingerprints(self.old.slug, self.new.slug, environment)
+
+    def differs_in_private(self, environment: str, container: str, name: str) -> bool:
+        before, after = (side.values.get((container, name)) for side in self.fingerprints(environment))
+        return before != after and None not in (before, after)
 
     @property
     def is_partial(self) -> bool:

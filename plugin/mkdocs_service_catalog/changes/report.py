@@ -17,6 +17,8 @@ _UNEVEN = (
     "compared this time."
 )
 
+_BLIND = "Private values are not compared, as the import cannot be repeated for both sides here."
+
 _Section = tuple[str, list[str]]
 
 
@@ -41,6 +43,7 @@ def as_data(difference: Difference) -> dict[str, Any]:
         "runbook_files": [change.said() for change in difference.runbook_files],
         "unowned": [change.said() for change in difference.unowned],
         "workloads_compared": not difference.is_uneven,
+        "private_values_compared": not difference.is_blind,
     }
 
 
@@ -76,7 +79,8 @@ def _summary(difference: Difference, revision: str) -> str:
     nothing = "only objects of no service changed" if difference.unowned else "no changes"
     nothing = "no service changed" if difference.runbook_files or difference.broken_apis else nothing
     summary = f"Services compared with {revision}: {', '.join(parts) or nothing}."
-    return f"{summary} {_UNEVEN}" if difference.is_uneven else summary
+    remark = _UNEVEN if difference.is_uneven else _BLIND if difference.is_blind else ""
+    return f"{summary} {remark}".strip()
 
 
 def _sections(difference: Difference, quote: Callable[[str], str], bullet: str = "") -> Iterator[_Section]:

@@ -8,6 +8,7 @@ from ..model.catalog import Deployment, Facts
 from ..model.fields import Ownership
 from ..model.placing import placed, places_of, states
 from ..model.platform import Service
+from ..model.secrets import MASK
 from ..runbooks.runbook import Runbook
 from .change import Change, by_environment, if_changed, members, transition
 from .object_changes import hostnames_in, manifest_changes, object_changes
@@ -105,6 +106,8 @@ def _environments(pair: Pair) -> Iterator[Change]:
                 yield transition("{} in {}", *shown, parameter, name)
             elif old.secrets.get((name, parameter)) != new.secrets.get((name, parameter)):
                 yield Change("{} in {}: the secret changed", parameter, name)
+            elif now and MASK in now and pair.differs_in_private(name, "", parameter):
+                yield Change("{} in {}: its private value changed", parameter, name)
 
 
 def _descriptions(pair: Pair) -> Iterator[Change]:

@@ -121,6 +121,8 @@ def _variables(pair: Pair, environment: str, matched: _Matched) -> Iterator[Chan
         old, new = before.get((container, name)), after.get((container, name))
         if old != new and container not in passing:
             found.append((_variable(pair, name, old, new), container))
+        elif old == new and new and MASK in new[0] and pair.differs_in_private(environment, container, name):
+            found.append((Change("variable {}: its private value changed", name), container))
     return _gathered(found, _size(matched))
 
 
@@ -131,8 +133,8 @@ def _containers(service: Service, environment: str) -> set[str]:
 
 def _settings(service: Service, environment: str) -> dict[tuple[str, str], tuple[str, bool]]:
     return {
-        (container, name): (text, is_source)
-        for containers, name, text, is_source in variables_in(service, environment)
+        (container, name): (value.text, value.is_source)
+        for containers, name, value in variables_in(service, environment)
         for container in containers or [""]
     }
 

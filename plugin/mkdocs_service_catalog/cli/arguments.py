@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -35,11 +36,11 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
     add_config_file(parser)
 
 
-def current_options(arguments: argparse.Namespace) -> "Options":
+def current_options(arguments: argparse.Namespace, *, is_compared: bool = False) -> "Options":
     """For the inputs, with their imports repeated if the site asks for that."""
     from ..mkdocs_plugin.settings import read_options
 
-    options = read_options(arguments.config_file, arguments.catalog)
+    options = replace(read_options(arguments.config_file, arguments.catalog), is_compared=is_compared)
     if not options.refresh:
         return options
     from ..importers.refresh import refreshed

@@ -10,7 +10,7 @@ from .arguments import Commands, add_command, add_format, add_inputs, current_op
 from .output import print_json, print_text
 
 if TYPE_CHECKING:
-    from ..model.options import Options
+    from ..model.options import Fingerprints, Options
     from ..model.platform import Platform
 
 
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ..loading.revision import load_revision, masker_of_both
     from ..model.platform import Platform
 
-    options = current_options(arguments)
+    options = current_options(arguments, is_compared=True)
     new = sound_review(options)
     try:
         old = (_imported_at if options.refresh else load_revision)(options, arguments.revision)
@@ -40,6 +40,10 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"The catalog at {arguments.revision} cannot be read, so all counts as new:\n{error}", file=sys.stderr)
         old = None
     before, after, diagnostics = old or Platform({}, [], ""), new.platform, new.diagnostics
+    if options.refresh:
+        after = replace(after, fingerprints=_fingerprints(options))
+    elif old and any(service.facts.environments for service in after.services.values()):
+        before, after = _with_fingerprints(options, arguments.revision, before, after)
     if any(service.secrets for side in (before, after) for service in side.services.values()):
         mask = masker_of_both(options, arguments.revision)
         before, after = masked_again(before, mask), masked_again(after, mask)
@@ -69,4 +73,26 @@ def _imported_at(options: "Options", revision: str) -> "Platform | None":
             replace(each, file=clone / each.file.relative_to(top)) if each.file.is_relative_to(top) else each
             for each in platform.runbook_files
         )
-        return replace(platform, runbook_files=list(files))
+        return replace(platform, runbook_files=list(files), fingerprints=_fingerprints(then))
+
+
+def _with_fingerprints(options: "Options", revision: str, old: "Platform", new: "Platform") -> tuple["Platform", ...]:
+    """A stored catalog keeps no trace of a private value, so only the manifests can tell that one has changed."""
+    from ..folders import Refusal
+    from ..importers.refresh import refreshed
+    from ..loading.revision import checked_out
+
+    options = replace(options, refresh=True)
+    try:
+        if not (now := _fingerprints(refreshed(options))):
+            return old, new
+        with checked_out(options, revision) as (then, copied_from):
+            earlier = _fingerprints(refreshed(then, copied_from)) if then else {}
+    except (InputError, Refusal) as error:
+        print(f"The import cannot be repeated:\n{error}", file=sys.stderr)
+        return old, new
+    return replace(old, fingerprints=earlier), replace(new, fingerprints=now)
+
+
+def _fingerprints(options: "Options") -> "Fingerprints":
+    return {key: taken for fresh in options.fresh.values() for key, taken in fresh.fingerprints.items()}

@@ -30,7 +30,7 @@ def register(commands: Commands) -> None:
         importers, "auto", "find out how the repository is deployed, and import that", _auto, "import auto"
     )
     auto.add_argument("path", nargs="?", type=Path, default=Path(), metavar="REPO", help="default: this folder")
-    add_options(auto, ("--pull-charts", "--variable-names-only", "--timeout"))
+    add_options(auto, ("--pull-charts", "--variable-names-only", "--show-variable", "--timeout"))
     parsers = [auto]
     for name, importer in IMPORTERS.items():
         parser = add_command(importers, name, importer.summary, _named, f"import {name} {importer.example}")
@@ -67,7 +67,8 @@ def _auto(arguments: argparse.Namespace) -> int:
     def with_options(importer: str, request: Request) -> Request:
         takes = IMPORTERS[importer].options
         pull, names = asked.pull_charts and "--pull-charts" in takes, asked.names_only and "--env" in takes
-        return replace(request, pull_charts=pull, names_only=names, seconds=asked.seconds)
+        shown = asked.shown if "--show-variable" in takes else []
+        return replace(request, pull_charts=pull, names_only=names, shown=shown, seconds=asked.seconds)
 
     best, others = (
         [(name, with_options(name, each)) for name, each in found] for found in (choices.best, choices.others)
@@ -170,8 +171,11 @@ def _example_insights(output: "Output", config_file: Path | None) -> list[Path]:
 
 def _import(importer: str, request: Request, arguments: argparse.Namespace, output: "Output | None" = None) -> int:
     from ..importers.checkout import with_branch
+    from ..importers.sources.deployers.placement import refuse_deployed
+    from ..loading.edge import refuse_stray_link
     from ..starter.examples import example_services
 
+    refuse_stray_link(request.path)
     output = output or _output(arguments)
     name, inputs = Location(output.file).shown, _inputs(arguments)
     if not arguments.check and not arguments.force and output.typed_services != example_services():
@@ -199,10 +203,15 @@ def _import(importer: str, request: Request, arguments: argparse.Namespace, outp
 
     if imported.is_worse and not arguments.force:
         raise Refusal(f"{name} stays as it is. Mend what is named above, or write it all the same with --force.")
-    output.write(imported, importer, stored, request)
+    if not arguments.force:
+        refuse_deployed(output.file.parent, [output.file.name, *imported.files])
     for file in examples:
         file.unlink()
         _say(f"Removed {Location(file).shown}, an example from init.")
+    said = len(imported.diagnostics)
+    output.write(imported, importer, stored, request)
+    for diagnostic in imported.diagnostics[said:]:
+        _say(str(diagnostic))
     _say(f"Wrote {name}: {_summary(output.file)}.\nNext: service-catalog serve{inputs}")
     return status
 

@@ -55,11 +55,23 @@ class WorkloadView:
 
 
 @dataclass(frozen=True)
+class Private:
+    """What is told of a value that is not published, or only in part."""
+
+    is_whole: bool
+    variant: str
+    """Tells it from others of the same name."""
+    file: str
+    url: str
+
+
+@dataclass(frozen=True)
 class Setting:
     text: str
     is_source: bool
     containers: tuple[str, ...]
     """Empty where all have it."""
+    private: Private | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +89,7 @@ class Cell:
     """None is not set, which differs from empty."""
     deployed: bool = True
     inspected: bool = True
+    private: Private | None = None
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--own-source": {"action": "append", "metavar": "NAME", "help": "another source that is this repository"},
     "--branch": {"action": "append", "metavar": "NAME", "help": "a branch or tag that this checkout stands for"},
     "--profile": {"action": "append", "metavar": "NAME", "help": "a Compose profile that is on"},
-    "--pull-charts": {"action": "store_true", "help": "download and render the charts that are not in the repository"},
+    "--pull-charts": {"action": "store_true", "help": "download the charts and bases that are not in the repository"},
     "--variable-names-only": {"action": "store_true", "help": "leave out the values of environment variables"},
+    "--show-variable": {"action": "append", "metavar": "GLOB", "help": "store the values of these variables too"},
     "--timeout": {"type": float, "metavar": "SECONDS", "help": "for each build (default: 60)"},
 }
 
@@ -40,7 +41,7 @@ def add_options(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
     for name in names:
         parser.add_argument(name, **_OPTIONS[name])
     parser.set_defaults(env=[], values=[], namespace=[], release="", source_root=".", own_source=[], timeout=60)
-    parser.set_defaults(pull_charts=False, variable_names_only=False, branch=[], profile=[])
+    parser.set_defaults(pull_charts=False, variable_names_only=False, branch=[], profile=[], show_variable=[])
 
 
 def request_of(arguments: argparse.Namespace) -> Request:
@@ -60,6 +61,7 @@ def request_of(arguments: argparse.Namespace) -> Request:
         profiles=arguments.profile,
         pull_charts=arguments.pull_charts,
         names_only=arguments.variable_names_only,
+        shown=arguments.show_variable,
         seconds=arguments.timeout,
     )
 

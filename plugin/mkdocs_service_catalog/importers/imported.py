@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..diagnostics import Diagnostic
 from ..loading.catalog_file import unsafe_slug
+from ..model.options import Fingerprints
 from ..model.slugs import claim
 
 
@@ -32,6 +33,8 @@ class Imported:
     """By environment, the digests of the objects that belong to no service."""
     head: dict[str, Any] = field(default_factory=dict)
     """The catalog's keys beside `services`: the rules of no service, teams, systems and APIs."""
+    fingerprints: Fingerprints = field(default_factory=dict)
+    """Taken only for a comparison."""
     is_worse: bool = False
     """It lacks what the catalog has, for a fault that someone must mend, and so should not replace it."""
 

@@ -15,11 +15,12 @@ from ..diagnostics import InputError
 from ..folders import Refusal, change_files
 from ..loading import limits
 from ..loading.catalog_file import is_yaml, typed, unsafe_slug
-from ..loading.code_owners import places
+from ..loading.code_owners import code_owners_in
 from ..loading.document import read_bytes
+from ..loading.edge import refuse_stray_link
 from ..loading.git import git, repository_root
 from ..loading.json_document import parse_json
-from ..loading.masking import masked_like
+from ..loading.privacy import migrated
 from ..loading.repository import web_url
 from ..loading.yaml_document import parse_yaml
 from ..model.catalog import SCHEMA_VERSION
@@ -34,6 +35,7 @@ _SCHEMA_COMMENT = re.compile(rb"^# *yaml-language-server:[^\r\n]*", re.MULTILINE
 
 class Output:
     def __init__(self, file: Path) -> None:
+        refuse_stray_link(file)
         self.file = file.resolve() if file.is_symlink() else file
         if file.is_dir():
             raise Refusal(f"{file} is a folder. Name a file as --output.")
@@ -107,6 +109,7 @@ class Output:
             raise Refusal(f"{self.file.name} {maker}. Use --force to replace it, or --output to write elsewhere.")
 
     def write(self, imported: Imported, importer: str, arguments: list[str], request: Request) -> None:
+        refuse_stray_link(self.file.parent / SCHEMA_FOLDER)
         files = self.files(imported, importer, arguments, request)
         change_files(self.file.parent, dict.fromkeys(self._earlier_files()) | files)
 
@@ -114,7 +117,7 @@ class Output:
         """By path from the catalog's folder."""
         meta: dict[str, Any] = {"schema_version": SCHEMA_VERSION, "importer": importer}
         meta |= {"import": arguments} if arguments else {}
-        meta |= self._whence(request.path.resolve(), importer) if not request.clone else {}
+        meta |= self._whence(request.path.resolve(), importer, imported) if not request.clone else {}
         meta |= {"facts": FACTS}
         meta |= {"unowned_digests": imported.unowned} if imported.unowned else {}
         meta |= {"files": sorted(imported.files)} if imported.files else {}
@@ -124,7 +127,7 @@ class Output:
         texts = imported.files | {self.file.name: self._schema_comment + catalog}
         return {path: text.encode() for path, text in texts.items()}
 
-    def _whence(self, source: Path, importer: str) -> dict[str, Any]:
+    def _whence(self, source: Path, importer: str, imported: Imported) -> dict[str, Any]:
         """What links to the source need, wherever the catalog is kept."""
         folder = source if source.is_dir() else source.parent
         root, url = repository_root(folder), web_url(git(folder, "remote", "get-url", "origin"))
@@ -132,14 +135,12 @@ class Output:
         is_elsewhere = root != repository_root(here)
         commit = url and is_elsewhere and git(folder, "rev-parse", "HEAD")
         below = root and folder != root and importer != "backstage" and folder.relative_to(root).as_posix()
-        files = {name: root / name for name in places(url)} if root and is_elsewhere else {}
-        found = [name for name, file in files.items() if file.is_file() and not file.is_symlink()][:1]
-        owners = {name: files[name].read_text("utf-8-sig", "replace") for name in found}
+        owners = code_owners_in(root, url, imported.diagnostics) if root and is_elsewhere else {}
         return without_empty({"repository": url, "commit": commit, "folder": below, "code_owners": owners})
 
     def staleness(self, imported: Imported) -> Iterator[str]:
         """The lines of a diff from the file to what an import would write."""
-        earlier = masked_like(self._earlier.get("services"), imported.services)
+        earlier = migrated(self._earlier).get("services")
         stored = self._text({"services": earlier or {}}).splitlines()
         fresh = self._text({"services": dict(sorted(imported.services.items()))}).splitlines()
         if earlier != imported.services:

@@ -25,6 +25,8 @@ class Request:
     pull_charts: bool = False
     names_only: bool = False
     """Leaves out the values of environment variables."""
+    shown: list[str] = field(default_factory=list)
+    """Patterns for the variables whose values are stored although they are not plainly harmless."""
     seconds: float = 60
     slugs: Mapping[str, str] = field(default_factory=dict)
     """Those that the catalog has already, by origin."""
@@ -32,6 +34,8 @@ class Request:
     """The slugs that the catalog already has as not inspected."""
     first_edition: bool = False
     """Records only what the first release did."""
+    is_compared: bool = False
+    """Also takes fingerprints, for `diff`."""
     clone: Path | None = None
     """Where to ask git, if `path` is a copy of an earlier revision."""
     cache: Path | None = None
@@ -49,6 +53,7 @@ class Request:
             *(f"--own-source={name}" for name in self.own_sources),
             *(f"--branch={name}" for name in self.branches),
             *(f"--profile={name}" for name in self.profiles),
+            *(f"--show-variable={pattern}" for pattern in self.shown),
             *["--pull-charts"] * self.pull_charts,
             *["--variable-names-only"] * self.names_only,
         ]

@@ -3,10 +3,15 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from ..loading.masking import masked, masked_entry, settings
+from ..cache import digest
+from ..diagnostics import Diagnostic
+from ..loading.masking import settings
+from ..loading.privacy import private_services, private_texts
 from ..model.catalog import BY_ENVIRONMENT
+from ..model.options import Fingerprint, Fingerprints
 from ..model.secrets import Masker
 from .checkout import Checkout
 from .extract import running
@@ -17,8 +22,10 @@ from .extract.digests import digests_of
 from .extract.objectives import add_objectives
 from .extract.routing import routing_facts
 from .extract.scoped import joined
+from .extract.unread import unread_in
 from .found import Environment, Found
 from .imported import Imported, Origin, without_empty
+from .manifest import Manifest
 from .request import Request
 
 Entry = dict[str, Any]
@@ -35,18 +42,41 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     stitcher = _Stitcher(environments, slugs, request)
     entries = {slugs[origin]: stitcher.entry(origin, each) for origin, each in services.items()}
     checkout = Checkout(request)
+    problems = [found for here in environments.values() for found in unread_in(here.objects, checkout.root)]
     if not request.first_edition:
         add_descriptions(entries, checkout)
-        add_objectives(entries, environments, slugs, checkout)
+        problems += add_objectives(entries, environments, slugs, checkout)
     mask = Masker(pair for entry in entries.values() for pair in settings(entry))
     unowned = without_empty({name: digests_of(here.unowned) for name, here in environments.items()})
-    rules = [] if request.first_edition else _other_rules(environments, entries, checkout)
-    safe = {slug: masked_entry(entry, mask)[0] for slug, entry in entries.items()}
-    return Imported(safe, [], stitcher.types.files, unowned, {"alert_rules": masked(rules, mask)})
+    rules = [] if request.first_edition else _other_rules(environments, entries, checkout, problems)
+    head = private_texts({"alert_rules": rules}, mask)
+    prints = _fingerprints(environments, slugs, entries) if request.is_compared else {}
+    problems = list(dict.fromkeys([*problems, *checkout.left_out]))
+    return Imported(private_services(entries, request.shown), problems, stitcher.types.files, unowned, head, prints)
+
+
+def _fingerprints(
+    environments: Mapping[str, Environment], slugs: dict[Origin, str], entries: Mapping[str, Entry]
+) -> Fingerprints:
+    prints = {}
+    for name, here in environments.items():
+        prints["", name] = Fingerprint(digests_of(here.unowned, to_store=False), {})
+        for origin, found in (pair for pair in here.services.items() if pair[1].is_seen or pair[1].watched):
+            entry = entries[slugs[origin]]
+            values = {("", key): text for key, text in entry["environments"][name]["values"].items()}
+            for group in (group for group in entry.get("variables", []) if name in group.get("environments", [name])):
+                for container in group.get("containers", [""]):
+                    values |= {(container, key): text for key, text in group.get("values", {}).items()}
+            objects = digests_of(_watched(found), to_store=False)
+            prints[slugs[origin], name] = Fingerprint(objects, {key: digest(text) for key, text in values.items()})
+    return prints
 
 
 def _other_rules(
-    environments: Mapping[str, Environment], entries: Mapping[str, Entry], checkout: Checkout
+    environments: Mapping[str, Environment],
+    entries: Mapping[str, Entry],
+    checkout: Checkout,
+    problems: list[Diagnostic],
 ) -> list[Entry]:
     """Those of no service. A file of rules counts unless some object has brought them, as a chart's template may."""
     each = {}
@@ -55,7 +85,7 @@ def _other_rules(
         each[name] = rules_in((applied for applied in here.objects if applied not in owned), checkout.root)
     rules = joined(each, in_order=True)
     known = {rule["alert"] for rule in (*rules, *(rule for e in entries.values() for rule in e.get("alert_rules", [])))}
-    return rules + [rule for rule in rules_in_files(checkout) if rule["alert"] not in known]
+    return rules + [rule for rule in rules_in_files(checkout, problems) if rule["alert"] not in known]
 
 
 def _mark_hidden(services: Mapping[Origin, dict[str, Found]], environments: list[str]) -> None:
@@ -71,6 +101,16 @@ def _mark_hidden(services: Mapping[Origin, dict[str, Found]], environments: list
             if holder and not holder.is_seen:
                 facts = {"not_inspected": holder.facts["not_inspected"]}
                 each[environment] = Found(facts, [], [], known.part_of, known.suspended)
+
+
+def _setters(here: Environment, repository: Path) -> dict[tuple[str, str], str]:
+    """By name and value, the file that sets a parameter."""
+    return {
+        setting: applied.path_in(repository)
+        for applied in here.objects
+        for keys in (("data",), ("spec", "postBuild", "substitute"))
+        for setting in applied.manifest.mapping(*keys).items()
+    }
 
 
 def _cluster(found: Found) -> str:
@@ -96,6 +136,7 @@ class _Stitcher:
         self._names = {release: slugs[origin] for origin, found in services for release in found.releases} | slugs
         self._slugs = set(slugs.values())
         self.types = TypeRecorder({name: [a.manifest for a in here.objects] for name, here in environments.items()})
+        self._setters = {name: _setters(here, request.path.resolve()) for name, here in environments.items()}
         self._recorders = {
             (name, cluster): running.RunningRecorder(part, request.path.resolve(), names_only=request.names_only)
             for name, here in environments.items()
@@ -150,6 +191,7 @@ class _Stitcher:
         for name, found in each.items():
             used = {key: value for applied in reversed(found.applied) for key, value in applied.variables.items()}
             differences = {
+                "files": without_empty({key: self._setters[name].get((key, used[key])) for key in sorted(used)}),
                 "chart_version": len(versions) > 1 and found.facts.get("chart_version"),
                 "suspended": found.suspended and not always_suspended,
                 "not_inspected": found.facts.get("not_inspected") != first.facts.get("not_inspected")
@@ -178,11 +220,12 @@ class _Stitcher:
                     entry[key] = ""
 
 
+def _watched(found: Found) -> list[Manifest]:
+    return [*(a.manifest for a in found.applied + found.secrets if found.counts(a)), *found.watched]
+
+
 def _add_digests(entry: Entry, each: dict[str, Found]) -> None:
-    digests = {
-        name: digests_of([*(a.manifest for a in found.applied + found.secrets if found.counts(a)), *found.watched])
-        for name, found in each.items()
-    }
+    digests = {name: digests_of(_watched(found)) for name, found in each.items()}
     common = set.intersection(*(set(here.items()) for here in digests.values())) if digests else set()
     entry["digests"] = dict(sorted(common))
     for name, here in digests.items():

@@ -56,6 +56,18 @@ class Aspect:
     container: str = ""
 
 
+@dataclass(frozen=True)
+class Value:
+    """That of a variable."""
+
+    text: str
+    is_source: bool
+    """The text says where the value comes from."""
+    variant: str = ""
+    """Tells apart private values that show alike."""
+    file: str = ""
+
+
 def workloads_in(service: Service, environment: str) -> dict[Identity, Workload]:
     found: dict[Identity, Workload] = {}
     if not service.facts.workloads or is_unseen(service, environment):
@@ -109,12 +121,17 @@ def aspects(workload: Workload) -> Iterator[Aspect]:
     yield from (Aspect("ConfigMaps", name) for name in workload.config_maps)
 
 
-def variables_in(service: Service, environment: str) -> Iterator[tuple[list[str], str, str, bool]]:
-    """The containers that have a variable, its name, its value or else its source, and whether that is a source."""
+def variables_in(service: Service, environment: str) -> Iterator[tuple[list[str], str, Value]]:
+    """The containers that have a variable, its name and its value."""
     for group in service.facts.variables if not is_unseen(service, environment) else ():
         if group.is_in(environment):
-            yield from ((group.containers, name, value, False) for name, value in group.values.items())
-            yield from ((group.containers, name, source, True) for name, source in group.sources.items())
+            for name, text in group.values.items():
+                yield (
+                    group.containers,
+                    name,
+                    Value(text, False, group.variants.get(name, ""), group.files.get(name, "")),
+                )
+            yield from ((group.containers, name, Value(source, True)) for name, source in group.sources.items())
 
 
 def _scaling(scaling: Autoscaling) -> str:

@@ -15,6 +15,7 @@ from ..model.fields import Unquoted, keys_of
 from ..model.platform import Place
 from . import limits
 from .json_document import parse_json
+from .privacy import migrated
 from .validation import kind_of, validate
 from .yaml_document import parse_yaml
 
@@ -41,6 +42,7 @@ def parse_catalog(file: Path, content: bytes) -> CatalogFile:
     root, data = document.root, document.data
     if isinstance(data, dict) and isinstance(data.get("_meta"), dict):
         data = data | {"_meta": {key: value for key, value in data["_meta"].items() if key in keys_of(Meta)}}
+    written, data = data, migrated(data)
     head, diagnostics = validate(CatalogHead, data, root, "the catalog")
     diagnostics += document.diagnostics
     if head.meta.schema_version > SCHEMA_VERSION:
@@ -69,7 +71,7 @@ def parse_catalog(file: Path, content: bytes) -> CatalogFile:
             diagnostics.append(finding("repeated-key", place.at("slug"), message))
         else:
             entries[slug] = entry, place
-    sha = catalog_sha(services)
+    sha = catalog_sha(written["services"] or services)
     if head.meta.catalog_sha and head.meta.catalog_sha != sha:
         message = (
             f"The stored catalog_sha is {head.meta.catalog_sha}, but the services hash to {sha}. "

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from ..diagnostics import InputError
@@ -11,6 +10,7 @@ from .definitions import data_in, type_of
 
 _TEXTS = re.compile(r'''"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|(?:#|//).*|/\*(?s:.*?)\*/''')
 _DEFAULT = re.compile(r'(\w+)(?: *: *\w+!? *| *= *\d+ *\[default *)= *"([^"\n]+)"')
+_SAMPLE_LINE = re.compile(r"(\b(?:example|default|value|const)[\"']?: *)[^\s,}][^\n,}]*")
 _SAMPLES = ("example", "examples", "default", "value", "const", "schema")
 
 
@@ -19,8 +19,11 @@ def masked_definition(text: str, stated: str, mask: Masker) -> str:
     if type_of(stated) in ("graphql", "grpc"):
         samples, text = _DEFAULT.findall(text), _TEXTS.sub(lambda found: mask(found[0]), text)
     else:
-        with suppress(InputError):
+        try:
             samples = list(_samples(data_in(text), "", is_sample=False))
+        except InputError:
+            # Without its structure nothing tells which example is a password's, so none is kept.
+            text = _SAMPLE_LINE.sub(rf"\1{MASK}", text)
         text = mask(text)
     # A short word such as `string` is no secret, and stands in many other places.
     for value in {value for name, value in samples if len(value) >= 8 and mask_value(name, value) != value}:

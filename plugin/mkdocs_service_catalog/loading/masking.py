@@ -1,7 +1,6 @@
 """Takes the secrets out of parsed data, before anything else sees it."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,10 +8,8 @@ from typing import Any
 from ..model.catalog import Deployment
 from ..model.fields import Unquoted, is_blank
 from ..model.platform import Key
-from ..model.secrets import MASK, Masker, Span, mask_value
+from ..model.secrets import Masker, Span, mask_value
 from ..model.tree import Tree
-
-_VARIABLE = re.compile(r"\$[{(A-Z]")
 
 
 @dataclass(frozen=True)
@@ -89,35 +86,3 @@ def masked_entry(entry: Any, mask: Masker) -> tuple[Any, dict[tuple[str, str], s
                     digest = hashlib.sha256(original.encode(errors="replace")).hexdigest()
                     digests[environment, name.strip()] = digest
     return entry, digests
-
-
-def masked_like(stored: Any, fresh: Any) -> Any:
-    """Imported services as today's rules would have stored them, for an earlier release may have masked otherwise."""
-    if not isinstance(stored, dict):
-        return stored
-    mask = Masker(((name, value) for entry in stored.values() for _, name, value in parameters(entry)))
-    return _aligned(stored, {slug: masked_entry(entry, mask)[0] for slug, entry in stored.items()}, fresh)
-
-
-def _aligned(stored: Any, again: Any, fresh: Any) -> Any:
-    if stored == fresh:
-        return fresh
-    if isinstance(stored, dict) and isinstance(fresh, dict):
-        return {key: _aligned(value, again[key], fresh.get(key)) for key, value in stored.items()}
-    if isinstance(stored, list) and isinstance(fresh, list) and len(stored) == len(fresh):
-        return list(map(_aligned, stored, again, fresh))
-    return fresh if isinstance(again, str) and isinstance(fresh, str) and _could_hide(again, fresh) else again
-
-
-def _could_hide(hidden: str, text: str) -> bool:
-    """Whether masking parts of the text gives `hidden`. No release masks a variable."""
-    first, *rest = hidden.split(MASK)
-    if not rest or not text.startswith(first):
-        return False
-    position = len(first)
-    for number, piece in enumerate(rest, 1):
-        at = text.rfind(piece) if number == len(rest) else text.find(piece, position + 1)
-        if at <= position or _VARIABLE.match(text, position):
-            return False
-        position = at + len(piece)
-    return position == len(text)

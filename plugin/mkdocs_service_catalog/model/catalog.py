@@ -14,7 +14,7 @@ from .routing import Routing
 from .teams import System, Team
 from .workloads import Caveat, Variables, Workload
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 BY_ENVIRONMENT = tuple(
     "namespace type source timeout chart chart_version repo_url release part_of wait health_checks depends_on "
@@ -43,6 +43,10 @@ class Deployment(Record):
     """False where this environment lacks the service."""
     values: ByName[str] = Field(default_factory=dict)
     """Parameter to value."""
+    files: ByName[str] = Field(default_factory=dict)
+    """For a parameter whose value is private, the file that sets it."""
+    variants: ByName[str] = Field(default_factory=dict)
+    """For a parameter with several private values, a number that says which this is."""
     chart_version: Text = ""
     """The chart version here, where it differs between environments."""
     suspended: bool = False

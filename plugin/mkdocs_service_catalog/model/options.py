@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..cache import Kept
 from ..diagnostics import Diagnostic, Level
@@ -27,6 +27,18 @@ class Environment(Record):
         return {"context": value} if isinstance(value, str) else value or {}
 
 
+class Fingerprint(NamedTuple):
+    """Digests of what a service has in one environment, private values included. They are never stored or shown."""
+
+    objects: dict[str, str]
+    values: dict[tuple[str, str], str]
+    """By container and name. A parameter has no container."""
+
+
+Fingerprints = dict[tuple[str, str], Fingerprint]
+"""By slug and environment. The objects of no service have no slug."""
+
+
 @dataclass(frozen=True)
 class Fresh:
     """A catalog's import, repeated in memory."""
@@ -34,6 +46,7 @@ class Fresh:
     source: Path
     files: dict[Path, bytes]
     faults: tuple[Diagnostic, ...]
+    fingerprints: Fingerprints = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -44,6 +57,8 @@ class Options:
     """The folder of mkdocs.yml, which stands for the repository where there is no git."""
     names_insights: bool = False
     """Whether an option names the folder, which may then be one that Git ignores."""
+    is_compared: bool = False
+    """Whether a repeated import also takes fingerprints."""
     prefix: str = ""
     source_url: str = ""
     branch: str = ""

@@ -14,6 +14,7 @@ from .catalog import BY_ENVIRONMENT, CatalogHead, Deployment, Facts, Meta
 from .fields import Link, Use
 from .insights import Insights
 from .kubernetes import Crd
+from .options import Fingerprints
 from .teams import System, Team
 from .tree import Tree
 
@@ -208,6 +209,8 @@ class Platform:
     apis: dict[str, Api] = field(default_factory=dict)
     other_files: dict[Path, str] = field(default_factory=dict)
     """The digests of the teams, CODEOWNERS and the definitions of APIs. Empty for one that is looked for in vain."""
+    fingerprints: Fingerprints = field(default_factory=dict)
+    """Only in a comparison."""
 
     @property
     def digest(self) -> str:

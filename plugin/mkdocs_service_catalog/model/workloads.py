@@ -108,6 +108,10 @@ class Variables(Scoped):
     """Each as `workload/container`."""
     values: ByName[str] = Field(default_factory=dict)
     """Name to value."""
+    files: ByName[str] = Field(default_factory=dict)
+    """For a variable whose value is private, the file that sets it."""
+    variants: ByName[str] = Field(default_factory=dict)
+    """For a variable with several private values, a number that says which this is."""
     sources: ByName[str] = Field(default_factory=dict)
     """For a variable whose value is not here, where it comes from, such as `Secret db, key password`."""
 

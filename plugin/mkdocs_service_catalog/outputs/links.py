@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
 from ..documents.urls import Layout
+from ..model.secrets import MASK
 from .converter import URL_SCHEMES
 
 _PARTS = re.compile(r"([^?#]*)(.*)", re.DOTALL)
@@ -19,8 +20,8 @@ def scheme_of(url: str) -> str:
 
 
 def is_openable(url: str) -> bool:
-    """Whether it is a full URL that a browser opens and that runs nothing."""
-    return scheme_of(url) in URL_SCHEMES
+    """Whether it is a full URL that a browser opens and that runs nothing. One that is masked leads nowhere."""
+    return scheme_of(url) in URL_SCHEMES and MASK not in url
 
 
 def is_internal(url: str) -> bool:

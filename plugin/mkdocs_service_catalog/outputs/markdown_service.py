@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ..documents.dependencies import DependencyView, Row, Rows, Side
 from ..documents.document import Book, Ref
-from ..documents.running import Cell, WorkloadsView
+from ..documents.running import Cell, Private, Setting, WorkloadsView
 from ..documents.service import ServiceDocument
 from .markdown_prose import MarkdownProse
 from .markdown_runbook import runbook_blocks
@@ -94,7 +94,7 @@ def _workloads(workloads: WorkloadsView) -> Iterator[str]:
         texts = (placed(code(line.value.text), line.environments) for line in lines)
         yield bullets(f"{as_text(label)}: {text}" for label, text in zip(labels, texts, strict=True))
     variables = [
-        placed(f"{code(name)}: {'from ' * item.value.is_source}{code(item.value.text[:400])}", item.environments)
+        placed(f"{code(name)}: {_setting(item.value)}", item.environments)
         for name, items in workloads.variables.items()
         for item in items
     ]
@@ -137,4 +137,16 @@ def _dependencies(view: DependencyView, prose: MarkdownProse) -> Iterator[str]:
 def _cell(cell: Cell) -> str:
     if not cell.deployed or not cell.inspected:
         return "not inspected" if cell.deployed else "not deployed"
-    return "not set" if cell.value is None else code(cell.value) or "empty"
+    return "not set" if cell.value is None else _value(cell.value, cell.private)
+
+
+def _setting(setting: Setting) -> str:
+    return f"from {code(setting.text)}" if setting.is_source else _value(setting.text[:400], setting.private)
+
+
+def _value(text: str, private: Private | None) -> str:
+    if not private:
+        return code(text) or "empty"
+    start = "private, set" if private.is_whole else f"{code(text)}, partly private, set"
+    place = f" in {link(code(private.file), private.url)}" if private.file else ""
+    return start + place + (f" (value {private.variant})" if private.variant else "")

@@ -78,7 +78,8 @@ def addresses_in(key: str, value: str, *, has_port: bool = False) -> Iterator[Ad
     if _NEVER_CALLED.search(words) or (subject and words.endswith(subject[0]) and "name" not in subject[0]):
         return
     # Whatever is found is published, and a password can look like an address.
-    value = mask_value(key.rpartition(".")[2], value).strip()
+    name = key.rpartition(".")[2]
+    value = (mask_text(value, only_random=False) if "://" in value else mask_value(name, value)).strip()
     found = (
         _in_value(words, value, has_port)
         if not re.search(r"[\s;=]", value.partition("?")[0].replace(", ", ","))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...diagnostics import InputError
+from ...diagnostics import Diagnostic, InputError
 from ...model.tree import Tree
 from ..checkout import Checkout, is_aside
 from ..found import Applied
@@ -14,6 +14,7 @@ from ..imported import without_empty
 from ..manifest import Manifest, manifests_in
 from .conventions import mappings
 from .pods import CHART
+from .unread import documents_in
 
 Rule = dict[str, Any]
 
@@ -50,14 +51,15 @@ def has_rules(content: bytes) -> bool:
     return b"alert:" in content and bool(_RULE_FILE.search(content.removeprefix(b"\xef\xbb\xbf")))
 
 
-def rules_in_files(checkout: Checkout) -> Iterator[Rule]:
+def rules_in_files(checkout: Checkout, problems: list[Diagnostic] | None = None) -> Iterator[Rule]:
     for name in checkout.files:
         if (
             name.endswith((".yaml", ".yml", ".rules"))
             and not is_aside(name)
             and has_rules(content := checkout.content(name))
         ):
-            yield from (_rule(rule, name) for tree in _documents(content) for rule in _rules(tree))
+            documents = documents_in(checkout.root / name, content, [] if problems is None else problems)
+            yield from (_rule(rule, name) for tree in documents for rule in _rules(tree))
 
 
 def _documents(content: bytes) -> list[Tree]:

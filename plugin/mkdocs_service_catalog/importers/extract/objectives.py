@@ -6,16 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
-from ...diagnostics import InputError
+from ...diagnostics import Diagnostic
 from ...model.tree import Tree
 from ..checkout import Checkout, is_aside
 from ..found import Environment
 from ..imported import Origin, without_empty
-from ..manifest import Manifest, manifests_in
+from ..manifest import Manifest
 from .scoped import joined
+from .unread import documents_in
 
 Entry = dict[str, Any]
 
@@ -25,10 +25,11 @@ _LOOSE = re.compile(rb"(?:apiVersion|version): *[\"']?(?:openslo(?:\.com)?/v|pro
 
 def add_objectives(
     entries: Mapping[str, Entry], environments: Mapping[str, Environment], slugs: dict[Origin, str], checkout: Checkout
-) -> None:
-    """An objective is of the service that it names, else of the one that applies it."""
+) -> list[Diagnostic]:
+    """An objective is of the service that it names, else of the one that applies it. Returns what cannot be read."""
+    problems: list[Diagnostic] = []
     found: defaultdict[tuple[str, str], defaultdict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
-    loose = [pair for name in checkout.files for pair in _in_file(name, checkout)]
+    loose = [pair for name in checkout.files for pair in _in_file(name, checkout, problems)]
     for name, here in environments.items():
         holders = {applied: slugs[origin] for origin, each in here.services.items() for applied in each.applied}
         for applied in dict.fromkeys([*holders, *here.objects]):
@@ -46,14 +47,14 @@ def add_objectives(
             entry.update(without_empty({key: joined({name: each[name] for name in places}, in_order=True)}))
             alerts = {alert for record in entry.get(key, []) for alert in record.get("alerts", [])}
             entry.update(without_empty({"alerts": sorted({*entry.get("alerts", []), *alerts})}))
+    return problems
 
 
-def _in_file(name: str, checkout: Checkout) -> Iterator[tuple[str, Entry]]:
+def _in_file(name: str, checkout: Checkout, problems: list[Diagnostic]) -> Iterator[tuple[str, Entry]]:
     if name.endswith((".yaml", ".yml")) and not is_aside(name) and _LOOSE.search(content := checkout.content(name)):
-        with suppress(InputError):
-            for each in (each for each in manifests_in(Path(name), content) if _is_loose(each)):
-                pairs = _sloth(each) if each.text("version") else _open_slo(each)
-                yield from ((service, without_empty(record | {"file": name})) for service, record in pairs)
+        for each in filter(_is_loose, documents_in(checkout.root / name, content, problems)):
+            pairs = _sloth(each) if each.text("version") else _open_slo(each)
+            yield from ((service, without_empty(record | {"file": name})) for service, record in pairs)
 
 
 def _is_loose(each: Manifest) -> bool:
@@ -93,8 +94,10 @@ def _open_slo(each: Manifest) -> Iterator[tuple[str, Entry]]:
     )
     for objective in spec.each("objectives") if each.name else ():
         target = objective.text("targetPercent")
-        with suppress(ArithmeticError):
+        try:
             target = target or f"{(Decimal(objective.text('target')) * 100).normalize():f}"
+        except ArithmeticError:
+            target = objective.text("target")
         name = ": ".join(
             filter(None, [each.text("metadata", "displayName") or each.name, objective.text("displayName")])
         )

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...model.secrets import mask_value
 from ...model.tree import Tree
 from ..imported import without_empty
 
@@ -26,11 +25,10 @@ def matching(matches: list[Entry]) -> Entry:
 
 
 def condition(what: str, name: str, value: str = "", verb: str = "") -> str:
-    """Such as `header x-canary: 1`. A header that admits a caller is often a secret."""
-    shown = mask_value(name, value)
+    """Such as `header x-canary: 1`."""
     if verb or not value:
-        return " ".join(filter(None, (what, name, verb, shown)))
-    return f"{what} {name}{'=' if what == 'query' else ': '}{shown}"
+        return " ".join(filter(None, (what, name, verb, value)))
+    return f"{what} {name}{'=' if what == 'query' else ': '}{value}"
 
 
 def weighted(backends: list[Entry], weights: list[str], default: str) -> list[Entry]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from ...model.secrets import is_made_of_words
 from ...model.tree import Tree
 from ..found import Applied
 from ..imported import without_empty
@@ -71,21 +72,21 @@ def variable_records(
     records: dict[str, dict[str, Any]] = {}
     for running in workloads:
         for container in running.containers:
-            values, sources = {}, {}
+            values, files, sources = {}, {}, {}
             for name, variable in sorted(variables_in(container, running, around).items()):
                 value = variable.value
-                if variable.is_whole and variable.written_in in crowded:
+                # Each line of a key that was pasted into a file of variables passes for a name.
+                is_name = len(name) < 20 or is_made_of_words(name)
+                if not is_name or (variable.is_whole and variable.written_in in crowded):
                     continue
                 if value is None or names_only:
                     sources[name] = variable.source or "its manifest"
-                elif len(value) > _LONGEST or "\n" in value.strip():
-                    sources[name] = variable.source or "a long text in its manifest"
                 else:
-                    values[name] = value
+                    values[name], files[name] = value, around.path_of(variable.written_in)
             if record := without_empty({"values": values, "sources": sources}):
+                key = json.dumps(record)
+                record |= without_empty({"files": without_empty(files)})
                 label = "/".join(filter(None, (running.manifest.name, container.text("name"))))
                 label = container.text("name") if running.manifest.kind == CHART else label
-                records.setdefault(json.dumps(record), {"containers": [], **record})["containers"] += [label] * bool(
-                    label
-                )
+                records.setdefault(key, {"containers": [], **record})["containers"] += [label] if label else []
     return list(map(without_empty, records.values()))

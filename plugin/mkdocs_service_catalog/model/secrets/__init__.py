@@ -1,7 +1,22 @@
-"""Tells a secret from an ordinary value, and masks it."""
+"""Tells a secret from an ordinary value. What people write is masked, and what is imported is private by default."""
 
+from .harmless import shown_of, shown_path
 from .masker import Masker, mask_text, mask_value
 from .settings import is_secret
+from .tokens import is_made_of_words, public_url, with_public_urls, without_tokens
 from .values import MASK, Span
 
-__all__ = ["MASK", "Masker", "Span", "is_secret", "mask_text", "mask_value"]
+__all__ = [
+    "MASK",
+    "Masker",
+    "Span",
+    "is_made_of_words",
+    "is_secret",
+    "mask_text",
+    "mask_value",
+    "public_url",
+    "shown_of",
+    "shown_path",
+    "with_public_urls",
+    "without_tokens",
+]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from .english import is_no_english
 from .names import hint_of
 from .settings import is_secret
 from .values import JUDGED, Span, is_words, looks_like_password, looks_random
@@ -19,7 +20,7 @@ _QUOTED = re.compile(
 _BARE = re.compile(r"(?:[^\s\"'`&;,|\\]|\\\S(?<![\"'n])|[&,|](?=[^\s\"'`&;,|=]{1,40}+(?!=)))++")
 _IN_CONNECTION = re.compile(r"\{(?P<a>[^{}\n]{1,200})\}(?=;|$)|(?P<b>[^\s;=\"'`$<][^;=\"'`\n|&]{0,200}+)(?=;)")
 _CODE = re.compile(r"[-\[(^<>=:]|\.[*+\w]|\\[wSd\d]|[\w.]+[(\[](?:[\w.$]*[\])(,]|$)|\{(?:\w*[:}.]|$)|\w+\.\w+\(")
-_EXAMPLE = re.compile(r"test|example|dummy|fake|foo|bar|value|string|pass(?:word)?|token|key|[A-Z_]+")
+_EXAMPLE = re.compile(r"(?i:test|example|dummy|fake|foo|bar|value|string|pass(?:word)?|token|key)|[A-Z]+(?:_[A-Z]+)+")
 _NEXT_WORD = re.compile(
     r"flags?|options?|argument|parameter|switch|and|or|to|is|was|for|with|in|if|on|as|the|when|instead"
 )
@@ -27,6 +28,7 @@ _NOT_SET = re.compile(
     r"(?:--from-file[= ]|--selector[= ]|\s-l ?|\bgrep(?: -\w+)* |\b(?:annotate|label) [^\n=]*|/)[\"']?$"
 )
 _ASKS = re.compile(r"\b(?:psql|pg_\w+|create(?:db|user)|mysql\w*|mariadb) [^\n|;&]*$")
+_ENDS_THE_LINE = re.compile(r"[ \t]*(?:[#,}`]|\.?$)", re.MULTILINE)
 _LEAD = re.compile(r"[\w-]+(?:=(?=\w)|%20)")
 _CLOSERS = {")": "(", "}": "{", "]": "["}
 
@@ -92,8 +94,9 @@ def _is_meant(match: re.Match[str], joint: str, value: str, is_quoted: bool, onl
         return False
     if not only_random:
         return is_tight or is_quoted or not joint or hint == "password" or value.isalnum()
-    if hint == "object" or _EXAMPLE.fullmatch(value) or _NOT_SET.search(before):
+    # A bare `secret` is Kubernetes' noun, as in `--secret db` and `secret=db`.
+    if name.strip("-").lower() in ("secret", "credentials") or _EXAMPLE.fullmatch(value) or _NOT_SET.search(before):
         return False
-    if hint == "token":
-        return is_tight and name.isupper()
-    return is_tight or not joint or (is_quoted and (joint != ":" or " " not in value or before.endswith('"')))
+    if not is_tight and not is_quoted and joint:
+        return is_no_english(value) and bool(_ENDS_THE_LINE.match(text, match.end() + len(value)))
+    return is_tight or not joint or joint != ":" or " " not in value or before.endswith('"') or hint == "password"

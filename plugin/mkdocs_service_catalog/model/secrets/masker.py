@@ -6,7 +6,6 @@ from collections.abc import Container, Iterable, Iterator
 from .assignments import assignments
 from .clients import client_arguments
 from .formats import known_formats
-from .names import hint_of
 from .prose import in_prose
 from .settings import is_secret
 from .values import MASK, Span, is_words, looks_like_password, looks_random
@@ -40,8 +39,7 @@ def _value_spans(name: str, value: str) -> list[Span]:
         spans += (header.span("value") for header in _HEADER.finditer(value) if not is_words(header["value"]))
     if name.upper().endswith(("USERS", "ACCOUNTS")):
         spans += (user.span("value") for user in _ACCOUNT.finditer(value) if looks_random(user["value"]))
-    is_hook = "WEBHOOK" in name.upper() or hint_of(name) in ("password", "token")
-    if is_hook and (hook := _HOOK.fullmatch(value)) and looks_random(hook["value"]):
+    if "WEBHOOK" in name.upper() and (hook := _HOOK.fullmatch(value)) and looks_random(hook["value"]):
         spans.append(hook.span("value"))
     return spans
 

@@ -38,7 +38,7 @@ _ABOUT = re.compile(
     r"|SOURCE|LOCATION|STRATEGY|MECHANISM|ALG"
 )
 _POINTS_AT = re.compile(
-    r"EXISTING|PULL_SECRET|(?:TLS|CERT|CA)_SECRET$|(?:PASSWORD|USERNAME)_KEY$|CHECKSUM|PROXY_PASS$"
+    r"EXISTING|PULL_SECRET|(?:TLS|CERT|CA)_SECRET$|(?:PASSWORD|USERNAME)_KEY$|CHECKSUM|(?:PROXY|CGI|UWSGI|GRPC)_PASS$"
     r"|(?:^|_)(?:MAX|MIN|NUM|ASK|PROMPT)_|ASKPASS|^(?:NO|USE|SHOW|PRINT|GENERATE|SKIP|REQUIRE|ALLOW|WITH)_"
     r"|(?:^|_)(?:PAGE|NEXT|CONTINUATION|STARTING|EOS|BOS|PAD|UNK|STOP|IDEMPOTENCY)_TOKEN|^CLIENT_REQUEST_TOKEN$"
     r"|(?:PUBLIC|PUB|PUBLISHABLE|SITE|CACHE|PARTITION|SORT|HASH|RANGE|SHARD|IDEMPOTENCY|OBJECT|TOPOLOGY|LABEL|LOCK"
@@ -52,9 +52,21 @@ _SECRET_ID = re.compile(r"(?:VAULT|APPROLE|ROLE|BAO)_SECRET_ID$|^SECRET_ID$|ROOT
 _BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|[^A-Za-z0-9]+")
 
 
+def _spelled(name: str) -> str:
+    return _BOUNDARY.sub("_", name[-120:]).strip("_").upper()
+
+
+def words_of(name: str) -> list[str]:
+    """In capitals, without those at the end that only say which one, as in `DB_HOST_PROD`."""
+    words = [word.rstrip("0123456789") for word in _spelled(name).split("_")]
+    while len(words) > 1 and words[-1] != "ROOT" and _QUALIFIER.fullmatch(words[-1]):
+        words.pop()
+    return words
+
+
 @lru_cache(maxsize=4096)
 def hint_of(name: str) -> Hint:
-    spelled = _BOUNDARY.sub("_", name[-120:]).strip("_").upper()
+    spelled = _spelled(name)
     if _SECRET_ID.search(spelled):
         return "maybe"
     words = [word.rstrip("0123456789") for word in spelled.split("_")]

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from .english import is_no_english
 from .names import hint_of
 from .settings import is_secret
-from .values import Span, is_harmless, is_words, looks_like_password, looks_random
+from .values import Span, is_words, looks_like_password, looks_random
 
 _HINTS = ("pass", "pw", "secret", "token", "key", "cred", "login", "log in", "sign in")
 _VALUE = (
@@ -40,7 +41,17 @@ _IN_FENCE = re.compile(
     r"(?i)\b(?P<name>pass(?:word|phrase)|token|api key)(?: is)?[*_]{0,2}:[*_]{0,2}\s{1,9}```\w*\n\s{0,9}"
     r"(?P<value>\S{1,512}+)\n\s{0,9}```"
 )
-_PHRASE = re.compile(r"[a-z]+(?:(?:-[a-z]+){2,})?")
+_SAID = re.compile(
+    r"(?i)(?:\b(?:the|with|and|use|using|default|temporary|initial|shared|admin|root) |^)pass(?:word|phrase|code) "
+    r"(?P<value>[^\W\d_](?:[\w.@/-]{0,100}\w)?)",
+    re.MULTILINE,
+)
+_FOLLOWS = re.compile(
+    r"[.,;)*_]+(?:\s|$)|\s*(?:$|\|)| (?:for|to|and|on|in|at|when|if|until|which|is|was|works|opens|unlocks|still)\b",
+    re.MULTILINE,
+)
+_IS_CODE = re.compile(r"[$\[(<{#&*-]|[\w.-]+(?:=[^=]|[(\[])")
+_NAMES_ONE = re.compile(r"^(?i:password)$|[-_.](?i:secret|password|cred)|^[A-Z]+_[A-Z_]+$")
 _CELL = re.compile(r"(?:[^|\\]|\\.)+")
 
 
@@ -52,6 +63,11 @@ def in_prose(text: str, lower: str) -> Iterator[Span]:
         value = text[span[0] : span[1]]
         if is_secret(name, value) and _is_given(match, value):
             yield span
+    for match in _SAID.finditer(text) if "pass" in lower else ():
+        value = match["value"]
+        is_value = is_secret("password", value) and is_no_english(value) and not _NAMES_ONE.search(value)
+        if is_value and _FOLLOWS.match(text, match.end()):
+            yield match.span("value")
     if "cred" in lower or "log" in lower or "sign in" in lower or "user" in lower:
         spans = map(_value_of, _LOGIN.finditer(text))
         yield from ((start, end) for start, end in spans if looks_like_password(text[start:end]))
@@ -83,8 +99,12 @@ def _is_given(match: re.Match[str], value: str) -> bool:
     """`Password: see Vault` and `the token is rotated` give none."""
     is_password = hint_of(match["name"]) == "password" and match["name"].lower() != "pass"
     joint = match["joint"].strip(" *_`\n")
-    if " " in value or value[0] in "$[(<{-#&*" or re.match(r"[\w.-]+(?:=[^=]|[(\[])", value):
+    if " " in value or _IS_CODE.match(value):
         return False
+    # No sentence goes on with `correct.horse`, and in one about a password few go on with `hunter`.
+    is_stated = joint and (is_password or "." in value) and is_no_english(value) and not _NAMES_ONE.search(value)
+    if is_stated and (not match["bare"] or _FOLLOWS.match(match.string, _value_of(match)[1])):
+        return True
     # After a bare `secret` comes the name of one, and after a bare word an argument of some command.
     if not is_password or (not joint and match["bare"]):
         is_name = (
@@ -94,8 +114,7 @@ def _is_given(match: re.Match[str], value: str) -> bool:
         return looks_random(value) and not is_name and (is_own or not is_words(value) or is_password)
     if looks_like_password(value):
         return True
-    is_phrase = _PHRASE.fullmatch(value) and not re.search("^password$|-(?:secret|password|cred)", value)
-    return bool(match["code"] and is_phrase) and joint in (":", "is", "|")
+    return not match["bare"] and not _NAMES_ONE.search(value) and (joint in (":", "is", "|") or is_no_english(value))
 
 
 def _in_columns(text: str) -> Iterator[Span]:
@@ -110,9 +129,11 @@ def _in_columns(text: str) -> Iterator[Span]:
             for name, cell in zip(names, _CELL.finditer(line), strict=False):
                 value = cell[0].strip(" `\r\n")
                 hint = hint_of(name)
-                looks_secret = looks_like_password if hint == "password" else looks_random
-                is_word = " " in value or is_harmless(value) or (hint != "password" and is_words(value))
-                if not is_word and looks_secret(value) and is_secret(name, value):
+                if hint == "password":
+                    looks_secret = is_no_english(value) and not _NAMES_ONE.search(value)
+                else:
+                    looks_secret = looks_random(value) and not is_words(value)
+                if " " not in value and looks_secret and is_secret(name, value):
                     start = position + cell.start() + cell[0].index(value)
                     yield start, start + len(value)
         header, position = line, position + len(line)

@@ -16,12 +16,12 @@ _REFERENCE = re.compile(
     r"|[\w.:/ -]*(?:\$\{\w+\}|\$\(\w+\)|\{\{[^{}]*\}\}|<[a-z][\w -]*>|•).*|%[sv]|%\w+%|%\(\w+\)s|__\w+__|@\w+@"
     r"|\[[A-Za-z _-]*\]|\{\}|ENC[\[(].*|\{cipher\}.*|!(?:secret|vault|Ref|Sub|env) .*|@Microsoft\.KeyVault\(.*"
     r"|(?i:vault|secrets?|secretref|env|file|ssm|sm|kms|op|sops|keyring|k8s|awssm|gsm|arn|urn|exec|resolve"
-    r"|secretsmanager|classpath|keyvault):\S.*|ref\+\w+:.*|os\.environ\S*|projects/[\w-]+/(?:secrets|locations)/.*",
+    r"|secretsmanager|classpath|keyvault|bitwarden|bw):\S.*|ref\+\w+:.*|(?:secret|kv)/[\w/.#-]+|os\.environ\S*|projects/[\w-]+/(?:secrets|locations)/.*",
     re.DOTALL,
 )
 _STAND_IN = re.compile(
-    r"true|false|yes|no|on|off|none|null|nil|~|n/a|enabled?|disabled?|auto|required|optional|unset|empty|undefined"
-    r"|include|omit|same-origin|redacted|masked|hidden|placeholder|todo|tbd|[\W_]+|x{3,}[x-]*|.{0,12}(?:\.{3}|…|\*{3})"
+    r"\d|true|false|yes|no|on|off|none|null|nil|~|n/a|enabled?|disabled?|auto|required|optional|unset|empty|undefined"
+    r"|include|omit|same-origin|redacted|masked|hidden|placeholder[a-z_-]*|todo|tbd|[\W_]+|x{3,}[x-]*|.{0,12}(?:\.{3}|…|\*{3})"
     r"|(?:your|insert|enter|paste)[-_ ]?[a-z_ -]+|[a-z_-]+[-_]here",
     re.IGNORECASE,
 )
@@ -34,6 +34,7 @@ _PATH = re.compile(r"(?:@?(?:~|\.\.?)?/|[A-Za-z]:\\)[\w./\\@:*-]*")
 _FOLDER = re.compile(r"/[a-z._-]{3,}/")
 _FILE = re.compile(
     r"[\w./@-]+\.(?:txt|json|ya?ml|pem|key|crt|pub|p12|pfx|jks|env|conf|cfg|ini|toml|xml|gpg|asc|enc|sh|sql|md)"
+    r"|(?:[\w.-]+/)*id_(?:rsa|ecdsa|ed25519)"
 )
 _HOST = re.compile(r"(?:[a-z0-9-]++\.)+(?:com|org|net|io|dev|local|internal|svc)(?::\d+)?")
 _LOWER = r"(?:[a-z]++\d{0,5}+[a-z]*+|\d{1,4}+)"
@@ -62,13 +63,18 @@ def is_stand_in(value: str) -> bool:
     return not value or is_reference(value) or bool(_STAND_IN.fullmatch(value[:JUDGED]))
 
 
-def is_harmless(value: str) -> bool:
-    """No secret under any name. A URL may still hold one."""
+def is_file(value: str) -> bool:
     value = value[:JUDGED]
-    if is_stand_in(value) or any(shape.fullmatch(value) for shape in (_QUANTITY, _URL, _FILE, _HOST, _DOTTED)):
-        return True
     # One key in 64 starts with a slash, as Base64 has that character.
-    return bool(_PATH.fullmatch(value) and (value[0] != "/" or is_words(value) or _FOLDER.match(value)))
+    is_path = _PATH.fullmatch(value) and (value[0] != "/" or is_words(value) or _FOLDER.match(value))
+    return bool(is_path or _FILE.fullmatch(value))
+
+
+def is_harmless(value: str) -> bool:
+    """No secret, unless its name plainly says so. A URL may still hold one."""
+    value = value[:JUDGED]
+    shapes = (_QUANTITY, _URL, _HOST, _DOTTED)
+    return is_stand_in(value) or is_file(value) or any(shape.fullmatch(value) for shape in shapes)
 
 
 def is_words(value: str) -> bool:

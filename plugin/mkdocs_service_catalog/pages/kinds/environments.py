@@ -51,7 +51,7 @@ def _environments(context: Context) -> Document:
     services = context.review.platform.by_name
     settings, differences = context.review.options.environments, []
     for service in services:
-        rows = [*fact_rows(service, environments), *configuration_rows(service, environments)]
+        rows = [*fact_rows(service, environments), *configuration_rows(context, service)]
         absent = [name for name in environments if not service.is_deployed(name)]
         differing = [row for row in rows if row.differs]
         if absent or differing:

@@ -77,14 +77,14 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
         consumer_urls={
             c.name: urls.service(known.slug) for c in service.insights.consumers if (known := platform.find(c.name))
         },
-        workloads=workloads_view(service, environments),
+        workloads=workloads_view(context, service),
         dependencies=dependency_view(context, service),
         findings=context.notes(context.kubernetes_findings(slug)),
         ways=ways,
         kong=kong,
         types=service_types(context, service),
         differing=fact_rows(service, environments),
-        parameters=configuration_rows(service, environments),
+        parameters=configuration_rows(context, service),
         value_files=value_files,
         value_urls={name: context.history.view_url(file) for name, file in value_files.items()},
         insights_path=insights_path,

@@ -2,20 +2,37 @@
 
 from collections.abc import Callable
 
-from ...documents.running import Cell, Row
-from ...kubernetes.running import aspects, images_in, workloads_in
+from ...documents.running import Cell, Private, Row
+from ...kubernetes.running import Value, aspects, images_in, workloads_in
+from ...model.catalog import Deployment
 from ...model.placing import is_unseen, states
 from ...model.platform import Service
-from ..context import LONGEST_LIST
+from ...model.secrets import MASK
+from ..context import LONGEST_LIST, Context
 
 
-def configuration_rows(service: Service, environments: list[str]) -> list[Row]:
-    tables = {name: service.environments[name].values if name in service.environments else {} for name in environments}
+def private_of(context: Context, service: Service, environment: str, value: Value) -> Private | None:
+    if MASK not in value.text or not (value.file or value.variant or service.facts.origin):
+        return None
+    url = context.history.file_url(service, value.file, environment) if value.file else ""
+    return Private(value.text == MASK, value.variant, value.file, url)
+
+
+def configuration_rows(context: Context, service: Service) -> list[Row]:
+    environments = context.review.platform.environments
+    tables = {name: service.environments.get(name) or Deployment() for name in environments}
+
+    def cell(name: str, parameter: str) -> Cell:
+        here = tables[name]
+        text = here.values.get(parameter)
+        value = Value(text or "", False, here.variants.get(parameter, ""), here.files.get(parameter, ""))
+        return Cell(text, here.deployed, private=private_of(context, service, name, value))
+
     rows = []
-    for parameter in sorted({parameter for table in tables.values() for parameter in table}):
-        cells = [Cell(table.get(parameter), service.is_deployed(name)) for name, table in tables.items()]
+    for parameter in sorted({parameter for table in tables.values() for parameter in table.values}):
+        cells = [cell(name, parameter) for name in environments]
         distinct = {
-            service.secrets.get((name, parameter), cell.value)
+            (service.secrets.get((name, parameter), cell.value), tables[name].variants.get(parameter))
             for name, cell in zip(environments, cells, strict=True)
             if cell.deployed
         }

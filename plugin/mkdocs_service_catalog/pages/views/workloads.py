@@ -3,24 +3,26 @@
 from collections.abc import Iterator
 
 from ...documents.running import Lines, Setting, WorkloadsView, WorkloadView
-from ...kubernetes.running import JOB_KINDS, Aspect, Identity, aspects, containers_of, variables_in, workloads_in
+from ...kubernetes.running import JOB_KINDS, Aspect, Identity, Value, aspects, containers_of, variables_in, workloads_in
 from ...model.placing import Placed, is_unseen, placed, places_of
 from ...model.platform import Service
 from ...model.workloads import Workload
-from ..context import LONGEST_LIST
+from ..context import LONGEST_LIST, Context
+from .configuration import private_of
 
 _MOST_VARIABLES = 300
 _HEADLINE = ("replicas", "autoscaling", "schedule", "status")
 _ROWS = ("namespace", "image", "ports", "probes", "requests", "limits", "volumes", "Secrets", "ConfigMaps")
 
 
-def workloads_view(service: Service, environments: list[str]) -> WorkloadsView | None:
+def workloads_view(context: Context, service: Service) -> WorkloadsView | None:
+    environments = context.review.platform.environments
     places = [name for name in places_of(service, environments) if not is_unseen(service, name)]
     each = {name: workloads_in(service, name) for name in places}
     found = sorted(placed(places, each.__getitem__), key=lambda item: item.value.kind in JOB_KINDS)
     views = [_workload(service, item, each) for item in found[:LONGEST_LIST]]
     variables: dict[str, list[Placed[Setting]]] = {}
-    for item in placed(places, lambda name: _settings(service, name)):
+    for item in placed(places, lambda name: _settings(context, service, name)):
         variables.setdefault(item.value[0], []).append(Placed(item.value[1], item.environments))
     if not views and not variables:
         return None
@@ -62,10 +64,11 @@ def _aspects(workload: Workload, namespace: str) -> Iterator[Aspect]:
     yield from aspects(workload)
 
 
-def _settings(service: Service, environment: str) -> Iterator[tuple[str, Setting]]:
-    holders: dict[tuple[str, str, bool], dict[str, None]] = {}
-    for containers, name, text, is_source in variables_in(service, environment):
-        holders.setdefault((name, text, is_source), {}).update(dict.fromkeys(containers))
+def _settings(context: Context, service: Service, environment: str) -> Iterator[tuple[str, Setting]]:
+    holders: dict[tuple[str, Value], dict[str, None]] = {}
+    for containers, name, value in variables_in(service, environment):
+        holders.setdefault((name, value), {}).update(dict.fromkeys(containers))
     everyone = {container for containers in holders.values() for container in containers}
-    for (name, text, is_source), some in holders.items():
-        yield name, Setting(text, is_source, tuple(some) if len(some) < len(everyone) else ())
+    for (name, value), some in holders.items():
+        private = private_of(context, service, environment, value)
+        yield name, Setting(value.text, value.is_source, tuple(some) if len(some) < len(everyone) else (), private)

@@ -8,7 +8,7 @@ from ....diagnostics import InputError, has_errors, in_file_order
 from ....folders import Refusal
 from ....loading.definition_secrets import masked_definition
 from ....loading.git import repository_root
-from ....loading.masking import masked, masked_entry
+from ....loading.privacy import private_texts
 from ....model.secrets import Masker
 from ...imported import Imported, assign_slugs, without_empty
 from ...request import Request
@@ -43,7 +43,7 @@ def import_backstage(request: Request) -> Imported:
     for service in relations.services:
         used = sorted((slugs[key], sorted(apis)) for key, apis in uses[service.key].items())
         edges = [{"service": slug, "reason": f"Calls {', '.join(apis)}"} if apis else slug for slug, apis in used]
-        entry = masked_entry(_entry(service, relations), mask)[0]
+        entry = private_texts(_entry(service, relations), mask)
         if not request.first_edition:
             entry |= {f"{verb}_apis": relations.apis(service, f"{verb}Apis") for verb in ("provides", "consumes")}
         # These two identify, so they stay as they are even where a name looks like a token.
@@ -55,7 +55,7 @@ def import_backstage(request: Request) -> Imported:
     if request.first_edition:
         return Imported(entries, diagnostics)
     head, notes = others_in(entities, relations, reading.root, {entry.get("layer", "") for entry in entries.values()})
-    safe = masked(head, mask)
+    safe = private_texts(head, mask)
     for name, api in (pair for pair in head["apis"].items() if "definition" in pair[1]):
         safe["apis"][name]["definition"] = masked_definition(api["definition"], api.get("type", ""), mask)
     return Imported(entries, in_file_order([*diagnostics, *notes]), head=safe)

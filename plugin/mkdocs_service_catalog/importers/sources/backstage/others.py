@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ....diagnostics import Diagnostic, finding
+from ....diagnostics import Diagnostic
 from ....loading.catalog_file import typed
 from ...imported import without_empty
 from .descriptions import description_of, links_of
@@ -19,7 +19,7 @@ Entry = dict[str, Any]
 def others_in(
     entities: dict[Reference, Entity], relations: Relations, root: Path, layers: set[str]
 ) -> tuple[dict[str, dict[str, Entry]], list[Diagnostic]]:
-    """A fault in one of these loses no service, and so is only a note."""
+    """A fault in one of these loses no service, and so is only a warning."""
     reading = Reading(root)
     each = {
         key: replace(
@@ -50,7 +50,7 @@ def others_in(
             apis[name] = without_empty(about | {field: spec.at(field).text() for field in ("type", "lifecycle")})
         elif (title or name) in systems:
             systems[title or name] = without_empty(about | {"owner": named(entity, "owner")})
-    notes = [finding("not-inspected", found.location, found.message) for found in reading.diagnostics]
+    notes = [replace(d, severity="warning") if d.severity == "error" else d for d in reading.diagnostics]
     return {"teams": teams, "systems": systems, "apis": apis}, notes
 
 

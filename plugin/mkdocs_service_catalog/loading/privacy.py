@@ -1,0 +1,143 @@
+"""Takes out of what an importer copied all that is not plainly harmless.
+
+An import passes through here before it is written, and a catalog of format 1, which did not, when it is read.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from ..model.secrets import (
+    MASK,
+    Masker,
+    is_made_of_words,
+    mask_value,
+    public_url,
+    shown_of,
+    shown_path,
+    with_public_urls,
+    without_tokens,
+)
+from ..model.tree import Tree
+from .masking import masked, settings
+
+Entry = dict[str, Any]
+
+_READ_BY_PEOPLE = frozenset("description summary expr title paths path redirect window target".split())
+_CONDITION = re.compile(
+    r"(?P<start>(?:no )*(?:header|query) (?P<name>[^\s=]+?)"
+    r"(?:: |=| (?:matching|(?:not )?containing|\w+ with|other than) ))(?P<value>.*)",
+    re.DOTALL,
+)
+_PROBE = re.compile(r"(?P<verb>GET |runs )(?P<what>.*?)(?P<port> on [\w-]+)?", re.DOTALL)
+_NAMES_AN_OBJECT = re.compile(r"[a-z0-9.${}_-]+")
+
+
+def migrated(catalog: Any) -> Any:
+    """The data of a catalog, with an import of format 1 as it would be stored today."""
+    tree = Tree(catalog)
+    if not tree.text("_meta", "importer") or str(tree.get("_meta", "schema_version") or 1) != "1":
+        return catalog
+    head = private_texts({key: value for key, value in catalog.items() if key not in ("_meta", "services")}, Masker())
+    return catalog | head | ({"services": private_services(catalog["services"])} if tree.has("services") else {})
+
+
+def private_services(services: Mapping[str, Any], shown: Sequence[str] = ()) -> dict[str, Any]:
+    """`shown` has patterns for the names of variables whose values the user wants stored."""
+    mask = Masker((pair for entry in services.values() for pair in settings(entry)), public=services)
+    offered = {offer.text("name") for entry in services.values() for offer in Tree(entry).each("offers")}
+    private = {slug: private_texts(entry, mask) for slug, entry in services.items()}
+    rules = (
+        rule for e in private.values() for route in Tree(e).each("routing", "routes") for rule in route.each("rules")
+    )
+    routed = {path.rstrip("/") for rule in rules for path in rule.texts("paths")}
+    for entry, safe in zip(services.values(), private.values(), strict=True):
+        _hide_values(list(zip(_tables(entry), _tables(safe), strict=True)), shown, mask)
+        if Tree(entry).each("needs"):
+            safe["needs"] = [need for need in safe["needs"] if _may_be_stored(Tree(need), offered)]
+        for need in (need for need in Tree(safe).each("needs") if need.text("path")):
+            need.data["path"] = _start_of(need.text("path"), routed)
+    return private
+
+
+def private_texts(data: Any, mask: Masker, key: str = "", alert: str = "") -> Any:
+    """All but the values of variables, each by the key that it is under."""
+    if isinstance(data, list):
+        return [private_texts(item, mask, key) for item in data]
+    if isinstance(data, dict) and key in ("labels", "probes"):
+        hide = _label if key == "labels" else _probe
+        return {name: mask(hide(name, text)) if isinstance(text, str) else text for name, text in data.items()}
+    if isinstance(data, dict):
+        name = Tree(data).text("alert")
+        return {inner: private_texts(value, mask, inner, name) for inner, value in data.items()}
+    if not isinstance(data, str) or len(data) < 8 or key == "definition":
+        return data
+    if key == "conditions" and (condition := _CONDITION.fullmatch(data)):
+        # A header that admits a caller is often a secret, but then it is no pattern.
+        is_pattern = condition["start"].endswith(" matching ") and re.search(r"[|*+\[]", condition["value"])
+        return condition["start"] + (_label if is_pattern else shown_of)(condition["name"], condition["value"])
+    if key in ("url", "repo_url") or (key.endswith("_url") and "://" in data):
+        return mask(public_url(data, alert)) if "://" in data else masked(data, mask)
+    return masked(without_tokens(data) if key in _READ_BY_PEOPLE else with_public_urls(data), mask)
+
+
+def _label(name: str, value: str) -> str:
+    """Labels name teams and services, which are several words."""
+    is_name = is_made_of_words(value) and "://" not in value and mask_value(name, value) == value
+    return value if is_name else shown_of(name, value)
+
+
+def _probe(_: str, text: str) -> str:
+    if not (probe := _PROBE.fullmatch(text)):
+        return text
+    what = probe["what"]
+    is_program = probe["verb"] == "runs " and re.fullmatch(r"[\w./-]+", what) and is_made_of_words(what)
+    shown = what if is_program else shown_path(what) if probe["verb"] == "GET " else MASK
+    return probe["verb"] + shown + (probe["port"] or "")
+
+
+def _tables(entry: Any) -> Iterator[Entry]:
+    """Each record that has `values`: its containers' variables, and each environment's parameters."""
+    tree = Tree(entry)
+    records = (*tree.each("variables"), *(tree.at("environments", name) for name in tree.mapping("environments")))
+    return (record.data for record in records if record.has("values"))
+
+
+def _hide_values(tables: list[tuple[Entry, Entry]], shown: Sequence[str], mask: Masker) -> None:
+    """Values that hide alike are numbered in the order that they come, which tells nothing but that they differ."""
+    distinct: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    hidden = []
+    for written, safe in tables:
+        for name, value in written["values"].items():
+            if not isinstance(value, str):
+                continue
+            is_wanted = any(fnmatchcase(name, pattern) for pattern in shown)
+            text = mask_value(name, value) if is_wanted else shown_of(name, value)
+            safe["values"][name] = text = masked(text, mask)
+            if text != value:
+                distinct[name, text] += [] if value in distinct[name, text] else [value]
+                hidden.append((safe, name, distinct[name, text], value))
+    for safe, name, values, value in hidden:
+        if len(values) > 1:
+            safe.setdefault("variants", {})[name] = str(values.index(value) + 1)
+    for _, safe in tables:
+        files = Tree(safe.pop("files", None)).mapping()
+        if files := {name: file for name, file in files.items() if MASK in Tree(safe["values"]).text(name)}:
+            safe["files"] = files
+
+
+def _start_of(path: str, routed: set[str]) -> str:
+    """As much as is harmless or is the path of a route, which is what tells who answers."""
+    starts = (path[: part.end()] for part in re.finditer("/[^/]+", path))
+    return max([shown_path(path).removesuffix(f"/{MASK}") or "/", *routed.intersection(starts)], key=len)
+
+
+def _may_be_stored(need: Tree, offered: set[str]) -> bool:
+    """What only looks like an address may be a password with a colon in it."""
+    name = need.text("name")
+    if need.text("kind") not in ("", "address") or name.partition(".")[0] in offered:
+        return True
+    is_sure = need.get("tentative") is None and bool(_NAMES_AN_OBJECT.fullmatch(name))
+    return is_sure or is_made_of_words(name) or shown_of("", name) == name
