@@ -115,6 +115,7 @@ def _list_entries(importer: str, request: Request, inputs: str) -> int:
 
 def _again(arguments: argparse.Namespace) -> int:
     from ..importers.output import Output
+    from ..importers.render.consent import WITHHELD, may_pull
     from ..mkdocs_plugin.settings import read_options
 
     options = read_options(arguments.config_file, None) if arguments.unless_refreshed or not arguments.output else None
@@ -129,6 +130,8 @@ def _again(arguments: argparse.Namespace) -> int:
         if output.fault:
             raise output.fault
         if found := recorded(output.arguments, output.file):
+            if found[1].pull_charts and not may_pull(output.file):
+                raise Refusal(f"{output.file.name}: {WITHHELD}")
             statuses.append(_import(*found, arguments, output))
         else:
             _say(f"{output.file.name} records no import from this repository, so there is none to repeat.")
@@ -171,6 +174,7 @@ def _example_insights(output: "Output", config_file: Path | None) -> list[Path]:
 
 def _import(importer: str, request: Request, arguments: argparse.Namespace, output: "Output | None" = None) -> int:
     from ..importers.checkout import with_branch
+    from ..importers.render.consent import remember
     from ..importers.sources.deployers.placement import refuse_deployed
     from ..loading.edge import refuse_stray_link
     from ..starter.examples import example_services
@@ -210,6 +214,8 @@ def _import(importer: str, request: Request, arguments: argparse.Namespace, outp
         _say(f"Removed {Location(file).shown}, an example from init.")
     said = len(imported.diagnostics)
     output.write(imported, importer, stored, request)
+    if getattr(arguments, "pull_charts", False):
+        remember(output.file)
     for diagnostic in imported.diagnostics[said:]:
         _say(str(diagnostic))
     _say(f"Wrote {name}: {_summary(output.file)}.\nNext: service-catalog serve{inputs}")

@@ -29,7 +29,7 @@ def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) ->
             request = replace(request, clone=copied_from[1])
         is_withheld = request.pull_charts and not may_pull(_original(catalog, copied_from))
         request = replace(request, pull_charts=request.pull_charts and not is_withheld)
-        request = replace(output.following(request), cache=user_folder())
+        request = replace(output.following(request), cache=user_folder(), is_compared=options.is_compared)
         try:
             imported = IMPORTERS[importer](request)
         except Refusal as refusal:
@@ -39,12 +39,12 @@ def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) ->
         faults = tuple(
             replace(found, severity="warning") for found in imported.diagnostics if found.severity == "error"
         )
-        faults += tuple(found for found in imported.diagnostics if found.code in _SAID)
+        faults += tuple(found for found in imported.diagnostics if found.code in _SAID or found.severity == "warning")
         faults += (finding("not-inspected", Location(catalog), WITHHELD),) if is_withheld else ()
         contents = {
             catalog if path == output.file.name else catalog.parent / path: text for path, text in files.items()
         }
-        fresh[catalog] = Fresh(request.path.resolve(), contents, faults)
+        fresh[catalog] = Fresh(request.path.resolve(), contents, faults, imported.fingerprints)
     return replace(options, fresh=fresh)
 
 

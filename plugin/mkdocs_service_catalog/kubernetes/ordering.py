@@ -109,7 +109,7 @@ def _missing(
     unseen = types.unlisted + [
         service
         for service in platform.services.values()
-        if service.facts.not_inspected
+        if service.facts.may_hold_more
         or any(name not in platform.services for name in service.facts_in(here).depends_on)
     ]
     has_order = any(service.facts.depends_on for service in platform.services.values())

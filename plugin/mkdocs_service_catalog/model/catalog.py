@@ -179,6 +179,11 @@ class Facts(Ownership):
     environments: ByName[Deployment] = Field(default_factory=dict)
     """Any number of environments, by name."""
 
+    @property
+    def may_hold_more(self) -> bool:
+        """Whether it may apply objects that no importer saw."""
+        return bool(self.not_inspected) or any(c.text.startswith("Its remote base") for c in self.caveats)
+
 
 class Meta(Record):
     """What the catalog says of itself. Generators may add keys of their own."""

@@ -60,9 +60,9 @@ class Unseen:
 
     def _add(self, service: Service, inventory: Inventory) -> None:
         facts, here = service.facts_in(inventory.environment), service.environments.get(inventory.environment)
-        if facts.not_inspected:
+        if facts.may_hold_more:
             self.cluster_wide = True
-            self._opens(facts.namespace if service.facts.not_inspected or (here and here.namespace) else "")
+            self._opens(facts.namespace if service.facts.may_hold_more or (here and here.namespace) else "")
         if name := tool_of(service, inventory.environment).release_name:
             self.charts = True
             self._opens(facts.namespace)
