@@ -60,6 +60,7 @@ CODES: dict[str, Severity] = {
     "ignored-file": "warning",
     "unread-api": "warning",
     "unread-owner": "warning",
+    "no-break-space": "warning",
     "not-inspected": "note",
     "repeated-object": "note",
     "moved-aside": "note",
@@ -92,7 +93,6 @@ CODES: dict[str, Severity] = {
     "understated-risk": "note",
     "broken-command": "note",
     "folded-command": "note",
-    "no-break-space": "note",
     **dict.fromkeys(MANIFEST_CODES, "note"),
 }
 

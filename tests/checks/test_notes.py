@@ -100,7 +100,7 @@ def test_note_and_its_look_alike(project, case):
 
 def test_every_note_has_a_case():
     """Those about manifests have theirs in tests/kubernetes, and these are tested where they are found."""
-    elsewhere = {"broken-command", "folded-command", "no-break-space", "repeated-object"}
+    elsewhere = {"broken-command", "folded-command", "repeated-object"}
     elsewhere |= {"unknown-application", "catalog-conflict", "unreached-application", "moved-aside"}
     elsewhere |= {"unknown-service", "unread-file", "unknown-api", "unknown-team"}
     notes = {code for code, severity in CODES.items() if severity == "note"}

@@ -132,3 +132,22 @@ def test_a_folder_of_runbooks_that_cannot_be_listed(shop, monkeypatch):
 
     monkeypatch.setattr(os, "scandir", refusing)
     assert_fails(shop, "runbooks/closed:1: error unreadable-file")
+
+
+def test_a_no_break_space_fails_only_where_it_hides_a_list_or_a_key(shop):
+    shop.insights("web", "purpose: \N{NO-BREAK SPACE}Sells\n")
+    assert shop.run("check", "--strict").status == 0
+    shop.insights("web", "aliases:\n  -\N{NO-BREAK SPACE}shop\n")
+    assert_fails(shop, "web.yaml:2: warning no-break-space")
+
+
+@pytest.mark.parametrize("top", ["asyncapi: 2.6.0\nchannels:", "asyncapi: 3.0.0\noperations:"])
+def test_messages_in_another_file_are_said_to_be_unread(shop, top):
+    shop.write("events.yaml", f"{top}\n  paid: {{$ref: paid.yaml}}\n")
+    shop.insights("web", {"apis": ["events.yaml"]})
+    operations = (
+        review(Options.beside(shop.folder / "service-catalog.json")).platform.apis["events"].definition.operations
+    )
+    assert [(each.name, each.summary) for each in operations] == [
+        ("paid", "Defined in `paid.yaml`, which is not read.")
+    ]

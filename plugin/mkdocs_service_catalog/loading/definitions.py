@@ -85,15 +85,24 @@ def _requests(top: Tree) -> Iterator[Operation]:
             item, name = _followed(top, top.at(key, path)), path if key == "paths" else f"webhook {path}"
             yield from (_operation(m.upper(), name, item.at(m)) for m in item.mapping() if m in _METHODS)
             if item.text("$ref"):
-                yield Operation("", name, f"Defined in `{item.text('$ref')}`, which is not read.")
+                yield _elsewhere(name, item)
+
+
+def _elsewhere(name: str, item: Tree) -> Operation:
+    return Operation("", name, f"Defined in `{item.text('$ref')}`, which is not read.")
 
 
 def _messages(top: Tree) -> Iterator[Operation]:
     for name in top.mapping("channels"):
         channel = _followed(top, top.at("channels", name))
         yield from (_operation(verb, name, channel.at(verb)) for verb in ("publish", "subscribe") if channel.has(verb))
+        if channel.text("$ref") and not top.has("operations"):
+            yield _elsewhere(name, channel)
     for name in top.mapping("operations"):
         each = _followed(top, top.at("operations", name))
+        if each.text("$ref"):
+            yield _elsewhere(name, each)
+            continue
         address = _followed(top, each.at("channel")).text("address") or each.text("channel", "$ref").rpartition("/")[2]
         yield _operation(each.text("action"), address or name, each)._replace(signature=name)
 

@@ -126,7 +126,7 @@ class _Builder:
             raise refuse("syntax", self._file, line, message)
         if "\\ " in value and event.style not in ('"', "|") and self._in_command():
             value = self._unfolded(event, line)
-        if not event.style and "\u00a0" in value and _LOST_STRUCTURE.match(value):
+        if not event.style and "\u00a0" in value and _LOST_STRUCTURE.match(value) and not self._only_pads(value, line):
             message = (
                 "A no-break space stands where YAML wants a plain one, so it reads this as text. Type a plain one."
             )
@@ -142,6 +142,11 @@ class _Builder:
             message = 'YAML takes " #" for a comment even between the quotes of a command. Quote the whole step.'
             self._problems.append(finding("unquoted-step", Location(self._file, line), message))
         return Unquoted(value) if _TYPED.fullmatch(value) else value
+
+    def _only_pads(self, value: str, line: int) -> bool:
+        """Whether it is one more space between a key and its value."""
+        key = self._open[-1].key if self._open else None
+        return bool(key and key.lines.line == line and value.startswith("\u00a0"))
 
     def _unfolded(self, event: Any, line: int) -> str:
         source = self._source[event.start_mark.line + (event.style == ">") : event.end_mark.line + 1]

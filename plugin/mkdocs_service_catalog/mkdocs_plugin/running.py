@@ -68,7 +68,7 @@ def build_site(project: Project, site_dir: Path | None, strict: bool) -> Path:
     os.environ.setdefault("SOURCE_DATE_EPOCH", git(options.catalog.parent, "log", "-1", "--format=%ct") or "0")
     config.plugins.on_startup(command="build", dirty=False)
     try:
-        with replacing(target) as fresh:
+        with replacing(target, mark=SITEMAP) as fresh:
             config.site_dir = str(fresh)
             build(config)
             # Another plugin's last hook may have added files since ours made the record.
