@@ -31,6 +31,13 @@ _ACTIVE_IN_MARKDOWN = re.compile(r"[\x00-\x1f!-+./:-@\[-`{-~]|-(?=-)")
 # A block tag at the start of a line would take all up to its end tag out of Markdown's sight, headings included.
 # After four of these it is passed on alone, and the spaces are dropped. Ordinary spaces would make it code.
 _INDENT = "\N{NO-BREAK SPACE}" * 4
+# Instant navigation scrolls to an anchor before the page's styles arrive, which then move another runbook there.
+# A page that loads whole waits for its styles, and after Back the history's state holds the place to return to.
+_LANDING = (
+    '<script>if (document.readyState === "complete" && !history.state) '
+    'for (const link of document.querySelectorAll("article link")) '
+    'link.addEventListener("load", () => document.querySelector(":target")?.scrollIntoView());</script>'
+)
 
 
 class _Protecting(HTMLFormatter):
@@ -54,7 +61,7 @@ def document(page: Output, dialect: Dialect, *, attr_list: bool) -> str:
     title, html = json.dumps(escape(page.rendered.title), ensure_ascii=False), page.html
     meta = [NOTICE, f"title: {title}", "render_macros: false", *["hide: [toc]"] * page.rendered.wide]
     # Left alone, the parser would shorten runs of blanks, as between the words of a command.
-    tree = BeautifulSoup(html, "html.parser", preserve_whitespace_tags={"[document]"})
+    tree = BeautifulSoup(_LANDING + html, "html.parser", preserve_whitespace_tags={"[document]"})
     return "\n".join(["---", *meta, "---", "", "\n\n".join(_Writer(html, dialect, attr_list).blocks(tree)), ""])
 
 

@@ -192,7 +192,10 @@ class Starter:
                 f"Set SERVICE_CATALOG_SOURCE in {' and '.join(unset)}.\nCI fails until it says where pip finds this "
                 f"tool, as in {source or 'git+https://HOST/OWNER/mkdocs-service-catalog.git@TAG'}"
             )
-        self.steps.append('On GitHub, set Settings > Pages > Source to "GitHub Actions".')
+        self.steps.append(
+            'On GitHub, set Settings > Pages > Source to "GitHub Actions".\n'
+            "A repository has one Pages site. If this one has another, remove the publishing jobs instead."
+        )
         self.steps.append(
             "From a repository that is not public, CI publishes only to Pages that are known to be private.\n"
             "On GitLab, or to publish to anyone, set SERVICE_CATALOG_READERS in the CI file."
