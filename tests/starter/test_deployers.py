@@ -140,6 +140,7 @@ def test_defaults_that_a_source_has_turned_off_stay_off(project):
     "files",
     [
         {"cluster/git.yaml": repository(ignore="!*.y*ml")},
+        {".gitignore": ".s*"},
         {"cluster/b.yaml": sync("b", path="apps"), "cluster/git.yaml": repository("b", ignore="*.md"), "a.png": ""},
     ],
 )

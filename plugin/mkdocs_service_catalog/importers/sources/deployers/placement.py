@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ....diagnostics import Location, counted
 from ....folders import Refusal
-from ....loading.git import repository_root
+from ....loading.git import git, repository_root
 from .exclusions import IGNORE_FILE
 from .reach import Objection, Reach
 
@@ -49,7 +49,9 @@ class Placement:
         """A new `.sourceignore`, if one can leave out these files and change nothing else."""
         for file in (self._reach.root / IGNORE_FILE, folder / IGNORE_FILE) if files else ():
             content = "\n".join(self._reach.lines_to_exclude(files, file.parent)) + "\n"
-            if not os.path.lexists(file) and self._reach.excludes_only(files, file, content):
+            # One that Git ignores would never reach Flux.
+            is_ignored = git(self._reach.root, "--no-literal-pathspecs", "check-ignore", str(file))
+            if not os.path.lexists(file) and not is_ignored and self._reach.excludes_only(files, file, content):
                 return {file: content}
         return {}
 
