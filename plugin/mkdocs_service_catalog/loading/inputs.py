@@ -27,6 +27,7 @@ class Inputs:
             cache(self._edge),
             cache(self._left_out),
         )
+        self._suspects_in = cache(self._suspects)
         folders = [catalog.parent for catalog in options.catalogs]
         named = [self._home, *options.catalogs, *folders, *options.runbooks, options.teams]
         named += [options.mermaid, options.templates, options.insights if options.names_insights else None]
@@ -67,9 +68,26 @@ class Inputs:
 
     def _left_out(self, path: Path) -> Diagnostic | None:
         """None also where there is nothing to leave out."""
+        # Nearly every file is a plain one in a folder that is held, and there may be thousands.
+        suspects = self._suspects_in(os.path.dirname(path))
+        if suspects is not None and path.name not in suspects:
+            return None
         settled = self.settled(path)
         found = self._edge_of(settled).left_out(settled, Location(path), path.name)
         return found if found and os.path.lexists(path) else None
+
+    def _suspects(self, folder: str) -> set[str] | None:
+        """The names that the edge must judge one by one. None where that is all of them."""
+        settled = self._settled_folder(Path(folder))
+        edge = self._edge_of(settled)
+        if not edge.holds(settled):
+            return None
+        try:
+            with os.scandir(settled) as entries:
+                odd = {entry.name for entry in entries if entry.is_symlink() or entry.name.lower() == ".git"}
+        except OSError:
+            return None
+        return {"..", *odd, *edge.ignored_in(real(settled))}
 
     def held(self, paths: Iterable[Path], diagnostics: list[Diagnostic]) -> list[Path]:
         """Says what it leaves out."""
