@@ -68,7 +68,7 @@ def test_an_ignored_file_is_left_out(project, name):
 @pytest.mark.parametrize("name", ["teams.yaml", "runbooks", "service-insights/db.yaml"])
 def test_links_are_held_to_the_folder_where_there_is_no_repository(project, name):
     lay_out(project, name)
-    linked(project, name, "../away/it")
+    linked(project, name, f"../away/{MARK}")
     assert "warning outside-repository" in project.run("check").out
     assert project.run("export", "out").status == 0
     assert not any(MARK.encode() in content for content in snapshot(project.folder / "out").values())

@@ -117,8 +117,9 @@ def test_a_line_of_codeowners_that_costs_no_owner_is_a_note(shop):
 
 
 @pytest.mark.parametrize("name", ["teams.yaml", "CODEOWNERS", "runbooks/disk.md", "service-insights"])
-def test_a_link_that_leads_nowhere_is_not_taken_for_no_file(shop, name):
-    (shop.folder / name).symlink_to("gone")
+@pytest.mark.parametrize("is_loop", [False, True])
+def test_a_link_that_leads_nowhere_is_not_taken_for_no_file(shop, name, is_loop):
+    (shop.folder / name).symlink_to(os.path.basename(name) if is_loop else "gone")
     assert_fails(shop, f"{name}:1: error unreadable-file")
 
 

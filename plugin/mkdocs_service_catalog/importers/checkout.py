@@ -62,9 +62,6 @@ class Checkout:
             self.left_out.append(found)
         return file.read_bytes() if not found and file.stat().st_size < largest else b""
 
-    def holds(self, path: Path) -> bool:
-        return not self.edge.ignores(path)
-
     @property
     def files(self) -> list[str]:
         """Those that Git does not ignore, as sorted paths from the top. One may be a link: ask the edge."""

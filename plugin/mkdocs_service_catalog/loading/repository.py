@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from ..model.options import Options
+from .edge import real
 from .git import git, repository_root
 
 
@@ -78,9 +79,9 @@ class Repository:
         return next((forge for word, forge in _FORGES.items() if word in host), _GITHUB)
 
     def path_of(self, file: Path) -> str:
-        """Never names a folder outside the repository."""
-        file = file.resolve()
-        return file.relative_to(self.root).as_posix() if file.is_relative_to(self.root) else file.name
+        """Never names a folder outside the repository, nor where a link that leaves it leads."""
+        inside = (each for each in (real(file), Path(os.path.abspath(file))) if each.is_relative_to(self.root))
+        return next((each.relative_to(self.root).as_posix() for each in inside), file.name)
 
     def view_url(self, path: str, commit: str) -> str:
         if not self.url:
