@@ -141,7 +141,7 @@ def test_no_site_is_made_from_a_link_that_leaves(project, name):
 
 
 @pytest.mark.parametrize("refresh", [False, True])
-@pytest.mark.parametrize("name", ["api/orders.yaml", ".github", "service-insights", "runbooks"])
+@pytest.mark.parametrize("name", ["api/orders.yaml", ".github", "service-insights", "runbooks/deep"])
 def test_an_earlier_revision_follows_only_its_own_links(project, name, refresh):
     lay_out(project, name)
     project.configure({"runbooks": "runbooks", "refresh": refresh})

@@ -152,3 +152,12 @@ def test_messages_in_another_file_are_said_to_be_unread(shop, top):
     assert [(each.name, each.summary) for each in operations] == [
         ("paid", "Defined in `paid.yaml`, which is not read.")
     ]
+
+
+def test_an_operation_that_moves_to_another_file_is_not_called_removed(shop):
+    shop.write("orders.yaml", "openapi: 3.0.0\npaths:\n  /a: {get: {}}\n  /b: {get: {}}\n")
+    shop.insights("web", {"apis": ["orders.yaml"]})
+    shop.commit()
+    shop.write("orders.yaml", "openapi: 3.0.0\npaths:\n  /a: {$ref: a.yaml}\n")
+    said = shop.run("diff", "HEAD").out
+    assert ("not read: GET /a" in said, "removed: GET /a" in said, "removed: GET /b" in said) == (True, False, True)

@@ -30,5 +30,8 @@ def _losses(was: Api, now: Api) -> Iterator[Change]:
         yield Change("its definition can no longer be read, so its operations are not compared")
     elif now.definition.type and not now.definition.problem:
         kept = {each.key for each in now.definition.operations}
-        gone = (each for each in was.definition.operations if each.verb and each.key not in kept)
-        yield from (Change("operation removed: {}", f"{each.verb} {each.name}") for each in gone)
+        unread = {each.key[1] for each in now.definition.operations if not each.verb}
+        for each in (each for each in was.definition.operations if each.verb and each.key not in kept):
+            is_moved = not unread.isdisjoint((each.key[1], each.signature))
+            said = "operation is now in a file that is not read: {}" if is_moved else "operation removed: {}"
+            yield Change(said, f"{each.verb} {each.name}")

@@ -58,8 +58,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _imported_at(options: "Options", revision: str) -> "Platform | None":
     from ..importers.refresh import refreshed
+    from ..loading.inputs import Inputs
     from ..loading.insights_file import insights_files
-    from ..loading.platform import load_from, reader_of
+    from ..loading.platform import load_from
     from ..loading.revision import checked_out
     from ..loading.runbook_files import runbook_files
 
@@ -67,7 +68,8 @@ def _imported_at(options: "Options", revision: str) -> "Platform | None":
         if then is None:
             return None
         then = refreshed(then, copied_from)
-        platform = load_from(then, insights_files(then.insights), reader_of(then), runbook_files(then.runbooks))[0]
+        inputs = Inputs(then)
+        platform = load_from(then, insights_files(then.insights), inputs.read, runbook_files(then.runbooks, inputs))[0]
         top, clone = copied_from
         files = (
             replace(each, file=clone / each.file.relative_to(top)) if each.file.is_relative_to(top) else each

@@ -67,10 +67,6 @@ def _unread_among_insights(folder: Path, platform: Platform, inputs: Inputs) -> 
         yield finding("unread-file", Location(file), message)
 
 
-def reader_of(options: Options) -> Reader:
-    return Inputs(options).read
-
-
 def load_from(
     options: Options, insights: Sequence[Path], read: Reader, runbooks: Sequence[Path] = ()
 ) -> tuple[Platform, list[Diagnostic]]:
