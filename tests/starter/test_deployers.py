@@ -222,6 +222,7 @@ spec:
         ({"argo/app.yaml": application()}, ".", "service-catalog"),
         ({"argo/app.yaml": application("apps", recurse=True)}, "apps/site", "service-catalog"),
         ({"argo/app.yaml": application(recurse=True)}, ".", None),
+        ({"argo/app.yaml": application(include="{a,b}" * 40, exclude="{a,b}" * 40)}, ".", "service-catalog"),
         ({"argo/app.yaml": application(recurse=True, include="*.yaml")}, "site", None),
         ({"argo/app.yaml": application(recurse=True, exclude="{.*,docs/*}")}, ".", ".service-catalog"),
         ({"a.yaml": application("apps"), "b.yaml": application("apps/web")}, ".", "service-catalog"),

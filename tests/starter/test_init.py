@@ -129,6 +129,9 @@ def test_the_next_step_fits_the_catalog(project):
 def test_it_names_a_folder_of_runbooks(project):
     project.write("ops/runbooks/restart.md", "# Restart\n")
     project.write("ansible/playbooks/README.md", "# Not for people\n")
+    project.write("private/runbooks/restart.md", "# Restart\n")
+    project.write(".gitignore", "private/\n")
+    project.commit()
     assert project.run("init").status == 0
     assert 'runbooks: ["ops/runbooks"]' in (project.folder / "mkdocs.yml").read_text()
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import yaml
 
 from ..diagnostics import Location
+from ..loading.edge import Edge
 from ..loading.git import git
 from ..loading.insights_file import insights_files
 from ..loading.runbook_files import runbook_files
@@ -117,7 +118,9 @@ class Starter:
             for name in ("runbooks", "playbooks")
             for folder in self._folder.glob(depth + name)
         )
-        runbooks = [folder.relative_to(self._folder).as_posix() for folder in sorted(found) if runbook_files([folder])]
+        # Once mkdocs.yml names a folder, it is published even if Git ignores it.
+        held = filter(Edge(self._root, [self._folder]).holds, sorted(found))
+        runbooks = [folder.relative_to(self._folder).as_posix() for folder in held if runbook_files([folder])]
         runbooks = [path for path in runbooks if not path.startswith((".", "site/"))]
         settings += [f"runbooks: {json.dumps(runbooks)}"] * bool(runbooks)
         plugin = f"  - service-catalog{':' * bool(settings)}\n" + "".join(f"      {line}\n" for line in settings)

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from pathspec import GitIgnoreSpec
 
 from ...checkout import Checkout
-from ...render.boundary import kustomization_in
+from ...render.boundary import NotInspected, kustomization_in
 from ...request import Request
 from ..argocd.generators import is_chosen
 from ..auto.survey import Survey
@@ -117,7 +117,7 @@ class Reach:
                 is_plain = settings.flag("recurse") or include or exclude or not has_tool
                 is_within = "/" not in below or settings.flag("recurse") or settings.text("recurse") == ANY
                 is_included = not include or ANY in include or _matches(below, include)
-                if is_plain and is_within and is_included and not _matches(below, exclude):
+                if is_plain and is_within and is_included and not _matches(below, exclude, if_unknown=False):
                     yield Objection("Argo CD", f"Argo CD {_applies(each, folder)}, and would take it for a manifest")
 
     def _by_generator(self, name: str) -> Iterator[Objection]:
@@ -163,8 +163,11 @@ def _folders_of(name: str) -> list[str]:
     return [folder.as_posix() for folder in PurePosixPath(name).parents]
 
 
-def _matches(name: str, pattern: str) -> bool:
-    return any(fnmatchcase(name, each) for each in alternatives(pattern))
+def _matches(name: str, pattern: str, *, if_unknown: bool = True) -> bool:
+    try:
+        return any(fnmatchcase(name, each) for each in alternatives(pattern))
+    except NotInspected:
+        return if_unknown
 
 
 def _applies(declaration: Declaration, folder: str) -> str:
