@@ -50,7 +50,7 @@ def test_what_git_ignores_is_no_part_of_a_chart(plain):
     plain.project.commit()
     [entry] = plain.run({}).values()
     assert (images(entry), values(entry)) == (["registry.example/app:0"], {"FILE": "x"})
-    assert "local.yaml:1: warning ignored-file" in plain.err
+    assert "local.yaml:1: note ignored-file" in plain.err
 
 
 @pytest.mark.parametrize("how", ["ignored", "linked", "in .git"])

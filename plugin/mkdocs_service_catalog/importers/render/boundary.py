@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
-from ...diagnostics import InputError
+from ...diagnostics import Diagnostic, InputError
 from ...loading.edge import IGNORED, Edge, real
 from ..manifest import Manifest, manifests_in
 from .references import BASES, MAY_BE_INLINE, PLUGINS, Encoded, entries_in, is_address, path_of
@@ -74,6 +74,11 @@ class Boundary:
         """For a path that may be absent. What Git ignores is absent from every other clone."""
         is_ignored = "\0" not in str(path) and self._edge.why_not(path) == IGNORED
         return not is_ignored and os.path.exists(self.inside(path))
+
+    def left_out(self, path: Path) -> Diagnostic | None:
+        """What Git ignores is not deployed either, so to leave it out is no fault."""
+        found = self._edge.left_out(path)
+        return replace(found, severity="note") if found and found.code == "ignored-file" else found
 
     def content(self, file: Path) -> bytes:
         try:

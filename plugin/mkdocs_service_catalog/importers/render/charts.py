@@ -53,6 +53,7 @@ class Copier:
 
     def __init__(self, scratch: Path, edge: Edge, pull: Pull | None) -> None:
         self._scratch, self._edge, self._pull = scratch, edge, pull
+        self._boundary = Boundary(edge)
         self._charts = self._files = self._unpacked_bytes = 0
         self.notes: list[Diagnostic] = []
 
@@ -120,7 +121,7 @@ class Copier:
         """What lies in the scratch folder came from an archive, which gives no links."""
         if path.is_relative_to(self._scratch):
             return path.exists()
-        return not self._edge.ignores(path) and Boundary(self._edge).has(path)
+        return not self._edge.ignores(path) and self._boundary.has(path)
 
     def _count_file(self) -> None:
         self._files += 1
@@ -155,7 +156,7 @@ class Copier:
         for path in (path for path in source.iterdir() if path.name not in (*left_out, ".git")):
             self._count_file()
             if not self._has(path):
-                if not path.name.startswith(".") and (note := self._edge.left_out(path)):
+                if not path.name.startswith(".") and (note := self._boundary.left_out(path)):
                     self.notes.append(note)
             elif path.is_dir():
                 if not any(real(folder).is_relative_to(real(path)) for folder in (source, *above)):

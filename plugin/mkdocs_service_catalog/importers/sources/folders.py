@@ -84,7 +84,7 @@ class Folders:
             is_yaml = inner.is_file() and inner.suffix.lower() in _SUFFIXES
             if inner.name.startswith(".") or inner.name == "node_modules" or not (is_yaml or inner.is_dir()):
                 continue
-            if note := self._edge.left_out(inner):
+            if note := self._boundary.left_out(inner):
                 self._workshop.notes.append(note)
             elif inner.is_dir() and not inner.is_symlink():
                 yield from filter(self._stands_alone, self._walk(inner))
