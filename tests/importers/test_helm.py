@@ -121,6 +121,13 @@ def chart_server(project, helm):
         server.shutdown()
 
 
+def test_a_token_in_the_address_of_a_chart_is_used_and_not_published(flux, chart_server):
+    url, asked = chart_server
+    files = {"cluster/ks.yaml": [ks("web"), source("HelmRepository", "charts", f"{url}/?key={PLANTED}")]}
+    flux.run(files | {"apps/web/a.yaml": [release("web")]}, "--pull-charts")
+    assert asked[0] == f"/index.yaml?key={PLANTED}"
+
+
 def test_a_remote_chart_is_pulled_only_when_asked_and_only_once(flux, chart_server):
     url, asked = chart_server
     files = {

@@ -225,10 +225,16 @@ def test_a_pull_request_cannot_add_the_flag(site, server):
     for command in (["check"], ["build"], ["impact", "web"], ["diff", "HEAD"], ["diff", "HEAD^"]):
         assert site.run(*command).status == 0
     assert (server.asked, "SERVICE_CATALOG_PULL_CHARTS" in site.run("check").out) == (0, True)
+    assert (site.run("import", "again", "--check").status != 0, server.asked) == (True, 0)
     site.git("update-ref", "refs/remotes/origin/main", commit)
     assert site.run("impact", "fetched").status == 0
     os.environ["SERVICE_CATALOG_PULL_CHARTS"] = "false"
     assert site.run("impact", "fetched").status != 0
+
+
+def test_whoever_types_the_flag_need_not_merge_it_first(site):
+    assert site.run("import", "manifests", ".", "--env=prod=k8s", "--pull-charts").status == 0
+    assert (site.run("impact", "fetched").status, site.run("import", "again", "--check").status) == (0, 0)
 
 
 @pytest.mark.parametrize("is_in_base", [False, True])

@@ -186,6 +186,8 @@ def test_errors_say_where_and_why_but_quote_no_value(project):
     operation = [{"op": "test", "path": "/metadata/name", "value": PLANTED}]
     kustomizations = {
         "literal": ({"configMapGenerator": [{"name": "a", "literals": [PLANTED]}]}, "invalid literal source"),
+        "file": ({"secretGenerator": [{"name": "a", "files": [f"KEY={PLANTED}"]}]}, "the file for KEY in file/kus"),
+        "remote": ({"resources": [f"oci://me:{PLANTED}@registry.invalid/a?key={PLANTED}"]}, "registry.invalid/a"),
         "patch": ({"patches": [{"patch": f"password {PLANTED}"}]}, "unable to parse SM or JSON patch"),
         "tested": ({"patches": [{"patch": json.dumps(operation), "target": {"name": "web"}}]}, "testing value"),
         "typo": ({"resourcse": [PLANTED]}, 'unknown field "resourcse"'),

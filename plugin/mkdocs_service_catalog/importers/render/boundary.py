@@ -45,7 +45,8 @@ class Reading:
     paths: set[Path] = field(default_factory=set)
     named: set[Path] = field(default_factory=set)
     """The same, before any link is followed."""
-    missing: set[Path] = field(default_factory=set)
+    missing: set[str] = field(default_factory=set)
+    """As a sentence may name them."""
     remote: set[tuple[str, Entry]] = field(default_factory=set)
     """Each address, with the entry that leads to it."""
 
@@ -136,7 +137,13 @@ class Boundary:
             if not is_inline or os.path.lexists(target):
                 gives_plugins = user if key in BASES and not are_plugins else None
                 found.append((self.inside(target), entry if key in PLUGINS else gives_plugins))
-                (reading.named if os.path.exists(target) else reading.missing).add(target)
+                if os.path.exists(target):
+                    reading.named.add(target)
+                elif "=" in text:
+                    # It may be a password, typed where a file is wanted.
+                    reading.missing.add(f"the file for {text.partition('=')[0]} in {shown}")
+                else:
+                    reading.missing.add(self.name_of(target))
         return found
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from ...cache import digest
 from ...folders import Refusal
 from ...loading.catalog_file import typed
+from ...model.secrets import public_url
 from ...model.tree import Tree
 from ..manifest import ORIGIN_ANNOTATION, Manifest
-from ..urls import public_url
 from . import causes
 from .boundary import Boundary, NotInspected, Reading, kustomization_in
 from .memo import Memo, identity_of
@@ -170,8 +170,8 @@ def _checked(source: Source, spec: Tree) -> _Plan:
     source.refuse_included(reading.paths)
     source.refuse_left_out(reading.named - {folder})
     # kustomize gets only paths that exist here, so there is nothing left that it could take for an address.
-    if missing := sorted({*reading.missing, *(path for path in components if not os.path.exists(path))}):
-        raise NotInspected(f"kustomize cannot build it: {boundary.name_of(missing[0])} does not exist.", broken=True)
+    if missing := sorted({*reading.missing, *(boundary.name_of(c) for c in components if not os.path.exists(c))}):
+        raise NotInspected(f"kustomize cannot build it: {missing[0]} does not exist.", broken=True)
     return _Plan(spec, source, folder, boundary.settings_of(folder), bases, components, reading)
 
 

@@ -15,6 +15,7 @@ from ...loading import limits
 from ...loading.catalog_file import typed
 from ...loading.document import read_bytes
 from ...loading.yaml_document import parse_yaml_stream
+from ...model.secrets import public_url
 from ...model.tree import Tree
 from ..extract.pods import running_in
 from ..manifest import Manifest, manifests_in
@@ -27,7 +28,6 @@ from ..render.source import Source
 from ..render.values import Values, merged, read_values
 from ..render.workshop import Workshop
 from ..request import Request
-from ..urls import public_url
 from .inflating import Inflater
 from .releases import Installed
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...loading.catalog_file import typed
 from ...loading.edge import Edge
+from ...model.secrets import public_url
 from ...model.tree import Tree
 from ..extract.values.objects import read_from_values
 from ..extract.values.release import Release
@@ -14,7 +15,6 @@ from ..render.helm import Helm, Install
 from ..render.overlay import Edit
 from ..render.references import is_address
 from ..render.values import Values, merged, values_in
-from ..urls import public_url
 from .releases import Installed
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from ....diagnostics import Diagnostic, InputError
+from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...extract.values.objects import read_from_values
 from ...extract.values.release import Release
@@ -18,7 +19,6 @@ from ...render.charts import is_chart
 from ...render.helm import Install
 from ...render.values import Values, merged, values_in
 from ...render.workshop import Workshop
-from ...urls import public_url
 from ..folders import Folders, Part, Settings
 from ..patterns import alternatives
 from ..releases import Installed

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ....loading.edge import Edge
+from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...render.boundary import Boundary, NotInspected
 from ...render.values import Values, merged, values_in, with_set
-from ...urls import public_url
 
 
 class HelmValues:

@@ -2,9 +2,9 @@
 
 import re
 
+from ....model.secrets import public_url
 from ...checkout import Checkout
 from ...render.boundary import NotInspected
-from ...urls import public_url
 
 
 def address_of(url: str) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from ....model.secrets import public_url
 from ...checkout import Checkout
 from ...extract.labels import labelled, layer_of_folder
 from ...extract.pods import running_in
 from ...found import Environment, Found
 from ...imported import Origin
-from ...urls import public_url
 from .following import Estate, Unit, is_argo
 from .generators import IN_CLUSTER
 from .waves import waits_in

@@ -11,9 +11,9 @@ from ....loading import limits
 from ....loading.document import Document, read_bytes
 from ....loading.edge import IGNORED
 from ....loading.yaml_document import parse_yaml_stream
+from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...checkout import Checkout
-from ...urls import public_url
 from .files import is_shared
 from .forms import Settings, UnclosedQuote, combined, long_form, without
 from .variables import env_file, interpolated

@@ -2,12 +2,21 @@
 
 from collections.abc import Mapping
 
+from ....model.secrets import public_url
 from ...imported import Origin
 from ...manifest import Manifest
-from ...urls import public_url
 
 
 def chart_of(release: Manifest, objects: Mapping[Origin, Manifest], *, first_edition: bool = False) -> dict[str, str]:
+    """As it may be published."""
+    facts = whereabouts(release, objects, first_edition=first_edition)
+    return facts | {"repo_url": public_url(facts["repo_url"])} if facts else {}
+
+
+def whereabouts(
+    release: Manifest, objects: Mapping[Origin, Manifest], *, first_edition: bool = False
+) -> dict[str, str]:
+    """With the address whole, which a download needs."""
     holder, spec = release, release.spec.at("chart", "spec")
     if release.spec.get("chartRef"):
         reference = release.reference(release.spec.at("chartRef"))
@@ -15,7 +24,7 @@ def chart_of(release: Manifest, objects: Mapping[Origin, Manifest], *, first_edi
         if source is None:
             return {}
         if reference.kind == "OCIRepository":
-            repository, _, chart = public_url(source.spec.text("url")).rstrip("/").rpartition("/")
+            repository, _, chart = source.spec.text("url").partition("?")[0].rstrip("/").rpartition("/")
             versions = (source.spec.text("ref", key) for key in ("digest", "semver", "tag"))
             version, tag = next(filter(None, versions), "latest"), source.spec.text("ref", "tag")
             if tag and source.spec.text("ref", "digest") and not first_edition:
@@ -28,7 +37,7 @@ def chart_of(release: Manifest, objects: Mapping[Origin, Manifest], *, first_edi
         "chart": spec.text("chart"),
         # A chart in Git or a bucket is whatever is there.
         "chart_version": "" if reference.kind in ("GitRepository", "Bucket") else spec.text("version"),
-        "repo_url": public_url(source.spec.text("url")) if source else "",
+        "repo_url": source.spec.text("url") if source else "",
     }
 
 

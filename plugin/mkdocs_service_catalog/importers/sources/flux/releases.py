@@ -20,7 +20,7 @@ from ...render.source import Source
 from ...render.values import Values, merged, values_in, with_set
 from ...render.workshop import Workshop
 from ..releases import Installed
-from .charts import chart_of
+from .charts import whereabouts
 from .sources import Sources
 
 
@@ -30,7 +30,7 @@ class Installer:
 
     def install(self, applied: Applied) -> Installed:
         manifest, spec = applied.manifest, applied.manifest.spec
-        facts, target = chart_of(manifest, self._objects), spec.text("targetNamespace")
+        facts, target = whereabouts(manifest, self._objects), spec.text("targetNamespace")
         name = spec.text("releaseName") or (f"{target}-{manifest.name}" if target else manifest.name)
         namespace, values, problem = target or manifest.namespace, {}, ""
         try:
@@ -95,7 +95,7 @@ class Installer:
         listed = (source.root / name.lstrip("/") for name in spec.texts("valuesFiles"))
         files = [boundary.inside(file) for file in listed if not may_lack or boundary.has(file)]
         if absent := [file for file in files if not file.is_file()]:
-            raise NotInspected(f"Its values file {absent[0].name} does not exist.")
+            raise NotInspected(f"Its values file {absent[0].name.partition('?')[0]} does not exist.")
         layers = [values_in(boundary.name_of(file), boundary.content(file)) for file in files]
         chart = boundary.inside(source.root / spec.text("chart").lstrip("/"))
         if not chart.exists():

@@ -13,6 +13,7 @@ from pathspec import GitIgnoreSpec
 
 from ....loading.edge import Edge
 from ....loading.repository import web_url
+from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...checkout import Checkout
 from ...imported import Origin
@@ -20,7 +21,6 @@ from ...manifest import Manifest
 from ...render.boundary import Boundary, NotInspected
 from ...render.source import Source
 from ...request import Request
-from ...urls import public_url
 
 _BOOTSTRAPPED = {Origin(kind, "flux-system", "flux-system") for kind in ("GitRepository", "OCIRepository")}
 
