@@ -70,6 +70,7 @@ def test_a_random_token_is_never_stored(name, shape):
         "https://grafana.example.com/d/aB3xZ9qLk/till?orgId=1&var-pod={{ $labels.pod }}",
         "https://wiki.example.com/spaces/OPS/pages/1234567/Http5xxRate",
         "https://git.example.com/shop/till/blob/9c1d7e5b2a8c4f6e0d9b1a9c1d7e5b2a8c4f6e0d/docs/restart.md",
+        "oci://registry.example/3scale/charts",
         "git@git.example.com:shop/till.git",
     ],
 )
@@ -84,6 +85,7 @@ def test_a_link_keeps_the_name_of_its_alert():
 
 def test_a_link_or_a_description_loses_its_tokens():
     assert public_url("https://a:b@example.com/x?sig=abc&page=2&q=Zq81Lw0Pk3") == "https://example.com/x?page=2"
+    assert public_url("git.example.com/shop/base?access=plainword") == "git.example.com/shop/base"
     text = "See https://example.com/public/Zq81Lw0Pk3Aa/view. The code is 9c1d-7e5b2a8c4f6e."
     assert without_tokens(text) == f"See https://example.com/public/{MASK}. The code is {MASK}."
 

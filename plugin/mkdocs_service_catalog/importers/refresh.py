@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..diagnostics import InputError, Location, finding
 from ..folders import Refusal
-from ..loading.edge import top_above
+from ..loading.edge import refuse_stray_link, top_above
 from ..model.options import Fresh, Options
 from .arguments import recorded
 from .checkout import Checkout
@@ -84,6 +84,8 @@ def _imports(options: Options) -> list[tuple[Path, Output, str, Request]]:
             found = recorded(output.arguments, output.file)
         except Refusal as refusal:
             raise InputError(finding("wrong-type", Location(catalog), str(refusal))) from None
+        if found:
+            refuse_stray_link(found[1].path)
         # No import records such a path, but a pull request could.
         if found and _leads_out(found[1].path.resolve(), top_above(catalog.resolve().parent)):
             raise InputError(finding("broken-folder", Location(catalog), "Its import leads out of the repository."))

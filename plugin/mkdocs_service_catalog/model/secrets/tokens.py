@@ -13,7 +13,7 @@ _UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}")
 _SYLLABLE = re.compile(r"(?i)^[^aeiouy]{0,3}[aeiouy]")
 _RARE = re.compile(r"(?i)[jz]|q(?!u)|(?<!e)x")
 _ODD_NUMBER = re.compile(r"\d{5}|\d\D+\d|\d(?![A-Z][a-z]{2})\D")
-_NUMERONYM = re.compile(r"(?i)\dxx|k8s|k3s|e2e|b2[bc]|i18n|l10n|log4j|neo4j|2nd|3rd")
+_NUMERONYM = re.compile(r"(?i)\dxx|k8s|k3s|e2e|b2[bc]|i18n|l10n|log4j|neo4j|^\d(?=[a-z]{2})")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SLOT = r"\{\{[^{}]{0,200}\}\}|\$\{\w+\}|\$\(\w+\)"
 _URL = re.compile(rf"(?<![A-Za-z0-9+.-])[A-Za-z][A-Za-z0-9+.-]{{1,30}}://(?:{_SLOT}|[^\s\"'<>`])++")
@@ -83,7 +83,7 @@ def public_url(url: str, name: str = "") -> str:
 
     if not (parts := split_url(url)):
         scheme, joint, _ = url.partition("://")
-        return scheme + joint + MASK if joint else _without_runs(mask_text(url))
+        return scheme + joint + MASK if joint else _without_runs(mask_text(url.partition("?")[0]))
     scheme, _, host, path, rest = parts
     kept = ""
     for segment in re.findall(r"/[^/]*", path):
