@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from mkdocs_service_catalog.runbooks.files import runbook_of
-from mkdocs_service_catalog.runbooks.steps import steps_of_fence
+from mkdocs_service_catalog.runbooks.runbook import Runbook
+from mkdocs_service_catalog.runbooks.steps import Fenced, steps_of_fence
 from tests.support import SHARED
 
 
@@ -118,6 +119,19 @@ def test_a_block_that_is_not_marked(code, commands):
 def test_a_command_in_a_comment_does_not_make_output_of_the_one_below():
     steps = steps_of_fence("# kubectx north\ntillctl drain --all", (), is_console=True)
     assert [step.command for step in steps] == ["tillctl drain --all"]
+
+
+@pytest.mark.parametrize(
+    ("text", "risk"),
+    [
+        ("See `curl http://a/healthz`.", "read"),
+        ("Then `curl http://a/job/deploy/build`.", "unknown"),
+        ("```sql\nDROP TABLE sales;\n```", "unknown"),
+    ],
+)
+def test_code_in_the_text_counts_in_files_and_in_insights(text, risk):
+    assert runbook(f"```sh\nls\n```\n\n{text}\n").risk == risk
+    assert Runbook("Case", body=text, sources=[Fenced("ls", (), False)]).risk == risk
 
 
 def test_each_step_has_its_own_line():

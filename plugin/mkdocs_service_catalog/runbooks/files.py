@@ -16,7 +16,6 @@ from .written import has_steps, marked
 
 _FOR_MKDOCS = re.compile(r'^(?:!!!|\?\?\?\+?) \w|^=== "', re.MULTILINE)
 _MAY_BE_SHELL = ("", "text", "txt", "plain", "plaintext")
-_RUNS = "sql psql postgresql mysql cql redis mongo js javascript python py ruby powershell ps1 bat cmd http".split()
 _IN_THE_TEXT = re.compile(r"(?<!`)`(?:\$ )?((?:kubectl|oc|flux|helm|argocd|docker) [^`\n]+ [^`\n]+)`(?!`)")
 _STARTS_A_COMMAND = re.compile(r"""[a-z./~$(\[<"'\\]|\w+=|\w+ ?\(\)""")
 
@@ -63,16 +62,6 @@ def runbook_of(file: RunbookFile, *, is_in_docs: bool) -> Runbook:
         anchor=anchor,
         is_file=True,
         is_commonmark=is_commonmark,
-        has_other_code=_has_other_code(file.body, [block for block in blocks if block not in shell], sources),
-    )
-
-
-def _has_other_code(body: str, others: list[Fence], sources: list[Source]) -> bool:
-    expected = (step.expect for source in sources for step in source.steps())
-    texts = (*(block.code for block in others), *expected, *re.findall(r"`([^`\n]+)`", body))
-    lines = (line.strip() for text in texts for line in text.split("\n"))
-    return any(block.language in _RUNS for block in others) or any(
-        is_known_command(line) and risk_of(line) in ("change", "destructive") for line in lines
     )
 
 

@@ -5,13 +5,17 @@ A command that is taken for output is lost as a step, so a line is a command unl
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal
 
+from ..loading.fences import fences_in
 from .prompts import is_session_line
 from .risk import risk_of
 
 Shape = Literal["table", "listing", "sentence"]
 
+_RUNS = "sql psql postgresql mysql cql redis mongo js javascript python py ruby powershell ps1 bat cmd http".split()
+_REQUEST = re.compile(r"(?:curl|wget|https?|xh) .*[/$]")
 _HEADINGS = re.compile(r"(?:NAME|NAMESPACE|[A-Z][A-Z ()/%_-]*? (?= )|[A-Z][a-z]+ (?= {2}\S+ {2})) +[A-Z0-9][^|;=$]*")
 _LISTING = re.compile(
     r"""
@@ -98,6 +102,21 @@ def is_only_listing(code: str) -> bool:
             if not above:
                 return False
     return above is not None
+
+
+@lru_cache(maxsize=4096)
+def holds_other_code(markdown: str, expected: str, is_commonmark: bool) -> bool:
+    """Whether a runbook's text, or what its steps expect, holds something to run that may do more than read."""
+    blocks = fences_in(markdown, is_commonmark=is_commonmark)
+    texts = (*(block.code for block in blocks), expected, *re.findall(r"`([^`\n]+)`", markdown))
+    lines = (line.strip() for text in texts for line in text.split("\n"))
+    return any(block.language in _RUNS for block in blocks) or any(map(_may_change, lines))
+
+
+def _may_change(line: str) -> bool:
+    if _REQUEST.match(line):
+        return risk_of(line) != "read"
+    return is_known_command(line) and risk_of(line) in ("change", "destructive")
 
 
 def opens_a_shell(command: str) -> bool:

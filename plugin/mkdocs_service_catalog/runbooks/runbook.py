@@ -10,6 +10,7 @@ from ..model.insights import Risk
 from ..model.platform import Key
 from ..model.secrets import MASK
 from .fields import Field, fields_of
+from .listings import holds_other_code
 from .risk import ORDER, risk_of
 
 FENCE_MARK = "\ue001steps{}\ue001"
@@ -99,8 +100,6 @@ class Runbook:
     """It is a Markdown file of its own. Its `path`, and that of each step, is a line."""
     is_commonmark: bool = False
     """Its body is written for GitHub or Hugo, and not for MkDocs."""
-    has_other_code: bool = False
-    """Its text holds something to run that is no step, so it is not known to only read."""
 
     @property
     def groups(self) -> list[list[Step]]:
@@ -121,5 +120,9 @@ class Runbook:
 
     @property
     def risk(self) -> Risk | None:
-        worst = max((step.risk for step in self.steps if step.risk), key=ORDER.index, default=None)
-        return "unknown" if worst == "read" and self.has_other_code else worst
+        steps = self.steps
+        worst = max((step.risk for step in steps if step.risk), key=ORDER.index, default=None)
+        if worst != "read" or not self.body:
+            return worst
+        expected = "\n".join(step.expect for step in steps)
+        return "unknown" if holds_other_code(self.body, expected, self.is_commonmark) else worst
