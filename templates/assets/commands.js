@@ -32,8 +32,9 @@ window.scCommands = (() => {
   function piecesOf(step) {
     if (!written.has(step)) {
       written.set(step, [...(sourceOf(step)?.childNodes ?? [])].map(({ textContent: text, className, dataset }) => {
-        const { option, quoting } = dataset ?? {};
-        return { text, className, option, quoting, name: quoting && (text.startsWith("$") ? text.replace(/[{}]/g, "") : text.slice(1, -1)) };
+        const { option, quoting, label } = dataset ?? {};
+        const name = quoting && (text.startsWith("$") ? `$${/\w+/.exec(text)[0]}` : text.slice(1, -1));
+        return { text, className, option, quoting, label, name, isPublic: dataset?.public !== undefined };
       }));
     }
     return written.get(step);
@@ -52,7 +53,7 @@ window.scCommands = (() => {
       if (!value) return piece;
       const before = joined(source.slice(0, index));
       const text = quoted(value, piece.quoting, /\s["']?$/.test(before));
-      if (text !== null) return { ...piece, text, isFilled: true, isSecret: window.scSecrets.isSecret(piece.name, value, before) };
+      if (text !== null) return { ...piece, text, value, isFilled: true };
       notes.add(`The value for ${piece.name} is not filled in here, as it could be taken for code or an option.`);
       return { ...piece, isRefused: true };
     });
@@ -87,13 +88,21 @@ window.scCommands = (() => {
   const unfilled = (step) => names(current(step).filter(({ isFilled }) => !isFilled));
   const refusesValue = (step) => current(step).some(({ isRefused }) => isRefused);
 
-  // For keeping and sharing: a value that may be a secret goes back to its placeholder.
-  function withoutSecrets(step) {
-    const secret = names(current(step).filter(({ isSecret }) => isSecret));
-    return current(step).map(({ text, name }) => (secret.includes(name) ? `<${name}>` : text)).join("");
+  const stepsBeside = (step) => [...step.closest(".sc-runbook").querySelectorAll(".sc-step")];
+
+  // A value is a name, and no secret, only if every step of the runbook uses it as one.
+  function isPublic(step, { name, value }) {
+    return stepsBeside(step).map(piecesOf).every((source) => source.every((piece, index) =>
+      piece.name !== name || (piece.isPublic && !window.scSecrets.isSecret(name, value, joined(source.slice(0, index))))));
   }
 
-  const filled = (step) => names(current(step).filter(({ isFilled }) => isFilled));
+  // For keeping and sharing: any other value goes back to its placeholder.
+  function withoutSecrets(step) {
+    return joined(current(step).map((piece, index) => (piece.isFilled && !isPublic(step, piece) ? piecesOf(step)[index] : piece)));
+  }
 
-  return { fill, filled, namesIn, refusesValue, textOf, unfilled, withoutSecrets };
+  // By field, the label of an alert that it means.
+  const labelsIn = (element) => new Map([...element.querySelectorAll(".sc-step")].flatMap(piecesOf).filter(({ label }) => label).map(({ name, label }) => [name, label]));
+
+  return { fill, labelsIn, namesIn, refusesValue, textOf, unfilled, withoutSecrets };
 })();

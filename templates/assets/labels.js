@@ -1,9 +1,10 @@
-// The labels of an alert, from a notification or from a link. They come from outside, so only known keys count.
+// The labels of an alert, and the links that carry them. They come from outside, so only known keys count.
 globalThis.scLabels = (() => {
-  const WORKLOADS = ["deployment", "statefulset", "daemonset", "cronjob", "job_name", "workload"];
+  const WORKLOADS = ["deployment", "statefulset", "daemonset", "replicaset", "cronjob", "job_name", "workload"];
   const KEYS = [
     ...["alertname", "namespace", "pod", "container", "node", "instance", "job", "service", "app", "cluster"],
-    ...["environment", "persistentvolumeclaim", "horizontalpodautoscaler", "name", "device", "mountpoint", "queue"],
+    ...["environment", "persistentvolumeclaim", "persistentvolume", "horizontalpodautoscaler", "ingress"],
+    ...["poddisruptionbudget", "resourcequota", "name", "device", "mountpoint", "queue"],
     ...WORKLOADS,
   ];
   const OTHER_NAMES = {
@@ -12,72 +13,80 @@ globalThis.scLabels = (() => {
     kubernetesnamespace: "namespace",
     kubernetespod: "pod",
     exportedpod: "pod",
+    exportedcontainer: "container",
+    exportedservice: "service",
     pvc: "persistentvolumeclaim",
     hpa: "horizontalpodautoscaler",
     env: "environment",
     deploy: "deployment",
     svc: "service",
   };
-  // As Alertmanager, Slack, PagerDuty and JSON write them: key = value, *key:* `value`, "key": "value".
-  const PAIR = /(?<![\w./-])([A-Za-z_]{2,30})[\\"'*`]{0,3} ?[=:][*` \t]{0,4}\\?["']?([\w/][\w.:/@-]{0,252})/g;
-  const POD = /\bpod ([a-z0-9-]{1,63})\/([a-z0-9.-]{1,253})/i;
-  // Alertmanager's title gives values without their names, and only a pod's can be told by its shape.
-  const TITLE = /\[FIRING:\d+\][^\n]{0,400}?[ (]((?![\w-]*(?:state-metrics|exporter))[a-z][a-z0-9-]{0,60}-[b-df-hj-np-tv-z0-9]{8,10}-[b-df-hj-np-tv-z0-9]{5})\b/;
-  const LONGEST_TEXT = 200_000;
+  // In an address, the anchor that its labels led to. The address's own anchor moves on as the reader does.
+  const OWNER = "for";
 
   function keyOf(name) {
     if (KEYS.includes(name.toLowerCase())) return name.toLowerCase();
-    const word = name.toLowerCase().replace(/^(?:my|the|your)[-_ ]|[^a-z]/g, "").replace(/(.)name$/, "$1");
+    if (name.includes(" ")) return undefined;
+    const word = name.toLowerCase().replace(/[^a-z]/g, "").replace(/(.)name$/, "$1");
     return KEYS.includes(word) ? word : Object.hasOwn(OTHER_NAMES, word) ? OTHER_NAMES[word] : undefined;
   }
 
-  // A group of alerts has each key several times, and the first alert counts.
   function from(pairs) {
+    const fit = pairs.filter(([name, value]) => keyOf(name) && value && value.length <= 253 && !/\p{C}/u.test(value));
+    // Prometheus moves a label aside like this when the exporter's own has the same name.
+    const rank = ([name]) => (name.startsWith("exported_") ? 0 : 1);
     const labels = {};
-    for (const [name, value] of pairs) {
-      const key = keyOf(name);
-      // Prometheus moves a label aside like this when the exporter's own has the same name.
-      if (key && value && /^exported_/.test(name) && !labels[`own ${key}`]) labels[key] = labels[`own ${key}`] = value;
-      if (key && value) labels[key] ??= value;
-    }
-    return Object.fromEntries(Object.entries(labels).filter(([key]) => KEYS.includes(key)));
+    for (const [name, value] of fit.sort((a, b) => rank(a) - rank(b))) labels[keyOf(name)] ??= value;
+    return labels;
   }
 
-  // A webhook lists several alerts, and some may be over.
-  function inWebhook(pasted) {
+  // `env` is the triage's.
+  const isLabel = (name) => name !== "env" && Boolean(keyOf(name));
+  const inQuery = (search) => from([...new URLSearchParams(search)].filter(([name]) => isLabel(name)));
+  const inText = (text) => globalThis.scNotification.read(text).firing[0]?.labels ?? {};
+
+  /** Those that may go into an address, and so into history and the host's logs. */
+  const shareable = (labels) => Object.fromEntries(Object.entries(labels).filter(([, value]) => globalThis.scSecrets.isPlain(value)));
+
+  function added(url, labels) {
+    const [page, anchor] = url.split("#");
+    const query = `${new URLSearchParams(shareable(labels))}`;
+    return `${page.split("?")[0]}${query && `?${query}`}${anchor ? `#${anchor}` : ""}`;
+  }
+
+  /** The query without the labels, or what says whose they are. */
+  const without = (search) => new URLSearchParams([...new URLSearchParams(search)].filter(([name]) => !isLabel(name) && name !== OWNER));
+
+  function rewrite(query) {
+    const search = `${query}`.replaceAll("%2C", ",");
     try {
-      const { alerts } = JSON.parse(pasted);
-      const { labels } = alerts.find(({ status }) => status !== "resolved") ?? alerts[0];
-      return from(Object.entries(labels).filter((pair) => typeof pair[1] === "string" && isFit(pair)));
+      history.replaceState(history.state, "", location.pathname + (search && `?${search}`) + location.hash);
+    } catch {
+      // Some browsers refuse this for a file. What the page shows does not depend on it.
+    }
+  }
+
+  function elementAt(anchor) {
+    try {
+      return document.getElementById(anchor) ?? document.getElementById(decodeURIComponent(anchor));
     } catch {
       return null;
     }
   }
 
-  function inText(pasted) {
-    const text = pasted.slice(0, LONGEST_TEXT).replace(/\\[nrt]/g, " ");
-    const pairs = Array.from(text.matchAll(PAIR), ([, key, value]) => [key, value.replace(/[.:]+$/, "")]);
-    const names = pairs.filter(([key]) => key === "alertname");
-    const other = names.find(([, name]) => name !== names[0][1]);
-    const [, namespace, pod] = POD.exec(text) ?? [];
-    const guessed = [["namespace", namespace], ["pod", pod?.replace(/\.$/, "")], ["pod", TITLE.exec(text)?.[1]]];
-    return inWebhook(pasted) ?? from([...pairs.slice(0, other ? pairs.indexOf(other) : undefined), ...guessed]);
+  let last;
+  /** The labels of the address, and the part of the page that they belong to. In a pack, that may be none. */
+  function inAddress() {
+    if (last?.search !== location.search) {
+      const query = new URLSearchParams(location.search);
+      const labels = inQuery(location.search);
+      const anchor = query.get(OWNER) ?? location.hash.slice(1);
+      const part = elementAt(anchor)?.closest(".sc-runbook, .sc-pack-service");
+      if (part && !query.has(OWNER) && Object.keys(labels).length) rewrite(new URLSearchParams([...query, [OWNER, anchor]]));
+      last = { search: location.search, labels, owner: part ?? (document.querySelector(".sc-pack") ? null : document) };
+    }
+    return last;
   }
 
-  const isFit = ([key, value]) => key !== "env" && value.length <= 253 && !/\p{C}/u.test(value);
-  const inQuery = (search) => from([...new URLSearchParams(search)].filter(isFit));
-
-  function valueFor(field, labels) {
-    // A Job's name is `job_name`. The label `job` is what Prometheus scraped.
-    const key = /^\W*job.?name$/i.test(field) ? "job_name" : keyOf(field.replace(/^\$/, ""));
-    return key === "job" ? (labels.job_name ?? labels.job) : labels[key];
-  }
-
-  function added(url, labels) {
-    const [page, anchor] = url.split("#");
-    const query = `${new URLSearchParams(labels)}`;
-    return page && query ? `${page.split("?")[0]}?${query}${anchor ? `#${anchor}` : ""}` : url;
-  }
-
-  return { KEYS, WORKLOADS, added, inQuery, inText, valueFor, current: inQuery(globalThis.location?.search ?? "") };
+  return { KEYS, WORKLOADS, added, from, inAddress, inQuery, inText, keyOf, rewrite, shareable, without, current: inQuery(globalThis.location?.search ?? "") };
 })();

@@ -535,13 +535,15 @@
    * each with a `reason` (alert, name, quote, words, host, service or first), a `service` unless it is of none and,
    * unless it is the service itself, a `runbook`. An alert's own page stands as a runbook, with `isAlert`.
    * A host's match also has a `summary`, and `lines` that are each the text before an address, it, and the text after.
+   * The function's `knows` tells whether a runbook or an alert has a word.
    */
   globalThis.createLookup = (services, { runbooks = [], alerts = [] } = {}) => {
     const index = buildIndex(services, runbooks, alerts);
-    return (text, labels = {}) => {
+    const lookup = (text, labels = {}) => {
       const query = readQuery(index, text, labels);
       return { matches: answer(index, query).slice(0, MAX_RESULTS), highlight: (shown) => highlight(query.terms, shown) };
     };
+    return Object.assign(lookup, { knows: (word) => !termOf(word) || index.ids.has(termOf(word)) });
   };
   globalThis.servicesNamedBy = servicesNamedBy;
 })();

@@ -1,32 +1,47 @@
-// Offers an alert's labels to a runbook. They fill its fields in plain sight, and never choose an environment.
-window.scOffer = (inputs, environments, choice, redraw) => {
+// Offers an alert's labels to the runbook that they led to. They fill its fields in plain sight, and never choose an environment.
+window.scOffer = (section, inputs, environments, choice, redraw) => {
   const { button, make } = window.scControls;
   const element = make("div", { className: "sc-offer", role: "status", hidden: true });
+  const meanings = window.scCommands.labelsIn?.(section) ?? new Map();
   const given = new Map();
-  let labels;
+  const accepted = new Set();
+  let labels = {};
+
+  // What the reader types is their own.
+  for (const [name, input] of inputs) input.addEventListener("input", () => given.delete(name), { capture: true });
 
   function clear() {
-    for (const [name, input] of inputs) if (given.get(name) === input.value) input.value = "";
+    for (const [name, input] of inputs) if (given.has(name)) input.value = "";
     given.clear();
+    accepted.clear();
   }
 
   function take() {
-    labels = window.scLabels.current;
-    clear();
-    for (const [name, input] of inputs) {
-      const value = window.scLabels.valueFor(name, labels);
-      if (value && !input.value) given.set(name, value);
-      input.value ||= value ?? "";
+    const address = window.scLabels.inAddress();
+    const offered = address.owner?.contains(section) ? address.labels : {};
+    if (JSON.stringify(offered) !== JSON.stringify(labels)) {
+      labels = offered;
+      clear();
+      for (const [name, label] of meanings) if (Object.hasOwn(labels, label)) given.set(name, labels[label]);
     }
+    // After Back, a browser may have emptied the form.
+    for (const [name, input] of inputs) if (given.has(name)) input.value = given.get(name);
   }
 
-  function valuesLine(names) {
-    const values = names.flatMap((name) => [make("code", {}, `${name} = ${given.get(name)}`), " "]);
+  function accept(names) {
+    for (const name of names) accepted.add(name);
+    redraw();
+  }
+
+  function valuesLines(waiting) {
+    const values = [...given].flatMap(([name, value]) => [make("code", {}, `${name} = ${value}`), " "]);
     const clearer = button("Clear them", () => {
       clear();
       redraw();
     });
-    return make("p", {}, "From the alert, so check them: ", ...values, clearer);
+    const lines = [make("p", {}, "From the alert, so check them: ", ...values, clearer)];
+    if (!waiting) return lines;
+    return [...lines, make("p", {}, "Until you accept them, they fill only the steps that read. ", button("Accept them", () => accept(given.keys())))];
   }
 
   function environmentLine() {
@@ -38,26 +53,39 @@ window.scOffer = (inputs, environments, choice, redraw) => {
     return [make("p", {}, text, meant ? button(`Choose ${meant.name}`, () => choice.choose(meant.name)) : "")];
   }
 
-  // Returns the fields that still hold a value from outside.
-  function draw() {
-    if (labels !== window.scLabels.current) take();
-    const names = inputs.filter(([name, input]) => given.get(name) === input.value).map(([name]) => name);
-    const lines = [...(names.length ? [valuesLine(names)] : []), ...environmentLine()];
-    if (lines.map((line) => line.textContent).join("") !== element.textContent) element.replaceChildren(...lines);
-    element.hidden = !lines.length;
-    return names;
+  // Returns the fields whose value is from outside, and not yet accepted.
+  function pending() {
+    take();
+    return [...given.keys()].filter((name) => !accepted.has(name));
   }
 
-  return { draw, element };
+  function draw(waiting) {
+    const lines = [...(given.size ? valuesLines(waiting) : []), ...environmentLine()];
+    if (lines.map((line) => line.textContent).join("") !== element.textContent) element.replaceChildren(...lines);
+    element.hidden = !lines.length;
+  }
+
+  return { accept, draw, element, pending };
 };
 
 // On the page of an alert or a runbook, links keep the labels, and the service that they name is looked up.
 (() => {
-  const { added, current } = window.scLabels;
-  if (!document.currentScript.isConnected || !Object.keys(current).length) return;
-  for (const link of document.querySelectorAll("a.sc-with-labels")) link.href = added(link.getAttribute("href"), current);
+  const { added, current, inAddress } = window.scLabels;
+  const own = document.currentScript;
+  if (!own.isConnected) return;
+  let changed = [];
+  function labelLinks() {
+    for (const [link, href] of changed) link.setAttribute("href", href);
+    const { labels, owner } = inAddress();
+    const links = Object.keys(labels).length && owner ? owner.querySelectorAll("a.sc-with-labels") : [];
+    changed = Array.from(links, (link) => [link, link.getAttribute("href")]);
+    for (const [link, href] of changed) link.setAttribute("href", added(href, labels));
+  }
+  labelLinks();
+  // Only a pack gets other labels without being loaded again.
+  addEventListener("sc-labels", () => own.isConnected && labelLinks());
   const box = document.getElementById("sc-named");
-  if (!box) return;
+  if (!box || !Object.keys(current).length) return;
   const script = Object.assign(document.createElement("script"), { src: box.dataset.bundle });
   script.addEventListener("load", () => {
     const { make } = window.scControls;

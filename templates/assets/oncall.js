@@ -1,4 +1,4 @@
-// The forms and results of the lookup and the triage. The URL holds the state.
+// The forms and results of the lookup and the triage. The address holds the triage's state, and nothing that was pasted.
 (() => {
   // Under instant navigation, a script may arrive after its page has been left.
   // The page of an alert loads this for the data alone.
@@ -7,8 +7,7 @@
   const RISKS = { read: "Read-only", unknown: "Unclassified steps", change: "Makes changes", destructive: "Destructive" };
   const MAX_CHOICES = 60;
   const MAX_LINKS = 6;
-  // Servers refuse an address much longer than this.
-  const MAX_QUERY_IN_URL = 6000;
+  const MAX_ALERTS = 20;
   const byId = (id) => document.getElementById(id);
   const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -56,28 +55,18 @@
     const state = new URLSearchParams(location.search);
     if (value) state.set(name, value);
     else state.delete(name);
-    const query = state.toString().replaceAll("%2C", ",");
-    try {
-      history.replaceState(history.state, "", location.pathname + (query && `?${query}`) + location.hash);
-    } catch {
-      // Some browsers refuse this for a file. The answer on the page does not depend on it.
-    }
+    scLabels.rewrite(state);
   }
 
-  /** The theme's search takes `?q=` for its own if it is there when the theme starts, which is after this script. */
-  function hideQueryFromTheme(restore) {
+  /** The theme's search takes `?q=` for its own if the address could not be changed before the theme started. */
+  function closeThemesSearch() {
     const toggle = byId("__search");
-    if (document.readyState !== "loading") return;
-    remember("q", "");
     // On the window, this comes after every listener that a theme has on the document.
     window.addEventListener("DOMContentLoaded", () => {
-      // It is open only where the address could not be changed.
-      if (toggle?.checked) {
-        document.querySelector(".md-search__form")?.reset();
-        document.activeElement.blur();
-        if (toggle.checked) toggle.click();
-      }
-      restore();
+      if (!toggle?.checked) return;
+      document.querySelector(".md-search__form")?.reset();
+      document.activeElement.blur();
+      if (toggle.checked) toggle.click();
     }, { once: true });
   }
 
@@ -135,35 +124,84 @@
     }[reason];
   }
 
+  /** What is known of a notification besides its firing alerts. */
+  function remarksOn({ firing, resolved, announced, isCut }) {
+    return [
+      resolved.length && `${counted(resolved.length, "resolved alert")} left out.`,
+      announced > firing.length && `The title counts ${announced} firing alerts, but the text does not list them all.`,
+      firing.length > 1 && firing.some(({ hasStatus }) => !hasStatus) && "The text does not say which are still firing.",
+      isCut && "The text is too long, so its end was not read.",
+    ].filter(Boolean);
+  }
+
+  /** The best result, as a title and a link. */
+  function leadOf({ matches: [best], labels }) {
+    if (!best) return [];
+    const title = [best.runbook?.title, best.service?.name].filter(Boolean).join(" \u00b7 ");
+    return [[title, scLabels.added((best.runbook ?? best.service).url, labels)]];
+  }
+
+  const listOf = ({ matches, highlight, labels }, first) => matches.length && results(matches, first, "runbooks", (match) => matchItem(match, highlight, labels));
+
+  function alertItem(answer) {
+    const { alertname = answer.matches[0]?.alert ?? "An alert", ...labels } = answer.labels;
+    return element("div", { className: "sc-alert" },
+      element("h3", {}, alertname),
+      element("p", { className: "sc-alert-labels" }, Object.entries(labels).map(([key, value]) => [element("code", {}, `${key} = ${value}`), " "])),
+      quiet(lookupStatus(answer.matches)), listOf(answer, 3));
+  }
+
+  function showLookup(lookup, text, isFromLink) {
+    const notification = scNotification.read(text);
+    const { firing, resolved } = notification;
+    const show = (status, ...content) => present("lookup-results", status.join(" "), ...content);
+    const share = (answers) => scShare(() => answers().flatMap(leadOf));
+    const showOne = (answer, before, after) =>
+      show([...before, lookupStatus(answer.matches), ...after], listOf(answer, 8), answer.matches.length && share(() => [answer]));
+
+    // Only an alert's labels go on to its runbook. In a log line, the same words may mean anything.
+    const whole = !notification.isSure && lookup(text, firing[0]?.labels ?? {});
+    const named = whole?.matches?.[0]?.alert;
+    if (whole && !((named || isFromLink) && firing.length + resolved.length)) return showOne({ ...whole, labels: {} }, [], []);
+    if (!firing.length) {
+      const answer = lookup(resolved.map(({ labels, text }) => labels.alertname ?? text).join("\n"));
+      return showOne({ ...answer, labels: {} }, [`Nothing is firing: the text has only ${counted(resolved.length, "resolved alert")}.`], []);
+    }
+
+    // A template may name the alert once, above all of them.
+    const names = new Set([named, ...[...firing, ...resolved].map(({ labels }) => labels.alertname)].filter(Boolean));
+    function answerTo({ labels, text }) {
+      const answer = lookup(text, labels);
+      const isNameless = !labels.alertname && !answer.matches[0]?.alert && names.size === 1;
+      return { ...(isNameless ? lookup(`${[...names]}\n${text}`, labels) : answer), labels };
+    }
+    if (firing.length === 1) return showOne(answerTo(firing[0]), [], remarksOn(notification));
+    const isKnown = firing.every(({ hasStatus }) => hasStatus);
+    show([`${counted(firing.length, isKnown ? "firing alert" : "alert")}.`, ...remarksOn(notification)],
+      paged(element("div"), firing, MAX_ALERTS, "alerts", (alert) => alertItem(answerTo(alert))), share(() => firing.map(answerTo)));
+  }
+
   function startLookup(asked) {
-    const lines = Object.entries(scLabels.current).map(([key, value]) => `${key} = ${value}`);
-    const isFromLink = lines.length > 0;
-    const initial = isFromLink ? [...(asked ? [asked] : []), ...lines].join("\n") : asked;
+    // In a pack, the labels of the address may be those of a runbook.
+    const { labels, owner } = scLabels.inAddress();
+    const lines = owner && owner !== document ? [] : Object.entries(labels).map(([key, value]) => `${key} = ${value}`);
+    const initial = [...(asked ? [asked] : []), ...lines].join("\n");
+    const query = lines.length ? scLabels.without(location.search) : new URLSearchParams(location.search);
+    query.delete("q");
+    query.delete("text");
+    if (asked !== null || lines.length) scLabels.rewrite(query);
+    if (asked !== null) closeThemesSearch();
+
     const field = byId("lookup-text");
     let lookup;
     const prepare = () => (lookup ??= createLookup(services, window.serviceCatalog));
     function show() {
-      const found = scLabels.inText(field.value);
-      const { matches, highlight } = field.value.trim() ? prepare()(field.value, found) : { matches: [] };
-      // Only an alert's labels go on to its runbook. In a log line, the same words may mean anything.
-      const labels = matches[0]?.alert || found.alertname || (isFromLink && field.value === initial) ? found : {};
-      scLabels.current = labels;
-      dispatchEvent(new Event("sc-labels"));
-      if (!highlight) return present("lookup-results", "");
-      present("lookup-results", lookupStatus(matches), matches.length && results(matches, 8, "runbooks", (match) => matchItem(match, highlight, labels)));
+      if (field.value.trim()) showLookup(prepare(), field.value, lines.length > 0 && field.value === initial);
+      else present("lookup-results", "");
+      scPasted.keep(field.value, (word) => prepare().knows?.(word));
     }
-    function save() {
-      let text = field.value.trim().slice(0, MAX_QUERY_IN_URL);
-      while (new URLSearchParams({ text }).toString().length > MAX_QUERY_IN_URL) text = text.slice(0, text.length * 0.9);
-      for (const key of scLabels.KEYS) if (new URLSearchParams(location.search).has(key)) remember(key, "");
-      remember("q", text);
-    }
-    field.addEventListener("input", () => {
-      show();
-      save();
-    });
-    field.value = initial ?? "";
-    if (asked !== null) hideQueryFromTheme(save);
+    field.addEventListener("input", show);
+    field.value = initial || scPasted.recall();
     show();
     // The index is ready by the time that someone has pasted.
     setTimeout(prepare);
@@ -294,7 +332,8 @@
     function change(action) {
       action();
       show();
-      remember("down", [...[...red].map((at) => services[at].slug), ...unknown].join(","));
+      // What names no service may be anything that was pasted.
+      remember("down", [...red].map((at) => services[at].slug).join(","));
     }
 
     filter.addEventListener("input", showChoices);
@@ -317,9 +356,7 @@
     form.addEventListener("submit", (event) => event.preventDefault());
     form.hidden = false;
   }
-  // The box on the home page says `text`, as the table of services does.
-  if (state.has("text")) remember("text", "");
-  startLookup(state.get("q") ?? state.get("text"));
+  startLookup(state.get("q") ?? state.get("text") ?? window.scAsk?.take() ?? null);
   startTriage(state.getAll("down").join(","), state.get("env"));
   // A shared address opens on its answer, which on a phone is a screen or two down.
   const answer = byId(state.has("down") ? "triage-results" : "lookup-results");

@@ -55,8 +55,25 @@
 
   function arrive() {
     clearTimeout(timer);
+    dispatchEvent(new Event("sc-labels"));
     show(document.getElementById(history.state?.shown)?.parentElement);
     hold(history.state?.place ?? (location.hash ? linked() : { id: "top" }));
+  }
+
+  // A result's labels replace those of the address. Left to itself, the browser would load the whole pack again for that.
+  function follow(link) {
+    const { inQuery, without } = window.scLabels;
+    const own = link.getAttribute("href").startsWith("?") ? inQuery(link.search) : {};
+    const query = `${new URLSearchParams([...without(location.search), ...Object.entries(own)])}`;
+    try {
+      history.pushState(null, "", location.pathname + (query && `?${query}`) + link.hash);
+    } catch {
+      return false;
+    }
+    // Only a navigation moves `:target`.
+    location.replace(location.href);
+    dispatchEvent(new Event("sc-labels"));
+    return true;
   }
 
   pack.classList.add("sc-one-at-a-time");
@@ -74,9 +91,10 @@
   addEventListener("beforeunload", save);
   addEventListener("popstate", arrive);
   addEventListener("click", (event) => {
-    const link = event.target.closest("a[href^='#']");
+    const link = event.target.closest("a[href^='#'], a[href^='?']");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     save();
+    if (link.matches("[href^='?'], .sc-results a") && follow(link)) event.preventDefault();
     setTimeout(() => {
       hold(linked());
       if (bar?.contains(link)) document.getElementById("lookup-text")?.focus({ preventScroll: true });

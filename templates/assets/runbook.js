@@ -39,7 +39,7 @@
     const ownRisk = Object.keys(HEADINGS).find((risk) => badge?.matches(`.sc-${risk}`));
     const title = [...heading.childNodes].filter((node) => !node.matches?.(".sc-badge, .headerlink")).map((node) => node.textContent).join("").trim();
     const known = JSON.parse(section.dataset.environments ?? "null");
-    const steps = elements.map((element) => window.scSteps.enhance(element, { service: service.dataset.name, runbook: title, ticks, known }));
+    const steps = elements.map((element) => window.scSteps.enhance(element, { service: service.dataset.name, runbook: title, ticks, known, accept: (names) => offer.accept(names) }));
 
     // With autocomplete off, the browser keeps no value in its history or on disk.
     const inputs = window.scCommands.namesIn(section).map((name) =>
@@ -48,19 +48,23 @@
     const labels = [...(select ? [["Environment", select]] : []), ...inputs].map((pair) => make("label", {}, ...pair));
     const fields = make("div", { className: "sc-fields" }, ...labels);
     // The first steps may be in a closed tab or note, and the fields serve all of them.
-    const offer = window.scOffer(inputs, environments, choice, draw);
+    const offer = window.scOffer(section, inputs, environments, choice, draw);
     if (labels.length) [...section.children].find((child) => child.contains(elements[0])).before(offer.element, fields);
     const { actions, drawActions } = actionsOf(steps, service.dataset, ticks, () => choice.among(environments)?.name);
     section.append(actions);
 
     function draw() {
       const environment = choice.among(environments);
-      const outside = offer.draw();
+      const outside = offer.pending();
       const values = new Map(inputs.map(([name, input]) => [name, input.value.trim()]));
       if (select) select.value = environment?.name ?? "";
       service.classList.toggle("sc-production", Boolean(environment?.production));
-      for (const step of steps) step.draw(values, environment, outside);
+      // `POD=<pod>` changes nothing itself, but a later step may change `$POD`.
+      const changing = steps.filter((step) => step.riskWith(values) !== "read").flatMap((step) => step.variables.used);
+      const isPassedOn = steps.some((step) => step.variables.set.some((name) => changing.includes(name)));
+      for (const step of steps) step.draw(values, environment, outside, isPassedOn);
       const shown = steps.filter(({ element }) => !element.hidden);
+      offer.draw(shown.some((step) => step.waitsFor.length));
       const needed = new Set(window.scCommands.namesIn(section, ".sc-step:not([hidden])"));
       for (const [name, input] of inputs) input.parentElement.hidden = !needed.has(name);
       const risk = worst([ownRisk, ...shown.map((step) => step.risk)]);

@@ -1,6 +1,6 @@
 // One step: its mark, its tick, its Copy button and what it says, all drawn from one environment and one set of values.
 window.scSteps = (() => {
-  const { fill, filled, refusesValue, textOf, unfilled, withoutSecrets } = window.scCommands;
+  const { fill, refusesValue, textOf, unfilled, withoutSecrets } = window.scCommands;
   const { button, copy, make, relabel, say } = window.scControls;
   const RISKS = ["read", "unknown", "change", "destructive"];
   const worst = (risks) => RISKS.findLast((risk) => risks.includes(risk));
@@ -24,7 +24,7 @@ window.scSteps = (() => {
     return "Copied";
   }
 
-  function enhance(element, { service, runbook, ticks, known }) {
+  function enhance(element, { service, runbook, ticks, known, accept }) {
     const command = element.querySelector(".sc-command");
     const number = element.querySelector(".sc-step-head > a").textContent;
     const text = element.querySelector(".sc-step-text").textContent.trim();
@@ -33,9 +33,11 @@ window.scSteps = (() => {
     const ownRisk = element.dataset.risk;
     const raising = JSON.parse(element.dataset.raising ?? "[]");
     const only = JSON.parse(element.dataset.environments ?? "null");
-    const step = { element, risk: ownRisk, notes: [], draw, recorder, absences, label };
+    const fields = unfilled(element);
+    const namesOf = (pattern) => Array.from(textOf(element).matchAll(pattern), (match) => match[1] ?? match[2]);
+    const variables = { set: namesOf(/(?:^|[\s;&(])(\w+)=|\b(?:for|read(?: -\w+)*) (\w+)/g), used: namesOf(/\$\{?(\w+)/g) };
+    const step = { element, risk: ownRisk, notes: [], waitsFor: [], variables, draw, recorder, absences, label, riskWith };
     let environment;
-    let outside = [];
 
     const id = () => (environment ? `${environment.name}\n${ownId}` : ownId);
     const hasContext = () => Boolean(environment?.context && element.querySelector("[data-option]"));
@@ -71,13 +73,12 @@ window.scSteps = (() => {
 
     function agreed() {
       const where = isAimed() ? ` It is aimed at ${environment.name}.` : "";
-      const why = step.risk === "destructive" ? "is destructive" : takesOutsideValue() ? "uses a value from the alert" : "lacks a value that you gave";
+      const why = step.risk === "destructive" ? "is destructive" : "lacks a value that you gave";
       return confirm(`This step of ${service} ${why}.${where} Copy it?\n\n${textOf(element)}\n\n${[...absences(), ...step.notes].join(" ")}`.trim());
     }
 
     // Left in SQL, `'<secret>'` is valid and would become the password.
-    const asksFirst = () => step.risk === "destructive" || (step.risk === "change" && refusesValue?.(element)) || takesOutsideValue();
-    const takesOutsideValue = () => step.risk !== "read" && Boolean(filled?.(element).some((name) => outside.includes(name)));
+    const asksFirst = () => step.risk === "destructive" || (step.risk === "change" && refusesValue?.(element));
     const copier = command && button("Copy", () => (!asksFirst() || agreed() ? copySteps([step], command, step.notes) : undefined));
     command?.append(copier);
 
@@ -96,9 +97,15 @@ window.scSteps = (() => {
       time.textContent = tick ? `Done ${new Date(tick.time).toLocaleString([], { dateStyle: "short", timeStyle: "short" })}` : "Done";
     }
 
+    const raisedBy = (values) => raising.filter(([name, pattern]) => values.get(name) && new RegExp(`^(?:${pattern})$`, "i").test(values.get(name)));
+
+    function riskWith(values) {
+      return worst([ownRisk, ...raisedBy(values).map(([, , risk]) => risk)]);
+    }
+
     function drawRisk(values) {
-      const raised = raising.filter(([name, pattern]) => values.get(name) && new RegExp(`^(?:${pattern})$`, "i").test(values.get(name)));
-      step.risk = element.dataset.risk = worst([ownRisk, ...raised.map(([, , risk]) => risk)]);
+      const raised = raisedBy(values);
+      step.risk = element.dataset.risk = riskWith(values);
       mark(element.querySelector(".sc-step-head > .sc-badge"), step.risk, step.risk);
       if (step.risk !== ownRisk) step.notes.push(`The value of ${raised.find(([, , risk]) => risk === step.risk)[0]} raises this step to ${step.risk}.`);
       const isGrave = Boolean(environment?.production) && step.risk !== "read";
@@ -110,15 +117,35 @@ window.scSteps = (() => {
       command.classList.toggle("sc-grave", isGrave);
     }
 
-    function draw(values, chosen, fromOutside = []) {
+    let question;
+    function drawQuestion(values) {
+      const said = step.waitsFor.map((name) => `${name} = ${values.get(name)}`).join(", ");
+      if (said === (question?.dataset.said ?? "")) return;
+      question?.remove();
+      question = null;
+      if (!said) return;
+      const accepter = button("Accept", () => {
+        accept(step.waitsFor);
+        copier.focus();
+      });
+      question = make("div", { className: "sc-question" }, make("span", {}, "The alert says ", make("samp", {}, said), ". Is that what this step is to act on?"), accepter);
+      question.dataset.said = said;
+      element.insertBefore(question, element.querySelector(":scope > .sc-expect"));
+    }
+
+    // `outside` are the fields whose value the reader has not accepted.
+    function draw(offered, chosen, outside = [], isPassedOn = false) {
       environment = chosen;
-      outside = fromOutside;
       element.hidden = Boolean(only) && isSettled() && !only.includes(environment.name);
       drawTick();
       if (!command) return;
+      const mayChange = riskWith(offered) !== "read" || (isPassedOn && variables.set.length > 0);
+      step.waitsFor = mayChange ? fields.filter((name) => outside.includes(name)) : [];
+      const values = new Map([...offered].filter(([name]) => !step.waitsFor.includes(name)));
       step.notes = fill(element, values, environment);
       drawRisk(values);
       say(command, step.notes);
+      drawQuestion(offered);
     }
 
     return step;

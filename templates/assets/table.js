@@ -76,13 +76,18 @@
       (option ?? field.appendChild(new Option(value))).selected = true;
     } else field.value = value;
   }
+  // Words that match no service may be anything that was pasted, and stay out of the address.
+  const keep = ({ name, value }) => remember(name, name === "text" && rows.every(({ element }) => element.hidden) ? "" : value);
+  const asked = window.scAsk?.take();
+  if (asked) form.elements.text.value = asked;
   form.addEventListener("input", ({ target }) => {
-    remember(target.name, target.value);
     filter();
+    keep(target);
   });
   form.addEventListener("submit", (event) => event.preventDefault());
   form.hidden = false;
   filter();
+  if (asked) keep(form.elements.text);
   // On the scorecard, a count leads to a table that is further down.
   if (state.has("owner") && !location.hash && form.offsetTop > innerHeight / 3 && form.elements.missing) form.previousElementSibling.scrollIntoView();
 })();

@@ -7,7 +7,7 @@
   }, true);
 
   // Instant navigation ties a link within the page to the query as it was on arrival, and ignores a link that only
-  // changes the query. Our filters and the lookup keep their state there. A search result has a query of its own.
+  // changes the query. Our filters and the triage keep their state there. A search result has a query of its own.
   const script = document.currentScript;
   document.addEventListener("click", ({ target }) => {
     const link = script.isConnected && target.closest?.("a[href]:not(.md-search a)");

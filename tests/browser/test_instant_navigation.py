@@ -116,7 +116,8 @@ def test_a_link_within_the_page_keeps_the_lookup(page, home, is_reloaded):
         page.reload(wait_until="networkidle")
     page.fill("#lookup-text", "Look")
     page.locator("#incident-pack .headerlink").click()
-    expect(page).to_have_url(f"{home}oncall/?q=Look#incident-pack")
+    expect(page).to_have_url(f"{home}oncall/#incident-pack")
+    page.reload(wait_until="networkidle")
     expect(page.locator("#lookup-text")).to_have_value("Look")
 
 

@@ -28,7 +28,7 @@ def test_a_link_fills_the_lookup_and_leaves_the_themes_search_closed(page, examp
     expect(first(page, "lookup")).to_have_text("The database refuses new connections")
     expect(page.locator("#lookup-results mark", has_text="too many clients")).to_be_visible()
     expect(page.locator("#__search")).not_to_be_checked()
-    assert state(page) == {"q": ERROR, "down": "orders"}
+    assert state(page) == {"down": "orders"}
     assert address(page).endswith("#lookup")
     assert page.errors == page.outside == []
     first(page, "lookup").click()
@@ -46,11 +46,11 @@ def test_a_link_fills_the_lookup_and_leaves_the_themes_search_closed(page, examp
         ("\x1b[31mdeadlock detected\x1b[0m <img src=x>", "Reservations fail with"),
     ],
 )
-def test_typing_updates_the_results_and_the_address(page, example_url, text, title):
+def test_typing_updates_the_results_and_not_the_address(page, example_url, text, title):
     page.goto(f"{example_url}oncall/")
     page.fill("#lookup-text", text)
     expect(first(page, "lookup")).to_contain_text(title)
-    assert state(page) == {"q": text}
+    assert state(page) == {}
 
 
 def test_no_match_has_no_links(page, example_url):

@@ -22,7 +22,8 @@ from ..pages.kinds.service import service_document
 from ..pages.plan import Plan
 from ..pages.provenance import Provenance
 from .causes import causes_of
-from .finding import Match, runbooks_for, services_for
+from .finding import LONGEST_TEXT, Match, runbooks_for, services_for
+from .resolved import without_resolved
 
 _LONGEST_ANSWER = 12_000
 _MOST_SERVICES, _MOST_CAUSES, _MOST_RUNBOOKS = 25, 5, 5
@@ -85,12 +86,23 @@ class Answers:
         return self._stamped([verdict, bullets(lines)])
 
     def runbooks(self, text: str) -> str:
+        text, resolved = without_resolved(text)
+        over = counted(resolved, "resolved alert")
+        if resolved and not text.strip():
+            return self._stamped(
+                [f"Nothing is firing: the text has only {over}. For its runbook, give its name alone."]
+            )
+        remarks = [
+            f"{over} left out." if resolved else "",
+            f"Only the first {LONGEST_TEXT:,} characters were read." if len(text) > LONGEST_TEXT else "",
+        ]
         matches = runbooks_for(text, self._review, self._plan.layout)[:_MOST_RUNBOOKS]
         if not matches:
-            return self._stamped(["No runbook matches. Try the error message alone, or the name of the service."])
+            advice = "No runbook matches. Try the error message alone, or the name of the service."
+            return self._stamped([advice, *remarks])
         best, *others = matches
         rest = bullets(f"{with_ticks(m.title)}{f', of {code(m.slug)}' * bool(m.slug)} ({m.reason})" for m in others)
-        blocks = [rest and f"After the one below, these may fit:\n\n{rest}", *self._whole(best)]
+        blocks = [*remarks, rest and f"After the one below, these may fit:\n\n{rest}", *self._whole(best)]
         return self._stamped(blocks, self._plan.pages[best.folder].source)
 
     def _whole(self, match: Match) -> Iterator[str]:

@@ -18,7 +18,7 @@ _WORD = re.compile(r"[^\W_]+")
 _QUOTED = re.compile(r'`([^`]{3,})`|["“]([^"“”`]{3,})["”]')
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\$?\{[^{}]*\}|\.{3}|…|\*")
 _IGNORED = frozenset("a an the and or of to in on at by for from with is are was be it its this that not no".split())
-_LONGEST_TEXT = 20_000
+LONGEST_TEXT = 200_000
 
 
 class Match(NamedTuple):
@@ -56,7 +56,7 @@ def services_for(query: str, subject: Subject) -> list[Service]:
 
 def runbooks_for(text: str, subject: Subject, layout: Layout) -> list[Match]:
     """Best first. A service that the text names always offers its first response."""
-    text = text[:_LONGEST_TEXT]
+    text = text[:LONGEST_TEXT]
     phrase, words = _phrase(text), _words(text)
     terms, named = {*words, *pairwise(words)}, _named_in(phrase, subject)
     held = [(slug, f"services/{slug}", runbook) for slug, runbooks in subject.runbooks.items() for runbook in runbooks]

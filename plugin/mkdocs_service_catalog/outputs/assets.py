@@ -8,22 +8,22 @@ from markupsafe import Markup
 from ..loading.document import decoding
 
 # Each group is published as one file: under instant navigation, Material runs scripts in the order that they arrive.
-ONCALL_SCRIPTS = ("labels.js", "lookup.js", "triage.js", "oncall.js")
+_COMMON_SCRIPTS = ("secrets.js", "labels.js", "controls.js")
+ONCALL_SCRIPTS = (*_COMMON_SCRIPTS, "notification.js", "pasted.js", "share.js", "lookup.js", "triage.js", "oncall.js")
 RUNBOOK_SCRIPTS = (
-    "labels.js",
+    *_COMMON_SCRIPTS,
     "offer.js",
-    "secrets.js",
     "commands.js",
     "ticks.js",
-    "controls.js",
     "environment.js",
     "steps.js",
     "runbook.js",
 )
-PACK_SCRIPTS = ("pack_steps.js", *ONCALL_SCRIPTS, *RUNBOOK_SCRIPTS[1:], "pack.js")
+PACK_SCRIPTS = ("pack_steps.js", *ONCALL_SCRIPTS, *RUNBOOK_SCRIPTS[len(_COMMON_SCRIPTS) :], "pack.js")
 MAP_SCRIPTS = ("map_graph.js", "map_layout.js", "map_view.js", "map.js")
 EARLY_SCRIPT = "highlights.js"
 """It is written into every page, and is also in `theme.js` for a site that forbids inline scripts."""
+_THEME_SCRIPTS = (EARLY_SCRIPT, "fitting.js", "ask.js", "theme.js")
 STYLES = ("catalog.css", "runbook.css", "oncall.css")
 
 
@@ -41,13 +41,13 @@ class Assets:
         alone = {
             name: file
             for name, file in self._files.items()
-            if name not in (*PACK_SCRIPTS, *MAP_SCRIPTS, EARLY_SCRIPT, "fitting.js")
+            if name not in (*PACK_SCRIPTS, *MAP_SCRIPTS, *_THEME_SCRIPTS)
         }
         return {
             "runbook.bundle.js": self.joined(*RUNBOOK_SCRIPTS),
             "map.bundle.js": self.joined(*MAP_SCRIPTS),
             **alone,
-            "theme.js": self.joined(EARLY_SCRIPT, "fitting.js", "theme.js"),
+            "theme.js": self.joined(*_THEME_SCRIPTS),
         }
 
     def joined(self, *names: str) -> Markup:

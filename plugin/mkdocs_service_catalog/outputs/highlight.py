@@ -8,10 +8,11 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from ..runbooks.contexts import context_slots, slots_in
+from ..runbooks.fields import Field
 from ..runbooks.invocations import Invocation
 from ..runbooks.pipelines import QUOTED, plain_calls
-from ..runbooks.placeholders import label_variables, quotings
 from ..runbooks.shell import Script, parse
+from .public_fields import public_fields
 
 _KEYWORDS = "for in do done while until if then elif else fi case esac function export local | && || > >> << <<< $("
 _COLOURS = f"""
@@ -39,8 +40,7 @@ class CommandHtml(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def command_html(command: str, own_variables: frozenset[str] | None = None) -> CommandHtml:
-    """Given the variables that its runbook sets, any other that stands for a label is a field too."""
+def command_html(command: str, fields: tuple[Field, ...] = ()) -> CommandHtml:
     source, calls = command.encode(), plain_calls(command)
     contexts = slots_in(source, calls) if calls else context_slots(parse(command))
     holes = [(offset, offset, f'data-option="{option}"') for offset, option in contexts.slots]
@@ -49,14 +49,17 @@ def command_html(command: str, own_variables: frozenset[str] | None = None) -> C
     else:
         script = parse(command)
         colours = _coloured(script) if script.is_whole else []
-        variables = [] if own_variables is None else label_variables(script, own_variables)
-        fields = [*script.placeholders, *((node.start_byte, node.end_byte) for node in variables)]
-        for (start, end), quoting in zip(fields, quotings(script, variables), strict=True):
-            holes.append((start, end, f'class="sh-p" data-quoting="{quoting}"'))
+        public = public_fields(script, fields)
+        holes += ((field.start, field.end, _attributes(field, field in public)) for field in fields)
     holes.sort()
     # In a plain pipeline a context goes between words, and so splits no colour.
     marks = holes + (colours if calls else [piece for mark in colours for piece in _around(mark, holes)])
     return CommandHtml(_marked(source, sorted(marks)), _marked(source, holes, _SHORT), contexts.problem)
+
+
+def _attributes(field: Field, is_public: bool) -> str:
+    label = f' data-label="{escape(field.label)}"' if field.label else ""
+    return f'class="sh-p" data-quoting="{field.quoting}"{label}{" data-public" if is_public else ""}'
 
 
 def _marked(source: bytes, marks: list[_Mark], short: Mapping[str, str] | None = None) -> Markup:

@@ -9,7 +9,6 @@ from markupsafe import Markup
 from ..documents.document import Book
 from ..documents.urls import Urls
 from ..model.insights import Risk
-from ..runbooks.placeholders import set_by
 from ..runbooks.risk import raising_values
 from ..runbooks.runbook import FENCE_MARK, Given, Runbook, Step
 from .filters import ticks
@@ -68,7 +67,7 @@ def numbered(runbook: Runbook) -> list[list[tuple[Step, int, str]]]:
 
 def runbook_view(runbook: Runbook, book: Book, prose: Prose, urls: Urls, *, coloured: bool = True) -> RunbookView:
     anchor = urls.anchor(runbook.anchor)
-    own_variables = set_by(step.command for step in runbook.steps) if runbook.is_file else None
+    fields = runbook.fields
 
     def step_view(step: Step, number: int, suffix: str) -> StepView:
         render = prose.inline if step.is_markdown else ticks
@@ -76,7 +75,7 @@ def runbook_view(runbook: Runbook, book: Book, prose: Prose, urls: Urls, *, colo
         if step.environments:
             # Part of the text, so that an override of the template and the incident notes have it too.
             text = Markup('<strong class="sc-only">In {}:</strong> {}').format(", ".join(step.environments), text)
-        html = command_html(step.command, own_variables)
+        html = command_html(step.command, fields.get(step.command, ()))
         command = html.coloured if coloured else html.bare
         return StepView(
             step, number, anchor + suffix, text, expect, step.risk, command, html.problem, raising_values(step.command)
