@@ -34,6 +34,8 @@ TEMPLATES = {name.partition(".")[0]: _default(name) for name in LISTING} | {
     "slack with bullets": TITLE
     + "{{ range .Alerts }}\n*Alert:* {{ .Annotations.summary }}\n*Status:* {{ .Status }}\n*Details:*\n"
     "{{ range .Labels.SortedPairs }} • *{{ .Name }}:* `{{ .Value }}`\n{{ end }}{{ end }}",
+    "status last": "{{ range .Alerts }}{{ range .Labels.SortedPairs }}{{ .Name }}: {{ .Value }}\n{{ end }}"
+    "Status: {{ .Status }}\n\n{{ end }}",
     "a line each": "{{ range .Alerts }}[{{ .Status | toUpper }}] "
     "{{ range .Labels.SortedPairs }}{{ .Name }}={{ .Value }} {{ end }}\n{{ end }}",
 }

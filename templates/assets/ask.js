@@ -2,8 +2,9 @@
 window.scAsk = (() => {
   const KEY = "service-catalog.asked";
 
-  document.querySelector("form.sc-ask[method=dialog]")?.addEventListener("submit", (event) => {
+  document.addEventListener("submit", (event) => {
     const { target: form, submitter } = event;
+    if (!form.matches(".sc-ask[method=dialog]")) return;
     event.preventDefault();
     try {
       sessionStorage.setItem(KEY, form.elements.text.value);

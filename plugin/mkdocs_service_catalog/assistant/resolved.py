@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 _JSON_TOKEN = re.compile(
     r"""["']([\w./-]{1,100})["']\s{0,9}:\s{0,99}("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|[{\[])|[{}\[\]]"""
@@ -15,6 +16,7 @@ _MARK = re.compile(
     r"(?:firing|resolved)(?: alerts?| instances?)?)[^a-zA-Z\n]{0,30}$",
     re.MULTILINE,
 )
+_PARAGRAPH = re.compile(r"^[^\w\n]*(?:$|Alert\b)", re.MULTILINE)
 _LIST = re.compile(r"\balertname\W{0,3}[=:]")
 
 
@@ -56,16 +58,16 @@ def _json_alerts(text: str) -> list[tuple[str, bool]]:
 
 def _in_sections(text: str) -> tuple[str, int]:
     marks = list(_MARK.finditer(text))
-    ends = [*(mark.start() for mark in marks[1:]), len(text)]
+    starts = [_start(mark, marks[at - 1].end() if at else 0) for at, mark in enumerate(marks)]
     # A channel may hold an alert several times, and its last word counts.
     latest = {mark["subject"].strip(): mark["title"] for mark in marks if mark["title"]}
     firing, over, title = [], Counter[str](), ""
-    for mark, end in zip(marks, ends, strict=False):
-        section = text[mark.start() : end]
+    for mark, (start, end) in zip(marks, pairwise([*starts, len(text)]), strict=True):
+        section = text[start:end]
         title = mark["subject"].strip() if mark["title"] else title
         if "resolved" in (mark["title"] or mark[0]).lower():
             # A template may write the heading although nothing is under it.
-            if mark["title"] or re.search(r"[=:] ?\w", text[mark.end() : end]):
+            if mark["title"] or re.search(r"[=:]\W{0,4}\w", section.replace(mark[0], "", 1)):
                 over[title] += len(_LIST.findall(section))
         elif latest.get(title) != "RESOLVED":
             firing.append(section)
@@ -73,6 +75,14 @@ def _in_sections(text: str) -> tuple[str, int]:
     if not over or not (latest or _LIST.search(text)):
         return text, 0
     # What stands before the first mark is chat or a summary, unless it is an alert whose heading was cut off.
-    before = text[: marks[0].start()]
+    before = text[: starts[0]]
     firing.insert(0, before if "Labels" in before else "")
     return "".join(firing), sum(max(count, 1) for count in over.values())
+
+
+def _start(mark: re.Match[str], earliest: int) -> int:
+    """A heading speaks of what follows it, and a line such as `Status: resolved` of its whole paragraph."""
+    if "status" not in mark[0].lower():
+        return mark.start()
+    found = [each.start() for each in _PARAGRAPH.finditer(mark.string, earliest, max(mark.start() - 1, earliest))]
+    return found[-1] if found else mark.start() if earliest else 0
