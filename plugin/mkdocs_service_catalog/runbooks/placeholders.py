@@ -1,7 +1,7 @@
 """How a value must be quoted at each placeholder, so that it stays a value."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from tree_sitter import Node
@@ -18,28 +18,12 @@ _READS_CODE = frozenset(
 )
 _FILTERS = frozenset({"awk", "sed"})
 """These take their code as an argument, so what is piped to them is data."""
-_KINDS = "namespace|pod|container|node|instance|job|service|deployment|statefulset|daemonset|pvc"
-_NAME = rf"((?i:ns|(?:{_KINDS})(?:_?name)?|name))"
-_LABEL = re.compile(rf"\${_NAME}|\$\{{{_NAME}\}}")
-_SETS = re.compile(r"(?<![^\s;&(])(\w+)=|\bfor (\w+)|\bread(?: -\w+)* (\w+)(?: (\w+))?(?: (\w+))?")
 _QUOTES: dict[str, Quoting] = {"raw_string": "single", "string": "double"}
 _COMPARES_NUMBERS = re.compile(r"\s-(?:eq|ne|[lg][te])\s")
 _UNQUOTABLE = frozenset(
     "heredoc_body heredoc_start ansi_c_string arithmetic_expansion expansion simple_expansion comment subscript "
     "c_style_for_statement".split()
 )
-
-
-def set_by(commands: Iterable[str]) -> frozenset[str]:
-    """The variables that these give a value."""
-    return frozenset(name for command in commands for names in _SETS.findall(command) for name in names if name)
-
-
-def label_variables(script: Script, own: Container[str]) -> list[Node]:
-    """Those such as `$POD` that stand for an alert's label, unless they are the runbook's own."""
-    nodes = script.find("[(simple_expansion) (expansion)] @node") if script.is_whole else []
-    named = ((node, _LABEL.fullmatch(script.text(node))) for node in nodes)
-    return [node for node, name in named if name and (name[1] or name[2]) not in own]
 
 
 def quotings(script: Script, variables: Sequence[Node] = ()) -> list[Quoting]:
