@@ -39,7 +39,7 @@ TEMPLATES = {name.partition(".")[0]: _default(name) for name in LISTING} | {
     "a line each": "{{ range .Alerts }}[{{ .Status | toUpper }}] "
     "{{ range .Labels.SortedPairs }}{{ .Name }}={{ .Value }} {{ end }}\n{{ end }}",
 }
-FORMS = [*TEMPLATES, "email", "one line", "pagerduty event", "webhook", "fence", "sorted", "curled", "logged"]
+FORMS = [*TEMPLATES, "email", "one line", "quoted", "pagerduty event", "webhook", "fence", "sorted", "curled", "logged"]
 
 
 def alert(status, **labels):
@@ -89,6 +89,8 @@ class Notifications:
                 return unescape(re.sub(r"<[^>]*>", "", re.sub(r"<br[^>]*>|</td>", "\n", " ".join(body.split()))))
             case "one line":
                 return self.text("wechat", alerts).replace("\n", " ")
+            case "quoted":
+                return "".join(f"> {line}\r\n" for line in self.text("opsgenie", alerts).splitlines())
             case "pagerduty event":
                 details = {status.lower(): self.render(_list(status), alerts) for status in ("Resolved", "Firing")}
                 return json.dumps({"payload": {"summary": self.render(TITLE, alerts), "custom_details": details}})

@@ -60,7 +60,8 @@ globalThis.scNotification = (() => {
     for (const { key, parent, strings, start } of nodes) {
       if (key !== "labels" || start < done) continue;
       const status = statusOf(parent);
-      if (!status && !strings.has("alertname")) continue;
+      // Pods have labels too, and a log line may have a status.
+      if (!strings.has("alertname") && !(status && (parent.section || parent.strings.has("status") || parent.parent?.key === "alerts"))) continue;
       const end = parent.end ?? text.length;
       const pairs = [...new Map([...(common.get(parent.parent?.parent) ?? []), ...strings])];
       if (strings.size || status === "resolved") alerts.push({ status, pairs, isListed: true, text: text.slice(parent.start, end) });
@@ -73,6 +74,7 @@ globalThis.scNotification = (() => {
   /** A string in JSON, a table of details and a box of one line all run lines together. */
   function linesOf(text) {
     return unescaped(text)
+      .replace(/^(?:> ?){1,9}/gm, "")
       .replace(/["']?\b(firing|resolved)["']?[:\s]{1,9}["']?\s{0,9}(?=Labels\b|Value:)/g, "\n$1\n")
       .replace(/(?:Alerts (?:Firing|Resolved):|\[\d+\] (?:Firing|Resolved)|\*\*(?:Firing|Resolved)\*\*|(?:Labels|Annotations):?(?= {1,9}(?:- )?\w+ = )|Labels:$)/gm, "\n$&\n")
       .replace(/(?<=\S) {1,9}(?=- \w+ = |Source: |Annotations:|\[(?:FIRING|RESOLVED))/g, "\n")
@@ -131,8 +133,8 @@ globalThis.scNotification = (() => {
       sections.push(section);
       alert = part = undefined;
     }
-    function list() {
-      alert = { pairs: [], isListed: true, text: "" };
+    function list(rows = []) {
+      alert = { pairs: rows.map((row) => LISTED.exec(row).slice(1).map((text) => text.trim())), isListed: true, text: rows.map((row) => `${row}\n`).join("") };
       section.listed.push(alert);
       part = "labels";
     }
@@ -146,6 +148,11 @@ globalThis.scNotification = (() => {
       if (title) begin(title[1], { text: line.slice(title.index + title[0].length).trim(), count: Number(title[2] ?? 0), isSure: TITLE.test(line), common: [] });
       else if (heading) begin(heading[1], section.title);
       if (heading && !title) continue;
+      if (named === "Annotations" && !alert) {
+        // The start of this alert's list was cut off.
+        const own = section.lines.splice(section.lines.findLastIndex((other) => !LISTED.test(other)) + 1);
+        if (own.length) list(own);
+      }
       if (named) {
         part = shared ? "common" : named.toLowerCase() === "labels" ? "before labels" : alert && "annotations";
         continue;

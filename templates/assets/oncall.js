@@ -141,10 +141,13 @@
     return [[title, scLabels.added((best.runbook ?? best.service).url, labels)]];
   }
 
+  // A runbook's file may be named after an alert that no rule here defines.
+  const alertOf = ({ matches: [best] }) => best?.alert ?? (best?.reason === "name" ? best.runbook.names?.[0] : undefined);
+
   const listOf = ({ matches, highlight, labels }, first) => matches.length && results(matches, first, "runbooks", (match) => matchItem(match, highlight, labels));
 
   function alertItem(answer) {
-    const { alertname = answer.matches[0]?.alert ?? "An alert", ...labels } = answer.labels;
+    const { alertname = alertOf(answer) ?? "An alert", ...labels } = answer.labels;
     return element("div", { className: "sc-alert" },
       element("h3", {}, alertname),
       element("p", { className: "sc-alert-labels" }, Object.entries(labels).map(([key, value]) => [element("code", {}, `${key} = ${value}`), " "])),
@@ -161,7 +164,7 @@
 
     // Only an alert's labels go on to its runbook. In a log line, the same words may mean anything.
     const whole = !notification.isSure && lookup(text, firing[0]?.labels ?? {});
-    const named = whole?.matches?.[0]?.alert;
+    const named = whole && alertOf(whole);
     if (whole && !((named || isFromLink) && firing.length + resolved.length)) return showOne({ ...whole, labels: {} }, [], []);
     if (!firing.length) {
       const answer = lookup(resolved.map(({ labels, text }) => labels.alertname ?? text).join("\n"));
@@ -172,7 +175,7 @@
     const names = new Set([named, ...[...firing, ...resolved].map(({ labels }) => labels.alertname)].filter(Boolean));
     function answerTo({ labels, text }) {
       const answer = lookup(text, labels);
-      const isNameless = !labels.alertname && !answer.matches[0]?.alert && names.size === 1;
+      const isNameless = !labels.alertname && !alertOf(answer) && names.size === 1;
       return { ...(isNameless ? lookup(`${[...names]}\n${text}`, labels) : answer), labels };
     }
     if (firing.length === 1) return showOne(answerTo(firing[0]), [], remarksOn(notification));

@@ -91,6 +91,19 @@ def test_box_text_and_clipboard_agree_after_back_and_reload(firefox, shop, way):
         assert copy(firefox, 2) == (f"kubectl --context shop-{chosen} -n shop logs {pod}",) * 2
 
 
+@pytest.mark.parametrize("path", ["oncall/", "incident-pack.html"])
+def test_labels_reach_their_runbook_and_back_returns_to_the_results(firefox, shop, path):
+    firefox.switch_to.new_window("tab")
+    firefox.get(shop() + path)
+    find(firefox, "#lookup-text").send_keys("alertname=Mend pod=cart-1")
+    click(firefox, "#lookup-results a[href*=mend]")
+    wait_for(firefox, "document.querySelector('.sc-runbook:has(:target) .sc-filled')?.textContent === 'cart-1'")
+    for move in (firefox.back, firefox.refresh):
+        move()
+        find(firefox, "#lookup-results a[href*='pod=cart-1']")
+        assert "?" not in firefox.current_url
+
+
 def test_a_search_changes_no_command(firefox, shop):
     firefox.switch_to.new_window("tab")
     firefox.get(f"{shop()}services/cart/?h=quo")

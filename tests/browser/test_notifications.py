@@ -127,6 +127,22 @@ def test_a_text_that_is_cut_short_gives_no_wrong_label(page, visit, notification
     assert [one for one in found if not (one.items() <= CART.items() or one.items() <= MAIL.items())] == []
 
 
+def test_a_text_whose_start_is_cut_off(page, visit, notifications):
+    visit("oncall/")
+    text = notifications.text("opsgenie", ALERTS)
+    paste(page, text[text.index("namespace = shop") :])
+    assert carried(page) == [{"namespace": "shop", "pod": "cart-1"}, MAIL]
+
+
+def test_a_log_line_with_labels_and_a_status_is_no_notification(page, visit):
+    visit("oncall/")
+    line = {"status": "resolved", "pod": {"labels": {"app": "cart"}}, "msg": "password authentication failed for user"}
+    paste(page, json.dumps(line))
+    assert "quote" in status(page)
+    assert "resolved" not in status(page)
+    assert carried(page) == [{}]
+
+
 def test_titles_alone(page, visit, notifications):
     visit("oncall/")
     fallback = '{{ template "slack.default.fallback" . }}'

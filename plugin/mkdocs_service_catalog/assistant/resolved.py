@@ -33,7 +33,8 @@ def without_resolved(text: str) -> tuple[str, int]:
     """The text of the firing alerts, which is empty if there are none, and the number of the others."""
     # A chat curls the quotes, and a log line holds the JSON in a string.
     alerts = _json_alerts(text) or _json_alerts(re.sub(r'[“”]|\\"', '"', text))
-    if over := sum(is_over for _, is_over in alerts):
+    # Pods have labels too, and a log line may have a status.
+    if "alertname" in text and (over := sum(is_over for _, is_over in alerts)):
         return "\n".join(alert for alert, is_over in alerts if not is_over), over
     return (text, 0) if alerts else _in_sections(text.replace("\\n", "\n"))
 
