@@ -16,6 +16,7 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 INSTALL = {
+    "amtool": "apt-get install prometheus-alertmanager",
     "bash": "apt-get install bash",
     "firefox": "micromamba install -c conda-forge firefox geckodriver",
     "geckodriver": "micromamba install -c conda-forge firefox geckodriver",

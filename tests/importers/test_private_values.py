@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from mkdocs_service_catalog.loading.privacy import private_schema
 from mkdocs_service_catalog.model.secrets import MASK
 from tests.importers.repository import edges_in, server, subject_of, thing, values, workload
 from tests.support import snapshot, text_of
@@ -169,6 +170,35 @@ def test_a_private_path_still_tells_apart_the_services_behind_one_hostname(plain
     till = workload("till", env={"CARDS_URL": "https://shop.example.com/apply-for-a-card/tulip-on-the-hill"})
     services = plain.run({"k8s/a.yaml": [till, ingress, *server("lobby"), *server("cards")]})
     assert (plain.edges, "tulip" in json.dumps(services)) == ({("till", "cards")}, False)
+
+
+def test_the_name_of_a_generated_secret_confirms_no_guess(plain, need):
+    need("kustomize")
+    till = workload("till", env={"GATE": {"secretKeyRef": {"name": "gate", "key": "word"}}})
+
+    def imported(word):
+        generated = [{"name": "gate", "namespace": "shop", "literals": [f"word={word}"]}]
+        settings = {"resources": ["till.yaml"], "secretGenerator": generated}
+        return plain.run({"k8s/till.yaml": [till], "k8s/kustomization.yaml": settings})["till"]
+
+    assert imported("tulip") == imported("mango")
+    assert imported("tulip")["workloads"][0]["secrets"] == [f"gate-{MASK}"]
+
+
+def test_a_password_stays_private_where_a_substitution_carries_it(project):
+    labels = {"traefik.http.routers.a.rule": "Host(`till.example.com`) && PathPrefix(`/in/${HOOK_SECRET}`)"}
+    variables = {"STORE": "${DB_PASSWORD}", "DB_URL": "postgres://db/shop", "OLD_PASSWORD": "postgres"}
+    project.write("compose.yaml", {"services": {"till": {"image": "a:1", "labels": labels, "environment": variables}}})
+    project.write(".env", "DB_PASSWORD=tulip\nHOOK_SECRET=tulip-on-hill\n")
+    assert project.run("import", "compose", ".", "--env=live=.").status == 0
+    text = (project.folder / "service-catalog.json").read_text("utf-8")
+    assert ("tulip" in text, "postgres://db/shop" in text, f"/in/{MASK}" in text) == (False, True, True)
+
+
+def test_a_types_default_may_be_a_credential():
+    defaults = {"adminPassword": "tulip", "licence": "Qz7Lk2Xv9wHb4Tn8", "pull": "IfNotPresent", "default": "on-call"}
+    schema = private_schema({"properties": {name: {"default": value} for name, value in defaults.items()}})
+    assert [each["default"] for each in schema["properties"].values()] == [MASK, MASK, "IfNotPresent", "on-call"]
 
 
 def test_a_catalog_that_people_wrote_keeps_its_values(project):

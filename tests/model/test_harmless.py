@@ -20,6 +20,7 @@ PRIVATE = """
     SETTING=red,green,blue SETTING=hunter22 SETTING=48219944 SETTING=supersecret SETTING=admin:hunter DB_NAME=Zq81Lw0Pk3
     CLIENT_ID=0b9d6f0e-3c1a-4d5e-9f21-7a8b9c0d1e2f SETTING=${OTHER:-fallback} JAVA_OPTS=-Ddb.pass=hunter
     WEBHOOK_PATH=/purple/yak ACCESS_TOKEN=https://example.com/a SETTING=redis://:12/ab@cache
+    DB_PASSWORD_APP_USER=hunter EXISTING_DB_PASSWORD=hunter KEYSTOREPW=hunter PEER=q4o7zerlxr98gpx3.rpc.example.com
 """
 
 
@@ -44,6 +45,8 @@ def test_all_else_is_private(setting):
         ("https://chat.example.com/hooks/plainword", "https://chat.example.com/hooks/%"),
         ("https://ping.example.com/plainword", "https://ping.example.com/%"),
         ("https://example.com/purple-yak-jumps-high", "https://example.com/%"),
+        ("https://q4o7zerlxr98gpx3.rpc.example.com/", "https://%.rpc.example.com/"),
+        ("alert://o.gn5kj6nfhv736I7jC3cj3", "alert://o.%"),
         ("https://example.com/app#hunter", "https://example.com/app#%"),
         ("jdbc:sqlserver://db:1433;user=a;pw=b@c", "jdbc:sqlserver://db:1433;%"),
         ("amqp://a:b@one,amqp://a:c@two", "amqp://a:%@one,amqp://a:%@two"),
@@ -71,6 +74,7 @@ def test_a_random_token_is_never_stored(name, shape):
         "https://wiki.example.com/spaces/OPS/pages/1234567/Http5xxRate",
         "https://git.example.com/shop/till/blob/9c1d7e5b2a8c4f6e0d9b1a9c1d7e5b2a8c4f6e0d/docs/restart.md",
         "oci://registry.example/3scale/charts",
+        "https://chat.example.com/archives/C024BE91L",
         "git@git.example.com:shop/till.git",
     ],
 )
@@ -86,6 +90,8 @@ def test_a_link_keeps_the_name_of_its_alert():
 def test_a_link_or_a_description_loses_its_tokens():
     assert public_url("https://a:b@example.com/x?sig=abc&page=2&q=Zq81Lw0Pk3") == "https://example.com/x?page=2"
     assert public_url("git.example.com/shop/base?access=plainword") == "git.example.com/shop/base"
+    assert public_url("https://docs.example.com/d/Zq81Lw0Pk3Aa7Hb4Tn8/edit") == f"https://docs.example.com/d/{MASK}"
+    assert without_tokens("On PostgreSQL16, by ec2InstanceId") == "On PostgreSQL16, by ec2InstanceId"
     text = "See https://example.com/public/Zq81Lw0Pk3Aa/view. The code is 9c1d-7e5b2a8c4f6e."
     assert without_tokens(text) == f"See https://example.com/public/{MASK}. The code is {MASK}."
 
@@ -129,6 +135,8 @@ def test_a_password_in_prose_is_masked(text, secret):
         "Ask for the password first, and change the password for alice.",
         "Password: see the password manager",
         "`id-token: write`",
+        "Save the password to `.pgpass`, and give the password to on-call.",
+        "| Password | Rotation |\n|--|--|\n| grafana | monthly |",
     ],
 )
 def test_a_sentence_about_a_password_stays(text):

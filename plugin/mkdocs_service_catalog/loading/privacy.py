@@ -13,7 +13,9 @@ from ..model.secrets import (
     MASK,
     Masker,
     is_made_of_words,
+    is_secret,
     mask_value,
+    public_host,
     public_url,
     shown_of,
     shown_path,
@@ -32,6 +34,10 @@ _CONDITION = re.compile(
     re.DOTALL,
 )
 _PROBE = re.compile(r"(?P<verb>GET |runs )(?P<what>.*?)(?P<port> on [\w-]+)?", re.DOTALL)
+# kustomize ends the name of a Secret or a ConfigMap with a digest of its data.
+_HASH_SUFFIX = re.compile(r"-[245-9bcdfghkmt]{10}(?![\w-])")
+_NAME_OBJECTS = frozenset("name secrets config_maps evidence text not_inspected".split())
+_IDENTIFY = frozenset("origin name namespace image source chart hostname hostnames owner environments".split())
 _NAMES_AN_OBJECT = re.compile(r"[a-z0-9.${}_-]+")
 
 
@@ -48,17 +54,25 @@ def private_services(services: Mapping[str, Any], shown: Sequence[str] = ()) -> 
     """`shown` has patterns for the names of variables whose values the user wants stored."""
     mask = Masker((pair for entry in services.values() for pair in settings(entry)), public=services)
     offered = {offer.text("name") for entry in services.values() for offer in Tree(entry).each("offers")}
-    private = {slug: private_texts(entry, mask) for slug, entry in services.items()}
+    secrets = {slug: _secrets_of(entry) for slug, entry in services.items()}
+    private = {
+        slug: private_texts(_without(secrets[slug], entry) if secrets[slug] else entry, mask)
+        for slug, entry in services.items()
+    }
     rules = (
         rule for e in private.values() for route in Tree(e).each("routing", "routes") for rule in route.each("rules")
     )
     routed = {path.rstrip("/") for rule in rules for path in rule.texts("paths")}
-    for entry, safe in zip(services.values(), private.values(), strict=True):
-        _hide_values(list(zip(_tables(entry), _tables(safe), strict=True)), shown, mask)
+    for slug, safe in private.items():
+        entry = services[slug]
+        _hide_values(list(zip(_tables(entry), _tables(safe), strict=True)), shown, mask, secrets[slug])
         if Tree(entry).each("needs"):
             safe["needs"] = [need for need in safe["needs"] if _may_be_stored(Tree(need), offered)]
-        for need in (need for need in Tree(safe).each("needs") if need.text("path")):
-            need.data["path"] = _start_of(need.text("path"), routed)
+        for need in Tree(safe).each("needs"):
+            name, path = need.text("name"), need.text("path")
+            need.data.update({"path": _start_of(path, routed)} if path else {})
+            if not need.text("kind") and "." in name and (host := public_host(name)) != name:
+                need.data.update(name=host, evidence=need.text("evidence").replace(name, host))
     return private
 
 
@@ -70,6 +84,8 @@ def private_texts(data: Any, mask: Masker, key: str = "", alert: str = "") -> An
         hide = _label if key == "labels" else _probe
         return {name: mask(hide(name, text)) if isinstance(text, str) else text for name, text in data.items()}
     if isinstance(data, dict):
+        if key == "sources":
+            return {name: private_texts(text, mask, "text") for name, text in data.items()}
         name = Tree(data).text("alert")
         return {inner: private_texts(value, mask, inner, name) for inner, value in data.items()}
     if not isinstance(data, str) or len(data) < 8 or key == "definition":
@@ -78,9 +94,54 @@ def private_texts(data: Any, mask: Masker, key: str = "", alert: str = "") -> An
         # A header that admits a caller is often a secret, but then it is no pattern.
         is_pattern = condition["start"].endswith(" matching ") and re.search(r"[|*+\[]", condition["value"])
         return condition["start"] + (_label if is_pattern else shown_of)(condition["name"], condition["value"])
+    if key in _NAME_OBJECTS:
+        data = _HASH_SUFFIX.sub(f"-{MASK}", data)
     if key in ("url", "repo_url") or (key.endswith("_url") and "://" in data):
         return mask(public_url(data, alert)) if "://" in data else masked(data, mask)
     return masked(without_tokens(data) if key in _READ_BY_PEOPLE else with_public_urls(data), mask)
+
+
+def _secrets_of(entry: Any) -> set[str]:
+    """A substitution carries these to places where nothing says that they are secrets.
+
+    One that is also the name of something is public anyway, and to mask that name would point it out.
+    """
+    secrets = {value.strip() for name, value in settings(entry) if is_secret(name, value)}
+    names = " ".join(_texts_under(entry, _IDENTIFY)) if secrets else ""
+    return {secret for secret in secrets if secret not in names and MASK not in secret}
+
+
+def _without(secrets: set[str], data: Any) -> Any:
+    """A plain word or a short number may stand in any text by chance."""
+    if isinstance(data, dict):
+        return {key: _without(secrets, value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_without(secrets, item) for item in data]
+    for secret in sorted(secrets, key=len, reverse=True) if isinstance(data, str) else ():
+        if len(secret) >= 6 and not secret.isalpha() and secret in data:
+            data = data.replace(secret, MASK)
+    return data
+
+
+def _texts_under(data: Any, keys: frozenset[str], key: str = "") -> Iterator[str]:
+    if isinstance(data, dict):
+        yield from (text for inner, value in data.items() for text in _texts_under(value, keys, inner))
+    elif isinstance(data, list):
+        yield from (text for item in data for text in _texts_under(item, keys, key))
+    elif isinstance(data, str) and key in keys:
+        yield data
+
+
+def private_schema(schema: Any, name: str = "", key: str = "") -> Any:
+    """A type's schema, in which a field's default or example may be a real credential."""
+    is_sample = key in ("default", "example")
+    if isinstance(schema, list):
+        return [private_schema(item, name, key) for item in schema]
+    if not isinstance(schema, dict):
+        return _label(name, schema) if is_sample and isinstance(schema, str) else schema
+    if is_sample or key == "properties":
+        return {inner: private_schema(value, inner, key if is_sample else "") for inner, value in schema.items()}
+    return {inner: private_schema(value, name, inner) for inner, value in schema.items()}
 
 
 def _label(name: str, value: str) -> str:
@@ -105,7 +166,7 @@ def _tables(entry: Any) -> Iterator[Entry]:
     return (record.data for record in records if record.has("values"))
 
 
-def _hide_values(tables: list[tuple[Entry, Entry]], shown: Sequence[str], mask: Masker) -> None:
+def _hide_values(tables: list[tuple[Entry, Entry]], shown: Sequence[str], mask: Masker, secrets: set[str]) -> None:
     """Values that hide alike are numbered in the order that they come, which tells nothing but that they differ."""
     distinct: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     hidden = []
@@ -115,7 +176,7 @@ def _hide_values(tables: list[tuple[Entry, Entry]], shown: Sequence[str], mask: 
                 continue
             is_wanted = any(fnmatchcase(name, pattern) for pattern in shown)
             text = mask_value(name, value) if is_wanted else shown_of(name, value)
-            safe["values"][name] = text = masked(text, mask)
+            safe["values"][name] = text = MASK if value.strip() in secrets else masked(_without(secrets, text), mask)
             if text != value:
                 distinct[name, text] += [] if value in distinct[name, text] else [value]
                 hidden.append((safe, name, distinct[name, text], value))

@@ -13,6 +13,7 @@ from .document import NoSuchFile
 from .insights_file import Reader
 from .json_document import parse_json
 from .masking import masked
+from .privacy import private_schema
 
 
 def read_schemas(
@@ -27,7 +28,9 @@ def read_schemas(
                 continue
             file = catalog.parent / SCHEMA_FOLDER / crd.schema_file
             try:
-                schemas[crd.schema_file] = masked(parse_json(file, read(file, limits.CATALOG_BYTES)).data, mask)
+                schemas[crd.schema_file] = masked(
+                    private_schema(parse_json(file, read(file, limits.CATALOG_BYTES)).data), mask
+                )
             except NoSuchFile:
                 message = f"{SCHEMA_FOLDER}/{crd.schema_file} is missing, so {crd.kind} has no field reference."
                 location = service.in_catalog.at("crds", index, "schema_file")

@@ -10,6 +10,7 @@ from ...kubernetes.groups import is_custom
 from ...kubernetes.schemas import dropped_fields
 from ...loading.catalog_file import typed
 from ...loading.masking import masked
+from ...loading.privacy import private_schema
 from ...model.kubernetes import SCHEMA_FOLDER
 from ...model.secrets import Masker
 from ...model.slugs import claim
@@ -62,7 +63,10 @@ class TypeRecorder:
     def _schema_file(self, name: str, schemas: dict[str, Any]) -> dict[str, str]:
         if not schemas:
             return {}
-        text = json.dumps(typed(masked(schemas, Masker())), indent=1, ensure_ascii=False, sort_keys=True) + "\n"
+        text = (
+            json.dumps(typed(masked(private_schema(schemas), Masker())), indent=1, ensure_ascii=False, sort_keys=True)
+            + "\n"
+        )
         digest = hashlib.sha256(text.encode()).hexdigest()[:16]
         if (name, digest) not in self._names:
             stem = re.sub(r"[^a-z0-9.-]+", "-", name.lower()).strip(".-")[:200] or "crd"

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from .masker import mask_value
 from .names import hint_of, words_of
-from .tokens import is_its_own_key, is_made_of_words, split_url
+from .tokens import is_its_own_key, is_made_of_words, public_host, split_url
 from .values import MASK
 
 _LONGEST = 300
@@ -65,6 +65,10 @@ _CODED = {
     }.items()
     for word in words.split()
 }
+_NEAR_A_PASSWORD = re.compile(r"PASSW|(?:^|_)(?:PASS|SECRET)(?:_|$)|PWD?(?:_|$)")
+_OF_A_PASSWORD = frozenset(
+    "NAME NAMESPACE FILE PATH DIR HOST TYPE MODE POLICY METHOD ALGORITHM ENCRYPTION STORE PROVIDER BACKEND".split()
+)
 _SETTINGS = frozenset("OPTS OPTIONS ARGS FLAGS ATTRIBUTES LABELS".split())
 
 
@@ -88,6 +92,9 @@ def shown_of(name: str, value: str) -> str:
     kinds = [words[-1], words[-1].removesuffix("S"), "NAME" if words[-1].endswith(("NAME", "GROUP")) else ""]
     # These are often followed by which one it is, as in `QUEUE_BULK`.
     kinds += [word for word in words if word in ("EMAIL", "QUEUE", "TOPIC", "BUCKET")]
+    # As in `DB_PASSWORD_APP_USER`, which may say whose password it is.
+    if _NEAR_A_PASSWORD.search("_".join(words)) and words[-1] not in _OF_A_PASSWORD and not _MEASURE.fullmatch(text):
+        return MASK
     is_plain = _is_plain(text, kinds) or ("," in text and _is_list(text, kinds))
     if not is_plain and words[-1] in _SETTINGS:
         options = map(_OPTION.fullmatch, re.split(r"[,\s]+", text))
@@ -97,7 +104,7 @@ def shown_of(name: str, value: str) -> str:
 
 def _is_plain(text: str, kinds: list[str]) -> bool:
     if any(shape.fullmatch(text) for shape in (_MEASURE, _IP, _DOMAIN, *filter(None, map(_CODED.get, kinds)))):
-        return True
+        return not _DOMAIN.fullmatch(text) or public_host(text) == text
     if _WORD.fullmatch(text):
         return is_made_of_words(text) and not _SAYS_SECRET.search(text)
     shapes = (_WITH_PORT, _FILE, *filter(None, map(_SHAPES.get, kinds)))

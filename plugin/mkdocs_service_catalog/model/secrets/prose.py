@@ -50,6 +50,7 @@ _FOLLOWS = re.compile(
     r"[.,;)*_]+(?:\s|$)|\s*(?:$|\|)| (?:for|to|and|on|in|at|when|if|until|which|is|was|works|opens|unlocks|still)\b",
     re.MULTILINE,
 )
+_SETS = re.compile(r"(?i)\b(?:(?:re)?set|change|update|rotate)\w*(?: \S+){0,3} $")
 _IS_CODE = re.compile(r"[$\[(<{#&*-]|[\w.-]+(?:=[^=]|[(\[])")
 _NAMES_ONE = re.compile(r"^(?i:password)$|[-_.](?i:secret|password|cred)|^[A-Z]+_[A-Z_]+$")
 _CELL = re.compile(r"(?:[^|\\]|\\.)+")
@@ -102,6 +103,9 @@ def _is_given(match: re.Match[str], value: str) -> bool:
     if " " in value or _IS_CODE.match(value):
         return False
     # No sentence goes on with `correct.horse`, and in one about a password few go on with `hunter`.
+    is_sent = joint == "to" and not _SETS.search(match.string, max(match.start() - 40, 0), match.start())
+    if is_sent and not looks_like_password(value):
+        return False
     is_stated = joint and (is_password or "." in value) and is_no_english(value) and not _NAMES_ONE.search(value)
     if is_stated and (not match["bare"] or _FOLLOWS.match(match.string, _value_of(match)[1])):
         return True
@@ -130,7 +134,9 @@ def _in_columns(text: str) -> Iterator[Span]:
                 value = cell[0].strip(" `\r\n")
                 hint = hint_of(name)
                 if hint == "password":
-                    looks_secret = is_no_english(value) and not _NAMES_ONE.search(value)
+                    # The first column says which one a row is about.
+                    is_given = looks_like_password if name == names[0] else is_no_english
+                    looks_secret = is_given(value) and not _NAMES_ONE.search(value)
                 else:
                     looks_secret = looks_random(value) and not is_words(value)
                 if " " not in value and looks_secret and is_secret(name, value):

@@ -24,8 +24,12 @@ _PARTS = re.compile(
 )
 _HOST = re.compile(rf"(?:(?:(?:{_SLOT}|[\w.*+-])*+|\[[\da-fA-F:]+\])(?::(?:\d{{1,5}}|{_SLOT}))?(?:,(?!$)|$))+")
 _IS_ITS_OWN_KEY = re.compile(r"(?i)hook|(?<![a-z])(?:ping|ntfy|notify|push|heartbeat|snitch|invite|share)(?![a-z])")
-# An id that says which page, and lets no one in: a dashboard of Grafana, a commit, a page of Confluence.
-_BEFORE_AN_ID = re.compile(r"/(?:d|d-solo|blob|tree|commit|src|pages|issues|pull)/$")
+# An id that says which page, and lets no one in: a dashboard, a commit, a page of a wiki, a channel, a rota.
+_ID = re.compile(
+    r"(?:/d(?:-solo)?/[\w-]{1,14}|grafana.*/d(?:-solo)?/[\w-]{1,40}|/(?:blob|tree|commit|src)/[0-9a-f]{7,40}|/pages/\d+"
+    r"|/(?:archives|channels|teams?|service-directory|services|schedules|escalation_policies)/[A-Z0-9]{7,11})$"
+)
+_LONG_LABEL = re.compile(r"(?<![\w-])[A-Za-z0-9]{16,}(?![\w-])")
 _PARAMETER = re.compile(r"(?P<joint>[?&;#])(?P<name>[^?&;#=]*)(?:=(?P<value>[^?&;#]*))?")
 
 
@@ -36,7 +40,7 @@ def _is_word(run: str) -> bool:
         return len(run) <= 10
     plain = _NUMERONYM.sub("Num", run)
     pieces = _PIECE.findall(plain)
-    odd = sum(len(piece) < 3 or piece.isupper() or not _SYLLABLE.search(piece) for piece in pieces)
+    odd = sum(len(p) < 3 or p.isupper() or not _SYLLABLE.search(p) for p in pieces if not p.isdigit())
     rare = len(_RARE.findall(plain))
     is_chopped = len(pieces) > 2 and (odd > 1 + len(pieces) // 4 or rare > 1 + len(plain) // 20)
     return not is_chopped and not _ODD_NUMBER.search(plain) and all(map(_can_be_spoken, pieces))
@@ -64,7 +68,12 @@ def split_url(url: str) -> tuple[str, str, str, str, str] | None:
     )
     if is_doubtful and "@sha256:" not in parts["path"] and not parts["rest"].startswith(";"):
         return None
-    return parts["scheme"], parts["user"] or "", parts["host"], parts["path"], parts["rest"]
+    return parts["scheme"], parts["user"] or "", public_host(parts["host"]), parts["path"], parts["rest"]
+
+
+def public_host(host: str) -> str:
+    """Some providers put the key in place of a host's first label. The ids of a cloud's databases are shorter."""
+    return _LONG_LABEL.sub(lambda label: label[0] if _is_word(label[0]) else MASK, host)
 
 
 def is_its_own_key(text: str) -> bool:
@@ -87,7 +96,7 @@ def public_url(url: str, name: str = "") -> str:
     scheme, _, host, path, rest = parts
     kept = ""
     for segment in re.findall(r"/[^/]*", path):
-        is_id = _BEFORE_AN_ID.search(f"{kept}/") and len(segment) <= 41
+        is_id = _ID.search(host + kept + segment)
         is_key = (
             len(segment) > 1
             and re.search(r"(?i)hooks?\b", host + kept)
