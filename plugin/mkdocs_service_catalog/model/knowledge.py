@@ -1,0 +1,76 @@
+"""How much of a service the catalog knows. Whatever denies something asks here first."""
+
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from .catalog import Facts
+from .platform import Platform, Service
+
+_MOST_NAMED = 3
+
+
+class Hidden(IntEnum):
+    """What a gap may hide. Each includes those before it."""
+
+    ADDRESSES = 1
+    """Whom it calls."""
+    SETTINGS = 2
+    """Values within objects that are known."""
+    OBJECTS = 3
+    """Whole workloads, routes, alerts, custom types and their users."""
+    SERVICES = 4
+    """Also services that it would apply, and what those wait for."""
+
+
+class Gap(NamedTuple):
+    hides: Hidden
+    why: str
+    """A clause about the service."""
+    remedy: str
+    """A sentence that says what would reveal it."""
+
+
+_NOT_INSPECTED = Gap(Hidden.SERVICES, "it was not inspected", "Its Overview says why.")
+_PART_UNREAD = Gap(Hidden.SERVICES, "a part of it was not read", "Its Overview says which.")
+_CHART = Gap(Hidden.OBJECTS, "its chart was not rendered", "Import with `--pull-charts` to see what the chart adds.")
+_VALUES_UNREAD = Gap(Hidden.SETTINGS, "some of its settings were not read", "Its Overview says which.")
+_SECRETS = Gap(Hidden.ADDRESSES, "its Secrets may hold addresses", "Name those services under `uses` in its insights.")
+
+
+def gap_in(service: Service, environments: list[str], hides: Hidden) -> Gap | None:
+    """The widest gap that may hide such a thing in one of these environments. With none, a denial holds."""
+    places = service.deployed_in(environments or [""])
+    gaps = (gap for name in places for gap in _gaps(service.facts_in(name), name))
+    return max((gap for gap in gaps if gap.hides >= hides), default=None)
+
+
+def partly_known(platform: Platform, hides: Hidden, environments: list[str] | None = None) -> list[Service]:
+    """The services that may hide such a thing. This looks at all, so a page asks through `Context.once`."""
+    names = platform.environments if environments is None else environments
+    return [service for service in platform.by_name if service.enabled and gap_in(service, names, hides)]
+
+
+def known_in_part(services: Iterable[Service]) -> str:
+    """A clause that names a few of them, or nothing."""
+    names = [service.name for service in services]
+    if len(names) > _MOST_NAMED:
+        return f"{len(names):,} services are known only in part"
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return f"{listed} {'is' if len(names) == 1 else 'are'} known only in part" if names else ""
+
+
+def _gaps(facts: Facts, environment: str) -> Iterator[Gap]:
+    workloads = [workload for workload in facts.workloads if workload.is_in(environment)]
+    caveats = [caveat for caveat in facts.caveats if caveat.is_in(environment) and not caveat.refused]
+    if facts.not_inspected:
+        yield _NOT_INSPECTED
+    elif facts.may_hold_more:
+        yield _PART_UNREAD
+    # Of a chart that is given no values, all that shows is how the names of its Services start.
+    if any(w.from_values for w in workloads) or (facts.chart and not workloads and any(o.prefix for o in facts.offers)):
+        yield _CHART
+    if caveats:
+        yield _VALUES_UNREAD
+    if any(workload.secrets for workload in workloads):
+        yield _SECRETS
