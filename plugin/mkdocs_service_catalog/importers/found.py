@@ -1,11 +1,19 @@
 """What a source finds, for the extractors to read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .imported import Origin
 from .manifest import Manifest
+
+
+class Section(NamedTuple):
+    """The part of a file that is under some keys."""
+
+    file: Path
+    keys: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,10 +24,19 @@ class Applied:
     """Those that it uses, as resolved."""
     from_values: bool = False
     """Nothing rendered it: it is what a chart's values stand for by convention."""
+    inputs: "list[Path | Section | Applied]" = field(default_factory=list, repr=False)
+    """What shaped it besides its file, the one that wins first: the object that asks for it, a ConfigMap or a file of
+    values or variables, and the folder of a kustomization or a chart. Its facts are traced through these."""
 
     def path_in(self, repository: Path) -> str:
         file = self.file
         return file.relative_to(repository).as_posix() if file and file.is_relative_to(repository) else ""
+
+
+def feed(objects: Iterable[Applied], *inputs: Path | Section | Applied | None) -> None:
+    """These win over the inputs that the objects have so far."""
+    for applied in objects:
+        applied.inputs[:0] = [each for each in inputs if each is not None]
 
 
 @dataclass(eq=False)
@@ -44,6 +61,8 @@ class Found:
     caveats: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
     """Why the tool that deploys it would not."""
+    declared: Applied | None = None
+    """The object that asks for it, such as its Application."""
 
     def counts(self, applied: Applied) -> bool:
         """Whether a change to the object is a change to this service."""
