@@ -161,7 +161,7 @@ class Copier:
             elif path.is_dir():
                 if not any(real(folder).is_relative_to(real(path)) for folder in (source, *above)):
                     self._copy_files(real(path), target / path.name, above=(*above, path))
-            elif path.is_file() and (is_templates or path.name == "values.yaml"):
+            elif path.is_file() and is_templates:
                 text = path.read_bytes().decode(errors="surrogateescape")
                 (target / path.name).write_bytes(steadied(text).encode(errors="surrogateescape"))
             elif path.is_file():

@@ -23,9 +23,13 @@ from .charts import Chart, Copier
 from .memo import Memo, identity_of
 from .processes import OFFLINE, Processes
 from .secrecy import SEPARATOR, without_secrets
-from .values import Values, as_yaml, for_helm, merged, values_in
+from .steady import steadied
+from .values import Inputs, Values, for_helm, merged, values_in
 
 _EXACT_VERSION = re.compile(r"v?\d+\.\d+\.\d+(?:[-+_][\w.+-]+)?|(?:.*@)?sha256:\w+")
+_ONE_KEY = re.compile(r"(?:[^=,\\]|\\.)+")
+_LONGEST_FLAG = 100_000
+"""In bytes. Linux starts no program with a much longer argument."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Install:
     edge: Edge
     name: str
     namespace: str
-    values: Values = field(default_factory=dict)
+    inputs: Inputs = field(default_factory=Inputs)
     with_defaults: bool = True
     """False where the values replace the chart's own values.yaml."""
 
@@ -61,26 +65,27 @@ class Helm:
 
     def render(self, install: Install) -> Rendered:
         chart = self._copy_of(install)
-        values = as_yaml(install.values)
-        key = digest(identity_of("helm"), chart.digest, install.name, install.namespace, values)
+        arguments, files = _arguments(install)
+        key = digest(identity_of("helm"), chart.digest, *arguments, *files)
         try:
-            output = self._memo.get(key, lambda: without_secrets(self._template(install, chart, values)))
+            output = self._memo.get(key, lambda: without_secrets(self._template(chart, arguments, files)))
         except NotInspected as problem:
+            # Helm's own words for a faulty values file name no file of the repository.
+            install.inputs.read()
             names = ", ".join(each.text("name") for each in chart.missing)
-            hint = f" It depends on {names}, which the repository lacks: import with --pull-charts." * bool(names)
-            raise NotInspected(f"{problem}{hint}") from None
+            hint = f" It depends on {names}, which the repository lacks: import with --pull-charts."
+            raise NotInspected(f"{problem}{hint if names else ''}") from None
         objects = [pair for text in SEPARATOR.split(output) for pair in self._objects(text, chart)]
         return Rendered(objects, chart.settings, _switched_on(chart, install))
 
-    def _template(self, install: Install, chart: Chart, values: str) -> str:
-        file = Path(tempfile.mkdtemp(dir=self._scratch)) / "values.yaml"
-        file.write_bytes(for_helm(values.encode(errors="replace")))
-        command = ["template", "--include-crds", "--skip-tests", f"--values={file}"]
-        command += [f"--namespace={install.namespace or 'default'}", "--", install.name, str(chart.folder)]
+    def _template(self, chart: Chart, arguments: list[str], files: list[bytes]) -> str:
+        folder = Path(tempfile.mkdtemp(dir=self._scratch))
+        for number, content in enumerate(files):
+            (folder / str(number)).write_bytes(content)
         nowhere = str(self._scratch / "helm")
         environment = {"HOME": nowhere, "HELM_PLUGINS": nowhere, "KUBECONFIG": nowhere, "TZ": "UTC"}
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("HELM_")}
-        return self._run(command, inherited | environment | OFFLINE, chart)
+        return self._run(["template", *arguments, str(chart.folder)], inherited | environment | OFFLINE, folder, chart)
 
     def pull(self, url: str, name: str, version: str) -> Path:
         """An exact version is kept between imports. A range may mean another chart tomorrow."""
@@ -107,7 +112,7 @@ class Helm:
             options += ["--", f"{url.rstrip('/')}/{name}" + f"@{version}" * is_digest]
         else:
             options += [f"--repo={url}", "--", name]
-        self._run(["pull", f"--destination={folder}", *options], dict(os.environ))
+        self._run(["pull", f"--destination={folder}", *options], dict(os.environ), self._scratch)
 
     def _copy_of(self, install: Install) -> Chart:
         key = install.chart, install.with_defaults
@@ -122,11 +127,11 @@ class Helm:
                 self._charts[key] = chart
         return self._charts[key]
 
-    def _run(self, arguments: list[str], environment: dict[str, str], chart: Chart | None = None) -> str:
+    def _run(self, arguments: list[str], environment: dict[str, str], folder: Path, chart: Chart | None = None) -> str:
         program = shutil.which("helm")
         if program is None:
             raise NotInspected("Its chart needs helm on PATH, as from `conda install -c conda-forge kubernetes-helm`.")
-        result = self._processes.run("helm", [program, *arguments], environment, self._scratch)
+        result = self._processes.run("helm", [program, *arguments], environment, folder)
         if result.returncode:
             action = "pull" if arguments[0] == "pull" else "render"
             cause = causes.of_helm(result.stderr, chart.says if chart else lambda _: False)
@@ -144,10 +149,36 @@ class Helm:
         return [(manifest, file) for document in documents for manifest in document.unlisted()]
 
 
+def _arguments(install: Install) -> tuple[list[str], list[bytes]]:
+    """With the files that they name, each by its number."""
+    inputs = install.inputs
+    files = [for_helm(each.content) for each in inputs.files]
+    arguments = [f"--values={number}" for number in range(len(files))]
+    for flag in inputs.flags:
+        value = steadied(flag.value)
+        if flag.kind == "set-file":
+            # In `a=/etc/passwd,b`, Helm would find a file to read.
+            if not _ONE_KEY.fullmatch(flag.key):
+                raise NotInspected("The name of one of its file parameters is not one key.", broken=True)
+            files.append(value.encode(errors="replace"))
+            value = str(len(files) - 1)
+        arguments.append(f"--{flag.kind}={flag.key}={value}")
+    arguments += [f"--api-versions={version}" for version in inputs.api_versions]
+    arguments += [f"--kube-version={inputs.kube_version}"] if inputs.kube_version else []
+    arguments += ["--include-crds"] if inputs.with_crds else []
+    arguments += ["--skip-tests" if inputs.with_hooks else "--no-hooks"]
+    arguments += [f"--namespace={install.namespace or 'default'}", "--", install.name]
+    if any("\0" in each or len(each.encode(errors="replace")) > _LONGEST_FLAG for each in arguments):
+        raise NotInspected(f"One of its parameters holds a NUL, or passes the limit of {_LONGEST_FLAG:,} bytes.")
+    return arguments, files
+
+
 def _switched_on(chart: Chart, install: Install) -> list[tuple[Tree, Values]]:
+    if not chart.missing:
+        return []
     file = chart.folder / "values.yaml"
-    defaults = values_in(file.name, file.read_bytes()) if chart.missing and file.is_file() else {}
-    values, found = Tree(merged([defaults, install.values])), []
+    defaults = values_in(file.name, file.read_bytes()) if file.is_file() else {}
+    values, found = Tree(merged([defaults, install.inputs.read()])), []
     for each in chart.missing:
         verdicts = [values.text(*path.strip().split(".")) for path in each.text("condition").split(",")]
         verdicts += [values.text("tags", tag) for tag in each.texts("tags")]

@@ -11,6 +11,7 @@ from ...model.fields import Unquoted
 from ...model.tree import Tree
 from .boundary import NotInspected
 from .helm import Helm, Install
+from .values import Inputs, ValuesFile
 
 Job = tuple[str, dict[str, Any]]
 """A template, and its data."""
@@ -60,7 +61,8 @@ class Templating:
         for name, text in (files | {"main.yaml": _MAIN, "_helpers.tpl": "".join(helpers.values())}).items():
             (folder / "templates" / name).write_text(text, "utf-8", "replace")
         listed = [{"text": texts[text], "data": numbers[id(each)]} for text, each in jobs]
-        install = Install(folder, Edge(folder), "filled", "", {"jobs": listed, "data": list(data.values())})
+        values = ValuesFile.inline({"jobs": listed, "data": list(data.values())})
+        install = Install(folder, Edge(folder), "filled", "", Inputs((values,)))
         try:
             filled = self._helm.render(install).objects[0][0]
         except NotInspected as problem:

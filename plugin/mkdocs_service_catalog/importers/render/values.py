@@ -1,10 +1,15 @@
-"""Helm values: read, merged and written as Helm does."""
+"""What a deployer gives Helm besides the chart.
+
+Helm gets the files and flags as they are, so that it alone merges and types them. They are read here only for a chart
+that is not rendered.
+"""
 
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ...diagnostics import InputError
 from ...loading import limits
@@ -12,9 +17,62 @@ from ...loading.document import refuse
 from ...loading.yaml_document import parse_yaml_stream
 from ...model.fields import Unquoted
 from .boundary import NotInspected
-from .steady import steadied
+from .steady import steadied, steadied_values
 
 Values = dict[str, Any]
+KeyPath = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class ValuesFile:
+    """One `--values`."""
+
+    name: str
+    """What a sentence calls it."""
+    content: bytes
+    file: Path | None = None
+    """The repository's file that holds it. None where the object that asks for the release does."""
+    at: KeyPath = ()
+    """Where in that file or object it stands. Empty for a whole file."""
+
+    @classmethod
+    def inline(cls, values: Values | str, at: KeyPath = (), file: Path | None = None) -> "ValuesFile":
+        """From a mapping, or from a text that holds YAML."""
+        text = values if isinstance(values, str) else as_yaml(values)
+        return cls("its values", text.encode(errors="replace"), file, at)
+
+
+@dataclass(frozen=True)
+class Flag:
+    """One `--set key=value`, or the like."""
+
+    kind: Literal["set", "set-string", "set-file"]
+    key: str
+    value: str
+    """With the escapes that Helm is to see. For `set-file`, the file's content."""
+    file: Path | None = None
+    at: KeyPath = ()
+    """As for a values file."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    files: tuple[ValuesFile, ...] = ()
+    """Later ones win."""
+    flags: tuple[Flag, ...] = ()
+    """They win over the files. Helm takes every `set`, then every `set-string`, then every `set-file`."""
+    kube_version: str = ""
+    api_versions: tuple[str, ...] = ()
+    with_crds: bool = True
+    with_hooks: bool = True
+
+    def read(self) -> Values:
+        values = merged(values_in(each.name, each.content) for each in self.files)
+        for kind in ("set", "set-string", "set-file"):
+            for flag in (flag for flag in self.flags if flag.kind == kind and re.match(r"[^.\[]", flag.key)):
+                text = flag.value if kind == "set-file" else re.sub(r"\\(.)", r"\1", flag.value)
+                values = with_set(values, flag.key, text, is_text=kind != "set")
+        return values
 
 
 def read_values(file: Path, content: bytes) -> Values:
@@ -36,6 +94,7 @@ def values_in(name: str, content: bytes) -> Values:
 
 def for_helm(content: bytes) -> bytes:
     """Helm 4 drops a last line of values that has no line break, if its length is a multiple of 4,096 bytes."""
+    content = steadied_values(content)
     return content if content.endswith((b"\n", b"\0")) else content + b"\n"
 
 
@@ -66,7 +125,9 @@ def with_set(values: Any, path: str, text: str, *, is_text: bool = False) -> Any
 def _typed(text: str) -> Any:
     if text.startswith("{") and text.endswith("}") and text.count("{") == 1:
         return [_typed(item) for item in text[1:-1].split(",") if item]
-    return Unquoted(text) if re.fullmatch(r"true|false|0|-?[1-9]\d*", text) else None if text == "null" else text
+    if text.lower() in ("true", "false", "null"):
+        return None if text.lower() == "null" else Unquoted(text.lower())
+    return Unquoted(text) if re.fullmatch(r"0|-?[1-9]\d*", text) else text
 
 
 def as_yaml(value: Any) -> str:

@@ -25,7 +25,7 @@ from ..render.helm import Install
 from ..render.overlay import Edit
 from ..render.references import is_address
 from ..render.source import Source
-from ..render.values import Values, merged, read_values
+from ..render.values import Inputs, ValuesFile, read_values
 from ..render.workshop import Workshop
 from ..request import Request
 from .inflating import Inflater
@@ -41,7 +41,7 @@ class Settings:
 
     namespace: str = ""
     release: str = ""
-    values: Values = field(default_factory=dict)
+    inputs: Inputs = field(default_factory=Inputs)
     overrides: Tree = field(default_factory=lambda: Tree({}))
     """For a kustomization, as a Flux Kustomization's `spec` has them."""
     edit: Callable[[dict[str, Any]], dict[str, Any]] | None = None
@@ -153,7 +153,7 @@ class Folders:
             part.chart = Tree({"name": own})
             name = settings.release or re.sub(r"[^a-z0-9]+", "-", own.lower()).strip("-")[:53]
             rendered = self._workshop.helm.render(
-                Install(folder, self._edge, name, settings.namespace, settings.values)
+                Install(folder, self._edge, name, settings.namespace, settings.inputs)
             )
             part.chart = rendered.settings
             part.installed = Installed.of(rendered, name, settings.namespace, folder / "values.yaml")
@@ -176,9 +176,14 @@ def path_in(repository: Path, name: str) -> Path:
     return path.parent if path.name == "Chart.yaml" or kustomization_in(path.parent) == path else path
 
 
-def values_of(request: Request, environment: str) -> Values:
-    files = (path_in(request.path.resolve(), name) for name in request.values.get(environment, ()))
-    return merged(read_values(file, read_bytes(file, limits.CATALOG_BYTES)) for file in files)
+def values_of(request: Request, environment: str) -> Inputs:
+    files = []
+    for name in request.values.get(environment, ()):
+        file = path_in(request.path.resolve(), name)
+        files.append(ValuesFile(name, read_bytes(file, limits.CATALOG_BYTES), file))
+        # A fault in a file that the user named is theirs to mend, so it stops the import.
+        read_values(file, files[-1].content)
+    return Inputs(tuple(files))
 
 
 def _chart_name(settings: bytes) -> str:

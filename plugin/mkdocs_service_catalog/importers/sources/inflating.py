@@ -1,6 +1,7 @@
 """Lets kustomize build a folder with `helmCharts`, without running or fetching anything itself."""
 
 import json
+import os
 from pathlib import Path
 
 from ...loading.catalog_file import typed
@@ -14,7 +15,7 @@ from ..render.charts import is_chart
 from ..render.helm import Helm, Install
 from ..render.overlay import Edit
 from ..render.references import is_address
-from ..render.values import Values, merged, values_in
+from ..render.values import Inputs, KeyPath, ValuesFile
 from .releases import Installed
 
 
@@ -42,34 +43,43 @@ class Inflater:
         for number, chart in enumerate(self._boundary.settings_of(folder).each("helmCharts")):
             name, version, url = chart.text("name"), chart.text("version"), chart.text("repo")
             release, namespace = chart.text("releaseName") or "release-name", chart.text("namespace") or moved_to
-            values, file = self._values(folder, chart), kustomization_in(folder)
             self._installed.charts.append({"chart": name, "chart_version": version, "repo_url": public_url(url)})
             paths = (home / f"{name}-{version}" / name, home / name)
             held = (self._boundary.inside(path) for path in paths if self._boundary.has(path / "Chart.yaml"))
             local = next(filter(is_chart, held), None)
+            inputs, file = self._inputs(folder, chart, ("helmCharts", number), local), kustomization_in(folder)
             if local is None and not (url and self._helm.may_pull):
                 self.is_partial = True
-                unseen = Release(
-                    chart.text("releaseName") or name, moved_to or namespace or default, name, version, Tree(values)
-                )
+                place, values = moved_to or namespace or default, Tree(inputs.read())
+                unseen = Release(chart.text("releaseName") or name, place, name, version, values)
                 self._installed.applied += read_from_values(unseen, file)
                 continue
             path = local or self._helm.pull(url, name, version)
-            rendered = self._helm.render(Install(path, self._edge, release, namespace or default, values))
+            rendered = self._helm.render(Install(path, self._edge, release, namespace or default, inputs))
             texts = (json.dumps(typed(manifest.data)) for manifest, _ in rendered.objects)
             edit.files[f"inflated-chart-{number}.yaml"] = "\n---\n".join(texts)
         edit.settings["resources"] = [*Tree(edit.settings).texts("resources"), *edit.files]
 
-    def _values(self, folder: Path, chart: Tree) -> Values:
-        def read(name: str) -> Values:
+    def _inputs(self, folder: Path, chart: Tree, at: KeyPath, local: Path | None) -> Inputs:
+        def read(name: str) -> list[ValuesFile]:
             if is_address(name, folder):
                 self._installed.caveats.append(f"It also takes values from {public_url(name)}, which were not read.")
-                return {}
-            if not self._boundary.inside(folder / name).is_file():
+                return []
+            if not (file := self._boundary.inside(folder / name)).is_file():
                 raise NotInspected(f"Its values file {name} does not exist.", broken=True)
-            return values_in(name, self._boundary.content(folder / name))
+            return [ValuesFile(name, self._boundary.content(file), file)]
 
-        held = read(chart.text("valuesFile")) if chart.text("valuesFile") else {}
-        inline = chart.get("valuesInline") if chart.has("valuesInline") else {}
-        layers = {"merge": [inline, held], "replace": [inline or held]}.get(chart.text("valuesMerge"), [held, inline])
-        return merged([*layers, *map(read, chart.texts("additionalValuesFiles"))])
+        name, way = chart.text("valuesFile"), chart.text("valuesMerge")
+        if not name and way == "merge" and local and self._boundary.has(local / "values.yaml"):
+            name = os.path.relpath(local / "values.yaml", folder)
+        held, inline = read(name) if name else [], []
+        if chart.mapping("valuesInline"):
+            inline = [ValuesFile.inline(chart.get("valuesInline"), (*at, "valuesInline"), kustomization_in(folder))]
+        files = {"merge": inline + held, "replace": inline or held}.get(way, held + inline)
+        return Inputs(
+            (*files, *(file for name in chart.texts("additionalValuesFiles") for file in read(name))),
+            kube_version=chart.text("kubeVersion"),
+            api_versions=tuple(chart.texts("apiVersions")),
+            with_crds=chart.flag("includeCRDs"),
+            with_hooks=not chart.flag("skipHooks"),
+        )

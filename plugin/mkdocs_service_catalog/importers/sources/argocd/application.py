@@ -17,7 +17,7 @@ from ...manifest import Manifest
 from ...render.boundary import Boundary, NotInspected, kustomization_in
 from ...render.charts import is_chart
 from ...render.helm import Install
-from ...render.values import Values, merged, values_in
+from ...render.values import Inputs, KeyPath, merged, values_in
 from ...render.workshop import Workshop
 from ..folders import Folders, Part, Settings
 from ..patterns import alternatives
@@ -48,10 +48,13 @@ class Renderer:
         self._boundary, self._folders = Boundary(tools.checkout.edge), Folders(self._root, tools)
         self._namespace = application.spec.text("destination", "namespace")
         self._synced = Synced()
+        self._at: KeyPath = ()
+        """The place in the Application of the source that is being rendered."""
 
     def render(self) -> Synced:
         installed = self._synced.installed
-        for source in sources_of(self._application):
+        for number, source in enumerate(sources_of(self._application)):
+            self._at = ("spec", "sources", number) if self._application.spec.each("sources") else ("spec", "source")
             try:
                 self._render(source)
             except NotInspected as problem:
@@ -155,23 +158,23 @@ class Renderer:
 
     def _from_values(self, source: Tree, chart: str, version: str) -> None:
         settings = self._settings(source, self._remote_values(source))
-        release = Release(settings.release, settings.namespace, chart, version, Tree(settings.values))
+        release = Release(settings.release, settings.namespace, chart, version, Tree(settings.inputs.read()))
         self._synced.installed.applied += read_from_values(release, self._file)
 
-    def _remote_values(self, source: Tree) -> Values:
+    def _remote_values(self, source: Tree) -> Inputs:
         values, unread = self._values(source, None)
         self._synced.installed.caveats += [f"It also takes values from {name}, which were not read." for name in unread]
         return values
 
-    def _values(self, source: Tree, folder: Path | None) -> tuple[Values, list[str]]:
+    def _values(self, source: Tree, folder: Path | None) -> tuple[Inputs, list[str]]:
         references = {
             each.text("ref"): self._own.problem_with(each.text("repoURL"), each.text("targetRevision"))
             for each in sources_of(self._application)
         }
         reader = HelmValues(self._tools.checkout.edge, folder, references, self._filled)
-        return reader.of(source.at("helm")), reader.unread
+        return reader.of(source.at("helm"), (*self._at, "helm")), reader.unread
 
-    def _settings(self, source: Tree, values: Values) -> Settings:
+    def _settings(self, source: Tree, values: Inputs) -> Settings:
         namespace = source.text("helm", "namespace") or self._namespace
         return Settings(namespace, source.text("helm", "releaseName") or self._application.name, values)
 

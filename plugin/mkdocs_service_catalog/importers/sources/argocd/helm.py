@@ -1,4 +1,4 @@
-"""The values that Argo CD gives a chart."""
+"""The files and flags that Argo CD gives Helm."""
 
 import glob
 import re
@@ -9,7 +9,7 @@ from ....loading.edge import Edge
 from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...render.boundary import Boundary, NotInspected
-from ...render.values import Values, merged, values_in, with_set
+from ...render.values import Flag, Inputs, KeyPath, ValuesFile
 
 
 class HelmValues:
@@ -21,27 +21,41 @@ class HelmValues:
         self._boundary = Boundary(edge)
         self.unread: list[str] = []
 
-    def of(self, helm: Tree) -> Values:
+    def of(self, helm: Tree, at: KeyPath) -> Inputs:
+        """`at` is the place of `helm` in the Application."""
         may_lack = helm.flag("ignoreMissingValueFiles")
         listed = [(name, list(self._files(name, may_lack))) for name in helm.texts("valueFiles")]
         # A file that is named outright keeps its place, whatever pattern also matches it.
         named = {file for name, files in listed if not glob.has_magic(name) for file in files}
         files = (file for name, files in listed for file in files if not (glob.has_magic(name) and file in named))
         layers = [
-            values_in(file.relative_to(self._root).as_posix(), self._boundary.content(file))
+            ValuesFile(self._boundary.name_of(file), self._boundary.content(file), file)
             for file in dict.fromkeys(files)
         ]
-        inline = helm.get("valuesObject") if helm.has("valuesObject") else None
-        values = merged([*layers, inline or values_in("its values", helm.text("values").encode())])
-        for each in helm.each("parameters"):
-            text, is_text = self._fill(each.text("value")), each.flag("forceString")
-            values = Tree(with_set(values, each.text("name"), text, is_text=is_text)).data
+        if helm.has("valuesObject"):
+            layers.append(ValuesFile.inline(helm.get("valuesObject"), (*at, "valuesObject")))
+        elif helm.text("values"):
+            layers.append(ValuesFile.inline(helm.text("values"), (*at, "values")))
+        return Inputs(
+            tuple(layers),
+            # Of two of a kind with one name, only the later reaches Helm.
+            tuple({(flag.kind, flag.key): flag for flag in self._flags(helm, at)}.values()),
+            # Argo CD drops what a vendor adds, as in 1.30.2+k3s1.
+            re.sub(r"^v?([\d.]+).*", r"\1", helm.text("kubeVersion").strip()),
+            tuple(helm.texts("apiVersions")),
+            with_crds=not helm.flag("skipCrds"),
+        )
+
+    def _flags(self, helm: Tree, at: KeyPath) -> Iterator[Flag]:
+        for number, each in enumerate(helm.each("parameters")):
+            text = self._fill(each.text("value"))
+            if not (text.startswith("{") and text.endswith("}")):
+                text = re.sub(r"(?<!\\),", r"\\,", text)
+            place = (*at, "parameters", number, "value")
+            yield Flag("set-string" if each.flag("forceString") else "set", each.text("name"), text, at=place)
         for each in helm.each("fileParameters"):
             for file in self._files(each.text("path"), may_lack=False):
-                values = with_set(
-                    values, each.text("name"), self._boundary.content(file).decode(errors="replace"), is_text=True
-                )
-        return values if isinstance(values, dict) else {}
+                yield Flag("set-file", each.text("name"), self._boundary.content(file).decode(errors="replace"), file)
 
     def _files(self, name: str, may_lack: bool) -> Iterator[Path]:
         reference = re.match(r"\$([\w-]+)/", name)

@@ -17,7 +17,7 @@ from ...manifest import Manifest, manifests_in
 from ...render.boundary import Boundary, NotInspected
 from ...render.helm import Install, Rendered
 from ...render.source import Source
-from ...render.values import Values, merged, values_in, with_set
+from ...render.values import Inputs, Values, ValuesFile, merged, values_in, with_set
 from ...render.workshop import Workshop
 from ..releases import Installed
 from .charts import whereabouts
@@ -36,7 +36,9 @@ class Installer:
         try:
             values = self._values(manifest)
             if install := self._install_of(
-                manifest, facts, Install(Path(), self._workshop.checkout.edge, name, namespace, values)
+                manifest,
+                facts,
+                Install(Path(), self._workshop.checkout.edge, name, namespace, Inputs((ValuesFile.inline(values),))),
             ):
                 rendered = self._post_rendered(self._workshop.helm.render(install), spec)
                 self._workshop.on_built()
@@ -96,12 +98,12 @@ class Installer:
         files = [boundary.inside(file) for file in listed if not may_lack or boundary.has(file)]
         if absent := [file for file in files if not file.is_file()]:
             raise NotInspected(f"Its values file {absent[0].name.partition('?')[0]} does not exist.")
-        layers = [values_in(boundary.name_of(file), boundary.content(file)) for file in files]
+        layers = [ValuesFile(boundary.name_of(file), boundary.content(file), file) for file in files]
         chart = boundary.inside(source.root / spec.text("chart").lstrip("/"))
         if not chart.exists():
             raise NotInspected(f"Its chart {spec.text('chart')} is not in the repository.")
-        values = merged([*layers, install.values])
-        return replace(install, chart=chart, edge=source.edge, values=values, with_defaults=not layers)
+        inputs = replace(install.inputs, files=(*layers, *install.inputs.files))
+        return replace(install, chart=chart, edge=source.edge, inputs=inputs, with_defaults=not layers)
 
     def _post_rendered(self, rendered: Rendered, spec: Tree) -> Rendered:
         files = {manifest.origin: file for manifest, file in rendered.objects}
