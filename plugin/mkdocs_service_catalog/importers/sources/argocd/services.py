@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ....model.secrets import public_url
+from ...caveats import Remark
 from ...checkout import Checkout
 from ...extract.labels import labelled, layer_of_folder
 from ...extract.pods import running_in
@@ -14,7 +15,7 @@ from .following import Estate, Unit, is_argo
 from .generators import IN_CLUSTER
 from .waves import waits_in
 
-_BY_HAND = "Argo CD syncs it only when someone asks, so the cluster may be behind Git."
+_BY_HAND = Remark("Argo CD syncs it only when someone asks, so the cluster may be behind Git.")
 
 
 def is_service(unit: Unit) -> bool:
