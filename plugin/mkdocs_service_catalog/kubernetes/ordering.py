@@ -119,7 +119,8 @@ def _missing(
         if not has_order and not tool_of(service, here).orders_by_default:
             continue
         missing: dict[str, list[CustomResource]] = {}
-        for resource in service.facts.resources:
+        # A chart may leave out what its values ask for while the type is not there.
+        for resource in (resource for resource in service.facts.resources if not resource.from_values):
             found = types.of(resource)
             if not found or waits_for(service, [*found.providers, *found.inferred]):
                 continue
@@ -131,7 +132,7 @@ def _missing(
 
 def _provider_in(environments: list[str], found: CustomType) -> Service | None:
     """The one that covers most of them. Where none is deployed, the type comes from somewhere unknown."""
-    offers = [(service, crd.environments) for service, crd in found.definitions]
+    offers = [(service, crd.environments) for service, crd in found.definitions if service.slug]
     offers += [(service, found.inferred_in.get(service.slug, [])) for service in found.inferred]
     best, most = None, 0
     for service, only in offers:

@@ -16,7 +16,7 @@ def reconciled_by(operator: str, types: Types, graph: Dependencies) -> dict[str,
     """By slug, in order."""
     found: dict[str, Reconciled] = {}
     for custom in types.operated.get(operator, []):
-        for service, resource in custom.instances:
+        for service, resource in (pair for pair in custom.instances if pair[0].slug):
             places = set(filter(resource.is_in, graph.deployed[operator] & graph.deployed[service.slug]))
             if places and service.slug != operator:
                 entry = found.setdefault(service.slug, Reconciled())

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from ..model.kubernetes import Crd, CustomResource
 from ..model.platform import Platform, Service
@@ -22,6 +23,7 @@ class CustomType:
     """By slug, the environments that have such a chart, where the service has another elsewhere."""
     operators: list[Service] = field(default_factory=list)
     instances: list[tuple[Service, CustomResource]] = field(default_factory=list)
+    """Here and in `definitions`, what belongs to no service comes with a stand-in that has no slug."""
 
     @property
     def crd(self) -> Crd | None:
@@ -52,11 +54,18 @@ class CustomType:
     @cached_property
     def providers(self) -> list[Service]:
         """What Git shows comes before what is inferred."""
-        return list({service.slug: service for service, _ in self.definitions}.values()) or self.inferred
+        if not self.definitions:
+            return self.inferred
+        return list({service.slug: service for service, _ in self.definitions if service.slug}.values())
 
     @cached_property
     def users(self) -> list[Service]:
-        return list({service.slug: service for service, _ in self.instances}.values())
+        return list({service.slug: service for service, _ in self.instances if service.slug}.values())
+
+    @property
+    def holder(self) -> Service:
+        """The service that its runbooks are listed under, or the stand-in."""
+        return next(chain(self.providers, self.users, (service for service, _ in (*self.definitions, *self.instances))))
 
 
 @dataclass(frozen=True, eq=False)

@@ -86,6 +86,8 @@ class CustomResource(Scoped):
     """The object's namespace, if it has one."""
     unknown_fields: Many[Text] = Field(default_factory=list)
     """Its fields that the type's schema lacks, such as `spec.replcas`."""
+    from_values: bool = False
+    """True where it is read from Helm values by convention, so that the chart may give it another name."""
 
     @property
     def group(self) -> str:

@@ -15,7 +15,7 @@ from ...model.kubernetes import SCHEMA_FOLDER
 from ...model.secrets import Masker
 from ...model.slugs import claim
 from ...model.tree import Tree
-from ..found import Found
+from ..found import Applied, Environment, Found
 from ..imported import without_empty
 from ..manifest import Manifest
 from .scoped import joined
@@ -37,14 +37,35 @@ class TypeRecorder:
         """The schemas, by path from the catalog's folder."""
 
     def facts(self, each: Mapping[str, Found]) -> dict[str, Any]:
-        manifests = {environment: [a.manifest for a in found.applied] for environment, found in each.items()}
-        crds = {name: [self._crd(m) for m in applied if _is_crd(m)] for name, applied in manifests.items()}
-        resources = {
-            name: [self._resource(m, name) for m in applied if is_custom(m.group)]
-            for name, applied in manifests.items()
+        rendered = ([a.manifest for a in found.applied if not a.from_values] for found in each.values())
+        operator = next(filter(None, map(_operator, rendered)), None)
+        return self._records({name: found.applied for name, found in each.items()}) | {"operator": operator}
+
+    def unowned(self, environments: Mapping[str, Environment]) -> dict[str, Any]:
+        """The CRDs and custom resources of no service."""
+        each = {}
+        for name, here in environments.items():
+            owned = {applied for found in here.services.values() for applied in found.applied}
+            # Flux's own CRDs are there before anything that it applies.
+            each[name] = [
+                applied
+                for applied in here.objects
+                if applied not in owned
+                and not applied.manifest.is_secret
+                and (not _is_crd(applied.manifest) or is_custom(applied.manifest.spec.text("group")))
+            ]
+        return self._records(each)
+
+    def _records(self, each: Mapping[str, list[Applied]]) -> dict[str, Any]:
+        crds = {
+            name: [self._crd(a.manifest) for a in objects if _is_crd(a.manifest) and not a.from_values]
+            for name, objects in each.items()
         }
-        operator = next(filter(None, map(_operator, manifests.values())), None)
-        return {"crds": joined(crds), "resources": joined(resources), "operator": operator}
+        resources = {
+            name: [self._resource(a, name) for a in objects if is_custom(a.manifest.group)]
+            for name, objects in each.items()
+        }
+        return {"crds": joined(crds), "resources": joined(resources)}
 
     def _crd(self, crd: Manifest) -> dict[str, Any]:
         spec = crd.spec
@@ -74,10 +95,11 @@ class TypeRecorder:
             self.files[f"{SCHEMA_FOLDER}/{self._names[name, digest]}"] = text
         return {"schema_file": self._names[name, digest], "schema_sha": digest}
 
-    def _resource(self, manifest: Manifest, environment: str) -> dict[str, Any]:
+    def _resource(self, applied: Applied, environment: str) -> dict[str, Any]:
+        manifest = applied.manifest
         crd = self._crds.get((environment, manifest.group, manifest.kind))
         schema = None
-        if crd and not crd.spec.flag("preserveUnknownFields") and not manifest.is_secret:
+        if crd and not crd.spec.flag("preserveUnknownFields") and not manifest.is_secret and not applied.from_values:
             schema = _schemas(crd).get(manifest.text("apiVersion").rpartition("/")[2])
         # kustomize cannot tell that a custom type has no namespace, and gives it one.
         is_global = crd.spec.text("scope") == "Cluster" if crd else bool(_USUALLY_GLOBAL.match(manifest.kind))
@@ -87,6 +109,7 @@ class TypeRecorder:
             "name": manifest.name,
             "namespace": "" if is_global else manifest.namespace,
             "unknown_fields": sorted(set(dropped_fields(manifest.data, Tree(schema)))),
+            "from_values": applied.from_values,
         }
         return without_empty(record)
 

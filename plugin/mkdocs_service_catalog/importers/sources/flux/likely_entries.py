@@ -7,7 +7,7 @@ from pathlib import Path
 from ....loading.edge import Edge
 
 _KUSTOMIZATION = re.compile(rb"apiVersion:\s*[\"']?kustomize\.toolkit\.fluxcd\.io/")
-_PATH = re.compile(rb"^\s+path:\s*[\"']?([\w./-]+)", re.MULTILINE)
+_PATH = re.compile(rb"(?:^\s+|[{,]\s*)path:\s*[\"']?([\w./-]+)", re.MULTILINE)
 
 
 def likely_entries(repository: Path) -> list[str]:

@@ -1,0 +1,1 @@
+crds/widgets.shop.example.com: [shop/drawer, read from values]
