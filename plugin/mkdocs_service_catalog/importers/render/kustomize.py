@@ -15,6 +15,7 @@ from ...folders import Refusal
 from ...loading.catalog_file import typed
 from ...model.secrets import public_url
 from ...model.tree import Tree
+from ..caveats import HidesObjects
 from ..manifest import ORIGIN_ANNOTATION, Manifest
 from . import causes
 from .boundary import Boundary, NotInspected, Reading, kustomization_in
@@ -130,7 +131,7 @@ class Kustomize:
         unread = [name for name in spec.texts("components") if is_address(name, plan.folder)]
         unread += [] if self._may_fetch else plan.reading.addresses
         shown = dict.fromkeys(map(public_url, unread))
-        plan.caveats = [f"Its remote base or file {url} was not read." for url in shown]
+        plan.caveats = [HidesObjects(f"Its remote base or file {url} was not read.") for url in shown]
         plan.is_partial = is_partial or bool(unread)
         if not plan.components and (not plan.bases or _is_empty(plan.own)):
             return Built([], caveats=plan.caveats)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ....diagnostics import InputError
+from ...caveats import HidesObjects
 from ...found import Applied
 from ...imported import Origin
 from ...manifest import Manifest, manifests_in
@@ -23,7 +24,7 @@ T = TypeVar("T")
 
 _OPT_OUT = "kustomize.toolkit.fluxcd.io/substitute"
 _MOST_KUSTOMIZATIONS = 20_000
-_ENDLESS = (
+_ENDLESS = HidesObjects(
     f"Kustomizations that it applies were not followed: a name is too long, or there are {_MOST_KUSTOMIZATIONS:,}."
 )
 
@@ -46,6 +47,8 @@ class Unit:
     assumptions: list[str] = field(default_factory=list)
     unexpanded: dict[Applied, str] = field(default_factory=dict)
     """Its ResourceSets whose objects are not known, each with why."""
+    declared: Applied | None = None
+    """The Kustomization as it is applied, if Git has it."""
 
 
 @dataclass
@@ -107,7 +110,8 @@ class Cluster:
             if folder.is_relative_to(path) and (path != here.root or is_bootstrap):
                 self._sources.adopt(_source_of(manifest))
                 if path == folder or is_bootstrap:
-                    unit = Unit(manifest)
+                    declared = Applied(manifest, builds[0].built.file_of(manifest, here), inputs=[folder])
+                    unit = Unit(manifest, declared=declared)
         self.units[unit.kustomization.origin] = unit
         if unit.kustomization.group:
             self._unbuilt.append(unit)
@@ -198,7 +202,7 @@ class Cluster:
             if is_new and (len(manifest.name) > 253 or len(self.units) >= _MOST_KUSTOMIZATIONS):
                 unit.caveats = [*(text for text in unit.caveats if text != _ENDLESS), _ENDLESS]
             elif is_new and not manifest.is_secret:
-                self.units[manifest.origin] = Unit(manifest, unit.kustomization.origin, applied.file)
+                self.units[manifest.origin] = Unit(manifest, unit.kustomization.origin, applied.file, declared=applied)
                 self._unbuilt.append(self.units[manifest.origin])
         unit.secrets = [Applied(a.manifest.redacted(), a.file) for a in unit.applied if a.manifest.is_secret]
         unit.applied = [applied for applied in unit.applied if not applied.manifest.is_secret]
@@ -208,7 +212,9 @@ class Cluster:
             try:
                 others = (a.manifest for each in self.units.values() for a in each.applied)
                 made = generated_by(applied.manifest, others, self._tools.templating)
-                unit.applied += [Applied(manifest, applied.file, applied.variables) for manifest in made]
+                unit.applied += [
+                    Applied(manifest, applied.file, applied.variables, inputs=[applied]) for manifest in made
+                ]
             except NotInspected as problem:
                 unit.unexpanded[applied] = str(problem)
 
@@ -228,7 +234,7 @@ class Cluster:
             # A Kustomization's marks name its owner and layer, which those of its parent must not override.
             if not manifest.is_flux("Kustomization"):
                 manifest = manifest.marked(build.unit.kustomization.spec.at("commonMetadata"))
-            yield Applied(manifest, file, used)
+            yield Applied(manifest, file, used, inputs=list(filter(None, [build.unit.declared, build.unit.folder])))
         if names := ", ".join(sorted(variables.assumed)):
             build.unit.assumptions = [f"The default is shown for {names}, which a source that is not in Git may set."]
 

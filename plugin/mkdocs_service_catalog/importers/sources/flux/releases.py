@@ -11,7 +11,7 @@ from ....loading.edge import Edge
 from ....model.tree import Tree
 from ...extract.values.objects import read_from_values
 from ...extract.values.release import Release
-from ...found import Applied
+from ...found import Applied, feed
 from ...imported import Origin
 from ...manifest import Manifest, manifests_in
 from ...render.boundary import Boundary, NotInspected
@@ -29,6 +29,11 @@ class Installer:
         self._sources, self._objects, self._workshop = sources, objects, workshop
 
     def install(self, applied: Applied) -> Installed:
+        installed = self._installed(applied)
+        feed(installed.applied, applied)
+        return installed
+
+    def _installed(self, applied: Applied) -> Installed:
         manifest, spec = applied.manifest, applied.manifest.spec
         facts, target = whereabouts(manifest, self._objects), spec.text("targetNamespace")
         name = spec.text("releaseName") or (f"{target}-{manifest.name}" if target else manifest.name)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
+from ...caveats import HidesObjects
 from ...extract.labels import labelled, layer_of_folder
 from ...extract.operated import made_for
 from ...extract.pods import running_in
@@ -41,6 +42,7 @@ def services_in(cluster: Cluster, split: Collection[Origin], request: Request) -
         rest = own if sole else [applied for applied in own if not applied.manifest.is_flux("HelmRelease")]
         found = _kustomization(unit, rest, sole, cluster.objects)
         found.facts |= {"source": folder, "layer": found.facts["layer"] or layer}
+        found.declared = releases[0] if sole else unit.declared
         found.secrets, found.caveats = unit.secrets, list(unit.caveats)
         found.watched = [unit.kustomization, *(a.manifest for a in unit.applied if _is_flux_itself(a.manifest))]
         found.delegated = {applied for applied in rest if applied.manifest.is_flux("Kustomization")}
@@ -49,12 +51,13 @@ def services_in(cluster: Cluster, split: Collection[Origin], request: Request) -
             found.refusals = list(dict.fromkeys(unit.refusals))[:MOST_REFUSALS]
             found.caveats += unit.assumptions
             found.caveats += [
-                f"What its ResourceSet {a.manifest.name} makes is not known. {why}"
+                HidesObjects(f"What its ResourceSet {a.manifest.name} makes is not known. {why}")
                 for a, why in unit.unexpanded.items()
             ]
         yield origin, found
         for applied in releases if origin in split else ():
             child = _release(applied, unit, cluster.objects)
+            child.declared = applied
             inherited = {key: child.facts[key] or found.facts[key] for key in ("layer", "owner")}
             child.facts |= inherited | {"source": path(applied.file) or folder}
             if not request.first_edition:
