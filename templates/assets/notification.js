@@ -12,12 +12,14 @@ globalThis.scNotification = (() => {
   // Such as `Alerts Firing:`, `**Resolved**`, `[2] Firing` and `1 resolved instances`.
   const HEADING = /^(?:[^a-z]|:\w+:){0,30}(?:alerts? )?(firing|resolved)(?: alerts?| instances?)?[^a-z]{0,30}$/i;
   const SHOUTED = /^[^A-Z]{0,40}\b(FIRING|RESOLVED)\b/;
+  // Such as `:fire: Firing: DiskFull`, `DiskFull (resolved)` and `State: resolved`. Prose has these words too.
+  const ASIDE = /(?:^(?:[^a-z]|:\w+:){0,30}|\bstate\W{1,6}|[([](?=\w{6,8}[)\]]))(firing|resolved)\b/i;
   const PART = /^\W{0,9}(?:(common|group) ?)?(labels|annotations)\W{0,9}$/i;
   const LISTED = /^\s{0,20}(?:[-*\u2022] )?([A-Za-z_][\w.]{0,99})(?: =(?: |$)|\t)(.*)/;
   const TRAILER = /^\W{0,9}Source\b/;
   const LINK = /https?:\/\/[^\s?<>|"]{1,500}\?([^\s<>|"#)]*)/g;
   // As people's own templates write them: key=value, *key:* `value`, "key": "value". A value that was cut is none.
-  const PAIR = /(?<![\w./-])([A-Za-z_]{2,30})[\\"'*`]{0,3} ?[=:][*` \t]{0,4}\\?["']?([\w/][\w.:/@-]{0,252})(?![\w.:/@\u2026-])|\b[Pp]od ([a-z0-9-]{1,63})\/([a-z0-9.-]{1,253})(?![a-z0-9.\u2026-])/g;
+  const PAIR = /(?<![\w./-])([A-Za-z_]{2,30})[\\"'*`]{0,3} ?[=:][*` \t]{0,4}\\?["']?(?![Pp]od [a-z0-9-]{1,63}\/)([\w/][\w.:/@-]{0,252})(?![\w.:/@\u2026-])|\b[Pp]od ([a-z0-9-]{1,63})\/([a-z0-9.-]{1,253})(?![a-z0-9.\u2026-])/g;
   const CUT = /(?:\u2026|\.{3})$/;
   // A title gives values without their names, and only a pod's can be told by its shape.
   const POD_IN_TITLE = /[ (]((?![\w-]*(?:state-metrics|exporter))[a-z][a-z0-9-]{0,60}-[b-df-hj-np-tv-z0-9]{8,10}-[b-df-hj-np-tv-z0-9]{5})\b/;
@@ -90,8 +92,8 @@ globalThis.scNotification = (() => {
   }
 
   /** In a template of people's own, nothing ends an alert but that a label comes again with another value. */
-  function split(lines) {
-    const items = lines.flatMap((line, row) => pairsIn(line).map(([name, value]) => ({ name, value, row })));
+  function split(lines, pairsOf) {
+    const items = lines.flatMap((line, row) => pairsOf(line).map(([name, value]) => ({ name, value, row })));
     const isBreak = (at) => lines.slice(items[at - 1].row + 1, items[at].row + 1).some((line) => /^\W*(?:$|Alert\b)/.test(line));
     const starts = [0];
     let seen = new Map();
@@ -120,6 +122,14 @@ globalThis.scNotification = (() => {
       const text = rows[at] === rows[at + 1] || rows[at] === rows[at - 1] ? "" : lines.slice(rows[at], rows[at + 1]).join("\n");
       return { pairs: own.filter(([name]) => name !== "status"), status: own.find(([name]) => name === "status")?.[1], text };
     });
+  }
+
+  /** A word in passing is a status only if each of several alerts has one. */
+  function looseAlerts(lines) {
+    const plain = split(lines, pairsIn);
+    if (plain.length < 2 || plain.some(({ status }) => status)) return plain;
+    const marked = split(lines, (line) => [...(ASIDE.exec(line) ?? []).slice(1).map((word) => ["status", word]), ...pairsIn(line)]);
+    return marked.length === plain.length && marked.every(({ status }) => status) ? marked : plain;
   }
 
   /** Cuts the text at each title and heading. A section has the alerts that it lists or links to, and its other lines. */
@@ -187,7 +197,7 @@ globalThis.scNotification = (() => {
     const exact = [...ofJson, ...sections.flatMap((section) => [...section.listed, ...section.linked].map((alert) => of(section, alert)))];
     const names = [...new Set(exact.map(nameOf))].filter(Boolean);
     const titles = new Set(exact.map(({ title }) => title));
-    const loose = sections.flatMap((section) => split(section.lines).map((alert) => of(section, alert)));
+    const loose = sections.flatMap((section) => looseAlerts(section.lines).map((alert) => of(section, alert)));
     const labelled = new Set(loose.filter(({ pairs }) => pairs.length).map(({ title }) => title));
     // Beside alerts that are spelt out, the rest is their summary or somebody's remark, unless it is of another alert.
     function counts(alert) {

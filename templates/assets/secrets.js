@@ -13,6 +13,10 @@ globalThis.scSecrets = (() => {
   const ASSIGNED = /(?<![\w-])([\w-]{2,60})(\\?["'*`]{0,3} ?[=:][*` ]{0,4}|(?<=\b(?:password|passwd|bearer|basic)|--[\w-]{2,40}) )/gi;
   const VALUE = /(?<=\\")(?:(?!\\").){1,999}|(?<=")(?:[^"\\\n]|\\.){1,999}|(?<=')[^'\n]{1,999}|(?:(?:bearer|basic) )?[^\s"'\\{[]+/iy;
   const LOGIN = /(?<=:\/\/)[^\s/"]{1,999}(?=@)/g;
+  // No name stands before these: a header's cookies, Redis's `AUTH` and MySQL's `-p`.
+  const UNNAMED = /(?<=\b[Cc]ookie: ?)[\w.-]{1,99}=[^\s;"]*(?:; ?[\w.-]{1,99}=[^\s;"]*)+|(?<=\bAUTH )[^\s"'\\]+|(?<= -p)(?<=\b(?:mysql|mariadb).{0,200})[^\s"\\]+/g;
+  // The port of `instance = auth-api:8080` is not the value of a setting.
+  const IN_AN_INSTANCE = /\binstance\W{1,6}[\w.-]*$/;
   const PEM = /-----BEGIN [A-Z ]+-----[^-]*/g;
 
   const isSecretName = (name) => ANYWHERE.test(name) || AS_A_WORD.test(name.replace(/([a-z])([A-Z])/g, "$1 $2"));
@@ -35,7 +39,7 @@ globalThis.scSecrets = (() => {
 
   /** A pasted text with an ellipsis for whatever looks like a secret. `isKnown` tells the catalog's own words. */
   function blanked(pasted, isKnown) {
-    const text = pasted.replace(PEM, "\u2026").replace(LOGIN, "\u2026");
+    const text = pasted.replace(PEM, "\u2026").replace(LOGIN, "\u2026").replace(UNNAMED, "\u2026");
     let kept = "";
     let done = 0;
     for (const { 0: whole, 1: name, 2: between, index } of text.matchAll(ASSIGNED)) {
@@ -43,6 +47,7 @@ globalThis.scSecrets = (() => {
       const end = index + whole.length;
       VALUE.lastIndex = end + /^(?:\\?["'])?/.exec(text.slice(end, end + 2))[0].length;
       const value = VALUE.exec(text);
+      if (value && between === ":" && /^\d{2,5}\W?$/.test(value[0]) && IN_AN_INSTANCE.test(text.slice(Math.max(0, index - 270), index))) continue;
       // As in "password authentication failed".
       if (!value || (/^:? $/.test(between) && /^[a-z]+\W?$/i.test(value[0]) && isKnown(value[0].replace(/\W$/, "")))) continue;
       kept += `${text.slice(done, value.index)}\u2026`;

@@ -339,3 +339,37 @@ def test_a_link_carries_no_label_that_looks_secret(browser, value, is_carried):
         text = json.dumps(webhook([alert("firing", pod="a", instance=value, api_token="madeup")]))
         link = page.evaluate("text => scLabels.added('page', scLabels.inText(text))", text)
     assert dict(parse_qsl(urlsplit(link).query)) == {"pod": "a"} | ({"instance": value} if is_carried else {})
+
+
+def test_a_status_in_passing_counts_where_each_alert_has_one(page, visit, notifications):
+    visit("oncall/")
+    labels = "{{ range .Labels.SortedPairs }}{{ .Name }}: {{ .Value }}\n{{ end }}\n{{ end }}"
+    for lead in (":bell: {{ .Status | title }}: it restarts", "*It restarts* ({{ .Status }})", "State: {{ .Status }}"):
+        paste(page, notifications.render(f"{{{{ range .Alerts }}}}{lead}\n{labels}", ALERTS))
+        assert (lead, carried(page), status(page)) == (
+            lead,
+            [CART, MAIL],
+            "2 firing alerts. 1 resolved alert left out.",
+        )
+    # Neither a remark nor a description says that an alert is over.
+    text = notifications.render(f"{{{{ range .Alerts }}}}Its host could not be resolved\n{labels}", ALERTS[1:])
+    paste(page, f"Resolved by a restart last time\n{text}")
+    assert carried(page) == [CART, MAIL]
+
+
+def test_a_pod_is_read_at_the_start_of_a_description(page, visit, notifications):
+    visit("oncall/")
+    each = "{{ range .Alerts }}\n*Description:* Pod {{ .Labels.namespace }}/{{ .Labels.pod }} restarts{{ end }}"
+    paste(page, notifications.render(TITLE + each, ALERTS[1:]))
+    assert carried(page) == [{"namespace": "shop", "pod": "cart-1"}, {"namespace": "post", "pod": "mail-12"}]
+
+
+def test_the_tab_keeps_an_instance_but_no_secret_without_a_name(page, visit, notifications):
+    visit("oncall/")
+    paste(page, "mysql -u till -pmadeup1 shop\nAUTH madeup2\nCookie: lang=en; sid=madeup3\ntoken:12345\npin:54321")
+    assert not re.search("madeup|12345|54321", page.evaluate("JSON.stringify({ ...sessionStorage })"))
+    labels = CART | {"instance": "auth-api.shop:8080"}, CART | {"instance": "keycloak:9000"}
+    for form in ("opsgenie", "webhook"):
+        paste(page, notifications.text(form, [alert("firing", **each) for each in labels]))
+        page.reload()
+        assert carried(page) == list(labels)
