@@ -38,3 +38,18 @@ def test_a_gap_belongs_to_its_environment(platform):
     assert gap_in(closed, ["dev", "test"], Hidden.ADDRESSES) is None
     assert gap_in(closed, ["test", "prod"], Hidden.ADDRESSES).why == "it was not inspected"
     assert known_in_part(partly_known(platform, Hidden.SERVICES, ["test"])) == ""
+
+
+@pytest.mark.parametrize(
+    ("caveat", "version", "hidden"),
+    [
+        ({"text": "A base.", "hides": "objects"}, 2, Hidden.SERVICES),
+        ({"text": "It has a profile.", "hides": "nothing"}, 2, None),
+        ({"text": "Its remote base or file https://example.com/a was not read."}, 1, Hidden.SERVICES),
+    ],
+)
+def test_a_caveat_says_what_it_hides(project, caveat, version, hidden):
+    data = {"_meta": {"importer": "flux", "schema_version": version}, "services": {"a": {"caveats": [caveat]}}}
+    service = subject_of(project.write("service-catalog.json", data)).platform.services["a"]
+    gap = gap_in(service, [], Hidden.ADDRESSES)
+    assert (gap and gap.hides) == hidden

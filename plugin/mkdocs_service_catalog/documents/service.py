@@ -27,6 +27,7 @@ class Profile:
     tags: list[str]
     links: list[Link]
     status: str
+    suspended_above: dict[str, list[str]]
     facts: Facts
     insights: Insights
     environments: dict[str, Deployment]

@@ -49,7 +49,8 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     mask = Masker(pair for entry in entries.values() for pair in settings(entry))
     unowned = without_empty({name: digests_of(here.unowned) for name, here in environments.items()})
     rules = [] if request.first_edition else _other_rules(environments, entries, checkout, problems)
-    head = private_texts({"alert_rules": rules}, mask)
+    types = {} if request.first_edition else stitcher.types.unowned(environments)
+    head = private_texts({"alert_rules": rules, **types}, mask)
     prints = _fingerprints(environments, slugs, entries) if request.is_compared else {}
     problems = list(dict.fromkeys([*problems, *checkout.left_out]))
     return Imported(private_services(entries, request.shown), problems, stitcher.types.files, unowned, head, prints)
@@ -157,7 +158,7 @@ class _Stitcher:
             "depends_on": sorted({slug for found in everywhere for slug in self._edges(origin, found)}),
             "alerts": alerts_in(applied.manifest for found in everywhere for applied in found.applied),
             "environments": self._deployments(each, first),
-            **self.types.facts(real),
+            **self.types.facts(real if self._request.first_edition else seen),
             "routing": routing_facts(seen, self._request),
         }
         if not self._request.first_edition:

@@ -46,8 +46,21 @@ def migrated(catalog: Any) -> Any:
     tree = Tree(catalog)
     if not tree.text("_meta", "importer") or str(tree.get("_meta", "schema_version") or 1) != "1":
         return catalog
+    catalog = catalog | ({"services": _with_hiding_caveats(catalog["services"])} if tree.has("services") else {})
     head = private_texts({key: value for key, value in catalog.items() if key not in ("_meta", "services")}, Masker())
     return catalog | head | ({"services": private_services(catalog["services"])} if tree.has("services") else {})
+
+
+def _with_hiding_caveats(services: Mapping[str, Any]) -> dict[str, Any]:
+    """In format 1, only its wording tells that a caveat hides objects."""
+
+    def marked(caveat: Tree) -> Any:
+        return caveat.data | {"hides": "objects"} if caveat.text("text").startswith("Its remote base") else caveat.data
+
+    return {
+        slug: entry | {"caveats": list(map(marked, caveats))} if (caveats := Tree(entry).each("caveats")) else entry
+        for slug, entry in services.items()
+    }
 
 
 def private_services(services: Mapping[str, Any], shown: Sequence[str] = ()) -> dict[str, Any]:

@@ -6,7 +6,7 @@ recurse without bound, and forget the lines.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,9 @@ from .yaml_errors import explain
 
 _NULL = frozenset({"", "~", "null", "Null", "NULL"})
 _TYPED = re.compile(r"(?i:true|false|yes|no|on|off)|-?\d+(?:\.\d+(?:[eE][-+]\d+)?)?")
+_TYPED_BY_GO = re.compile(
+    r"[yYnN]|[-+]?(?:0[xXoObB][\da-fA-F_]+|(?:\.\d[\d_]*|\d[\d_]*(?:\.[\d_]*)?)(?:[eE][-+]?\d+)?)"
+)
 _CLOSED_QUOTES = re.compile(r"""(?:[^'"\\]|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+")*+""", re.DOTALL)
 _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(?:str|int|float|bool|null|binary|timestamp|merge|value)")
 _LOST_STRUCTURE = re.compile(r"(?:[a-z_]+:|-)?\u00a0")
@@ -53,9 +56,14 @@ def parse_yaml(file: Path, content: bytes, limit: int) -> Document:
     return documents[0] if documents else Document(file, None, lambda: Lines(1))
 
 
-def parse_yaml_stream(file: Path, content: bytes, limit: int, *, keep_tags: bool = False) -> Iterator[Document]:
-    """`keep_tags` reads a word such as `!=` as text, for YAML that other programs accept."""
-    builder = _Builder(file, content, limit, keep_tags)
+def parse_yaml_stream(
+    file: Path, content: bytes, limit: int, *, keep_tags: bool = False, retyped: Callable[[str], str] | None = None
+) -> Iterator[Document]:
+    """For YAML that other programs accept, `keep_tags` reads a word such as `!=` as text.
+
+    `retyped` gives what such a program makes of a scalar that has no quotes.
+    """
+    builder = _Builder(file, content, limit, keep_tags, retyped)
     try:
         for event in yaml.parse(content, Loader=yaml.CSafeLoader):
             if document := builder.take(event):
@@ -74,8 +82,10 @@ def parse_yaml_stream(file: Path, content: bytes, limit: int, *, keep_tags: bool
 
 
 class _Builder:
-    def __init__(self, file: Path, content: bytes, limit: int, keep_tags: bool) -> None:
-        self._keep_tags = keep_tags
+    def __init__(
+        self, file: Path, content: bytes, limit: int, keep_tags: bool, retyped: Callable[[str], str] | None
+    ) -> None:
+        self._keep_tags, self._retyped = keep_tags, retyped
         self._file = file
         self._content = content
         self._limit = limit
@@ -141,7 +151,9 @@ class _Builder:
         if ("'" in value or '"' in value) and self._in_command() and self._is_cut(event):
             message = 'YAML takes " #" for a comment even between the quotes of a command. Quote the whole step.'
             self._problems.append(finding("unquoted-step", Location(self._file, line), message))
-        return Unquoted(value) if _TYPED.fullmatch(value) else value
+        value = self._retyped(value) if self._retyped else value
+        is_typed = _TYPED.fullmatch(value) or (self._keep_tags and _TYPED_BY_GO.fullmatch(value))
+        return Unquoted(value) if is_typed else value
 
     def _only_pads(self, value: str, line: int) -> bool:
         """Whether it is one more space between a key and its value."""

@@ -105,7 +105,7 @@ class Facts(Ownership):
     cluster: Text = ""
     """The cluster that it runs on, where the tool that deploys it runs on another."""
     compose_files: Many[Text] = Field(default_factory=list)
-    """The files of its Compose project, from the top of the repository."""
+    """The files of its Compose project, from the top of the repository. An `.env` is listed where `-f` misses it."""
     type: Text = ""
     """Such as `HelmRelease`, `Kustomization` or `website`."""
     source: Text = ""
@@ -182,7 +182,7 @@ class Facts(Ownership):
     @property
     def may_hold_more(self) -> bool:
         """Whether it may apply objects that no importer saw."""
-        return bool(self.not_inspected) or any(c.text.startswith("Its remote base") for c in self.caveats)
+        return bool(self.not_inspected) or any(caveat.hides == "objects" for caveat in self.caveats)
 
 
 class Meta(Record):
@@ -204,6 +204,8 @@ class Meta(Record):
     """The folder of that repository that its paths start from."""
     code_owners: ByName[str] = Field(default_factory=dict)
     """The path and the text of that repository's CODEOWNERS file."""
+    forge: Text = ""
+    """`github` or `gitlab`, by whose rules that file is read, where only the repository's other files tell."""
     unowned_digests: ByName[ByName[str]] = Field(default_factory=dict)
     """By environment, a digest of each object that belongs to no service."""
 
@@ -217,6 +219,10 @@ class CatalogHead(Record):
     """What the catalog says of itself."""
     alert_rules: Many[AlertRule] = Field(default_factory=list)
     """The alerting rules that belong to no service."""
+    crds: Many[Crd] = Field(default_factory=list)
+    """The CRDs that belong to no service."""
+    resources: Many[CustomResource] = Field(default_factory=list)
+    """The custom resources that belong to no service."""
     teams: ByName[Team] = Field(default_factory=dict)
     """By the name that `owner` gives."""
     systems: ByName[System] = Field(default_factory=dict)

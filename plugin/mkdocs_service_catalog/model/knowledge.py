@@ -65,12 +65,12 @@ def _gaps(facts: Facts, environment: str) -> Iterator[Gap]:
     caveats = [caveat for caveat in facts.caveats if caveat.is_in(environment) and not caveat.refused]
     if facts.not_inspected:
         yield _NOT_INSPECTED
-    elif facts.may_hold_more:
+    elif any(caveat.hides == "objects" for caveat in caveats):
         yield _PART_UNREAD
     # Of a chart that is given no values, all that shows is how the names of its Services start.
     if any(w.from_values for w in workloads) or (facts.chart and not workloads and any(o.prefix for o in facts.offers)):
         yield _CHART
-    if caveats:
+    if any(caveat.hides == "settings" for caveat in caveats):
         yield _VALUES_UNREAD
     if any(workload.secrets for workload in workloads):
         yield _SECRETS

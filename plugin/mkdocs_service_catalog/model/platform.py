@@ -63,6 +63,8 @@ class Service:
     code_owned: CodeOwned | None = None
     """Given only where nothing else names an owner."""
     team_contact: str = ""
+    suspended_above: dict[str, list[str]] = field(default_factory=dict)
+    """By slug, the suspended services that apply it, each with its environments. Those are empty for all."""
 
     @property
     def name(self) -> str:
@@ -106,7 +108,12 @@ class Service:
 
     @property
     def status(self) -> str:
-        return "Disabled" if not self.facts.enabled else "Suspended" if self.facts.suspended else "Enabled"
+        if not self.facts.enabled or self.facts.suspended:
+            return "Suspended" if self.facts.enabled else "Disabled"
+        if not self.suspended_above:
+            return "Enabled"
+        places = ", ".join(dict.fromkeys(name for names in self.suspended_above.values() for name in names))
+        return f"Parent suspended in {places}" if all(self.suspended_above.values()) else "Parent suspended"
 
     @cached_property
     def environments(self) -> dict[str, Deployment]:
@@ -211,6 +218,8 @@ class Platform:
     """The digests of the teams, CODEOWNERS and the definitions of APIs. Empty for one that is looked for in vain."""
     fingerprints: Fingerprints = field(default_factory=dict)
     """Only in a comparison."""
+    stand_ins: Sequence[Service] = ()
+    """For each catalog, one with no slug that holds the CRDs and custom resources of no service."""
 
     @property
     def digest(self) -> str:

@@ -1,5 +1,7 @@
 """The catalog's facts about what runs."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from .fields import ByName, Many, Record, Text
@@ -17,6 +19,8 @@ class Container(Record):
     """Where Helm values set the tag, and leave the image to the chart."""
     init: bool = False
     """True for an init container."""
+    sidecar: bool = False
+    """True for one that is listed among the init containers, and keeps running."""
     auxiliary: bool = False
     """True where values add it beside a main container that they may leave to the chart."""
     ports: Many[Text] = Field(default_factory=list)
@@ -64,6 +68,10 @@ class Autoscaling(Record):
     """The fewest replicas."""
     maximum: Text = ""
     """The most replicas."""
+    idle: Text = ""
+    """The replicas while there is no work, where that is below the minimum."""
+    paused: Text = ""
+    """`true` where it is told to stop scaling, or the number of replicas that it is told to hold."""
     metrics: Many[Text] = Field(default_factory=list)
     """What it follows, such as `cpu 70%`."""
 
@@ -121,6 +129,8 @@ class Caveat(Scoped):
 
     text: Text
     """A sentence."""
+    hides: Literal["objects", "settings", "nothing"] = "settings"
+    """What may be missing from the facts for this reason."""
     refused: bool = False
     """True where it says why Flux would not apply the service."""
 

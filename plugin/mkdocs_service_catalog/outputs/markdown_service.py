@@ -56,6 +56,7 @@ def _facts(document: ServiceDocument, prose: MarkdownProse) -> Iterator[tuple[st
     yield from (("Tier", as_text(service.insights.tier)), (document.platform.layer_word, as_text(service.layer)))
     yield "Not deployed in", as_text(", ".join(document.absent_from))
     yield "Suspended in", as_text(", ".join(paused))
+    yield "Suspended parent", ", ".join(placed(code(slug), names) for slug, names in service.suspended_above.items())
     yield "Image", ", ".join(placed(code(str(item.value)), item.environments) for item in overview.images)
     yield "Address", ", ".join(placed(code(str(item.value)), item.environments) for item in overview.addresses)
     for key, items in overview.facts.items():

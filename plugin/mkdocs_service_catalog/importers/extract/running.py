@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from ..caveats import caveat_record
 from ..found import Environment, Found
 from .needs import NeedRecorder
 from .offers import offers_of
@@ -34,6 +35,6 @@ class RunningRecorder:
             "variables": variable_records(running, self.around, self._needs.crowded, names_only=self._names_only),
             "offers": sorted(self._offers[found], key=str),
             "needs": self._needs.records(found),
-            "caveats": [{"text": text} for text in (*found.caveats, *self._needs.caveats(found))]
+            "caveats": [caveat_record(text) for text in (*found.caveats, *self._needs.caveats(found))]
             + [{"text": text, "refused": True} for text in found.refusals],
         }

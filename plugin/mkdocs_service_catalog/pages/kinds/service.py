@@ -53,7 +53,9 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
         template="service.html",
         folder=folder,
         title=service.name,
-        platform=context.excerpt([*named_in(book), *holders, *slugs_in(ways[:LONGEST_LIST], kong[:LONGEST_LIST])]),
+        platform=context.excerpt(
+            [*named_in(book), *holders, *service.suspended_above, *slugs_in(ways[:LONGEST_LIST], kong[:LONGEST_LIST])]
+        ),
         warnings=context.warnings(slug),
         edit_url=edit_url,
         wide=False,
