@@ -320,7 +320,7 @@ MANY = listed(*map(str, range(50)))
         ),
         ({"apps/b.yaml": [app("loop")], **chart("loop", {"a.yaml": ENDLESS})}, "includes itself under ever new names"),
         (
-            {"apps/b.yaml": [appset([{"matrix": {"generators": [MANY, MANY]}}])]},
+            {"apps/b.yaml": [appset([{"matrix": {"generators": [MANY, MANY]}}], go=True)]},
             "b.yaml:1: error limit: The ApplicationSet all",
         ),
         ({"web/b.yaml": "apiVersion: v1\nkind: [\n"}, "b.yaml:3: error syntax"),

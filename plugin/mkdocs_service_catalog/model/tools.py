@@ -243,7 +243,10 @@ class ArgoCD(Tool):
             return
         if origin.kind == "Application":
             expect = "Sync Status is Synced and Health Status is Healthy. The table shows the objects that are not."
-            yield Question(f"argocd app get {origin.name}", "Has Argo CD synced it, and is it healthy?", expect)
+            # A bare name means the Application in Argo CD's own namespace. The longer form is right in any.
+            is_bare = origin.namespace == "argocd" or not is_name(origin.namespace)
+            name = origin.name if is_bare else f"{origin.namespace}/{origin.name}"
+            yield Question(f"argocd app get {name}", "Has Argo CD synced it, and is it healthy?", expect)
         # Its Application is on Argo CD's own cluster, for which we know no context.
         if not self.facts.cluster:
             where = f"{origin.name}{namespace_option(origin.namespace)}"
@@ -279,9 +282,8 @@ class Compose(Tool):
 
     def status(self) -> Iterator[Question]:
         name = self.facts.origin.rpartition("/")[2]
-        compose = shlex.join(
-            ["docker", "compose", *(word for file in self.facts.compose_files for word in ("-f", file))]
-        )
+        flags = (("--env-file" if file.endswith(".env") else "-f", file) for file in self.facts.compose_files)
+        compose = shlex.join(["docker", "compose", *(word for flag in flags for word in flag)])
         if self.has_first_response:
             expect = "STATUS is Up, and healthy if it has a check. Run this from the top of the repository."
             yield Question(f"{compose} ps --all {name}", "Is its container up?", expect)

@@ -1,6 +1,7 @@
 """Copies a chart, with what it depends on, to where Helm can render it and leave the repository as it is."""
 
 import os
+import re
 import shutil
 import tarfile
 import tempfile
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...diagnostics import Diagnostic
+from ...kubernetes.groups import is_custom
 from ...loading import limits
 from ...loading.edge import Edge, real
 from ...model.tree import Tree
@@ -25,6 +27,7 @@ _MOST_CHARTS = 500
 _MOST_FILES = 20_000
 # A schema may refer to others on the network, and may require values that come from a Secret.
 _LEFT_OUT = ("values.schema.json", "requirements.yaml", "requirements.lock", "Chart.lock", ".git", "charts")
+_ASKS_FOR_API = re.compile(r'\.APIVersions\.Has\s+"(([a-z0-9.-]+)/v\w+(?:/\w+)?)"')
 
 
 @dataclass
@@ -37,6 +40,8 @@ class Chart:
     missing: list[Tree] = field(default_factory=list)
     """Dependencies that are neither in the repository nor pulled."""
     digest: str = ""
+    apis: set[str] = field(default_factory=set)
+    """The custom APIs that its templates ask the cluster about."""
 
     def says(self, text: str) -> bool:
         """Whether the text stands in one of its templates."""
@@ -55,6 +60,7 @@ class Copier:
         self._scratch, self._edge, self._pull = scratch, edge, pull
         self._boundary = Boundary(edge)
         self._charts = self._files = self._unpacked_bytes = 0
+        self._apis: set[str] = set()
         self.notes: list[Diagnostic] = []
 
     def copy(self, source: Path) -> Chart:
@@ -76,7 +82,7 @@ class Copier:
             values.write_bytes(for_helm(values.read_bytes()))
         settings = self._settings(source)
         name = settings.text("name")
-        chart = Chart(target, settings, {name: source})
+        chart = Chart(target, settings, {name: source}, apis=self._apis)
         kept = [each for each in settings.each("dependencies") if each.has()]
         parts = self._parts(source, kept)
         for number, (part_name, part) in enumerate(parts.items()):
@@ -163,6 +169,9 @@ class Copier:
                     self._copy_files(real(path), target / path.name, above=(*above, path))
             elif path.is_file() and is_templates:
                 text = path.read_bytes().decode(errors="surrogateescape")
+                # A library's helper may never be called.
+                if not path.name.startswith("_"):
+                    self._apis.update(api for api, group in _ASKS_FOR_API.findall(text) if is_custom(group))
                 (target / path.name).write_bytes(steadied(text).encode(errors="surrogateescape"))
             elif path.is_file():
                 shutil.copyfile(path, target / path.name)

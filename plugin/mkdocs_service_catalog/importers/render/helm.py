@@ -51,6 +51,8 @@ class Rendered:
     """The chart's Chart.yaml."""
     missing: list[tuple[Tree, Values]]
     """The dependencies that are switched on and were not rendered, each with its values."""
+    absent_apis: list[str] = field(default_factory=list)
+    """Those that it asks the cluster about, and was rendered without."""
 
 
 class Helm:
@@ -76,7 +78,8 @@ class Helm:
             hint = f" It depends on {names}, which the repository lacks: import with --pull-charts."
             raise NotInspected(f"{problem}{hint if names else ''}") from None
         objects = [pair for text in SEPARATOR.split(output) for pair in self._objects(text, chart)]
-        return Rendered(objects, chart.settings, _switched_on(chart, install))
+        absent = sorted(chart.apis.difference(install.inputs.api_versions))
+        return Rendered(objects, chart.settings, _switched_on(chart, install), absent)
 
     def _template(self, chart: Chart, arguments: list[str], files: list[bytes]) -> str:
         folder = Path(tempfile.mkdtemp(dir=self._scratch))
@@ -166,7 +169,8 @@ def _arguments(install: Install) -> tuple[list[str], list[bytes]]:
     arguments += [f"--api-versions={version}" for version in inputs.api_versions]
     arguments += [f"--kube-version={inputs.kube_version}"] if inputs.kube_version else []
     arguments += ["--include-crds"] if inputs.with_crds else []
-    arguments += ["--skip-tests" if inputs.with_hooks else "--no-hooks"]
+    arguments += [] if inputs.with_hooks else ["--no-hooks"]
+    arguments += [] if inputs.with_tests else ["--skip-tests"]
     arguments += [f"--namespace={install.namespace or 'default'}", "--", install.name]
     if any("\0" in each or len(each.encode(errors="replace")) > _LONGEST_FLAG for each in arguments):
         raise NotInspected(f"One of its parameters holds a NUL, or passes the limit of {_LONGEST_FLAG:,} bytes.")

@@ -18,6 +18,7 @@ Job = tuple[str, dict[str, Any]]
 
 _FIELD = re.compile(r"""\{\{\s*(?:(?P<a>(?:\.\w+)+)|index\s+(?P<b>(?:\.\w+)+)\s+(?P<key>\d+|"[^"\\]*"))\s*\}\}""")
 _ACTION = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+_CHAIN = re.compile(r""""(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w.$)])(?P<start>\$\w*)?(?P<fields>(?:\.[A-Za-z_]\w*){2,})""")
 _OWN_FUNCTION = re.compile(
     r""""(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w.$])(?:(?P<plain>normalize|bool)|slugify(?: +(?P<size>\d+))?"""
     r"""(?: +(?P<smart>true|false))?)\b"""
@@ -42,9 +43,12 @@ class Templating:
     def __init__(self, scratch: Path, helm: Helm) -> None:
         self._scratch, self._helm = scratch, helm
 
-    def fill(self, jobs: Sequence[Job]) -> list[str]:
+    def fill(self, jobs: Sequence[Job], *, may_lack_parents: bool = False) -> list[str]:
+        """`may_lack_parents` lets `.a.b` be empty where there is no `a`, as Go does by default and Helm does not."""
         plain = [_plainly(*job) for job in jobs]
         hard = [job for job, text in zip(jobs, plain, strict=True) if text is None]
+        if may_lack_parents:
+            hard = [(_ACTION.sub(lambda action: _CHAIN.sub(_stepwise, action[0]), text), data) for text, data in hard]
         filled = iter(self.by_helm(hard) if hard else ())
         return [next(filled) if text is None else text for text in plain]
 
@@ -72,13 +76,22 @@ class Templating:
         return [each.text() for each in filled.each("texts")]
 
 
+def _stepwise(chain: re.Match[str]) -> str:
+    """`.a.b.c` as `((.a).b).c`."""
+    if not chain["fields"]:
+        return chain[0]
+    fields = chain["fields"].split(".")[1:]
+    return f"{'(' * (len(fields) - 1)}{chain['start'] or ''}.{').'.join(fields)}"
+
+
 def _plainly(text: str, data: dict[str, Any]) -> str | None:
     if "{{" in _FIELD.sub("", text):
         return None
     values = [_value_of(field, data) for field in _FIELD.finditer(text)]
     # Go has its own way to print anything else.
     if not all(
-        isinstance(v, str) and (not isinstance(v, Unquoted) or re.fullmatch(r"[1-9]\d{0,5}", v)) for v in values
+        isinstance(v, str) and (not isinstance(v, Unquoted) or re.fullmatch(r"true|false|0|[1-9]\d{0,5}", v))
+        for v in values
     ):
         return None
     each = iter(values)

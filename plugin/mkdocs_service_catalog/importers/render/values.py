@@ -65,6 +65,13 @@ class Inputs:
     api_versions: tuple[str, ...] = ()
     with_crds: bool = True
     with_hooks: bool = True
+    with_tests: bool = False
+
+    @property
+    def paths(self) -> list[Path]:
+        """The repository's files among them, with the one that wins first."""
+        given: list[ValuesFile | Flag] = [*self.files, *self.flags]
+        return [each.file for each in reversed(given) if each.file and not each.at]
 
     def read(self) -> Values:
         values = merged(values_in(each.name, each.content) for each in self.files)

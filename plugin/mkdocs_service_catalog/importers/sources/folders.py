@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,12 @@ from ...folders import Refusal
 from ...loading import limits
 from ...loading.catalog_file import typed
 from ...loading.document import read_bytes
+from ...loading.edge import Edge
 from ...loading.yaml_document import parse_yaml_stream
 from ...model.secrets import public_url
 from ...model.tree import Tree
 from ..extract.pods import running_in
+from ..found import feed
 from ..manifest import Manifest, manifests_in
 from ..render.boundary import Boundary, NotInspected, kustomization_in
 from ..render.charts import is_chart
@@ -46,6 +48,11 @@ class Settings:
     """For a kustomization, as a Flux Kustomization's `spec` has them."""
     edit: Callable[[dict[str, Any]], dict[str, Any]] | None = None
     """Any further change to a kustomization."""
+    release_namespace: str = ""
+    """What a chart is told, where that is not `namespace`."""
+
+    def install_of(self, chart: Path, edge: Edge) -> Install:
+        return Install(chart, edge, self.release, self.release_namespace or self.namespace, self.inputs)
 
 
 @dataclass
@@ -116,6 +123,7 @@ class Folders:
             )
             for manifest, file in objects:
                 part.installed.take(manifest.placed_in(settings.namespace), file)
+            feed(part.installed.applied, None if path.is_file() else path)
         return part
 
     @contextmanager
@@ -132,7 +140,7 @@ class Folders:
     def _built(self, part: Part, settings: Settings) -> Iterator[tuple[Manifest, Path | None]]:
         folder, source = part.path, Source(self._repository, self._edge)
         spec = Tree(settings.overrides.data | {"path": os.path.relpath(folder, self._repository)})
-        inflater = Inflater(self._edge, self._workshop.helm, part.installed)
+        inflater = Inflater(self._edge, self._workshop.helm, part.installed, settings.inputs)
         components = (folder / name for name in spec.texts("components") if not is_address(name, folder))
         edits = inflater.edits([folder, *filter(self._boundary.has, components)], settings.namespace)
         if settings.edit:
@@ -152,11 +160,10 @@ class Folders:
             own = _chart_name(self._boundary.content(folder / "Chart.yaml")) or folder.name
             part.chart = Tree({"name": own})
             name = settings.release or re.sub(r"[^a-z0-9]+", "-", own.lower()).strip("-")[:53]
-            rendered = self._workshop.helm.render(
-                Install(folder, self._edge, name, settings.namespace, settings.inputs)
-            )
+            rendered = self._workshop.helm.render(replace(settings, release=name).install_of(folder, self._edge))
             part.chart = rendered.settings
             part.installed = Installed.of(rendered, name, settings.namespace, folder / "values.yaml")
+            feed(part.installed.applied, *settings.inputs.paths, folder)
             # A chart only wraps one that it depends on if it bears that one's name, or runs nothing of its own.
             missing = [dependency for dependency, _ in rendered.missing]
             runs = any(running_in(a) for a in part.installed.applied if not a.from_values)
@@ -204,7 +211,8 @@ def _in_file(file: Path, notes: list[Diagnostic]) -> list[Manifest]:
         return []
     for document in (document for document in documents if isinstance(document.data, dict)):
         for manifest in Manifest(document.data).unlisted():
-            parts = {"apiVersion": manifest.text("apiVersion"), "kind": manifest.kind, "metadata.name": manifest.name}
+            named = manifest.name or manifest.text("metadata", "generateName")
+            parts = {"apiVersion": manifest.text("apiVersion"), "kind": manifest.kind, "metadata.name": named}
             lacking = [name for name, text in parts.items() if not text]
             if not lacking:
                 found.append(manifest)

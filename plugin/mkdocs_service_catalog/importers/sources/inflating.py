@@ -1,4 +1,4 @@
-"""Lets kustomize build a folder with `helmCharts`, without running or fetching anything itself."""
+"""Lets kustomize build a folder that inflates Helm charts, without running or fetching anything itself."""
 
 import json
 import os
@@ -10,19 +10,32 @@ from ...model.secrets import public_url
 from ...model.tree import Tree
 from ..extract.values.objects import read_from_values
 from ..extract.values.release import Release
+from ..manifest import Manifest, manifests_in
 from ..render.boundary import Boundary, NotInspected, kustomization_in
 from ..render.charts import is_chart
 from ..render.helm import Helm, Install
 from ..render.overlay import Edit
 from ..render.references import is_address
-from ..render.values import Inputs, KeyPath, ValuesFile
+from ..render.values import Inputs, ValuesFile, as_yaml
 from .releases import Installed
+
+_PLUGIN = "HelmChartInflationGenerator"
+_OLDER_NAMES = {
+    "chartName": "name",
+    "chartVersion": "version",
+    "chartRepoUrl": "repo",
+    "values": "valuesFile",
+    "valuesLocal": "valuesInline",
+    "releaseNamespace": "namespace",
+}
 
 
 class Inflater:
     """For one build. What it cannot hand to kustomize goes to `installed`."""
 
-    def __init__(self, edge: Edge, helm: Helm, installed: Installed) -> None:
+    def __init__(self, edge: Edge, helm: Helm, installed: Installed, cluster: Inputs) -> None:
+        """`cluster` gives the version and the APIs that kustomize is told of, which win over a chart's own."""
+        self._cluster = cluster
         self._edge, self._boundary, self._helm, self._installed = edge, Boundary(edge), helm, installed
         self.is_partial = False
         """Some objects are missing, which patches may name."""
@@ -31,23 +44,53 @@ class Inflater:
         """Empty where kustomize needs no help."""
         folders = sorted(filter(kustomization_in, self._boundary.read_by(starts).paths))
         settings = {folder: self._boundary.settings_of(folder) for folder in folders}
-        edits = {folder: Edit(typed(each.data)) for folder, each in settings.items() if each.get("helmCharts")}
         outer = settings[starts[0]].text("namespace") if starts[0] in settings else ""
-        for folder, edit in edits.items():
-            self._inflate(folder, edit, outer or settings[folder].text("namespace"), namespace)
+        edits = {}
+        for folder, own in settings.items():
+            edit = Edit(typed(own.data))
+            if charts := self._take_charts(folder, own, edit):
+                self._inflate(folder, charts, edit, outer or own.text("namespace"), namespace)
+                edits[folder] = edit
         return edits
 
-    def _inflate(self, folder: Path, edit: Edit, moved_to: str, default: str) -> None:
-        home = folder / (Tree(edit.settings.pop("helmGlobals", None)).text("chartHome") or "charts")
-        edit.settings.pop("helmCharts", None)
-        for number, chart in enumerate(self._boundary.settings_of(folder).each("helmCharts")):
+    def _take_charts(self, folder: Path, own: Tree, edit: Edit) -> list[Tree]:
+        """Takes them out of the edit, in any of the three ways to write one, each with the settings of all."""
+        for key in ("helmCharts", "helmGlobals", "helmChartInflationGenerator"):
+            edit.settings.pop(key, None)
+        charts = [Tree(each.data | own.mapping("helmGlobals")) for each in own.each("helmCharts") if each.has()]
+        for each in own.each("helmChartInflationGenerator"):
+            charts.append(Tree({_OLDER_NAMES.get(key, key): each.get(key) for key in each.mapping()}))
+        generators = []
+        for entry in own.texts("generators"):
+            plugins = self._plugins(folder, entry)
+            charts += [each for each in plugins if each.kind == _PLUGIN]
+            others = [as_yaml(each.data) for each in plugins if each.kind != _PLUGIN]
+            generators += others if len(others) < len(plugins) else [entry]
+        edit.settings["generators"] = generators
+        return charts
+
+    def _plugins(self, folder: Path, entry: str) -> list[Manifest]:
+        """Those of an entry of `generators`, if it may have Helm's among them."""
+        path, content = folder / entry, entry.encode(errors="replace")
+        if _PLUGIN not in entry and not is_address(entry, folder) and os.path.exists(path):
+            if path.is_dir():
+                files = filter(os.path.isfile, self._boundary.read_by([path]).paths)
+                if any(_PLUGIN.encode() in self._boundary.content(file) for file in files):
+                    raise NotInspected(f"Its generators in {entry} inflate a chart, which the import does not follow.")
+                return []
+            content = self._boundary.content(path)
+        return list(manifests_in(path, content, keep_tags=True)) if _PLUGIN.encode() in content else []
+
+    def _inflate(self, folder: Path, charts: list[Tree], edit: Edit, moved_to: str, default: str) -> None:
+        for number, chart in enumerate(charts):
+            home = folder / (chart.text("chartHome") or "charts")
             name, version, url = chart.text("name"), chart.text("version"), chart.text("repo")
             release, namespace = chart.text("releaseName") or "release-name", chart.text("namespace") or moved_to
             self._installed.charts.append({"chart": name, "chart_version": version, "repo_url": public_url(url)})
             paths = (home / f"{name}-{version}" / name, home / name)
             held = (self._boundary.inside(path) for path in paths if self._boundary.has(path / "Chart.yaml"))
             local = next(filter(is_chart, held), None)
-            inputs, file = self._inputs(folder, chart, ("helmCharts", number), local), kustomization_in(folder)
+            inputs, file = self._inputs(folder, chart, local), kustomization_in(folder)
             if local is None and not (url and self._helm.may_pull):
                 self.is_partial = True
                 place, values = moved_to or namespace or default, Tree(inputs.read())
@@ -60,7 +103,7 @@ class Inflater:
             edit.files[f"inflated-chart-{number}.yaml"] = "\n---\n".join(texts)
         edit.settings["resources"] = [*Tree(edit.settings).texts("resources"), *edit.files]
 
-    def _inputs(self, folder: Path, chart: Tree, at: KeyPath, local: Path | None) -> Inputs:
+    def _inputs(self, folder: Path, chart: Tree, local: Path | None) -> Inputs:
         def read(name: str) -> list[ValuesFile]:
             if is_address(name, folder):
                 self._installed.caveats.append(f"It also takes values from {public_url(name)}, which were not read.")
@@ -74,12 +117,12 @@ class Inflater:
             name = os.path.relpath(local / "values.yaml", folder)
         held, inline = read(name) if name else [], []
         if chart.mapping("valuesInline"):
-            inline = [ValuesFile.inline(chart.get("valuesInline"), (*at, "valuesInline"), kustomization_in(folder))]
+            inline = [ValuesFile.inline(chart.get("valuesInline"))]
         files = {"merge": inline + held, "replace": inline or held}.get(way, held + inline)
         return Inputs(
             (*files, *(file for name in chart.texts("additionalValuesFiles") for file in read(name))),
-            kube_version=chart.text("kubeVersion"),
-            api_versions=tuple(chart.texts("apiVersions")),
+            kube_version=self._cluster.kube_version or chart.text("kubeVersion"),
+            api_versions=self._cluster.api_versions or tuple(chart.texts("apiVersions")),
             with_crds=chart.flag("includeCRDs"),
             with_hooks=not chart.flag("skipHooks"),
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...model.tree import Tree
+from ..caveats import HidesObjects
 from ..extract.values.objects import read_from_values
 from ..extract.values.release import Release
 from ..found import Applied, Found
@@ -33,6 +34,9 @@ class Installed:
         installed = cls()
         for manifest, template in rendered.objects:
             installed.take(manifest.placed_in(namespace), template or file)
+        if apis := ", ".join(rendered.absent_apis):
+            caveat = f"Its chart asks whether the cluster has {apis}, and was rendered as if it had not."
+            installed.caveats.append(HidesObjects(caveat))
         for dependency, values in rendered.missing:
             chart, alias = dependency.text("name"), dependency.text("alias") or dependency.text("name")
             named = f"{chart} {dependency.text('version')}".strip()
@@ -56,6 +60,9 @@ class Installed:
         self.problem = self.problem or other.problem
 
     def take(self, manifest: Manifest, file: Path | None) -> None:
+        if not manifest.name and (start := manifest.text("metadata", "generateName")):
+            # The cluster makes up the rest, so no command may use this name.
+            manifest = Manifest(manifest.data | {"metadata": manifest.get("metadata") | {"name": f"{start}*"}})
         self.clusters += _clusters_in(manifest) if manifest.kind.endswith("Secret") else []
         if manifest.is_secret:
             self.secrets.append(Applied(manifest.redacted(), file))

@@ -1,7 +1,6 @@
 """Renders one Application's sources, as Argo CD's repository server would."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -13,11 +12,10 @@ from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...extract.values.objects import read_from_values
 from ...extract.values.release import Release
+from ...found import feed
 from ...manifest import Manifest
-from ...render.boundary import Boundary, NotInspected, kustomization_in
-from ...render.charts import is_chart
-from ...render.helm import Install
-from ...render.values import Inputs, KeyPath, merged, values_in
+from ...render.boundary import Boundary, NotInspected
+from ...render.values import Inputs, values_in
 from ...render.workshop import Workshop
 from ..folders import Folders, Part, Settings
 from ..patterns import alternatives
@@ -25,6 +23,7 @@ from ..releases import Installed
 from .helm import HelmValues
 from .kustomize import edited, remote_patches, spec_of
 from .own import Own
+from .source import expanded, is_synced, kube_version_in, patched, sources_of, tool_for, unfollowed
 
 
 @dataclass
@@ -37,24 +36,19 @@ class Synced:
     """Argo CD could not render it either."""
 
 
-def sources_of(application: Manifest) -> list[Tree]:
-    return application.spec.each("sources") or [application.spec.at("source")]
-
-
 class Renderer:
-    def __init__(self, application: Manifest, file: Path | None, own: Own, tools: Workshop) -> None:
-        self._application, self._file, self._own, self._tools = application, file, own, tools
+    def __init__(self, application: Manifest, name: str, file: Path | None, own: Own, tools: Workshop) -> None:
+        """`name` is what Argo CD calls it, which has its namespace in front where that is not Argo CD's own."""
+        self._application, self._name, self._file, self._own, self._tools = application, name, file, own, tools
         self._root = tools.checkout.root
         self._boundary, self._folders = Boundary(tools.checkout.edge), Folders(self._root, tools)
         self._namespace = application.spec.text("destination", "namespace")
         self._synced = Synced()
-        self._at: KeyPath = ()
-        """The place in the Application of the source that is being rendered."""
 
     def render(self) -> Synced:
         installed = self._synced.installed
-        for number, source in enumerate(sources_of(self._application)):
-            self._at = ("spec", "sources", number) if self._application.spec.each("sources") else ("spec", "source")
+        installed.caveats += unfollowed(self._application.spec, "spec")
+        for source in sources_of(self._application):
             try:
                 self._render(source)
             except NotInspected as problem:
@@ -63,14 +57,18 @@ class Renderer:
             except InputError as error:
                 self._synced.faults += error.diagnostics
         # Of two sources with the same object, the later wins.
-        installed.applied = list(
-            {(*a.manifest.identity, a.from_values and id(a)): a for a in installed.applied}.values()
-        )
+        objects = {(*a.manifest.identity, a.from_values and id(a)): a for a in installed.applied}.values()
+        installed.applied = [each for each in objects if is_synced(each.manifest)]
+        installed.watched += [each.manifest for each in objects if not is_synced(each.manifest)]
+        installed.caveats = list(dict.fromkeys(installed.caveats))
         return self._synced
 
     def _render(self, source: Tree) -> None:
         url, path = source.text("repoURL"), source.text("path")
-        if source.text("chart") or url.startswith("oci://"):
+        is_artifact = url.startswith("oci://") and not source.text("chart")
+        if is_artifact and (path.strip("./") or any(map(source.has, ("kustomize", "directory", "plugin")))):
+            raise NotInspected(f"It reads the OCI artifact {public_url(url)}.")
+        if source.text("chart") or is_artifact:
             self._remote_chart(source)
         elif not url:
             raise NotInspected("It names no source with a repoURL.")
@@ -85,28 +83,41 @@ class Renderer:
         if not folder.is_dir():
             raise NotInspected(f"Its path {source.text('path')} is not a folder of the repository.", broken=True)
         self._synced.folders.append(folder.relative_to(self._root).as_posix())
-        files = (folder / name for name in (".argocd-source.yaml", f".argocd-source-{self._application.name}.yaml"))
-        held = (values_in(file.name, self._boundary.content(file)) for file in files if self._boundary.has(file))
-        source = Tree(merged([source.data, *held]))
-        if source.has("plugin"):
+        source = self._overridden(source, folder)
+        tool = tool_for(source, folder)
+        if tool == "plugin":
             raise NotInspected(f"The plugin {source.text('plugin', 'name') or 'that it names'} makes its manifests.")
-        is_plain = source.flag("directory", "recurse") or source.text("directory", "include") + source.text(
-            "directory", "exclude"
-        )
-        if is_plain or not (is_chart(folder) or kustomization_in(folder)):
+        if tool == "directory":
             self._directory(source.at("directory"), folder)
-        elif is_chart(folder) and not (source.get("kustomize") and kustomization_in(folder)):
-            values, unread = self._values(source, folder)
+        elif tool == "helm":
+            inputs, unread = self._inputs(source, folder)
             if unread:
                 raise NotInspected(f"It takes values from {unread[0]}, which is not in this repository.")
-            self._take(self._folders.install(folder, self._settings(source, values)))
+            self._take(self._folders.install(folder, self._settings(source, inputs)))
         else:
-            overrides = source.at("kustomize")
-            spec = spec_of(overrides, folder, self._boundary, self._filled)
-            unread = [public_url(url) for url in remote_patches(overrides, folder)]
-            self._synced.installed.caveats += [f"Its remote patch {url} was not read." for url in unread]
-            edit = partial(edited, overrides=overrides) if overrides.mapping() else None
-            self._take(self._folders.render(folder, Settings(self._namespace, overrides=spec, edit=edit)))
+            self._kustomization(source, folder)
+
+    def _overridden(self, source: Tree, folder: Path) -> Tree:
+        """By the folder's own files, which cannot change where the source is."""
+        for file in (folder / ".argocd-source.yaml", folder / f".argocd-source-{self._name}.yaml"):
+            if self._boundary.has(file) and file.is_file():
+                held = values_in(file.name, self._boundary.content(file))
+                patch = {key: held[key] for key in held if key not in ("repoURL", "path", "targetRevision", "chart")}
+                self._synced.installed.caveats += unfollowed(Tree(patch), "source", "source.")
+                source = Tree(patched(source.data, patch))
+        return source
+
+    def _kustomization(self, source: Tree, folder: Path) -> None:
+        overrides, fill = source.at("kustomize"), partial(self._filled, source)
+        unread = [public_url(url) for url in remote_patches(overrides, folder)]
+        self._synced.installed.caveats += [f"Its remote patch {url} was not read." for url in unread]
+        settings = Settings(
+            self._namespace,
+            inputs=Inputs(kube_version=kube_version_in(overrides), api_versions=tuple(overrides.texts("apiVersions"))),
+            overrides=spec_of(overrides, folder, self._boundary, fill),
+            edit=partial(edited, overrides=overrides, fill=fill) if overrides.mapping() else None,
+        )
+        self._take(self._folders.render(folder, settings))
 
     def _take(self, part: Part) -> None:
         self._synced.installed.add(part.installed)
@@ -134,7 +145,8 @@ class Renderer:
         for name in (path[len(start) :] for path in self._tools.checkout.files if path.startswith(start)):
             is_within = settings.flag("recurse") or "/" not in name
             is_chosen = (not settings.text("include") or matches(name, "include")) and not matches(name, "exclude")
-            if is_within and is_chosen and name.endswith((".yaml", ".yml", ".json", ".jsonnet")):
+            is_read = settings.flag("disableExtensionFilter") or name.endswith((".yaml", ".yml", ".json", ".jsonnet"))
+            if is_within and is_chosen and is_read:
                 held = filter(self._boundary.has, [folder / name])
                 yield from filter(os.path.isfile, map(self._boundary.inside, held))
 
@@ -146,46 +158,39 @@ class Renderer:
         self._synced.installed.charts.append({"chart": chart, "chart_version": version, "repo_url": public_url(url)})
         if self._tools.helm.may_pull:
             try:
-                archive, values = self._tools.helm.pull(url, chart, version), self._remote_values(source)
-                settings = self._settings(source, values)
-                install = Install(archive, self._tools.checkout.edge, settings.release, settings.namespace, values)
-                rendered = self._tools.helm.render(install)
-                self._synced.installed.add(Installed.of(rendered, settings.release, settings.namespace, self._file))
+                archive, settings = self._tools.helm.pull(url, chart, version), self._remote_settings(source)
+                rendered = self._tools.helm.render(settings.install_of(archive, self._tools.checkout.edge))
+                installed = Installed.of(rendered, settings.release, settings.namespace, self._file)
+                feed(installed.applied, *settings.inputs.paths)
+                self._synced.installed.add(installed)
                 return
             except NotInspected as problem:
                 self._synced.installed.problem = str(problem)
         self._from_values(source, chart, version)
 
     def _from_values(self, source: Tree, chart: str, version: str) -> None:
-        settings = self._settings(source, self._remote_values(source))
-        release = Release(settings.release, settings.namespace, chart, version, Tree(settings.inputs.read()))
-        self._synced.installed.applied += read_from_values(release, self._file)
+        settings = self._remote_settings(source)
+        namespace, values = settings.release_namespace or settings.namespace, Tree(settings.inputs.read())
+        objects = list(read_from_values(Release(settings.release, namespace, chart, version, values), self._file))
+        feed(objects, *settings.inputs.paths)
+        self._synced.installed.applied += objects
 
-    def _remote_values(self, source: Tree) -> Inputs:
-        values, unread = self._values(source, None)
+    def _remote_settings(self, source: Tree) -> Settings:
+        inputs, unread = self._inputs(source, None)
         self._synced.installed.caveats += [f"It also takes values from {name}, which were not read." for name in unread]
-        return values
+        return self._settings(source, inputs)
 
-    def _values(self, source: Tree, folder: Path | None) -> tuple[Inputs, list[str]]:
+    def _inputs(self, source: Tree, folder: Path | None) -> tuple[Inputs, list[str]]:
         references = {
             each.text("ref"): self._own.problem_with(each.text("repoURL"), each.text("targetRevision"))
             for each in sources_of(self._application)
         }
-        reader = HelmValues(self._tools.checkout.edge, folder, references, self._filled)
-        return reader.of(source.at("helm"), (*self._at, "helm")), reader.unread
+        reader = HelmValues(self._tools.checkout.edge, folder, references, partial(self._filled, source))
+        return reader.of(source.at("helm")), reader.unread
 
-    def _settings(self, source: Tree, values: Inputs) -> Settings:
-        namespace = source.text("helm", "namespace") or self._namespace
-        return Settings(namespace, source.text("helm", "releaseName") or self._application.name, values)
+    def _settings(self, source: Tree, inputs: Inputs) -> Settings:
+        release = source.text("helm", "releaseName") or self._application.name
+        return Settings(self._namespace, release, inputs, release_namespace=source.text("helm", "namespace"))
 
-    def _filled(self, text: str) -> str:
-        """With Argo CD's build environment. The revision changes with each commit, and stays a variable."""
-        known = {
-            "NAME": self._application.name,
-            "NAMESPACE": self._namespace,
-            "PROJECT_NAME": self._application.spec.text("project"),
-        }
-        pattern = r"\$\{ARGOCD_APP_(\w+)\}|\$ARGOCD_APP_(\w+)"
-        return re.sub(
-            pattern, lambda name: known.get(name[1] or name[2], f"${{ARGOCD_APP_{name[1] or name[2]}}}"), text
-        )
+    def _filled(self, source: Tree, text: str) -> str:
+        return expanded(text, self._name, self._application, source)

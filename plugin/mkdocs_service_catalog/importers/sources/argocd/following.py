@@ -1,22 +1,26 @@
 """Follows Applications and ApplicationSets from an entry, to any depth."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ....diagnostics import Diagnostic, InputError, Location, finding
 from ....loading import limits
-from ...found import Applied
+from ...found import Applied, feed
 from ...manifest import Manifest
 from ...render.workshop import Workshop
 from ..places import place_of
 from ..releases import Installed
-from .application import Renderer, Synced, sources_of
+from .application import Renderer, Synced
 from .generators import MOST_APPLICATIONS, Generators, TooMany
 from .own import Own
 from .parameters import Syntax
 from .sets import applications_of
+from .source import sources_of
 
+_HOME = re.compile(r"argo-?cd|^argo$|gitops")
 _MOST_RETURNS = 3
 """How often an Application may have the very folders of one above it, as where one chart makes each level."""
 
@@ -36,6 +40,12 @@ class Unit:
     """Itself, or the ApplicationSet that makes it."""
     parent: "Unit | None"
     synced: Synced = field(default_factory=Synced)
+
+    @cached_property
+    def asker(self) -> Applied:
+        """The object that asks for what it deploys."""
+        is_generated = self.manifest.kind != self.declared.manifest.kind
+        return Applied(self.manifest, self.declared.file, inputs=[self.declared]) if is_generated else self.declared
 
     @property
     def above(self) -> Iterator["Unit"]:
@@ -59,6 +69,7 @@ class Estate:
         self.clusters = list(entry.clusters)
         self._waiting: list[Unit] = []
         self._take(entry, None)
+        self._homes = {unit.manifest.namespace for unit in self.units.values()}
         while self._waiting:
             # A generator of clusters goes last, as any Application may bring one.
             turn = min(map(_turn, self._waiting))
@@ -100,11 +111,18 @@ class Estate:
             raise InputError(finding("limit", unit.location, f"There are more than {limits.SERVICES:,} Applications."))
 
     def _render(self, units: list[Unit]) -> None:
-        renderers = [Renderer(unit.manifest, unit.declared.file, self._own, self._tools) for unit in units]
+        renderers = [Renderer(u.manifest, self._name_of(u), u.declared.file, self._own, self._tools) for u in units]
         for unit, synced in zip(units, self._tools.pool.map(Renderer.render, renderers), strict=True):
             unit.synced = synced
             self.clusters += synced.installed.clusters
+            feed(synced.installed.applied, unit.asker)
             self._take(synced.installed, unit)
+
+    def _name_of(self, unit: Unit) -> str:
+        """Git does not say where Argo CD runs. It is in a namespace that is named for it, or else in the entry's."""
+        namespace, name = unit.manifest.namespace, unit.manifest.name
+        is_home = _HOME.search(namespace) or (namespace in self._homes and not any(map(_HOME.search, self._homes)))
+        return name if is_home else f"{namespace}_{name}"
 
     def _expand(self, units: list[Unit]) -> None:
         for unit, applications in zip(units, list(self._tools.pool.map(self._generated, units)), strict=True):

@@ -8,6 +8,7 @@ from typing import Any
 from ....loading import limits
 from ....loading.document import read_bytes
 from ....loading.yaml_document import parse_yaml_stream
+from ....model.fields import Unquoted
 from ....model.tree import Tree
 from ...checkout import Checkout
 from ...render.boundary import Boundary, NotInspected
@@ -57,6 +58,10 @@ class Generators:
         return [each for each in found if selects(generator.at("selector"), flattened(each))]
 
     def _list(self, settings: Tree) -> list[Parameters]:
+        if not self._syntax.is_go and not all(map(_is_all_text, settings.each("elements"))):
+            raise NotInspected(
+                "Without goTemplate, its list's elements may hold only text. Quote the rest.", broken=True
+            )
         more = Tree(_parsed(Path("elementsYaml"), settings.text("elementsYaml").encode()))
         return [self._syntax.shaped(each.data) for each in settings.each("elements") + more.each() if each.has()]
 
@@ -107,14 +112,24 @@ class Generators:
         later = {kind: {"values": pair[1].get(kind, "values")}}
         seconds = self._syntax.fill(merged([pair[1].data or {}, {kind: {"values": None}}]), firsts)
         for first, second in zip(firsts, seconds, strict=True):
-            found += [merged([each, first]) for each in self.run(Tree(merged([second, later])), first)]
+            for each in self.run(Tree(merged([second, later])), first):
+                if not self._syntax.is_go and (
+                    clash := [key for key in each if first.get(key, each[key]) != each[key]]
+                ):
+                    raise NotInspected(f"Both generators of its matrix give {clash[0]}.", broken=True)
+                found.append(merged([each, first]))
             if len(found) > MOST_APPLICATIONS:
                 raise TooMany
         return found
 
     def _merge(self, settings: Tree) -> list[Parameters]:
-        def by_key(generator: Tree) -> dict[tuple[str | None, ...], Parameters]:
-            return {tuple(map(flattened(each).get, settings.texts("mergeKeys"))): each for each in self.run(generator)}
+        def by_key(generator: Tree) -> dict[tuple[str, ...], Parameters]:
+            # With Go templates a key is never a path, so one such as `values.name` is the same for all.
+            found = self.run(generator)
+            table = {tuple(str(each.get(key)) for key in settings.texts("mergeKeys")): each for each in found}
+            if len(table) < len(found):
+                raise NotInspected("Its mergeKeys do not tell a generator's results apart.", broken=True)
+            return table
 
         tables = list(map(by_key, settings.each("generators")))
         if len(tables) < 2 or not settings.texts("mergeKeys"):
@@ -122,22 +137,34 @@ class Generators:
         return [merged(table.get(key, {}) for table in tables) for key in tables[0]]
 
 
+def _is_all_text(element: Tree) -> bool:
+    values = [element.get(key) for key in element.mapping() if key != "values"]
+    values += [element.get("values", key) for key in element.mapping("values")]
+    return all(isinstance(value, str) and not isinstance(value, Unquoted) for value in values)
+
+
 def kind_of(generator: Tree) -> str:
     return next((kind for kind in _KINDS if kind in generator.mapping()), "")
 
 
 def _parsed(file: Path, content: bytes) -> Any:
-    return next((document.data for document in parse_yaml_stream(file, content, limits.CATALOG_BYTES)), None)
+    return next(
+        (document.data for document in parse_yaml_stream(file, content, limits.CATALOG_BYTES, keep_tags=True)), None
+    )
 
 
 def is_chosen(path: str, rules: list[Tree], *, by_segment: bool) -> bool:
-    """Folders match as Go's `path.Match` has it. Files match as in `git ls-files`, where `*` crosses folders."""
+    """Folders match as Go's `path.Match` has it. Files match as in `git ls-files`.
+
+    There, `*` crosses folders, and a path that names a folder lists it.
+    """
 
     def matches(rule: Tree) -> bool:
         pattern = rule.text("path").replace("[^", "[!")
         if by_segment:
             return pattern.count("/") == path.count("/") and fnmatchcase(path, pattern)
-        return fnmatchcase(path, pattern.removeprefix("./"))
+        folder = posixpath.normpath(rule.text("path"))
+        return fnmatchcase(path, pattern.removeprefix("./")) or folder == "." or path.startswith(f"{folder}/")
 
     verdicts = {rule.flag("exclude") for rule in rules if matches(rule)}
     return verdicts == {False}

@@ -9,7 +9,9 @@ from ....loading.edge import Edge
 from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...render.boundary import Boundary, NotInspected
-from ...render.values import Flag, Inputs, KeyPath, ValuesFile
+from ...render.values import Flag, Inputs, ValuesFile
+from ..patterns import alternatives
+from .source import kube_version_in
 
 
 class HelmValues:
@@ -21,8 +23,7 @@ class HelmValues:
         self._boundary = Boundary(edge)
         self.unread: list[str] = []
 
-    def of(self, helm: Tree, at: KeyPath) -> Inputs:
-        """`at` is the place of `helm` in the Application."""
+    def of(self, helm: Tree) -> Inputs:
         may_lack = helm.flag("ignoreMissingValueFiles")
         listed = [(name, list(self._files(name, may_lack))) for name in helm.texts("valueFiles")]
         # A file that is named outright keeps its place, whatever pattern also matches it.
@@ -33,26 +34,25 @@ class HelmValues:
             for file in dict.fromkeys(files)
         ]
         if helm.has("valuesObject"):
-            layers.append(ValuesFile.inline(helm.get("valuesObject"), (*at, "valuesObject")))
+            layers.append(ValuesFile.inline(helm.get("valuesObject")))
         elif helm.text("values"):
-            layers.append(ValuesFile.inline(helm.text("values"), (*at, "values")))
+            layers.append(ValuesFile.inline(helm.text("values")))
         return Inputs(
             tuple(layers),
             # Of two of a kind with one name, only the later reaches Helm.
-            tuple({(flag.kind, flag.key): flag for flag in self._flags(helm, at)}.values()),
-            # Argo CD drops what a vendor adds, as in 1.30.2+k3s1.
-            re.sub(r"^v?([\d.]+).*", r"\1", helm.text("kubeVersion").strip()),
+            tuple({(flag.kind, flag.key): flag for flag in self._flags(helm)}.values()),
+            kube_version_in(helm),
             tuple(helm.texts("apiVersions")),
             with_crds=not helm.flag("skipCrds"),
+            with_tests=not helm.flag("skipTests"),
         )
 
-    def _flags(self, helm: Tree, at: KeyPath) -> Iterator[Flag]:
-        for number, each in enumerate(helm.each("parameters")):
+    def _flags(self, helm: Tree) -> Iterator[Flag]:
+        for each in helm.each("parameters"):
             text = self._fill(each.text("value"))
             if not (text.startswith("{") and text.endswith("}")):
                 text = re.sub(r"(?<!\\),", r"\\,", text)
-            place = (*at, "parameters", number, "value")
-            yield Flag("set-string" if each.flag("forceString") else "set", each.text("name"), text, at=place)
+            yield Flag("set-string" if each.flag("forceString") else "set", each.text("name"), text)
         for each in helm.each("fileParameters"):
             for file in self._files(each.text("path"), may_lack=False):
                 yield Flag("set-file", each.text("name"), self._boundary.content(file).decode(errors="replace"), file)
@@ -70,9 +70,18 @@ class HelmValues:
             return
         path, boundary = self._fill(name).lstrip("/"), self._boundary
         (boundary.has if may_lack else boundary.inside)(start / path)
-        matches = sorted(glob.glob(path, root_dir=start, recursive=True)) if glob.has_magic(path) else [path]
+        matches = _matches(path, start) if glob.has_magic(path) else [path]
         held = (boundary.inside(start / match) for match in matches if boundary.has(start / match))
         files = [file for file in held if file.is_file()]
         if not files and not may_lack:
             raise NotInspected(f"Its values file {name} does not exist.", broken=True)
         yield from files
+
+
+def _matches(pattern: str, start: Path) -> list[str]:
+    """A folder's files come before those of its subfolders."""
+    found = (
+        glob.glob(each.replace("[^", "[!"), root_dir=start, recursive=True, include_hidden=True)
+        for each in alternatives(pattern)
+    )
+    return sorted({name for names in found for name in names}, key=lambda name: (Path(name).parent.parts, name))

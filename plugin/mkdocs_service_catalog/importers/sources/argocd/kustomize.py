@@ -7,7 +7,7 @@ from typing import Any
 
 from ....loading.catalog_file import typed
 from ....model.tree import Tree
-from ...render.boundary import Boundary
+from ...render.boundary import Boundary, NotInspected
 from ...render.overlay import with_named
 from ...render.references import is_address
 
@@ -40,17 +40,26 @@ def _image(text: str, earlier: dict[str, Tree]) -> dict[str, str]:
     return {key: kept for key, value in parts.items() if (kept := old.text(key) if value == "*" else value)}
 
 
-def edited(settings: dict[str, Any], overrides: Tree) -> dict[str, Any]:
+def edited(settings: dict[str, Any], overrides: Tree, fill: Callable[[str], str]) -> dict[str, Any]:
     """With those that only Argo CD has."""
     counts = ((each.text("name"), each.text("count")) for each in overrides.each("replicas"))
     replicas = [{"name": name, "count": int(count)} for name, count in counts if count.isdecimal()]
     settings = with_named(settings, "replicas", replicas)
-    if labels := overrides.mapping("commonLabels"):
+    for key, force in (("commonLabels", "forceCommonLabels"), ("commonAnnotations", "forceCommonAnnotations")):
+        is_apart = key == "commonLabels" and overrides.flag("labelWithoutSelector")
+        if overrides.mapping(key).keys() & Tree(settings).mapping(key) and not (is_apart or overrides.flag(force)):
+            raise NotInspected(f"Its {key} repeat one of its kustomization's, which needs {force}.", broken=True)
+    if labels := {name: fill(value) for name, value in overrides.mapping("commonLabels").items()}:
+        if not overrides.flag("labelWithoutSelector"):
+            own = Tree(settings).mapping("commonLabels")
+            settings["commonLabels"] = {name: value for name, value in own.items() if name not in labels}
         reach = {
             "includeSelectors": not overrides.flag("labelWithoutSelector"),
             "includeTemplates": overrides.flag("labelIncludeTemplates"),
         }
         settings["labels"] = [*(each.data for each in Tree(settings).each("labels")), {"pairs": labels, **reach}]
     if annotations := overrides.mapping("commonAnnotations"):
+        if overrides.flag("commonAnnotationsEnvsubst"):
+            annotations = {name: fill(value) for name, value in annotations.items()}
         settings["commonAnnotations"] = typed(Tree(settings).mapping("commonAnnotations") | annotations)
     return settings

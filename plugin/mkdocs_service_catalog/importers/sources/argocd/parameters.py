@@ -4,11 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from ....model.fields import Unquoted
 from ....model.tree import Tree
 from ...render.boundary import NotInspected
 from ...render.templating import Job, Templating
 
 Parameters = dict[str, Any]
+
+_TAG = re.compile(r"\{\{(.*?)\}\}")
 
 
 def flattened(value: Any, name: str = "") -> dict[str, str]:
@@ -16,7 +19,7 @@ def flattened(value: Any, name: str = "") -> dict[str, str]:
     if isinstance(value, dict | list):
         items = value.items() if isinstance(value, dict) else enumerate(value)
         return {k: v for key, item in items for k, v in flattened(item, f"{name}.{key}" if name else str(key)).items()}
-    return {name: "<nil>" if value is None else str(value)}
+    return {name: "<nil>" if value is None else value}
 
 
 def normalized(name: str) -> str:
@@ -37,7 +40,9 @@ def selects(selector: Tree, labels: dict[str, str]) -> bool:
 class Syntax:
     def __init__(self, spec: Tree, templating: Templating) -> None:
         self.is_go, self._templating = spec.flag("goTemplate"), templating
-        self._is_strict = "missingkey=error" in spec.texts("goTemplateOptions")
+        options = [each for each in spec.texts("goTemplateOptions") if each.startswith("missingkey=")]
+        self._is_strict = options[-1:] == ["missingkey=error"]
+        self._is_lenient = options[-1:] not in (["missingkey=error"], ["missingkey=zero"])
 
     def shaped(self, parameters: Parameters) -> Parameters:
         return parameters if self.is_go else dict(flattened(parameters))
@@ -46,7 +51,7 @@ class Syntax:
         """The template once for each set of parameters. Only its texts are filled in, keys too."""
         texts = list(dict.fromkeys(_templates_in(template)))
         jobs = [(text, parameters) for parameters in each for text in texts]
-        results = self._templating.fill(jobs) if self.is_go else list(map(_older, jobs))
+        results = self._templating.fill(jobs, may_lack_parents=self._is_lenient) if self.is_go else self._older(jobs)
         for (text, _), result in zip(jobs, results, strict=True):
             if self._is_strict and "<no value>" in result:
                 fields = ", ".join(re.findall(r"\{\{-?\s*(\.[\w.]+)", text)[:5])
@@ -55,10 +60,20 @@ class Syntax:
         filled = iter(results)
         return [_mapped(template, {text: next(filled) for text in texts}.get) for _ in each]
 
+    def _older(self, jobs: list[Job]) -> list[str]:
+        """A number or boolean from a file is printed by Go, which makes 1.1 of 1.10."""
+        used = (parameters.get(tag.strip()) for text, parameters in jobs for tag in _TAG.findall(text))
+        typed = list(dict.fromkeys(value for value in used if isinstance(value, Unquoted)))
+        printed = dict(zip(typed, self._templating.fill([("{{ .it }}", {"it": v}) for v in typed]), strict=True))
 
-def _older(job: Job) -> str:
-    text, parameters = job
-    return re.sub(r"\{\{(.*?)\}\}", lambda tag: str(parameters.get(tag[1].strip(), tag[0])), text)
+        def filled(text: str, parameters: Parameters) -> str:
+            def value_of(tag: re.Match[str]) -> str:
+                value = parameters.get(tag[1].strip(), tag[0])
+                return printed[value] if isinstance(value, Unquoted) else str(value)
+
+            return _TAG.sub(value_of, text)
+
+        return [filled(*job) for job in jobs]
 
 
 def _templates_in(value: Any) -> Iterator[str]:

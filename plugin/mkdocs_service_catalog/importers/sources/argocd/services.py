@@ -1,6 +1,6 @@
 """Turns one environment's Applications into services."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,8 +13,10 @@ from ...found import Environment, Found
 from ...imported import Origin
 from .following import Estate, Unit, is_argo
 from .generators import IN_CLUSTER
+from .parameters import selects
 from .waves import waits_in
 
+_UPDATER = "argocd-image-updater.argoproj.io/"
 _BY_HAND = Remark("Argo CD syncs it only when someone asks, so the cluster may be behind Git.")
 
 
@@ -57,10 +59,33 @@ def _service(unit: Unit, estate: Estate, root: Path, environments: Collection[st
         ],
         "not_inspected": installed.problem,
     }
-    automated = spec.at("syncPolicy", "automated")
-    is_by_hand = manifest.kind == "Application" and (not automated.has() or automated.text("enabled") == "false")
-    caveats = [*installed.caveats, *[_BY_HAND] * is_by_hand]
-    return Found(facts, applied, secrets=installed.secrets, watched=[manifest, *installed.watched], caveats=caveats)
+    caveats, watched = [*installed.caveats, *_how_synced(unit)], [manifest, *installed.watched]
+    return Found(facts, applied, secrets=installed.secrets, watched=watched, caveats=caveats, declared=unit.asker)
+
+
+def _how_synced(unit: Unit) -> Iterator[str]:
+    """What stands between Git and the cluster."""
+    manifest, strategy = unit.manifest, unit.declared.manifest.spec.at("strategy")
+    if manifest.kind != "Application":
+        return
+    automated = manifest.spec.at("syncPolicy", "automated")
+    if strategy.text("type") == "RollingSync" and (steps := strategy.each("rollingSync", "steps")):
+        # It turns automated sync off, and syncs only the Applications that a step selects.
+        labels = manifest.mapping("metadata", "labels")
+        number = next((number for number, step in enumerate(steps, 1) if selects(step, labels)), 0)
+        rolled = (
+            f"Its ApplicationSet syncs it in step {number} of {len(steps)}, and each step waits for the one before."
+        )
+        yield Remark(rolled) if number else _BY_HAND
+    elif not automated.has() or automated.text("enabled").lower() == "false":
+        yield _BY_HAND
+    if (hydrator := manifest.spec.at("sourceHydrator")).has():
+        branch, staged = (hydrator.text(key, "targetBranch") for key in ("syncSource", "hydrateTo"))
+        way = f"once that is promoted from {staged}" if staged else "where its hydrator commits what is shown here"
+        yield Remark(f"Argo CD syncs it from the branch {branch}, {way}.")
+    updater = {key.removeprefix(_UPDATER): text for key, text in manifest.marks.items() if key.startswith(_UPDATER)}
+    if updater.get("image-list") and not updater.get("write-back-method", "").startswith("git"):
+        yield "Argo CD Image Updater changes its images in the cluster, so they may be newer than those in Git."
 
 
 def _group(folder: str, environments: Collection[str]) -> str:

@@ -9,6 +9,7 @@ from ...render.boundary import NotInspected
 from ...render.values import merged, values_in
 from .generators import MOST_APPLICATIONS, Generators, TooMany, kind_of
 from .parameters import Syntax
+from .source import patched
 
 
 def applications_of(manifest: Manifest, syntax: Syntax, generators: Generators) -> tuple[list[Manifest], str]:
@@ -27,11 +28,16 @@ def applications_of(manifest: Manifest, syntax: Syntax, generators: Generators) 
 
 def _generated(manifest: Manifest, generator: Tree, syntax: Syntax, generators: Generators) -> Iterator[Manifest]:
     each, spec = generators.run(generator), manifest.spec
-    template = merged(_stated(tree) for tree in (spec.at("template"), generator.at(kind_of(generator), "template")))
+    own = _stated(generator.at(kind_of(generator), "template"))
+    template = _without_nulls(merged([spec.get("template") if spec.has("template") else {}, own]))
     head = {"apiVersion": manifest.text("apiVersion"), "kind": "Application"}
     for filled, patch in syntax.fill([template, spec.text("templatePatch")], each):
-        layers = [filled, values_in("templatePatch", patch.encode()), {"metadata": {"namespace": manifest.namespace}}]
-        application = Manifest(merged(layers) | head)
+        # Whatever a patch says, Argo CD keeps the project, and puts the Application beside its set.
+        kept = {
+            "metadata": {"namespace": manifest.namespace},
+            "spec": {"project": Tree(filled).text("spec", "project")},
+        }
+        application = Manifest(merged([patched(filled, values_in("templatePatch", patch.encode())), kept]) | head)
         if not application.name or "{{" in application.name or "<no value>" in application.name:
             raise NotInspected("Its template's name needs a parameter that its generator lacks.", broken=True)
         yield application
@@ -41,3 +47,10 @@ def _stated(tree: Tree) -> dict[str, Any]:
     """A generator's own template must repeat the required keys, and leaves them empty to keep those of the set."""
     items = ((key, _stated(tree.at(key)) if tree.has(key) else tree.get(key)) for key in tree.mapping())
     return {key: value for key, value in items if value not in ("", None)}
+
+
+def _without_nulls(value: Any) -> Any:
+    """Argo CD loses these as it fills in a template, so that one in `valuesObject` removes no default."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
