@@ -8,11 +8,13 @@ from ..model.placing import placed
 class Change:
     """Our words and the user's are kept apart, so that each output can quote theirs in its own way."""
 
-    def __init__(self, sentence: str, *values: str) -> None:
+    def __init__(self, sentence: str, *values: str, is_harmless: bool = False) -> None:
         self._sentence, self._values = sentence, values
+        self.is_harmless = is_harmless
+        """It reaches the cluster, but can stop no service."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Change) and (self._sentence, self._values) == (other._sentence, other._values)
+        return isinstance(other, Change) and vars(self) == vars(other)
 
     def __hash__(self) -> int:
         return hash((self._sentence, self._values))
@@ -27,7 +29,10 @@ class Change:
         subject, colon, rest = self._sentence.partition(":")
         cut, listed = subject.count("{}"), listing("", names, most)
         values = (*self._values[:cut], *listed._values, *self._values[cut:])
-        return Change(f"{subject} {word} {listed._sentence}{colon}{rest}", *values)
+        return Change(f"{subject} {word} {listed._sentence}{colon}{rest}", *values, is_harmless=self.is_harmless)
+
+    def harmless(self, condition: bool = True) -> "Change":
+        return Change(self._sentence, *self._values, is_harmless=condition)
 
 
 def listing(start: str, names: Sequence[str], most: int) -> Change:

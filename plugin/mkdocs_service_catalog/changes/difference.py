@@ -1,11 +1,13 @@
 """How a platform differs from what it was, and whom that concerns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..checks.subject import Subject
 from ..diagnostics import Diagnostic
 from ..documents.urls import folder_names, type_names
+from ..model.placing import is_unseen, places_of
 from .api_changes import ApiBreakage, api_breakages
 from .change import Change
 from .crd_changes import Breakage, breakages
@@ -14,7 +16,14 @@ from .impact import owners_of
 from .object_changes import unowned_changes
 from .pair import Pair, Scope
 from .runbook_changes import runbook_changes
-from .service_changes import deployed_changes, described_changes, introduction
+from .service_changes import deployed_changes, described_changes, farewell, hiding_holder, introduction
+
+
+class LostHostname(NamedTuple):
+    hostname: str
+    environments: list[str]
+    services: list[str]
+    """Those that held its routes."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +32,11 @@ class Difference:
     removed: list[str]
     changed: dict[str, list[Change]]
     affected: list[str]
-    """Those that cannot start without a service which was removed, or changed in what is deployed."""
+    """Those that cannot start without a service which was removed, or changed in a way that can stop it."""
     affected_runtime: list[str]
     owners: list[tuple[str, list[str], list[str]]]
-    lost_addresses: list[str]
+    lost_pages: list[str]
+    lost_hostnames: list[LostHostname]
     breakages: list[Breakage]
     warnings: list[Diagnostic]
     introduced: dict[str, list[Change]]
@@ -38,16 +48,22 @@ class Difference:
     runbook_files: list[Change]
     is_blind: bool
     """Private values are not compared."""
+    farewells: dict[str, list[Change]]
+    """Where each removed service was deployed."""
+    remarks: Sequence[Change]
+    """What else is not compared."""
 
 
-def difference(old: Subject, new: Subject, diagnostics: list[Diagnostic]) -> Difference:
+def difference(
+    old: Subject, new: Subject, diagnostics: list[Diagnostic], remarks: Sequence[Change], *, has_same_sources: bool
+) -> Difference:
     before, after = old.platform.services, new.platform.services
     added, removed = sorted(after.keys() - before.keys()), sorted(before.keys() - after.keys())
     changed: dict[str, list[Change]] = {}
     redeployed = []
     # What else changes with a new slug would go unseen in one service added and another removed.
     former = {slug: alias for alias, slug in new.platform.aliases.items() if alias in before and slug not in before}
-    scope = Scope(old.platform, new.platform)
+    scope = Scope(old.platform, new.platform, has_same_sources)
     kept = sorted((before.keys() & after.keys()) | former.keys())
     pairs = {slug: Pair(before[former.get(slug, slug)], after[slug], scope) for slug in kept}
     edges, stranded = edge_changes(old, new, pairs)
@@ -58,7 +74,7 @@ def difference(old: Subject, new: Subject, diagnostics: list[Diagnostic]) -> Dif
         described = described_changes(pair, old.runbooks[was], new.runbooks[slug])
         if deployed or described:
             changed[slug] = deployed + described
-        if deployed:
+        if any(not change.is_harmless for change in deployed):
             redeployed.append(slug)
     affected = new.graph.downstream.beyond(redeployed) | old.graph.downstream.beyond(removed)
     runtime = new.graph.used_by.beyond(redeployed) | old.graph.used_by.beyond(removed) | stranded
@@ -78,7 +94,8 @@ def difference(old: Subject, new: Subject, diagnostics: list[Diagnostic]) -> Dif
         sorted(affected),
         sorted(runtime),
         owners_of([*added, *removed, *changed, *affected, *runtime], new.platform, old.platform),
-        _lost_addresses(old, new),
+        _lost_pages(old, new),
+        [] if scope.is_uneven else _lost_hostnames(old, new),
         broken,
         [found for found in diagnostics if found.severity != "note"],
         {slug: introduction(after[slug], new.platform.environments) for slug in added},
@@ -87,12 +104,45 @@ def difference(old: Subject, new: Subject, diagnostics: list[Diagnostic]) -> Dif
         broken_apis,
         list(runbook_changes(old, new)),
         scope.is_blind,
+        {slug: farewell(before[slug], new.platform) for slug in removed},
+        remarks,
     )
 
 
-def _lost_addresses(old: Subject, new: Subject) -> list[str]:
+def _lost_hostnames(old: Subject, new: Subject) -> list[LostHostname]:
+    """One that moves to another service is not lost, and neither is one whose holder can no longer be seen."""
+
+    def is_hidden(slug: str, environment: str) -> bool:
+        was, now = old.platform.services[slug], new.platform.services.get(slug)
+        if now is None:
+            return bool(hiding_holder(was, new.platform))
+        is_shut = bool(now.facts_in(environment).not_inspected) and not was.facts_in(environment).not_inspected
+        return is_shut or is_unseen(now, environment)
+
+    kept = {(hostname, environment) for hostname, environment, _ in _routed(new)}
+    lost: dict[str, list[tuple[str, str]]] = {}
+    for hostname, environment, slug in _routed(old):
+        is_kept = (hostname, environment) in kept or (hostname, "") in kept
+        is_named_now = not environment and any((hostname, name) in kept for name in new.platform.environments)
+        if not is_kept and not is_named_now and not is_hidden(slug, environment):
+            lost.setdefault(hostname, []).append((environment, slug))
+    return [
+        LostHostname(hostname, list(dict.fromkeys(name for name, _ in each if name)), sorted({s for _, s in each}))
+        for hostname, each in sorted(lost.items())
+    ]
+
+
+def _routed(subject: Subject) -> Iterator[tuple[str, str, str]]:
+    """Each hostname that a route takes, with the environment and the route's holder."""
+    platform = subject.platform
+    for way, environments in subject.routes.ways:
+        if way.hostname and not way.reason and (service := platform.services[way.slug]).enabled:
+            yield from ((way.hostname, n, way.slug) for n in environments or places_of(service, platform.environments))
+
+
+def _lost_pages(old: Subject, new: Subject) -> list[str]:
     """Alerts come first, as pagers lead there. An anchor is not listed again when its whole page goes."""
-    lost = set(_addresses(old)) - set(_addresses(new))
+    lost = set(_pages(old)) - set(_pages(new))
     return sorted(
         f"{new.options.prefix}/{address}".lstrip("/")
         for address in lost
@@ -100,7 +150,7 @@ def _lost_addresses(old: Subject, new: Subject) -> list[str]:
     )
 
 
-def _addresses(subject: Subject) -> Iterator[str]:
+def _pages(subject: Subject) -> Iterator[str]:
     platform = subject.platform
     yield from (f"alerts/{alert}/" for alert in subject.alerts)
     yield from (f"layers/{folder}/" for folder in folder_names(platform.layers).values())

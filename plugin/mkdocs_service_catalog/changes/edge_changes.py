@@ -1,13 +1,13 @@
 """How the found dependencies differ. Each change is told under the service whose manifests made it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 from ..checks.subject import Subject
+from ..kubernetes.comparison import records, routing
 from ..kubernetes.needs.joining import Found, Table
 from ..model.platform import Service
 from .change import Change, by_environment
-from .object_changes import routing_in
 from .pair import Pair
 
 
@@ -26,7 +26,7 @@ def edge_changes(old: Subject, new: Subject, pairs: Mapping[str, Pair]) -> tuple
     @cache
     def gives_differently(slug: str, environment: str) -> bool:
         pair = pairs.get(slug)
-        return pair is not None and environment in pair.inspected and _differs(_gives, pair, environment)
+        return pair is not None and environment in pair.inspected and _gives_differently(pair, environment)
 
     for slug, pair in pairs.items():
         for environment in pair.inspected:
@@ -72,14 +72,10 @@ def _with_evidence(sentence: str, name: str, found: Found, environment: str) -> 
     return Change(sentence + details, name, *filter(None, (reason, file)))
 
 
-def _differs(facts: Callable[[Service, str], object], pair: Pair, environment: str) -> bool:
-    return facts(pair.old, environment) != facts(pair.new, environment)
-
-
 def _asks_differently(pair: Pair, environment: str, found: Found) -> bool:
     """Whether what the evidence rests on is among what the service itself changed."""
     kinds = {evidence.kind for evidence in found.evidence}
-    if "gateway" in kinds and _differs(lambda service, name: routing_in(service, "routes", name), pair, environment):
+    if "gateway" in kinds and any(r.label == "routes" for r in routing(pair.sides(environment), with_hostnames=True)):
         return True
     sentences = {evidence.sentence for evidence in found.evidence}
     before, after = _named(pair.old, environment), _named(pair.new, environment)
@@ -96,6 +92,7 @@ def _named(service: Service, environment: str) -> dict[tuple[str, ...], list[str
     return found
 
 
-def _gives(service: Service, environment: str) -> object:
-    offers = {o.model_dump_json(exclude={"environments"}) for o in service.facts.offers if o.is_in(environment)}
-    return offers, [routing_in(service, key, environment) for key, _ in service.facts.routing]
+def _gives_differently(pair: Pair, environment: str) -> bool:
+    sides = pair.sides(environment)
+    is_moved = sides[0].facts.namespace != sides[1].facts.namespace
+    return is_moved or any(records(sides, "offers")) or any(routing(sides, with_hostnames=True))

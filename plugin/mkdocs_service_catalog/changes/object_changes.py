@@ -1,18 +1,15 @@
 """How the objects that a service applies differ: its types, its routes, and whatever only a digest shows."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
 
-from ..kubernetes.running import workloads_in
-from ..model.kubernetes import Crd
+from ..kubernetes.comparison import WATCHING_KINDS, Blank, Side, content_of, records, routing
+from ..model.knowledge import Hidden, gap_in
 from ..model.options import Fingerprint
 from ..model.platform import Service
-from ..model.routing import Route
 from .change import Change, by_environment, listing, members
 from .pair import Pair, Scope
 
 _MOST_OBJECTS = 20
-_WHERE_WRITTEN = {"environments", "file"}
 
 
 def object_changes(pair: Pair) -> Iterator[Change]:
@@ -23,65 +20,80 @@ def object_changes(pair: Pair) -> Iterator[Change]:
         yield from members("CRDs", before, after)
     yield from (Change("CRD changed: {}", kind) for kind, crds in after.items() if before.get(kind, crds) != crds)
     if pair.inspected:
-        resources = [[f"{r.kind} {r.name} ({r.version})" for r in s.facts.resources] for s in (old, new)]
-        yield from members("custom resources", *resources)
+        yield from members("custom resources", _resources(old, watching=False), _resources(new, watching=False))
+        watching = members("custom resources", _resources(old, watching=True), _resources(new, watching=True))
+        yield from (change.harmless() for change in watching)
     if old.facts.routing != new.facts.routing:
-        yield from by_environment(pair.inspected, lambda name: _routing(old, new, name), always=pair.is_partial)
+        yield from by_environment(pair.inspected, lambda name: _routing(*pair.sides(name)), always=pair.is_partial)
+    if old.facts.alert_rules != new.facts.alert_rules:
+        yield from by_environment(pair.inspected, lambda name: _rules(*pair.sides(name)), always=pair.is_partial)
 
 
-def _crds_by_kind(service: Service) -> dict[str, list[Crd]]:
-    kinds: dict[str, list[Crd]] = {}
+def _resources(service: Service, *, watching: bool) -> list[str]:
+    return [
+        f"{r.kind} {r.name} ({r.version})" for r in service.facts.resources if (r.kind in WATCHING_KINDS) == watching
+    ]
+
+
+def _rules(old: Side, new: Side) -> Iterator[Change]:
+    """Those that the service as a whole gains or loses are told with its alerts."""
+    for found in records((old, new), "alert_rules"):
+        was, now = found.values
+        if Blank.UNSET not in (was, now):
+            yield Change("alert changed: {}", found.name, is_harmless=True)
+        elif found.name in old.facts.alerts and found.name in new.facts.alerts:
+            yield Change(f"alerts: {'added' if was is Blank.UNSET else 'removed'} {{}}", found.name, is_harmless=True)
+
+
+def _crds_by_kind(service: Service) -> dict[str, list[object]]:
+    kinds: dict[str, list[object]] = {}
     for crd in service.facts.crds:
-        kinds.setdefault(crd.kind, []).append(crd)
+        kinds.setdefault(crd.kind, []).append(content_of(crd))
     return kinds
 
 
-def _routing(old: Service, new: Service, environment: str) -> Iterator[Change]:
-    hostnames = list(members("hostnames", hostnames_in(old, environment), hostnames_in(new, environment)))
+def _routing(old: Side, new: Side) -> Iterator[Change]:
+    hostnames = list(members("hostnames", old.hostnames, new.hostnames))
     yield from hostnames
-    for key, _ in new.facts.routing:
-        before, after = (routing_in(service, key, environment, with_hostnames=not hostnames) for service in (old, new))
-        if before != after:
-            yield Change(f"{key.replace('_', ' ')} changed")
-
-
-def hostnames_in(service: Service, environment: str) -> set[str]:
-    """Those of the routes that it holds, so that a change to a route marks its holder alone."""
-    routes = [route for route in service.facts.routing.routes if route.is_in(environment)]
-    return {name for route in routes for name in (*route.hostnames, *(rule.hostname for rule in route.rules)) if name}
-
-
-def routing_in(service: Service, key: str, environment: str, *, with_hostnames: bool = True) -> set[str]:
-    """One kind of its routing records, without what changes when a file moves or another environment does."""
-    found = set()
-    for record in getattr(service.facts.routing, key):
-        exclude: dict[str, Any] = dict.fromkeys(_WHERE_WRITTEN, True)
-        if isinstance(record, Route) and not with_hostnames:
-            exclude |= {"hostnames": True, "rules": {"__all__": {"hostname"}}}
-        if record.is_in(environment):
-            found.add(record.model_dump_json(exclude=exclude))
-    return found
+    for key in dict.fromkeys(found.label for found in routing((old, new), with_hostnames=not hostnames)):
+        yield Change(f"{key.replace('_', ' ')} changed")
 
 
 def manifest_changes(pair: Pair, *, is_explained: bool) -> list[Change]:
     """Names the objects whose digests differ, but for those that the other changes must have come from."""
 
     def changes_in(name: str) -> Iterator[Change]:
-        stored = pair.old.facts_in(name).digests, pair.new.facts_in(name).digests
-        before, after = _digests(pair.scope, stored, pair.fingerprints(name))
+        old, new = pair.sides(name)
+        prints = pair.fingerprints(name)
+        before, after = _digests(pair.scope, (old.facts.digests, new.facts.digests), prints)
         objects = _differing(before, after)
         if is_explained and len(objects) == 1:
             return
-        old, new = workloads_in(pair.old, name), workloads_in(pair.new, name)
-        told = {(key.kind, key.name) for key in old | new if not _same(old.get(key), new.get(key))}
+        told = {
+            (key.kind, key.name)
+            for key in old.workloads | new.workloads
+            if content_of(old.workloads.get(key)) != content_of(new.workloads.get(key))
+        }
         rest = [key for key in objects if (key.partition("/")[0], key.rpartition("/")[2]) not in told]
-        yield from _objects("its manifests changed: ", rest if is_explained else objects, before, after)
+        is_harmless = not any(_can_stop(key, prints) for key in _without_deployer(objects, new))
+        for change in _objects("its manifests changed: ", rest if is_explained else objects, before, after):
+            yield change.harmless(is_harmless)
 
     return by_environment(pair.inspected, changes_in, always=pair.is_partial)
 
 
-def _same(old: Any, new: Any) -> bool:
-    return bool(old and new) and old.model_dump(exclude=_WHERE_WRITTEN) == new.model_dump(exclude=_WHERE_WRITTEN)
+def _without_deployer(objects: list[str], side: Side) -> list[str]:
+    """Where all that a release or an Application makes is seen, those objects tell what a change to its values does."""
+    deployers = (side.facts.origin, f"HelmRelease/{side.facts.release}")
+    is_whole = not gap_in(side.service, [side.environment], Hidden.OBJECTS)
+    return [key for key in objects if key not in deployers and is_whole] or objects
+
+
+def _can_stop(key: str, prints: Sequence[Fingerprint]) -> bool:
+    """Without a repeated import, only its kind can tell."""
+    if any(key in taken.objects for taken in prints):
+        return len({taken.objects.get(key, "").partition(" ")[2] for taken in prints}) > 1
+    return key.partition("/")[0] not in WATCHING_KINDS
 
 
 def unowned_changes(scope: Scope) -> list[Change]:

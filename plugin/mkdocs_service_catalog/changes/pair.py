@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..kubernetes.comparison import Side
 from ..model.options import Fingerprint
 from ..model.placing import is_unseen
 from ..model.platform import Platform, Service
@@ -14,6 +15,8 @@ class Scope:
 
     old: Platform
     new: Platform
+    has_same_sources: bool = False
+    """No file that an import can read differs, so neither does a private value."""
 
     @cached_property
     def environments(self) -> list[str]:
@@ -36,7 +39,7 @@ class Scope:
     def is_blind(self) -> bool:
         """Whether a private value may have changed unseen, as the imports could not be repeated."""
         is_imported = any(map(_has_digests, self.new.services.values())) and bool(self.old.services)
-        return is_imported and not (self.old.fingerprints and self.new.fingerprints)
+        return is_imported and not self.has_same_sources and not (self.old.fingerprints and self.new.fingerprints)
 
     def fingerprints(self, old: str, new: str, environment: str) -> tuple[Fingerprint, Fingerprint]:
         """Of the service with these slugs, or empty unless both are known."""
@@ -70,6 +73,9 @@ class Pair:
 
         same = [name for name in self.environments if sight(self.old, name) == sight(self.new, name)]
         return [] if self.scope.is_uneven else [name for name in same if not is_unseen(self.new, name)]
+
+    def sides(self, environment: str) -> tuple[Side, Side]:
+        return Side(self.old, environment), Side(self.new, environment)
 
     def fingerprints(self, environment: str) -> tuple[Fingerprint, Fingerprint]:
         return self.scope.fingerprints(self.old.slug, self.new.slug, environment)

@@ -12,6 +12,7 @@ COMMENT_LIMIT = 65_536
 _LONGEST_VALUE = 300
 _MOST_NAMES = 100
 _MOST_CHANGES = 30
+_MOST_REMARKS = 10
 _UNEVEN = (
     "Only one of the two catalogs records workloads, so images, routes, found dependencies and manifests are not "
     "compared this time."
@@ -30,7 +31,11 @@ def as_data(difference: Difference) -> dict[str, Any]:
         "affected": difference.affected,
         "affected_runtime": difference.affected_runtime,
         "owners": {owner: slugs for owner, _, slugs in difference.owners if owner},
-        "lost_addresses": difference.lost_addresses,
+        "lost_addresses": difference.lost_pages,
+        "lost_hostnames": {
+            lost.hostname: {"environments": lost.environments, "services": lost.services}
+            for lost in difference.lost_hostnames
+        },
         "broken_crds": {
             breakage.name: {"changes": [change.said() for change in breakage.changes], "services": breakage.users}
             for breakage in difference.breakages
@@ -40,21 +45,23 @@ def as_data(difference: Difference) -> dict[str, Any]:
             for each in difference.broken_apis
         },
         "added_facts": {slug: [fact.said() for fact in facts] for slug, facts in difference.introduced.items()},
+        "removed_facts": {slug: [fact.said() for fact in facts] for slug, facts in difference.farewells.items()},
         "runbook_files": [change.said() for change in difference.runbook_files],
         "unowned": [change.said() for change in difference.unowned],
         "workloads_compared": not difference.is_uneven,
         "private_values_compared": not difference.is_blind,
+        "not_compared": [remark.said() for remark in difference.remarks],
     }
 
 
 def as_text(difference: Difference, revision: str) -> str:
     blocks = ["\n  ".join([f"{title}:", *lines]) for title, lines in _sections(difference, one_line) if lines]
-    return "\n\n".join([_summary(difference, revision), *blocks])
+    return "\n\n".join([_summary(difference, revision, one_line), *blocks])
 
 
 def as_markdown(difference: Difference, revision: str) -> str:
     """Fits a GitHub comment. Short sections are whole, and the long ones share the room that is left."""
-    head = f"### Service catalog\n\n{_summary(difference, _code(revision))}"
+    head = f"### Service catalog\n\n{_summary(difference, revision, _code)}"
     sections = [(title, lines) for title, lines in _sections(difference, _code, "- ") if lines]
     # Counted in bytes, which no way of counting characters exceeds.
     room = COMMENT_LIMIT - len(head.encode()) - 200 * (len(sections) + 1)
@@ -73,14 +80,18 @@ def as_markdown(difference: Difference, revision: str) -> str:
     return "\n\n".join([head, *(blocks[title] for title, _ in sections)])
 
 
-def _summary(difference: Difference, revision: str) -> str:
+def _summary(difference: Difference, revision: str, quote: Callable[[str], str]) -> str:
+    """The remarks get no section, as the workflows post a comment for any, and an old fault is no news."""
     counts = {"added": difference.added, "removed": difference.removed, "changed": difference.changed}
     parts = [f"{len(names):,} {label}" for label, names in counts.items() if names]
     nothing = "only objects of no service changed" if difference.unowned else "no changes"
     nothing = "no service changed" if difference.runbook_files or difference.broken_apis else nothing
-    summary = f"Services compared with {revision}: {', '.join(parts) or nothing}."
+    summary = f"Services compared with {quote(revision)}: {', '.join(parts) or nothing}."
     remark = _UNEVEN if difference.is_uneven else _BLIND if difference.is_blind else ""
-    return f"{summary} {remark}".strip()
+    remarks = [each.said(quote) for each in difference.remarks[:_MOST_REMARKS]]
+    if rest := len(difference.remarks) - len(remarks):
+        remarks.append(f"… and {rest:,} more that are not compared.")
+    return "\n\n".join([f"{summary} {remark}".strip(), *remarks])
 
 
 def _sections(difference: Difference, quote: Callable[[str], str], bullet: str = "") -> Iterator[_Section]:
@@ -118,14 +129,19 @@ def _sections(difference: Difference, quote: Callable[[str], str], bullet: str =
         users = f"tell {joined(each.consumers)}" if each.consumers else "which has no known consumer"
         breaking += [f"{bullet}{quote(each.name)}, {users}", *(f"  {bullet}{c.said(quote)}" for c in each.changes)]
     yield "Breaking API changes", breaking
-    yield "Addresses that would disappear", listed(difference.lost_addresses)
+    hostnames = []
+    for lost in difference.lost_hostnames:
+        where = f" in {joined(lost.environments)}" if lost.environments else ""
+        hostnames.append(f"{bullet}{quote(lost.hostname)}{where}, until now routed by {joined(lost.services)}")
+    yield "Hostnames that would lose their route", hostnames
     yield "Added", nested(difference.introduced)
-    yield "Removed", listed(difference.removed)
+    yield "Removed", nested(difference.farewells)
     yield "Changed", nested(difference.changed)
     yield "Markdown runbooks", [bullet + change.said(quote) for change in difference.runbook_files]
     yield "Objects of no service", [bullet + change.said(quote) for change in difference.unowned]
     yield "Downstream: cannot start without these", listed(difference.affected)
     yield "Downstream: use these at run time", listed(difference.affected_runtime)
+    yield "Pages of the catalog's site that would disappear", listed(difference.lost_pages)
     owners = []
     for owner, contacts, slugs in difference.owners:
         who = (quote(owner) if owner else "No owner") + (f" ({joined(contacts)})" if contacts else "")

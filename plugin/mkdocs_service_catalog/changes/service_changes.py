@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ..kubernetes.running import images_of
+from ..kubernetes.comparison import Side, content_of
+from ..kubernetes.running import Image, images_in, images_of
 from ..model.catalog import Deployment, Facts
 from ..model.fields import Ownership
+from ..model.knowledge import Hidden, gap_in
+from ..model.kubernetes import Scoped
 from ..model.placing import placed, places_of, states
-from ..model.platform import Service
+from ..model.platform import Platform, Service
 from ..model.secrets import MASK
 from ..runbooks.runbook import Runbook
-from .change import Change, by_environment, if_changed, members, transition
-from .object_changes import hostnames_in, manifest_changes, object_changes
+from .change import Change, by_environment, if_changed, listing, members, transition
+from .object_changes import manifest_changes, object_changes
 from .pair import Pair
 from .secrecy import unless_secret
 from .workload_changes import workload_changes
@@ -30,7 +33,7 @@ _TOLD_APART = {
 def deployed_changes(pair: Pair, edges: list[Change]) -> list[Change]:
     """Those that reach the cluster, and so may reach other services."""
     changes = [*workload_changes(pair), *_facts(pair), *_environments(pair), *object_changes(pair), *edges]
-    return changes + manifest_changes(pair, is_explained=bool(changes))
+    return changes + manifest_changes(pair, is_explained=any(not change.is_harmless for change in changes))
 
 
 def described_changes(pair: Pair, before: list[Runbook], after: list[Runbook]) -> list[Change]:
@@ -40,11 +43,46 @@ def described_changes(pair: Pair, before: list[Runbook], after: list[Runbook]) -
 def introduction(service: Service, environments: list[str]) -> list[Change]:
     """What a reviewer would ask of a service that is new."""
     images = images_of(service, environments, 3)
-    hostnames = placed(places_of(service, environments), lambda name: sorted(hostnames_in(service, name))[:5])
+    hostnames = placed(places_of(service, environments), lambda name: sorted(Side(service, name).hostnames)[:5])
     return [
-        *(Change("image: {}", str(item.value)).limited("in", item.environments) for item in images),
+        *_places("deployed in ", service),
+        *(_with_image("image: ", item.value).limited("in", item.environments) for item in images),
         *(Change("hostname: {}", item.value).limited("in", item.environments) for item in hostnames),
     ]
+
+
+def farewell(service: Service, new: Platform) -> list[Change]:
+    """What a reviewer would ask of a service that is gone."""
+    changes = _places("was deployed in ", service)
+    if holder := hiding_holder(service, new):
+        changes.append(Change("it may still be there: {}, which applied it, can no longer be inspected", holder))
+    return changes
+
+
+def hiding_holder(service: Service, platform: Platform) -> str:
+    """The service that applies this one, if an importer cannot see into it."""
+    holder = platform.services.get(service.facts.part_of)
+    return holder.slug if holder and any(holder.facts_in(n).not_inspected for n in service.environments or [""]) else ""
+
+
+def _places(start: str, service: Service) -> list[Change]:
+    names = [name for name, here in service.environments.items() if here.deployed]
+    return [listing(start, names, 10)] if names else []
+
+
+def _with_image(start: str, image: Image, *names: str) -> Change:
+    if not image.repository:
+        return Change(f"{start}the chart's image with the tag {{}}", *names, image.version)
+    return Change(start + ("{}" if image.version else "{}, which has no tag"), *names, str(image))
+
+
+def _arrival(service: Service, environment: str) -> Iterator[Change]:
+    """Its coming takes nothing from any other."""
+    images = images_in(service, environment)
+    yield from (_with_image("now deployed in {} with ", image, environment).harmless() for image in images[:3])
+    if not images:
+        unknown = ", with an image that is not known" if gap_in(service, [environment], Hidden.OBJECTS) else ""
+        yield Change(f"now deployed in {{}}{unknown}", environment, is_harmless=True)
 
 
 def _stated(pair: Pair, key: str, compare: Callable[[Facts, Facts], Iterable[Change]]) -> list[Change]:
@@ -67,14 +105,15 @@ def _fact(pair: Pair, key: str) -> list[Change]:
 def _facts(pair: Pair) -> Iterator[Change]:
     old, new = pair.old, pair.new
     if old.facts.enabled != new.facts.enabled:
-        yield Change("now enabled" if new.facts.enabled else "now disabled")
+        yield Change("now enabled", is_harmless=True) if new.facts.enabled else Change("now disabled")
     if any(here.suspended for service in (old, new) for here in service.environments.values()):
         yield from by_environment(pair.environments, lambda n: _pause(old.facts_in(n), new.facts_in(n)), always=True)
     else:
         yield from _pause(old.facts, new.facts)
     yield from _stated(pair, "wait", _wait)
     for key in _DEPLOYED_FACTS:
-        yield from _fact(pair, key)
+        # What another path brings shows in the digests.
+        yield from (c.harmless(key == "source" and bool(new.facts.origin and pair.inspected)) for c in _fact(pair, key))
     yield from _stated(pair, "depends_on", lambda was, now: members("depends on", was.depends_on, now.depends_on))
     yield from _stated(pair, "health_checks", lambda was, now: members("health checks", _checks(was), _checks(now)))
 
@@ -98,7 +137,9 @@ def _environments(pair: Pair) -> Iterator[Change]:
     for name in dict.fromkeys([*new.environments, *old.environments]):
         before, after = (service.environments.get(name) or Deployment() for service in (old, new))
         if pair.has(old, name) != pair.has(new, name):
-            yield Change("now deployed in {}" if pair.has(new, name) else "no longer deployed in {}", name)
+            yield from _arrival(new, name) if pair.has(new, name) else [Change("no longer deployed in {}", name)]
+            # The parameters that come or go with it are no news.
+            continue
         for parameter in sorted({*before.values, *after.values}):
             was, now = before.values.get(parameter), after.values.get(parameter)
             if was != now:
@@ -127,9 +168,17 @@ def _descriptions(pair: Pair) -> Iterator[Change]:
     yield from members("aliases", old.insights.aliases, new.insights.aliases)
     edited = [key for key in ("intro", "links") if getattr(old, key) != getattr(new, key)]
     for was, now in ((old.insights, new.insights), *[(old.facts, new.facts)] * (not pair.scope.is_uneven)):
-        edited += [key for key, value in was if key not in _TOLD_APART and value != getattr(now, key)]
+        edited += [key for key, value in was if key not in _TOLD_APART and not _is_same(value, getattr(now, key))]
     if edited:
         yield Change(f"edited: {', '.join(edited).replace('_', ' ')}")
+
+
+def _is_same(old: object, new: object) -> bool:
+    return old == new or (_is_applied(old) and content_of(old) == content_of(new))
+
+
+def _is_applied(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(item, Scoped) for item in value)
 
 
 def _runbooks(old: Service, new: Service, before: list[Runbook], after: list[Runbook]) -> Iterator[Change]:

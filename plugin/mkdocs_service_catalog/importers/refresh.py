@@ -27,6 +27,9 @@ def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) ->
     for catalog, output, importer, request in _imports(options):
         if copied_from and request.path.resolve().is_relative_to(copied_from[0]):
             request = replace(request, clone=copied_from[1])
+        elif copied_from and catalog.resolve().is_relative_to(copied_from[0]):
+            # The catalog's repository is a submodule of its source, of which the copy has nothing.
+            continue
         is_withheld = request.pull_charts and not may_pull(_original(catalog, copied_from))
         request = replace(request, pull_charts=request.pull_charts and not is_withheld)
         request = replace(output.following(request), cache=user_folder(), is_compared=options.is_compared)
@@ -69,6 +72,11 @@ def state_of(options: Options) -> dict[str, tuple[int, int]]:
                 status = os.stat(name)
                 state[name] = status.st_mtime_ns, status.st_size
     return state
+
+
+def sources_of(options: Options) -> list[Path]:
+    """The folders and files that the recorded imports start from."""
+    return [request.path.resolve() for _, _, _, request in _imports(replace(options, refresh=True))]
 
 
 def _leads_out(source: Path, top: Path | None) -> bool:

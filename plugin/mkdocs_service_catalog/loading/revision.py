@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..diagnostics import InputError, Location, finding
 from ..folders import Refusal
@@ -28,7 +28,7 @@ from .platform import load_from
 from .repository import Repository
 from .runbook_files import runbook_files, runbooks_among
 
-_SYMLINK = "120000"
+_SYMLINK, _SUBMODULE = "120000", "160000"
 
 
 def load_revision(options: Options, revision: str) -> Platform | None:
@@ -96,24 +96,82 @@ def _ours(options: Options) -> list[Path]:
     ]
 
 
+class Copy(NamedTuple):
+    """All the files of a revision."""
+
+    options: Options | None
+    """For the copy, if it has a catalog."""
+    top: Path
+    clone: Path
+    unmatched: list[str]
+    """The submodules that point to another commit than in the working tree, and whose earlier files are not here."""
+
+
 @contextmanager
-def checked_out(options: Options, revision: str) -> Iterator[tuple[Options | None, tuple[Path, Path]]]:
-    """The options for a copy of all of a revision, if it has a catalog. Also the top of the copy and of the clone."""
+def checked_out(options: Options, revision: str) -> Iterator[Copy]:
     root = _root_of(_ours(options)[0])
     with tempfile.TemporaryDirectory(prefix="service-catalog-") as scratch:
-        top, index = Path(scratch).resolve() / "tree", {"GIT_INDEX_FILE": f"{scratch}/index"}
-        for words in (["read-tree", _commit(root, revision)], ["checkout-index", "--all", f"--prefix={top}/"]):
-            if git_bytes(root, *words, environment=index) is None:
-                raise Refusal(f"git cannot copy the files of {revision}. In a partial clone, run: git fetch --refetch")
+        top = Path(scratch).resolve() / "tree"
+        if (unmatched := _copy(root, _commit(root, revision), top, f"{scratch}/index")) is None:
+            raise Refusal(f"git cannot copy the files of {revision}. In a partial clone, run: git fetch --refetch")
 
         def moved(path: Path) -> Path:
             return top / path.resolve().relative_to(root) if path.resolve().is_relative_to(root) else path
 
         ours = _ours(options)
-        catalogs = [file for c in options.catalogs if (file := moved(c) if c in ours else c).is_file()]
+        each = (map(moved, _spellings(catalog)) if catalog in ours else [catalog] for catalog in options.catalogs)
+        catalogs = [file for files in each if (file := next(filter(Path.is_file, files), None))]
         then = replace(options, insights=moved(options.insights), fresh={}, cache=None, top=top)
         then = replace(then, teams=options.teams and moved(options.teams), runbooks=tuple(map(moved, options.runbooks)))
-        yield replace(then, catalog=catalogs[0], others=tuple(catalogs[1:])) if catalogs else None, (top, root)
+        found = replace(then, catalog=catalogs[0], others=tuple(catalogs[1:])) if catalogs else None
+        yield Copy(found, top, root, unmatched)
+
+
+def _copy(repository: Path, commit: str, to: Path, index: str) -> list[str] | None:
+    """Returns the submodules that could not be copied as they were, or None if nothing could."""
+    for words in (["read-tree", commit], ["checkout-index", "--all", "--force", f"--prefix={to}/"]):
+        if git_bytes(repository, *words, environment={"GIT_INDEX_FILE": index}) is None:
+            return None
+    unmatched = []
+    for name, pointer in _submodules(repository, commit).items():
+        folder = repository / name
+        if folder.resolve() != folder or not (folder / ".git").exists():
+            # One that is not checked out is empty on both sides.
+            is_same = git(repository, "ls-files", "--stage", "--", name).split()[:2] == [_SUBMODULE, pointer]
+            unmatched += [] if is_same else [name]
+        elif (inner := _copy(folder, pointer, to / name, index)) is not None:
+            unmatched += [f"{name}/{each}" for each in inner]
+        else:
+            # With today's files on both sides, what it holds does not count as new.
+            _copy(folder, "HEAD", to / name, index)
+            unmatched.append(name)
+    return unmatched
+
+
+def _submodules(repository: Path, commit: str) -> dict[str, str]:
+    """By path, the commit that each points to."""
+    entries = (each.split("\t", 1) for each in git(repository, "ls-tree", "-rdz", commit).split("\0") if each)
+    return {name: details.split()[2] for details, name in entries if details.startswith(_SUBMODULE)}
+
+
+def has_submodules(options: Options, revision: str) -> bool:
+    root = _root_of(_ours(options)[0])
+    return bool(_submodules(root, _commit(root, revision)))
+
+
+def files_changed_since(options: Options, revision: str) -> tuple[Path, list[Path]]:
+    """The top of the clone, and each file or submodule in which the working tree differs from the revision."""
+    root = _root_of(_ours(options)[0])
+    words = ("diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", _commit(root, revision), "--")
+    if (changed := git_bytes(root, *words)) is None:
+        return root, [root]
+    new = git(root, "ls-files", "-z", "--others", "--exclude-standard")
+    return root, [root / name for name in f"{os.fsdecode(changed)}{new}".split("\0") if name]
+
+
+def _spellings(catalog: Path) -> list[Path]:
+    """The same catalog may have been saved in the other format."""
+    return [catalog, *(catalog.with_name(name) for name in CATALOG_NAMES if catalog.name in CATALOG_NAMES)]
 
 
 def masker_of_both(options: Options, revision: str) -> Masker:
@@ -135,8 +193,7 @@ def _files(options: Options, revision: str, *, whole: bool = True) -> dict[Path,
     schemas = catalog.parent / SCHEMA_FOLDER
     root = _root_of(catalog)
     commit = _commit(root, revision)
-    # The same catalog may have been saved in the other format.
-    catalogs = [catalog, *(catalog.with_name(name) for name in CATALOG_NAMES if catalog.name in CATALOG_NAMES)]
+    catalogs = _spellings(catalog)
     paths = [str(path) for path in (*catalogs, insights, schemas) if path.is_relative_to(root)]
     blobs = {}
     for entry in filter(None, git(root, "ls-tree", "-r", "-z", commit, "--", *paths).split("\0")):

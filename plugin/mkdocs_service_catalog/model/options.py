@@ -31,6 +31,7 @@ class Fingerprint(NamedTuple):
     """Digests of what a service has in one environment, private values included. They are never stored or shown."""
 
     objects: dict[str, str]
+    """For each, a digest of all of it, a space, and one of what in it can stop a service, if anything can."""
     values: dict[tuple[str, str], str]
     """By container and name. A parameter has no container."""
 
