@@ -33,6 +33,7 @@ class Blank(Enum):
     """Why a side has no value."""
 
     UNSET = "not set"
+    ABSENT = "no such object"
     NO_HOLDER = "it lacks the workload or the container"
     UNKNOWN = "not known"
 
@@ -46,6 +47,8 @@ class Side:
     environment: str
     numbering: Hashable | None = None
     """Sides that share one had their private values numbered together, so that equal numbers mean equal values."""
+    numbers_all: bool = False
+    """Whether a private value without a number is the only one of its name. Otherwise nothing is known of it."""
 
     @cached_property
     def facts(self) -> Facts:
@@ -91,7 +94,8 @@ def contrasts(
             numbers: dict[Hashable, set[str]] = {}
             for side, value in known:
                 assert isinstance(value, Value)
-                numbers.setdefault(side.numbering or object(), set()).add(value.variant)
+                is_numbered = side.numbering and (value.variant or side.numbers_all)
+                numbers.setdefault(side.numbering if is_numbered else object(), set()).add(value.variant)
             differs = any(len(each) > 1 for each in numbers.values())
             if differs or len(numbers) > 1:
                 yield Contrast(label, name, values, holders, differs)
@@ -172,6 +176,18 @@ class Running:
             tables = [Blank.NO_HOLDER if pairs is None else dict(pairs) for pairs in settings_by_side]
             found += contrasts(self._sides, "variable", tables, tuple(containers))
         return sorted(_gathered(found), key=lambda contrast: contrast.name)
+
+    def objects_named(self, name: str) -> Iterator[tuple[str, str]]:
+        """The kind and name that the workload behind a holder has on each side."""
+        for line in self._by_name.get(name, []):
+            yield from ((workload.kind, workload.name) for workload in line if workload)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[list[Workload | None]]]:
+        found: dict[str, list[list[Workload | None]]] = {}
+        for key, line in self._lines.items():
+            found.setdefault(key.name, []).append(line)
+        return found
 
     def _holder(self, key: Identity, container: str) -> tuple[str, ...]:
         has_several = any(len(workload.containers) > 1 for workload in self._lines[key] if workload)

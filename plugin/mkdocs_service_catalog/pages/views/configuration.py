@@ -1,14 +1,35 @@
-"""A service's parameters and facts, with a column for each environment."""
+"""A service's parameters, and all else that differs between its environments, with a column for each."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from ...documents.running import Cell, Private, Row
-from ...kubernetes.running import Value, aspects, images_in, workloads_in
-from ...model.catalog import Deployment
-from ...model.placing import is_unseen, states
+from ...kubernetes import comparison
+from ...kubernetes.comparison import LISTS, Blank, Contrast, Held, Running, Side, container_of, contrasts, members
+from ...kubernetes.running import Value
+from ...model.catalog import BY_ENVIRONMENT
+from ...model.knowledge import Hidden, gap_in
+from ...model.placing import states
 from ...model.platform import Service
 from ...model.secrets import MASK
 from ..context import LONGEST_LIST, Context
+
+_NOT_COMPARED = "Not compared"
+_MOST_ROWS = 300
+_MOST_LINES = 12
+_LONGEST_TEXT = 400
+_STATED = {key: key.replace("_", " ").capitalize() for key in BY_ENVIRONMENT} | {
+    "depends_on": "Waits for",
+    "wait": "Waits for all that it applies",
+    "repo_url": "Chart repository",
+}
+# Each environment has its own overlay, so paths always differ. The chart's version has a row of its own.
+_NOT_STATED = ("source", "compose_files", "chart_version")
+_BLANKS = {Blank.NO_HOLDER: "(does not run)", Blank.ABSENT: "(none)"}
+_ASPECTS = {"probes": "{} probe", "requests": "{} request", "limits": "{} limit", "volumes": "volume {}"}
+_RECORDS = {"alert_rules": "Alert", "slos": "Objective", "dashboards": "Dashboard", "crds": "CRD", "resources": ""}
+_ROUTING = {"backends": "Service", "grants": "ReferenceGrant", "namespaces": "Namespace", "controllers": "Controller"}
 
 
 def private_of(context: Context, service: Service, environment: str, value: Value) -> Private | None:
@@ -19,70 +40,249 @@ def private_of(context: Context, service: Service, environment: str, value: Valu
 
 
 def configuration_rows(context: Context, service: Service) -> list[Row]:
-    environments = context.review.platform.environments
-    tables = {name: service.environments.get(name) or Deployment() for name in environments}
+    """All its parameters."""
+    table = _Table(context, service)
+    values = {side.environment: comparison.parameters(side) for side in table.sides}
+    differing = {found.name for found in table.parameters() if found.differs}
+    return [
+        Row(name, table.cells([each.get(name, Blank.UNSET) for each in values.values()]), name in differing)
+        for name in sorted({name for here in service.environments.values() for name in here.values})
+    ]
 
-    def cell(name: str, parameter: str) -> Cell:
-        here = tables[name]
-        text = here.values.get(parameter)
-        value = Value(text or "", False, here.variants.get(parameter, ""), here.files.get(parameter, ""))
-        return Cell(text, here.deployed, private=private_of(context, service, name, value))
 
-    rows = []
-    for parameter in sorted({parameter for table in tables.values() for parameter in table.values}):
-        cells = [cell(name, parameter) for name in environments]
-        distinct = {
-            (service.secrets.get((name, parameter), cell.value), tables[name].variants.get(parameter))
-            for name, cell in zip(environments, cells, strict=True)
-            if cell.deployed
-        }
-        rows.append(Row(parameter, cells, len(distinct) > 1))
-    return rows
+def difference_rows(context: Context, service: Service) -> list[Row]:
+    """All that differs but its parameters. The last rows say what is not compared, and do not count as differing."""
+    table = _Table(context, service)
+    return table.rows() if len(table.sides) > 1 else list(filter(None, [version_row(service, table.environments)]))
+
+
+def uncompared(row: Row) -> bool:
+    return not row.is_parameter and row.parameter.startswith(_NOT_COMPARED)
+
+
+def fact_rows(service: Service, environments: list[str]) -> list[Row]:
+    return list(filter(None, [version_row(service, environments)]))
 
 
 def version_row(service: Service, environments: list[str]) -> Row | None:
     """The chart version by environment, where one states its own."""
-    row = _stated_row(service, environments, "chart_version")
-    versions = {cell.value for cell in row.cells if cell.deployed and cell.inspected}
+    cells = [
+        Cell(service.facts_in(n).chart_version or None, service.is_deployed(n), states(service, n, "chart_version"))
+        for n in environments
+    ]
+    versions = {cell.value for cell in cells if cell.deployed and cell.inspected}
+    row = Row("Chart version", cells, len(versions) > 1, False)
     return row if versions - {service.facts.chart_version or None} else None
 
 
-def fact_rows(service: Service, environments: list[str]) -> list[Row]:
-    """The facts that differ. Paths are left out, as each environment has its own overlay."""
-
-    def status(name: str) -> Cell:
-        return Cell("suspended" if service.facts_in(name).suspended else "active", service.is_deployed(name))
-
-    def seen(label: str, value_in: Callable[[str], str]) -> Row:
-        cells = [Cell(value_in(n) or None, service.is_deployed(n), not is_unseen(service, n)) for n in environments]
-        return _row(label, cells)
-
-    images = {name: list(map(str, images_in(service, name))) for name in environments}
-    everywhere = [set(images[name]) for name in service.deployed_in(environments) if not is_unseen(service, name)]
-    common = set.intersection(*everywhere) if everywhere else set()
-    rows = [
-        _row("Status", list(map(status, environments))),
-        seen("Image", lambda name: "\n".join([image for image in images[name] if image not in common][:LONGEST_LIST])),
-        seen("Replicas", lambda name: _replicas(service, name)),
-        *(_stated_row(service, environments, key) for key in ("namespace", "type", "chart")),
-        seen("Waits for", lambda name: ", ".join(sorted(service.facts_in(name).depends_on)[:LONGEST_LIST])),
-    ]
-    return [*(row for row in rows if row.differs), *filter(None, [version_row(service, environments)])]
+def _side(context: Context, service: Service, environment: str) -> Side:
+    file = next((file for file, names in service.also_in.items() if environment in names), service.in_catalog.file)
+    meta = next((catalog.meta for catalog in context.review.platform.catalogs if catalog.file == file), None)
+    return Side(service, environment, file, bool(meta and meta.importer and meta.schema_version > 1))
 
 
-def _stated_row(service: Service, environments: list[str], key: str) -> Row:
-    def cell(name: str) -> Cell:
-        return Cell(getattr(service.facts_in(name), key) or None, service.is_deployed(name), states(service, name, key))
+class _Table:
+    def __init__(self, context: Context, service: Service) -> None:
+        self._context, self._service = context, service
+        self.environments = context.review.platform.environments
+        self.sides = [_side(context, service, name) for name in service.deployed_in(self.environments)]
 
-    return _row(key.replace("_", " ").capitalize(), list(map(cell, environments)))
+    def cells(self, values: Iterable[Held], sides: list[Side] | None = None) -> list[Cell]:
+        """From a value for each of these sides. Any other that has the service was not inspected."""
+        held = dict(zip((side.environment for side in sides or self.sides), values, strict=True))
+        return [self._cell(name, held.get(name, Blank.UNKNOWN)) for name in self.environments]
+
+    def _cell(self, environment: str, value: Held) -> Cell:
+        if not self._service.is_deployed(environment):
+            return Cell(None, deployed=False)
+        if isinstance(value, Blank):
+            return Cell(_BLANKS.get(value), inspected=value is not Blank.UNKNOWN)
+        text = f"from {value.text}" if value.is_source else value.text
+        return Cell(text, private=private_of(self._context, self._service, environment, value))
+
+    def parameters(self) -> Iterator[Contrast]:
+        """Loading takes a digest of each secret that it masks, which tells them apart in any catalog."""
+        sides, tables = [], []
+        for side in self.sides:
+            table = comparison.parameters(side)
+            if not self._service.facts.origin:
+                digests = {name: self._service.secrets.get((side.environment, name), "") for name in table}
+                table = {name: replace(value, variant=value.variant + digests[name]) for name, value in table.items()}
+                side = replace(side, numbering="loading", numbers_all=True)
+            sides.append(side)
+            tables.append(table)
+        return contrasts(sides, "parameter", tables)
+
+    def rows(self) -> list[Row]:
+        seen = [side for side in self.sides if not side.is_unseen]
+        rows = [*self._stated(), *filter(None, [version_row(self._service, self.environments)])]
+        private = [found.name for found in self.parameters() if not found.differs]
+        if len(seen) > 1:
+            applied = _Applied(seen)
+            found = applied.contrasts(is_explained=bool(rows))
+            private += [each.name for _, each in found if not each.differs]
+            shown = [
+                Row(label, self.cells(map(_cut, each.values), seen), True, False)
+                for label, each in found
+                if each.differs
+            ]
+            status = [row for row in rows if row.parameter == "Status"]
+            rows = [*status, *shown[: applied.leading], *rows[len(status) :], *shown[applied.leading :]]
+        if len(rows) > _MOST_ROWS:
+            rest = Value(f"{len(rows) - _MOST_ROWS:,} more", False)
+            rows[_MOST_ROWS:] = [Row("Not shown", self.cells([rest] * len(self.sides)), True, False)]
+        return rows + list(self._gaps(list(dict.fromkeys(private))))
+
+    def _stated(self) -> Iterator[Row]:
+        status = [Value("suspended" if side.facts.suspended else "active", False) for side in self.sides]
+        if len(set(status)) > 1:
+            yield Row("Status", self.cells(status), True, False)
+        for key in (key for key in _STATED if key not in _NOT_STATED):
+            if all(getattr(side.facts, key) == getattr(self.sides[0].facts, key) for side in self.sides):
+                continue
+            tables = [
+                _stated_table(side, key) if states(self._service, side.environment, key) else Blank.UNKNOWN
+                for side in self.sides
+            ]
+            for found in contrasts(self.sides, key, tables):
+                yield Row(_STATED[key], self.cells(found.values), True, False)
+
+    def _gaps(self, private: list[str]) -> Iterator[Row]:
+        gaps = [gap_in(self._service, [side.environment], Hidden.SETTINGS) for side in self.sides]
+        if any(gaps):
+            reasons = (Value(gap.why if gap else "(known)", False) for gap in gaps)
+            yield Row(f"{_NOT_COMPARED} in full", self.cells(reasons), False, False)
+        if private:
+            names = _cut(Value("\n".join(private), False))
+            yield Row(f"{_NOT_COMPARED}: private values", self.cells([names] * len(self.sides)), False, False)
 
 
-def _row(label: str, cells: list[Cell]) -> Row:
-    return Row(label, cells, len({cell.value for cell in cells if cell.deployed and cell.inspected}) > 1, False)
+def _stated_table(side: Side, key: str) -> dict[str, Value]:
+    value = getattr(side.facts, key)
+    if key == "health_checks":
+        value = [f"{check.kind} {check.name}".strip() for check in value]
+    text = ", ".join(sorted(value)[:LONGEST_LIST]) if isinstance(value, list) else "yes" if value is True else value
+    return {"": Value(text, False)} if text else {}
 
 
-def _replicas(service: Service, environment: str) -> str:
-    """Those of the main workload."""
-    main = next(iter(workloads_in(service, environment).values()), None)
-    texts = {aspect.label: aspect.text for aspect in aspects(main)} if main else {}
-    return texts.get("autoscaling") or texts.get("replicas", "")
+def _cut(value: Held) -> Held:
+    if isinstance(value, Blank):
+        return value
+    lines = [line if len(line) <= _LONGEST_TEXT else f"{line[:_LONGEST_TEXT]}…" for line in value.text.split("\n")]
+    rest = [f"and {len(lines) - _MOST_LINES:,} more"] if len(lines) > _MOST_LINES else []
+    return replace(value, text="\n".join(lines[:_MOST_LINES] + rest))
+
+
+class _Applied:
+    """What the manifests of the inspected environments differ in, each with the label of its row."""
+
+    def __init__(self, sides: list[Side]) -> None:
+        self._sides, self._running = sides, Running(sides, by_role=True)
+        self._told: set[tuple[str, str]] = set()
+        """The kind and name of each object that a row is about."""
+        self.leading = 0
+        """How many of the contrasts are about images, which come before all else."""
+        partial = [bool(gap_in(side.service, [side.environment], Hidden.OBJECTS)) for side in sides]
+        # Sides that were read in the same way lack the same things.
+        self._is_partial, self._is_unknown = any(partial), [each and not all(partial) for each in partial]
+
+    def contrasts(self, *, is_explained: bool) -> list[tuple[str, Contrast]]:
+        found = self._known(self._images())
+        self.leading = len(found)
+        found += self._known([*self._workloads(), *self._routes(), *self._variables(), *self._records()])
+        return found + self._known(self._objects(is_explained or bool(found)))
+
+    def _known(self, found: Iterable[tuple[str, Contrast]]) -> list[tuple[str, Contrast]]:
+        return [(label, kept) for label, each in found if (kept := comparison.with_unknown(each, self._is_unknown))]
+
+    def _of(self, label: str, found: Contrast, *, is_named: bool = True) -> tuple[str, Contrast]:
+        if found.differs:
+            names = {holder.partition("/")[0] for holder in found.holders}
+            self._told.update(key for name in names for key in self._running.objects_named(name))
+        holders = list(filter(None, found.holders)) if is_named and self._running.has_choice else []
+        more = f" and {len(holders) - 1:,} more" if len(holders) > 1 else ""
+        return label[0].upper() + label[1:] + (f" of {holders[0]}{more}" if holders else ""), found
+
+    def _images(self) -> Iterator[tuple[str, Contrast]]:
+        for found in self._running.images():
+            is_tag = not any(container_of(value).image for value in found.values)
+            values = tuple(v if isinstance(v, Blank) else Value(v.text.removeprefix(":"), False) for v in found.values)
+            yield self._of("Image tag" if is_tag else "Image", found._replace(values=values))
+
+    def _workloads(self) -> Iterator[tuple[str, Contrast]]:
+        for found in self._running.arrivals():
+            kind, _, name = found.name.partition(" ")
+            self._told.update(each for each in self._running.objects_named(name) if each[0] == kind)
+            yield found.name, _presence(found, "runs")
+        lists: dict[tuple[str, tuple[str, ...]], list[Contrast]] = {}
+        for found in self._running.aspects():
+            if found.label in LISTS:
+                lists.setdefault((found.label, found.holders), []).append(found)
+            else:
+                yield self._of(_ASPECTS[found.label].format(found.name) if found.name else found.label, found)
+        for (label, _), each in lists.items():
+            yield self._of(f"{label} that differ", _joined(each))
+
+    def _routes(self) -> Iterator[tuple[str, Contrast]]:
+        if hostnames := list(members(self._sides, "hostnames", lambda side: side.hostnames)):
+            yield "Hostnames that differ", _joined(hostnames)
+            self._told.update((route.kind, route.name) for route in self._sides[0].facts.routing.routes)
+        for found in comparison.routing(self._sides, with_hostnames=not hostnames):
+            yield self._record(_ROUTING.get(found.label, ""), found)
+
+    def _variables(self) -> Iterator[tuple[str, Contrast]]:
+        variables = self._running.variables()
+        rows = Counter(found.name for found in variables)
+        return (self._of(f"Variable {found.name}", found, is_named=rows[found.name] > 1) for found in variables)
+
+    def _records(self) -> Iterator[tuple[str, Contrast]]:
+        for key, word in _RECORDS.items():
+            yield from (self._record(word, found) for found in comparison.records(self._sides, key))
+        if needs := list(members(self._sides, "needs", _needs)):
+            yield "Addresses and classes that it names", _joined(needs)
+
+    def _record(self, word: str, found: Contrast) -> tuple[str, Contrast]:
+        label = f"{word} {found.name}".strip()
+        kind, _, name = label.partition(" ")
+        self._told.add((kind, name))
+        return label, _presence(found, "applied")
+
+    def _objects(self, is_explained: bool) -> Iterator[tuple[str, Contrast]]:
+        """Those that only a digest tells apart. What deploys it names the environment, and so always differs."""
+        if is_explained and not self._is_partial:
+            origin = self._sides[0].facts.origin
+            self._told.add((origin.partition("/")[0], origin.rpartition("/")[2]))
+        tables: list[dict[str, Value]] = [{} for _ in self._sides]
+        for side, table in zip(self._sides, tables, strict=True):
+            for key, digest in side.facts.digests.items():
+                kind, name = key.partition("/")[0], key.rpartition("/")[2]
+                if (kind, name) not in self._told:
+                    namesake = table.get(f"{kind} {name}", Value("", False))
+                    table[f"{kind} {name}"] = Value(namesake.text + digest, False)
+        for found in contrasts(self._sides, "object", tables):
+            forms = list(dict.fromkeys(value for value in found.values if isinstance(value, Value)))
+            names = {form: Value(f"form {n}" if len(forms) > 1 else "", False) for n, form in enumerate(forms, 1)}
+            values = tuple(names[value] if isinstance(value, Value) else value for value in found.values)
+            yield f"Manifest of {found.name}", _presence(found._replace(values=values), "applied")
+
+
+def _needs(side: Side) -> Iterator[str]:
+    """A Secret is told with the workload that takes it."""
+    for need in side.facts.needs:
+        if need.is_in(side.environment) and need.kind != "Secret" and not need.tentative:
+            yield need.name if need.kind == "address" else f"{need.kind} {need.name}".strip()
+
+
+def _presence(found: Contrast, word: str) -> Contrast:
+    """For a whole object, "not set" and "empty" would mislead."""
+    words: dict[Held, Held] = {Value("", False): Value(word, False), Blank.UNSET: Blank.ABSENT}
+    return found._replace(values=tuple(words.get(value, value) for value in found.values))
+
+
+def _joined(found: list[Contrast]) -> Contrast:
+    """The members of a set as one row."""
+    columns = zip(*(each.values for each in found), strict=True)
+    texts = [(column[0], "\n".join(v.text for v in column if isinstance(v, Value))) for column in columns]
+    return _presence(
+        found[0]._replace(values=tuple(Value(text, False) if text else first for first, text in texts)), ""
+    )
