@@ -302,3 +302,14 @@ def test_a_stale_imported_catalog_fails_the_request_on_both_forges(runner):
     assert runner.github("check")["Compare with the manifests"].returncode == runner.gitlab("check").returncode == 0
     runner.project.write("platform/catalog-info.yaml", entity.replace("cart", "basket"))
     assert runner.github("check")["Compare with the manifests"].returncode == runner.gitlab("check").returncode == 1
+
+
+def test_each_checkout_brings_the_submodules():
+    github, gitlab = (
+        yaml.safe_load((ROOT / "site-config" / forge / "service-catalog.yml").read_text("utf-8"))
+        for forge in ("github", "gitlab")
+    )
+    steps = [step for job in github["jobs"].values() for step in job["steps"]]
+    checkouts = [step["with"] for step in steps if step.get("uses", "").startswith("actions/checkout")]
+    assert [each["submodules"] for each in checkouts] == ["recursive", "recursive"]
+    assert gitlab[".service-catalog"]["variables"]["GIT_SUBMODULE_STRATEGY"] == "recursive"

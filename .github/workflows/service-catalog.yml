@@ -41,6 +41,7 @@ jobs:
         with:
           # The checkout is the request merged into its base, so the first parent is what to compare with.
           fetch-depth: 2
+          submodules: recursive
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
@@ -65,6 +66,11 @@ jobs:
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         working-directory: ${{ env.SERVICE_CATALOG_FOLDER }}
         run: service-catalog import again --check --unless-refreshed
+      # A submodule is as shallow as the checkout, and may lack the commit that the base points to.
+      - name: Fetch the submodules' history
+        if: ${{ !cancelled() && hashFiles('.gitmodules') != '' }}
+        continue-on-error: true
+        run: git submodule foreach --recursive 'git fetch --quiet --unshallow || true'
       - name: Diff
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         working-directory: ${{ env.SERVICE_CATALOG_FOLDER }}
@@ -150,6 +156,7 @@ jobs:
         with:
           # Each page is stamped with the last commit that touched its sources, which takes the full history.
           fetch-depth: 0
+          submodules: recursive
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:

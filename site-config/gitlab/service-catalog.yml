@@ -17,6 +17,7 @@ variables:
   variables:
     # The diff needs the base of the request, and each page's stamp the last commit that touched its sources.
     GIT_DEPTH: "0"
+    GIT_SUBMODULE_STRATEGY: recursive
   before_script:
     - python -m pip install "$SERVICE_CATALOG_SOURCE"
     - |

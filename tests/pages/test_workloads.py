@@ -174,8 +174,13 @@ def test_environments_show_what_runs_where(shop):
         ["Chart", "big-db", "small-db"],
         ["till", "", ""],
         ["Image", "example.com/shop/cashier:2.0", "example.com/shop/cashier:2.1-rc1"],
-        ["Replicas", "2 to 6 replicas by cpu 70%", "1"],
         ["Namespace", "shop", "shop-trial"],
+        ["Health checks", "Deployment till", "not set"],
+        ["Replicas", "not set", "1"],
+        ["Autoscaling", "2 to 6 replicas by cpu 70%", "not set"],
+        ["Hostnames that differ", "pay.example.com", "(none)"],
+        ["Ingress till", "applied", "(none)"],
+        ["Variable DEBUG", "not set", "1"],
     ]
 
 

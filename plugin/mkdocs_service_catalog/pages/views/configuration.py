@@ -1,16 +1,16 @@
 """A service's parameters, and all else that differs between its environments, with a column for each."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from ...documents.running import Cell, Private, Row
 from ...kubernetes import comparison
 from ...kubernetes.comparison import LISTS, Blank, Contrast, Held, Running, Side, container_of, contrasts, members
-from ...kubernetes.running import Value
+from ...kubernetes.running import Value, aspects, images_in, workloads_in
 from ...model.catalog import BY_ENVIRONMENT
 from ...model.knowledge import Hidden, gap_in
-from ...model.placing import states
+from ...model.placing import is_unseen, states
 from ...model.platform import Service
 from ...model.secrets import MASK
 from ..context import LONGEST_LIST, Context
@@ -58,10 +58,6 @@ def difference_rows(context: Context, service: Service) -> list[Row]:
 
 def uncompared(row: Row) -> bool:
     return not row.is_parameter and row.parameter.startswith(_NOT_COMPARED)
-
-
-def fact_rows(service: Service, environments: list[str]) -> list[Row]:
-    return list(filter(None, [version_row(service, environments)]))
 
 
 def version_row(service: Service, environments: list[str]) -> Row | None:
@@ -286,3 +282,44 @@ def _joined(found: list[Contrast]) -> Contrast:
     return _presence(
         found[0]._replace(values=tuple(Value(text, False) if text else first for first, text in texts)), ""
     )
+
+
+def fact_rows(service: Service, environments: list[str]) -> list[Row]:
+    """The facts that differ. Paths are left out, as each environment has its own overlay."""
+
+    def status(name: str) -> Cell:
+        return Cell("suspended" if service.facts_in(name).suspended else "active", service.is_deployed(name))
+
+    def seen(label: str, value_in: Callable[[str], str]) -> Row:
+        cells = [Cell(value_in(n) or None, service.is_deployed(n), not is_unseen(service, n)) for n in environments]
+        return _row(label, cells)
+
+    images = {name: list(map(str, images_in(service, name))) for name in environments}
+    everywhere = [set(images[name]) for name in service.deployed_in(environments) if not is_unseen(service, name)]
+    common = set.intersection(*everywhere) if everywhere else set()
+    rows = [
+        _row("Status", list(map(status, environments))),
+        seen("Image", lambda name: "\n".join([image for image in images[name] if image not in common][:LONGEST_LIST])),
+        seen("Replicas", lambda name: _replicas(service, name)),
+        *(_stated_row(service, environments, key) for key in ("namespace", "type", "chart")),
+        seen("Waits for", lambda name: ", ".join(sorted(service.facts_in(name).depends_on)[:LONGEST_LIST])),
+    ]
+    return [*(row for row in rows if row.differs), *filter(None, [version_row(service, environments)])]
+
+
+def _stated_row(service: Service, environments: list[str], key: str) -> Row:
+    def cell(name: str) -> Cell:
+        return Cell(getattr(service.facts_in(name), key) or None, service.is_deployed(name), states(service, name, key))
+
+    return _row(key.replace("_", " ").capitalize(), list(map(cell, environments)))
+
+
+def _row(label: str, cells: list[Cell]) -> Row:
+    return Row(label, cells, len({cell.value for cell in cells if cell.deployed and cell.inspected}) > 1, False)
+
+
+def _replicas(service: Service, environment: str) -> str:
+    """Those of the main workload."""
+    main = next(iter(workloads_in(service, environment).values()), None)
+    texts = {aspect.label: aspect.text for aspect in aspects(main)} if main else {}
+    return texts.get("autoscaling") or texts.get("replicas", "")
