@@ -16,7 +16,7 @@ def type_runbooks(found: CustomType, platform: Platform, configured: Iterable[st
         f'no matches for kind "{found.kind}"',
         *(f'the server doesn\'t have a resource type "{n}"' for n in names),
     ]
-    known = known_environments([*found.providers, *found.users][0], platform, configured)
+    known = known_environments(found.holder, platform, configured)
     applied = [*found.definitions, *found.instances]
     having = [name for name in known if any(s.is_deployed(name) and record.is_in(name) for s, record in applied)]
     return [
@@ -57,7 +57,9 @@ class _TypeIn:
     def _instance(self, *, named: bool = True) -> str:
         """The real name where there is only one."""
         instances, environment = self._found.instances, self._environment
-        objects = {(r.name, r.namespace) for s, r in instances if s.is_deployed(environment) and r.is_in(environment)}
+        here = (r for s, r in instances if s.is_deployed(environment) and r.is_in(environment))
+        # The chart chooses the name of what was only read from its values.
+        objects = {("" if r.from_values else r.name, r.namespace) for r in here}
         namespaces = {namespace for _, namespace in objects}
         name = next(iter(objects))[0] if named and len(objects) == 1 else ""
         name = shlex.quote(name) if name and "${" not in name else "<name>"
@@ -90,7 +92,7 @@ class _TypeIn:
         else:
             group = shlex.quote(found.group)
             yield Step(f"kubectl api-resources --api-group={group}", "Is the CRD installed?", found.kind)
-        defining = {service.slug: service for service, crd in found.definitions if crd.is_in(self._environment)}
+        defining = {s.slug: s for s, crd in found.definitions if s.slug and crd.is_in(self._environment)}
         for provider in (self._deployed(list(defining.values())) or self._deployed(found.inferred))[:3]:
             command = tool_of(provider, self._environment).ready_command()
             yield Step(command, "If not, is its provider ready?", about=provider.slug)
