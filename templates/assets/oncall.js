@@ -104,8 +104,8 @@
       runbook.text && !(known?.summary && !isAlert) && element("p", { className: "sc-excerpt" }, marked(excerpt(highlight(runbook.text)))));
   }
 
-  function lookupStatus(matches) {
-    if (!matches.length) return "No match. Try the error message alone, or the name of the service.";
+  function lookupStatus({ matches, nothing }) {
+    if (!matches.length) return nothing || "No match. Try the error message alone, or the name of the service.";
     const [{ reason, service, host, summary }] = matches;
     const alike = matches.filter((match) => match.reason === reason && !match.isAlert).length;
     const subject = matches.find((match) => match.reason === "first")?.service;
@@ -151,7 +151,7 @@
     return element("div", { className: "sc-alert" },
       element("h3", {}, alertname),
       element("p", { className: "sc-alert-labels" }, Object.entries(labels).map(([key, value]) => [element("code", {}, `${key} = ${value}`), " "])),
-      quiet(lookupStatus(answer.matches)), listOf(answer, 3));
+      quiet(lookupStatus(answer)), listOf(answer, 3));
   }
 
   function showLookup(lookup, text, isFromLink) {
@@ -160,7 +160,7 @@
     const show = (status, ...content) => present("lookup-results", status.join(" "), ...content);
     const share = (answers) => scShare(() => answers().flatMap(leadOf));
     const showOne = (answer, before, after) =>
-      show([...before, lookupStatus(answer.matches), ...after], listOf(answer, 8), answer.matches.length && share(() => [answer]));
+      show([...before, lookupStatus(answer), ...after], listOf(answer, 8), answer.matches.length && share(() => [answer]));
 
     // Only an alert's labels go on to its runbook. In a log line, the same words may mean anything.
     const whole = !notification.isSure && lookup(text, firing[0]?.labels ?? {});
@@ -254,11 +254,15 @@
       return present("triage-results", note + status, causes(groups[0], 5));
     }
     const heading = (text) => element("h3", {}, text);
+    const unsure = red.filter((at) => services[at].mayNeedMore).map((at) => services[at].slug);
+    const verdict = unsure.length
+      ? `is known, but there may be one: Git shows only part of the dependencies of ${listed(unsure)}. Their pages say what would reveal more.`
+      : "was found. Treat them as separate problems.";
     present("triage-results",
-      `${note}No shared cause ${groups.length ? `explains all ${red.length}, so they are grouped.` : "was found. Treat them as separate problems."}`,
+      `${note}No shared cause ${groups.length ? `explains all ${red.length}, so they are grouped.` : verdict}`,
       paged(element("div"), groups, 5, "groups",
         (group) => element("div", {}, heading(`Shared by ${listed(group.red.map((at) => services[at].slug))}`), causes(group, 3))),
-      alone.length && [heading("On their own"), results(alone, 10, "services", (at) => causeItem(triage, at, [at], red))]);
+      alone.length && [heading(unsure.length ? "With no known link to the others" : "On their own"), results(alone, 10, "services", (at) => causeItem(triage, at, [at], red))]);
   }
 
   /** The first of those that run the most of the red services, which is production where that has them all. */
