@@ -98,7 +98,7 @@ def test_flux_merges_values_in_its_own_order_and_then_patches(flux):
         ],
     }
     entry = flux.run(files)["web"]
-    assert values(entry) == {"A": "file", "B": "held", "C": "inline", "D": "path", "E": "chart"}
+    assert values(entry) == {"A": "file", "B": "held", "C": "inline", "D": "inline", "E": "${FROM_SECRET}"}
     assert images(entry) == ["registry.example/app:patched"]
     assert "Secret elsewhere" in entry["caveats"][0]["text"]
 

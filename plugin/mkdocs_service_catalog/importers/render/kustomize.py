@@ -165,6 +165,8 @@ def _checked(source: Source, spec: Tree) -> _Plan:
     if not folder.is_dir():
         raise NotInspected(f"Its path {spec.text('path')} is not a folder of the repository.", broken=True)
     bases = [folder] if kustomization_in(folder) else source.scan(folder)
+    if bases in ([], [folder]):
+        source.refuse_emptied(folder, f"Its path {spec.text('path') or '.'}")
     listed = [folder / name for name in spec.texts("components") if not is_address(name, folder)]
     components = [boundary.inside(c) for c in listed if not spec.flag("ignoreMissingComponents") or boundary.has(c)]
     reading = boundary.read_by([*bases, *components])

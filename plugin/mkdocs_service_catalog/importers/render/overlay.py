@@ -76,6 +76,17 @@ def overridden(settings: dict[str, Any], spec: Tree, components: list[Path], sta
     return with_named(settings, "images", [image.mapping() for image in spec.each("images")])
 
 
+def with_images_merged(spec: Tree, own: Manifest) -> Tree:
+    """Flux changes only what an entry of `images` gives, and takes a tag and a digest for one thing."""
+    earlier, images = {image.text("name"): image.mapping() for image in own.each("images")}, dict[str, dict[str, str]]()
+    for image in spec.each("images"):
+        name, given = image.text("name"), {key: text for key, text in image.mapping().items() if text}
+        replaced = ("newTag", "digest") if given.keys() & {"newTag", "digest"} else ()
+        kept = images.get(name) or earlier.get(name, {})
+        images[name] = {key: text for key, text in kept.items() if key not in replaced} | given
+    return Tree(spec.data | {"images": list(images.values())})
+
+
 def with_named(settings: dict[str, Any], key: str, items: list[dict[str, Any]]) -> dict[str, Any]:
     """Each takes the place of its namesake."""
     names = {item.get("name") for item in items}

@@ -29,6 +29,9 @@ class Source:
     """Any pattern, in any folder, turns Flux's default exclusions off."""
     included: tuple[Path, ...] = ()
     """Folders that Flux fills from other repositories."""
+    sparse: tuple[Path, ...] = ()
+    """The only folders that Flux checks out, if it is told any."""
+    lacks_submodules: bool = False
 
     @property
     def boundary(self) -> Path:
@@ -45,11 +48,30 @@ class Source:
                 name = os.path.relpath(path, self.boundary)
                 raise NotInspected(f"It lists {name}, which is never deployed, as {why}.", broken=True)
 
+    def refuse_absent(self, file: Path, subject: str) -> None:
+        if why := self._why_left_out(file):
+            raise NotInspected(f"{subject} never reaches Flux, as {why}.")
+
+    def refuse_emptied(self, folder: Path, subject: str) -> None:
+        """For a folder that has manifests, of which Flux gets none."""
+        if own := kustomization_in(folder):
+            self.refuse_absent(own, f"{subject} has a {own.name} that")
+        elif self.is_archived:
+            files = sorted(file for file in folder.rglob("*.y*ml") if file.is_file() and self.edge.holds(file))
+            if files and all(map(self._why_left_out, files)):
+                why = self._why_left_out(files[0])
+                raise NotInspected(f"{subject} never reaches Flux, as {why}. So Flux applies nothing from it.")
+
     def _why_left_out(self, file: Path) -> str:
         if not self.is_archived or not file.is_relative_to(self.root):
             return ""
         if os.path.realpath(file) != str(file):
             return "Flux leaves out symbolic links"
+        if self.sparse and not any(map(file.is_relative_to, self.sparse)):
+            return "the source's sparseCheckout leaves it out"
+        inner = (folder for folder in file.parents if self.root in folder.parents)
+        if self.lacks_submodules and any((folder / ".git").exists() for folder in inner):
+            return "it is in a submodule, and the source does not set recurseSubmodules"
         is_kept = not self.has_patterns or self._is_kept(file, list(self._rules(file.parent)))
         return "" if is_kept else "a pattern in .sourceignore or the source's ignore leaves it out"
 

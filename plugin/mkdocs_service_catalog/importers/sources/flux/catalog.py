@@ -126,9 +126,8 @@ def _has_flux(cluster: Cluster) -> bool:
 
 def _install(cluster: Cluster, sources: Sources, tools: Workshop) -> dict[Applied, Installed]:
     releases = [applied for unit in cluster.units.values() for applied in releases_in(unit)]
-    return dict(
-        zip(releases, tools.pool.map(Installer(sources, cluster.objects, tools).install, releases), strict=True)
-    )
+    installer = Installer(sources, cluster.objects, (a for unit in cluster.units.values() for a in unit.applied), tools)
+    return dict(zip(releases, tools.pool.map(installer.install, releases), strict=True))
 
 
 def _folder(repository: Path, path: str) -> Path:

@@ -11,14 +11,16 @@ from ...caveats import HidesObjects
 from ...found import Applied
 from ...imported import Origin
 from ...manifest import Manifest, manifests_in
-from ...render.boundary import NotInspected
+from ...render.boundary import Boundary, NotInspected
 from ...render.kustomize import Built
+from ...render.overlay import with_images_merged
 from ...render.source import Source
 from ...render.workshop import Workshop
+from .fields import unfollowed
 from .refusals import without_namespace
 from .resource_sets import generated_by, is_resource_set
 from .sources import Sources
-from .variables import Variables
+from .variables import Variables, secret_to_come, with_booleans
 
 T = TypeVar("T")
 
@@ -44,7 +46,10 @@ class Unit:
     refusals: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     """What it was built without."""
-    assumptions: list[str] = field(default_factory=list)
+    undecided: dict[str, str] = field(default_factory=dict)
+    """The defaults of the variables that a source outside Git may set."""
+    unfollowed: list[str] = field(default_factory=list)
+    """What it and its source ask for that was not followed."""
     unexpanded: dict[Applied, str] = field(default_factory=dict)
     """Its ResourceSets whose objects are not known, each with why."""
     declared: Applied | None = None
@@ -157,14 +162,14 @@ class Cluster:
         for unit in units:
             try:
                 source = self._sources.find(_source_of(unit.kustomization), self.objects)
-                unit.folder = source.in_repository(source.root / unit.kustomization.spec.text("path").lstrip("/"))
-                started.append(
-                    (
-                        unit,
-                        source,
-                        self._tools.pool.submit(self._tools.kustomize.build, source, unit.kustomization.spec),
-                    )
-                )
+                behind = self._sources.behind(_source_of(unit.kustomization), self.objects)
+                unit.unfollowed = [text for each in (unit.kustomization, *behind) for text in unfollowed(each)]
+                spec = unit.kustomization.spec
+                folder, boundary = source.root / spec.text("path").lstrip("/"), Boundary(source.edge)
+                unit.folder = source.in_repository(folder)
+                if spec.each("images") and not self._first_edition:
+                    spec = with_images_merged(spec, boundary.settings_of(boundary.inside(folder)))
+                started.append((unit, source, self._tools.pool.submit(self._tools.kustomize.build, source, spec)))
             except NotInspected as problem:
                 unit.problem = problem
         builds = []
@@ -178,6 +183,12 @@ class Cluster:
                 for manifest in builds[-1].manifests:
                     if manifest.kind in ("ConfigMap", "Secret"):
                         self.objects.setdefault(manifest.origin, manifest)
+                    elif (
+                        not self._first_edition
+                        and (secret := secret_to_come(manifest))
+                        and "${" not in str(manifest.data)
+                    ):
+                        self.objects.setdefault(secret.origin, secret)
             except NotInspected as problem:
                 unit.problem = problem
             self._tools.on_built()
@@ -195,6 +206,8 @@ class Cluster:
             manifest = applied.manifest
             if manifest.is_flux() or manifest.kind in ("ConfigMap", "Secret"):
                 self.objects[manifest.origin] = manifest
+            elif not self._first_edition and (secret := secret_to_come(manifest)):
+                self.objects.setdefault(secret.origin, secret)
             if manifest.is_flux("Kustomization"):
                 self._make_room_for(manifest)
             is_new = manifest.is_flux("Kustomization") and manifest.origin not in self.units
@@ -230,13 +243,15 @@ class Cluster:
                 and manifest.marks.get(_OPT_OUT) != "disabled"
                 and not manifest.is_secret
             ):
-                manifest = _parsed(variables.substitute(text, used), f"{manifest.kind} {manifest.name}")
+                filled = variables.substitute(text, used)
+                manifest = _parsed(
+                    filled if self._first_edition else with_booleans(filled), f"{manifest.kind} {manifest.name}"
+                )
             # A Kustomization's marks name its owner and layer, which those of its parent must not override.
             if not manifest.is_flux("Kustomization"):
                 manifest = manifest.marked(build.unit.kustomization.spec.at("commonMetadata"))
             yield Applied(manifest, file, used, inputs=list(filter(None, [build.unit.declared, build.unit.folder])))
-        if names := ", ".join(sorted(variables.assumed)):
-            build.unit.assumptions = [f"The default is shown for {names}, which a source that is not in Git may set."]
+        build.unit.undecided = variables.undecided
 
 
 def _variable_sources(unit: Unit) -> list[Origin]:

@@ -1,11 +1,17 @@
 """Installs a HelmRelease on paper, as Flux's helm-controller would."""
 
+import hashlib
 import json
+import posixpath
+import re
+import tarfile
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from ....kubernetes.groups import is_custom
+from ....loading import limits
 from ....loading.catalog_file import typed
 from ....loading.edge import Edge
 from ....model.tree import Tree
@@ -17,106 +23,175 @@ from ...manifest import Manifest, manifests_in
 from ...render.boundary import Boundary, NotInspected
 from ...render.helm import Install, Rendered
 from ...render.source import Source
-from ...render.values import Inputs, Values, ValuesFile, merged, values_in, with_set
+from ...render.unknowns import undecided, with_unknowns
+from ...render.values import Values, ValuesFile, values_in
 from ...render.workshop import Workshop
 from ..releases import Installed
 from .charts import whereabouts
+from .fields import unfollowed
 from .sources import Sources
+from .values import Given, given_to
+
+_LONGEST_NAME = 53
+
+
+def release_name(release: Manifest) -> str:
+    target = release.spec.text("targetNamespace")
+    name = release.spec.text("releaseName") or (f"{target}-{release.name}" if target else release.name)
+    if len(name) <= _LONGEST_NAME or "${" in name:
+        return name
+    return f"{name[:40]}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:12]}"
 
 
 class Installer:
-    def __init__(self, sources: Sources, objects: Mapping[Origin, Manifest], workshop: Workshop) -> None:
+    def __init__(
+        self, sources: Sources, objects: Mapping[Origin, Manifest], applied: Iterable[Applied], workshop: Workshop
+    ) -> None:
         self._sources, self._objects, self._workshop = sources, objects, workshop
+        applied = list(applied)
+        self._config_maps = {each.manifest.origin: each for each in applied if each.manifest.kind == "ConfigMap"}
+        self._api_versions = _served(each.manifest for each in applied)
 
     def install(self, applied: Applied) -> Installed:
-        installed = self._installed(applied)
-        feed(installed.applied, applied)
-        return installed
-
-    def _installed(self, applied: Applied) -> Installed:
         manifest, spec = applied.manifest, applied.manifest.spec
-        facts, target = whereabouts(manifest, self._objects), spec.text("targetNamespace")
-        name = spec.text("releaseName") or (f"{target}-{manifest.name}" if target else manifest.name)
-        namespace, values, problem = target or manifest.namespace, {}, ""
+        facts, name = whereabouts(manifest, self._objects), release_name(manifest)
+        namespace = spec.text("targetNamespace") or manifest.namespace
+        holder, chart = self._chart_of(manifest)
+        given, values, problem, installed = Given(), Values(), "", None
         try:
-            values = self._values(manifest)
-            if install := self._install_of(
-                manifest,
-                facts,
-                Install(Path(), self._workshop.checkout.edge, name, namespace, Inputs((ValuesFile.inline(values),))),
-            ):
-                rendered = self._post_rendered(self._workshop.helm.render(install), spec)
+            given = given_to(manifest, self._objects)
+            values = given.inputs.read()
+            inputs = replace(given.inputs, api_versions=self._api_versions, with_crds=_has_crds(spec))
+            inputs = replace(inputs, with_hooks=not all(spec.flag(on, "disableHooks") for on in ("install", "upgrade")))
+            bare = Install(Path(), self._workshop.checkout.edge, name, namespace, inputs)
+            if install := self._with_chart(bare, holder, chart, facts):
+                rendered = with_unknowns(self._workshop.helm.render, _without_defaults(install, given.unread))
+                installed = Installed.of(self._post_rendered(rendered, spec), name, namespace, applied.file)
+                own = install.chart if install.chart.is_dir() else None
+                feed(installed.applied, *(each.file for each in reversed(install.inputs.files)), own)
                 self._workshop.on_built()
-                return self._with_caveats(Installed.of(rendered, name, namespace, applied.file), manifest)
         except NotInspected as error:
             problem = str(error)
-        chart = facts.get("chart", "").rstrip("/").rpartition("/")[2]
-        release = Release(name, namespace, chart, facts.get("chart_version", ""), Tree(values))
-        return self._with_caveats(Installed(read_from_values(release, applied.file), problem=problem), manifest)
-
-    def _held(self, release: Manifest, reference: Tree) -> Manifest | None:
-        held = self._objects.get(release.reference(reference))
-        return None if held is None or held.is_secret else held
-
-    def _values(self, release: Manifest) -> Values:
-        """`valuesFrom` in order, then `values`. One with a `targetPath` overrides even those."""
-        layers, paths = [], []
-        for reference in release.spec.each("valuesFrom"):
-            held, key = self._held(release, reference), reference.text("valuesKey") or "values.yaml"
-            text = held.mapping("data").get(key) if held else None
-            if text is not None and reference.text("targetPath"):
-                paths.append((reference.text("targetPath"), text))
-            elif text is not None:
-                layers.append(values_in(key, text.encode(errors="replace")))
-        values = merged([*layers, release.spec.get("values") if release.spec.has("values") else {}])
-        for path, text in paths:
-            values = Tree(with_set(values, path, text)).data if not path.startswith("[") else values
-        return values
-
-    def _with_caveats(self, installed: Installed, release: Manifest) -> Installed:
-        for each in release.spec.each("valuesFrom"):
-            is_absent = each.flag("optional") and release.reference(each) not in self._objects
-            if not (self._held(release, each) or each.text("targetPath") or is_absent):
-                source = f"{each.text('kind')} {each.text('name')}"
-                installed.caveats.append(f"It also takes values from the {source}, which were not read.")
+        if installed is None:
+            chart_name = facts.get("chart", "").rstrip("/").rpartition("/")[2]
+            release = Release(name, namespace, chart_name, facts.get("chart_version", ""), Tree(values))
+            installed = Installed(read_from_values(release, applied.file), problem=problem)
+            installed.caveats += _needing_the_chart(spec, chart)
+        held = (self._config_maps.get(manifest.reference(each)) for each in reversed(spec.each("valuesFrom")))
+        feed(installed.applied, applied, *held)
+        installed.caveats += [
+            *given.caveats,
+            *unfollowed(manifest),
+            *(unfollowed(holder) if holder != manifest else ()),
+        ]
         return installed
 
-    def _install_of(self, release: Manifest, facts: dict[str, str], install: Install) -> Install | None:
-        """None for a chart that is elsewhere and may not be pulled."""
-        holder, spec = release, release.spec.at("chart", "spec")
+    def _chart_of(self, release: Manifest) -> tuple[Manifest, Tree]:
+        """The settings of its chart, and the object that has them."""
         reference = release.reference(release.spec.at("chartRef"))
         if reference.kind == "HelmChart" and reference in self._objects:
-            holder, spec = self._objects[reference], self._objects[reference].spec
-        if spec.has():
-            reference = holder.reference(spec.at("sourceRef"))
+            return self._objects[reference], self._objects[reference].spec
+        return release, release.spec.at("chart", "spec")
+
+    def _with_chart(self, install: Install, holder: Manifest, spec: Tree, facts: dict[str, str]) -> Install | None:
+        """None for a chart that is elsewhere and may not be pulled."""
+        reference = holder.reference(spec.at("sourceRef") if spec.has() else holder.spec.at("chartRef"))
+        names = [name.lstrip("/") for name in spec.texts("valuesFiles")]
         if reference.kind in ("HelmRepository", "OCIRepository"):
             if not (self._workshop.helm.may_pull and facts.get("repo_url")):
                 return None
-            archive = self._workshop.helm.pull(facts["repo_url"], facts["chart"], facts["chart_version"])
-            return replace(install, chart=archive)
-        try:
-            source = self._sources.find(reference, self._objects)
-        except NotInspected:
-            return None
-        boundary, may_lack = Boundary(source.edge), spec.flag("ignoreMissingValuesFiles")
-        listed = (source.root / name.lstrip("/") for name in spec.texts("valuesFiles"))
-        files = [boundary.inside(file) for file in listed if not may_lack or boundary.has(file)]
-        if absent := [file for file in files if not file.is_file()]:
-            raise NotInspected(f"Its values file {absent[0].name.partition('?')[0]} does not exist.")
-        layers = [ValuesFile(boundary.name_of(file), boundary.content(file), file) for file in files]
-        chart = boundary.inside(source.root / spec.text("chart").lstrip("/"))
-        if not chart.exists():
-            raise NotInspected(f"Its chart {spec.text('chart')} is not in the repository.")
+            chart = self._workshop.helm.pull(facts["repo_url"], facts["chart"], facts["chart_version"])
+            edge, files = install.edge, [_in_archive(chart, name) for name in names]
+        else:
+            try:
+                source = self._sources.find(reference, self._objects)
+            except NotInspected:
+                return None
+            edge, boundary = source.edge, Boundary(source.edge)
+            chart = boundary.inside(source.root / spec.text("chart").lstrip("/"))
+            if not chart.exists():
+                raise NotInspected(f"Its chart {spec.text('chart')} is not in the repository.")
+            source.refuse_absent(chart / "Chart.yaml" if chart.is_dir() else chart, f"Its chart {spec.text('chart')}")
+            files = [_in_archive(chart, n) if chart.is_file() else _in_folder(boundary, source.root / n) for n in names]
+        if None in files and not spec.flag("ignoreMissingValuesFiles"):
+            name = posixpath.basename(names[files.index(None)]).partition("?")[0]
+            raise NotInspected(f"Its values file {name} does not exist.")
+        layers = list(filter(None, files))
         inputs = replace(install.inputs, files=(*layers, *install.inputs.files))
-        return replace(install, chart=chart, edge=source.edge, inputs=inputs, with_defaults=not layers)
+        return replace(install, chart=chart, edge=edge, inputs=inputs, with_defaults=not layers)
 
     def _post_rendered(self, rendered: Rendered, spec: Tree) -> Rendered:
         files = {manifest.origin: file for manifest, file in rendered.objects}
-        for renderer in spec.each("postRenderers") if rendered.objects else ():
+        untouched: list[Manifest] = []
+        objects: list[Manifest] = []
+        for manifest, file in rendered.objects:
+            # helm-controller applies a chart's crds/ by itself.
+            is_own_crd = file and "templates" not in file.parts and manifest.kind == "CustomResourceDefinition"
+            is_hook = spec.text("postRenderStrategy") == "nohooks" and "helm.sh/hook" in manifest.marks
+            (untouched if is_own_crd or is_hook else objects).append(manifest)
+        for renderer in spec.each("postRenderers") if objects else ():
             folder = Path(tempfile.mkdtemp(dir=self._workshop.scratch))
-            text = "\n---\n".join(json.dumps(typed(manifest.data)) for manifest, _ in rendered.objects)
+            text = "\n---\n".join(json.dumps(typed(manifest.data)) for manifest in objects)
             (folder / "rendered.yaml").write_text(text, "utf-8")
             built = self._workshop.kustomize.build(Source(folder, Edge(folder)), renderer.at("kustomize"))
-            patched = (each for text in built.documents for each in manifests_in(Path("kustomize"), text.encode()))
-            rendered = replace(rendered, objects=[(manifest, files.get(manifest.origin)) for manifest in patched])
-        return rendered
+            objects = [each for text in built.documents for each in manifests_in(Path("kustomize"), text.encode())]
+        marked = (manifest.marked(spec.at("commonMetadata")) for manifest in objects)
+        return replace(rendered, objects=[(each, files.get(each.origin)) for each in (*untouched, *marked)])
+
+
+def _served(manifests: Iterable[Manifest]) -> tuple[str, ...]:
+    """The cluster has the types that Git defines, and those of which it applies an object."""
+    kinds: set[tuple[str, str]] = set()
+    for manifest in manifests:
+        spec = manifest.spec
+        if manifest.kind == "CustomResourceDefinition":
+            versions = (version.text("name") for version in spec.each("versions") if version.flag("served"))
+            kinds.update((f"{spec.text('group')}/{name}", spec.text("names", "kind")) for name in versions)
+        elif is_custom(manifest.group):
+            kinds.add((manifest.text("apiVersion"), manifest.kind))
+    names = {name for version, kind in kinds for name in (version, f"{version}/{kind}")}
+    return tuple(sorted(name for name in names if re.fullmatch(r"[\w./-]{1,400}", name)))
+
+
+def _has_crds(spec: Tree) -> bool:
+    at_install = spec.text("install", "crds") or ("Skip" if spec.flag("install", "skipCRDs") else "Create")
+    return at_install != "Skip" or spec.text("upgrade", "crds") in ("Create", "CreateReplace")
+
+
+def _needing_the_chart(spec: Tree, chart: Tree) -> list[str]:
+    fields = {"postRenderers": spec.each("postRenderers"), "valuesFiles": chart.each("valuesFiles")}
+    return [f"Its {name} were not followed, as its chart was not rendered." for name, items in fields.items() if items]
+
+
+def _without_defaults(install: Install, variable: str) -> Install:
+    """Where a file of values was not read, no default of the chart's is known to hold."""
+    if not variable:
+        return install
+    files = list(install.inputs.files)
+    if install.chart.is_file():
+        own = _in_archive(install.chart, "values.yaml")
+    else:
+        own = _in_folder(Boundary(install.edge), install.chart / "values.yaml")
+    if own and (install.with_defaults or own in files):
+        hidden = ValuesFile.inline(undecided(values_in(own.name, own.content), variable))
+        files.insert(0 if install.with_defaults else files.index(own) + 1, hidden)
+    return replace(install, inputs=replace(install.inputs, files=tuple(files)))
+
+
+def _in_folder(boundary: Boundary, path: Path) -> ValuesFile | None:
+    if not boundary.has(path) or not (file := boundary.inside(path)).is_file():
+        return None
+    return ValuesFile(boundary.name_of(file), boundary.content(file), file)
+
+
+def _in_archive(chart: Path, name: str) -> ValuesFile | None:
+    name = posixpath.normpath(name)
+    try:
+        with tarfile.open(chart) as archive:
+            member = next((each for each in archive if each.isfile() and each.name.partition("/")[2] == name), None)
+            if member and member.size > limits.CATALOG_BYTES:
+                raise NotInspected(f"{name} in its chart passes the limit of {limits.CATALOG_BYTES:,} bytes.")
+            content = archive.extractfile(member) if member else None
+            return ValuesFile(name, content.read()) if content else None
+    except (tarfile.TarError, OSError, EOFError):
+        raise NotInspected("Its chart is no archive that can be read.") from None

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
+from ....model.secrets import shown_of
 from ...caveats import HidesObjects
 from ...extract.labels import labelled, layer_of_folder
 from ...extract.operated import made_for
@@ -14,6 +15,7 @@ from ...manifest import Manifest
 from ...request import Request
 from .charts import chart_of
 from .cluster import Cluster, Unit
+from .fields import not_as_written
 
 MOST_REFUSALS = 5
 
@@ -49,7 +51,8 @@ def services_in(cluster: Cluster, split: Collection[Origin], request: Request) -
         if not request.first_edition:
             _add_later_facts(found, unit, sole, cluster)
             found.refusals = list(dict.fromkeys(unit.refusals))[:MOST_REFUSALS]
-            found.caveats += unit.assumptions
+            found.caveats += [*unit.unfollowed, *_undecided(unit, rest)]
+            found.caveats += not_as_written((a.manifest for a in own), (a.manifest for a in unit.secrets))
             found.caveats += [
                 HidesObjects(f"What its ResourceSet {a.manifest.name} makes is not known. {why}")
                 for a, why in unit.unexpanded.items()
@@ -62,7 +65,22 @@ def services_in(cluster: Cluster, split: Collection[Origin], request: Request) -
             child.facts |= inherited | {"source": path(applied.file) or folder}
             if not request.first_edition:
                 _add_later_facts(child, unit, applied.manifest, cluster)
+                child.caveats += [
+                    *unit.unfollowed,
+                    *_undecided(unit, [applied]),
+                    *not_as_written([applied.manifest], []),
+                ]
             yield applied.manifest.origin, child
+
+
+def _undecided(unit: Unit, objects: list[Applied]) -> list[str]:
+    text = str([applied.manifest.data for applied in objects]) if unit.undecided else ""
+    names = [
+        f"`{name}` (default `{default}`)" if default and shown_of(name, default) == default else f"`{name}`"
+        for name, default in sorted(unit.undecided.items())
+        if f"${{{name}}}" in text
+    ]
+    return [f"Unknown, as a source that is not in Git may override the default: {', '.join(names)}."] if names else []
 
 
 def _add_later_facts(found: Found, unit: Unit, release: Manifest | None, cluster: Cluster) -> None:

@@ -51,6 +51,11 @@ class Sources:
             is_archived=self._is_strict,
             has_patterns=has_patterns and self._is_strict,
             included=tuple(self._root / folder.lstrip("/") for folder in folders),
+            sparse=tuple(self._root / name.strip("/") for name in spec.texts("sparseCheckout") if self._is_strict),
+            lacks_submodules=self._is_strict
+            and spec.text("url") != ""
+            and not spec.text("url").startswith("oci:")
+            and not spec.flag("recurseSubmodules"),
         )
 
     def adopt(self, origin: Origin) -> None:
@@ -59,6 +64,13 @@ class Sources:
     def is_settled(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> bool:
         """Whether nothing that is yet to be built can change what the source stands for."""
         return origin in self._own or origin in objects or _generator_of(origin, objects) is not None
+
+    def behind(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> list[Manifest]:
+        """The objects that decide what the source holds."""
+        generated = _generator_of(origin, objects)
+        generators = [generated[0]] if generated else []
+        origins = [origin, *(each.reference(source) for each in generators for source in each.spec.each("sources"))]
+        return generators + [objects[each] for each in origins if each in objects]
 
     def find(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> Source:
         declared = objects.get(origin)

@@ -5,14 +5,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+import yaml
+
 from ....diagnostics import Suggester
+from ...extract.offers import secret_made_by
 from ...imported import Origin
 from ...manifest import Manifest
 
-_NESTED = r"(?:[^{}\n]|\{" * 4 + r"[^{}\n]*+" + r"\})*+" * 4
+_NESTED = r"(?:[^{}]|\{" * 4 + r"[^{}]*+" + r"\})*+" * 4
 _VARIABLE = re.compile(rf"\$\$|\$\{{(?P<length>#)?(?P<name>[A-Za-z_]\w*)(?P<operation>{_NESTED})\}}", re.ASCII)
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
-_DEFAULT = re.compile(r":?[-=]")
+# Unlike a shell, Flux takes `:?` and `:+` for defaults too, and has no bare `-`.
+_DEFAULT = re.compile(r":[-=?+]|=")
+_FIRST_EDITION_DEFAULT = re.compile(r":?[-=]")
+_BOOLEAN = re.compile(r"(?P<true>[yY]|yes|Yes|YES|on|On|ON)|[nN]|no|No|NO|off|Off|OFF")
 _CASES: dict[str, Callable[[str], str]] = {
     "^^": str.upper,
     ",,": str.lower,
@@ -32,8 +38,8 @@ class Variables:
     keeps_unset: bool = True
     """Flux refuses a variable that nothing sets, so to leave it empty would show what no cluster gets."""
     refusals: list[str] = field(default_factory=list)
-    assumed: set[str] = field(default_factory=set)
-    """Names that took their default, although a source that is not in Git may set them."""
+    undecided: dict[str, str] = field(default_factory=dict)
+    """The defaults of the names that a source outside Git may set."""
 
     @classmethod
     def of(cls, kustomization: Manifest, objects: Mapping[Origin, Manifest]) -> "Variables":
@@ -70,8 +76,8 @@ class Variables:
             name, operation = match["name"], match["operation"]
             if name is None:
                 return "$"
-            default = _DEFAULT.match(operation)
-            if operation and operation[0] not in ":-=^,/#%+?":
+            default = (_DEFAULT if self.keeps_unset else _FIRST_EDITION_DEFAULT).match(operation)
+            if operation and operation[0] not in ":=^,/#%":
                 self.refusals.append(
                     f"Flux refuses ${{{name}{operation[0]}…}} as a bad substitution. Write $$ for its $."
                 )
@@ -88,13 +94,14 @@ class Variables:
             is_unknown = name not in self.values and self.incomplete
             if name in self.secret or (is_unknown and not default):
                 return f"${{{name}}}"
-            if is_unknown:
-                self.assumed.add(name)
+            if is_unknown and default and self.keeps_unset:
+                self.undecided.setdefault(name, _as_read(operation[default.end() :]))
+                return f"${{{name}}}"
             value = self.values.get(name, "")
             if default and not value:
                 value = self.substitute(operation[default.end() :], used)
             if not is_unknown and (name in self.values or default):
-                used.setdefault(name, _unquoted(value) if name not in self.values else value)
+                used.setdefault(name, _as_read(value) if name not in self.values else value)
             if match["length"] or default:
                 return str(len(value)) if match["length"] else value
             return _operate(value, self.substitute(operation, used))
@@ -102,8 +109,42 @@ class Variables:
         return _VARIABLE.sub(replace, text)
 
 
-def _unquoted(default: str) -> str:
-    """A default is written inside YAML, whose quotes are no part of it."""
+def with_booleans(text: str) -> str:
+    """Flux reads what it has filled in as YAML 1.1, where a bare `no` is false. kustomize has quoted every other."""
+    if not re.search(rf"(?m)[:-] (?:{_BOOLEAN.pattern})$", text):
+        return text
+    try:
+        events = list(yaml.parse(text, yaml.CSafeLoader))
+    except yaml.YAMLError:
+        return text
+    lines = text.split("\n")
+    for event in events:
+        if isinstance(event, yaml.ScalarEvent) and not event.style and (word := _BOOLEAN.fullmatch(event.value)):
+            line = event.start_mark.line if event.start_mark else len(lines)
+            if line < len(lines) and lines[line].endswith(f" {word[0]}"):
+                lines[line] = lines[line].removesuffix(word[0]) + ("true" if word["true"] else "false")
+    return "\n".join(lines)
+
+
+def secret_to_come(maker: Manifest) -> Manifest | None:
+    """The Secret that an operator will make, with no values, where Git shows all of its keys."""
+    spec, template = maker.spec, maker.spec.at("target", "template")
+    keys: list[str] = []
+    if maker.kind == "SealedSecret":
+        keys = list(spec.mapping("encryptedData"))
+    elif maker.kind == "ExternalSecret" and spec.text("target", "creationPolicy") != "Merge":
+        keys = list(template.mapping("data"))
+        is_templated = bool(keys) and template.text("mergePolicy") != "Merge"
+        if template.each("templateFrom") or (spec.each("dataFrom") and not is_templated):
+            return None
+        keys += [] if is_templated else [each.text("secretKey") for each in spec.each("data")]
+    metadata = {"name": secret_made_by(maker), "namespace": maker.namespace} if keys else {}
+    return Manifest({"kind": "Secret", "metadata": metadata, "data": dict.fromkeys(keys, "")}) if keys else None
+
+
+def _as_read(default: str) -> str:
+    """A default is written inside YAML, whose quotes and folds are no part of it."""
+    default = re.sub(r"\n\s*", " ", default)
     return re.sub(r"""^\\?(["'])(.*?)\\?\1$""", r"\2", default)
 
 
