@@ -41,10 +41,15 @@ def _remedy(edge: ImpliedEdge, platform: Platform) -> str:
     return tool.how_to_wait(tool_of(applier_of(edge.provider, platform)), for_chart=edge.is_inferred)
 
 
+def _holders(platform: Platform) -> Iterator[tuple[str, Service]]:
+    return ((service.slug, service) for service in (*platform.services.values(), *platform.stand_ins))
+
+
 def resource_versions(subject: Subject) -> Iterator[Diagnostic]:
-    for slug, service in subject.platform.services.items():
-        for index, resource in enumerate(service.facts.resources):
-            what = f"{resource.kind} {resource.name} of {slug}"
+    for slug, service in _holders(subject.platform):
+        # The chart chooses the version of what was only read from its values.
+        for index, resource in ((i, each) for i, each in enumerate(service.facts.resources) if not each.from_values):
+            what = f"{resource.kind} {resource.name}" + (f" of {slug}" if slug else "")
             for where, crd in _definitions_for(service, resource, subject):
                 version = next((v for v in crd.versions if v.name == resource.version and v.served), None)
                 current = " or ".join(v.name for v in crd.versions if v.served and not v.deprecated)
@@ -89,10 +94,10 @@ def pruned_crds(subject: Subject) -> Iterator[Diagnostic]:
 
 
 def crd_soundness(subject: Subject) -> Iterator[Diagnostic]:
-    for slug, service in subject.platform.services.items():
+    for slug, service in _holders(subject.platform):
         for index, crd in enumerate(service.facts.crds):
             for code, key, problem in _faults(crd, subject.platform.schema_of(crd)):
-                message = f"The CRD of {crd.kind} in {slug} {problem}"
+                message = f"The CRD of {crd.kind}{slug and f' in {slug}'} {problem}"
                 yield finding(code, service.in_catalog.at("crds", index, key), message, slug)
 
 

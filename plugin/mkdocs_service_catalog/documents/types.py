@@ -17,6 +17,11 @@ class TypeRef:
     """Git does not hold its CRD, so its providers are known only by their charts."""
     inferred_in: dict[str, list[str]]
 
+    @property
+    def is_unowned(self) -> bool:
+        """Its CRD is in Git, and belongs to no service."""
+        return not self.providers and not self.is_inferred
+
 
 @dataclass(frozen=True)
 class ServiceTypes:

@@ -88,7 +88,7 @@ class Types:
         table = {**well_known_charts(), **charts}
         self.unlisted: list[Service] = []
         """Services with a chart of CRDs whose groups are not known."""
-        for service in platform.by_name:
+        for service in (*platform.by_name, *platform.stand_ins):
             facts = service.facts
             for crd in facts.crds:
                 self._type(crd.group, crd.kind).definitions.append((service, crd))

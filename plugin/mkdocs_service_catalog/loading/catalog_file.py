@@ -31,6 +31,7 @@ class CatalogFile:
     """Without its services."""
     sha: str
     diagnostics: list[Diagnostic]
+    root: Place
 
 
 def is_yaml(file: Path) -> bool:
@@ -78,7 +79,7 @@ def parse_catalog(file: Path, content: bytes) -> CatalogFile:
             "Generate the catalog again, or update or remove the stored hash."
         )
         diagnostics.append(finding("stale-hash", root.at("_meta", "catalog_sha"), message))
-    return CatalogFile(entries, head.model_copy(update={"services": None}), sha, diagnostics)
+    return CatalogFile(entries, head.model_copy(update={"services": None}), sha, diagnostics, root)
 
 
 def _entries(services: Any, place: Place, diagnostics: list[Diagnostic]) -> Iterator[tuple[str, Any, Place]]:

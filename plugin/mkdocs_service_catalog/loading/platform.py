@@ -8,15 +8,16 @@ from pathlib import Path
 
 from ..cache import Kept, digest, remembered
 from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
-from ..model.catalog import CatalogHead
+from ..model.catalog import CatalogHead, Facts
 from ..model.options import Options
-from ..model.platform import Catalog, Platform
+from ..model.platform import Catalog, Platform, Service
 from ..model.secrets import Masker
 from . import limits
 from .apis import read_apis
 from .beside import Beside
 from .catalog_file import catalog_sha, normal_slug, parse_catalog
 from .entries import Entries
+from .holders import with_suspended_holders
 from .inputs import Inputs
 from .insights_file import Reader, insights_files, misplaced_insights, read_insights
 from .masking import masked
@@ -82,11 +83,13 @@ def load_from(
     entries = Entries(files, options.kept("entries"))
     mask = entries.mask
 
-    each, schemas = [], dict[str, object]()
+    each, stand_ins, schemas = [], [], dict[str, object]()
     for path, parsed in files.items():
         own = entries.services(path, contents[path], diagnostics)
-        each.append((Catalog(path, parsed.sha, _masked_head(parsed.head, mask)), own))
-        held, problems = read_schemas(path, own.values(), read, mask)
+        head = _masked_head(parsed.head, mask)
+        each.append((Catalog(path, parsed.sha, head), own))
+        stand_ins.append(Service("", Facts(crds=head.crds, resources=head.resources), parsed.root))
+        held, problems = read_schemas(path, [*own.values(), stand_ins[-1]], read, mask)
         schemas, diagnostics = held | schemas, diagnostics + problems
     services, conflicts = joined(each) if options.others else (each[0][1], [])
     diagnostics += conflicts
@@ -120,18 +123,20 @@ def load_from(
     written = read_runbooks(runbooks, read, mask, options.kept("runbook-files"), diagnostics)
     beside = Beside(options, read)
     teams = Teams(catalogs, beside, mask)
-    services = teams.assigned(services)
+    services = with_suspended_holders(teams.assigned(services), environments)
     apis, problems = read_apis(catalogs, services, beside, mask)
     teams.know([*(api.owner for api in apis.values()), *(s.owner for c in catalogs for s in c.head.systems.values())])
     platform = Platform(
         services, environments, sha, schemas, unowned, catalogs, written, teams.by_key, teams.keys, apis, beside.digests
     )
-    return platform, _discreet([*diagnostics, *teams.diagnostics, *problems], mask)
+    return replace(platform, stand_ins=stand_ins), _discreet([*diagnostics, *teams.diagnostics, *problems], mask)
 
 
 def _masked_head(head: CatalogHead, mask: Masker) -> CatalogHead:
     """A definition is masked once it has been read."""
-    data = head.model_dump(exclude={"meta": True, "apis": {"__all__": {"definition"}}}, exclude_defaults=True)
+    data = head.model_dump(
+        exclude={"meta": True, "apis": {"__all__": {"definition"}}}, exclude_defaults=True, by_alias=True
+    )
     safe = CatalogHead.model_validate(masked(data, mask))
     apis = {name: api.model_copy(update={"definition": head.apis[name].definition}) for name, api in safe.apis.items()}
     return safe.model_copy(update={"meta": head.meta, "apis": apis})

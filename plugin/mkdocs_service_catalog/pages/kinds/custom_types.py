@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...checks.review import Review
-from ...diagnostics import counted
+from ...diagnostics import MANIFEST_CODES, counted
 from ...documents.document import Document
 from ...documents.types import Definition
 from ...documents.urls import Layout
 from ...kubernetes.schemas import Field
 from ...kubernetes.types import CustomType
+from ...model.knowledge import Hidden, known_in_part, partly_known
 from ...model.kubernetes import Crd
 from ...runbooks.custom_types import type_runbooks
 from ..context import Context, Page
@@ -27,26 +28,35 @@ def pages(review: Review, layout: Layout) -> Iterator[Page]:
             "crds", _types, "Custom types", lambda _: f"{counted(len(types), 'type')}, with providers and instances"
         )
     for found in types:
-        yield Page(layout.type_folder(found), partial(_type, found), holder=[*found.providers, *found.users][0].slug)
+        yield Page(layout.type_folder(found), partial(_type, found), holder=found.holder.slug)
 
 
 def _types(context: Context) -> Document:
     types = context.review.types.all
     refs, counts = [type_ref(context, found) for found in types], [len(found.instances) for found in types]
-    return context.document("crds.html", "crds", "Custom types", types=refs, counts=counts)
+    unseen = context.once(_unseen)
+    return context.document("crds.html", "crds", "Custom types", types=refs, counts=counts, unseen=unseen)
+
+
+def _unseen(review: Review) -> str:
+    """Why there may be CRDs and instances that the catalog lacks."""
+    return known_in_part(partly_known(review.platform, Hidden.OBJECTS))
 
 
 def _type(found: CustomType, context: Context) -> Document:
     folder, review, refs = context.layout.type_folder(found), context.review, context.refs
     book = book_of(context, folder, found.kind, type_runbooks(found, review.platform, review.options.environments))
     holders = [*found.providers, *found.users]
-    findings = [d for s in holders[:50] for d in context.kubernetes_findings(s.slug) if _is_about(d.message, found)]
+    notes = [note for service in holders[:50] for note in context.kubernetes_findings(service.slug)]
+    notes += (note for note in context.findings[""] if note.severity == "note" and note.code in MANIFEST_CODES)
+    findings = [note for note in notes if _is_about(note.message, found)]
     values = {
         "type": type_ref(context, found),
         "operators": [refs[service.slug] for service in found.operators],
         "is_operator_inferred": not any(service.facts.operator for service in found.operators),
         "operators_in": found.inferred_in,
-        "instances": [(refs[service.slug], resource) for service, resource in found.instances],
+        "instances": [(refs.get(service.slug), resource) for service, resource in found.instances],
+        "unseen": context.once(_unseen),
         "definitions": [
             Definition(environments, crd, _distinct_schemas(context, crd))
             for environments, crd in found.definitions_by_environment(review.platform.environments)

@@ -30,7 +30,7 @@ def _table(context: Context) -> Document:
         "status": [
             "enabled",
             "disabled",
-            *{"suspended" for row in rows if row.suspended_in or row.status == "Suspended"},
+            *{"suspended" for row in rows if row.suspended_in or "suspended" in row.status.lower()},
         ],
         "environment": platform.environments,
     }

@@ -59,7 +59,9 @@ def _aspects(workload: Workload, namespace: str) -> Iterator[Aspect]:
         yield Aspect("namespace", workload.namespace)
     for name, container in containers_of(workload).items():
         if container.image or container.tag:
-            key = " ".join(["init"] * container.init + ["sidecar"] * container.sidecar + ["tag"] * (not container.image))
+            key = " ".join(
+                ["init"] * container.init + ["sidecar"] * container.sidecar + ["tag"] * (not container.image)
+            )
             yield Aspect("image", container.image or container.tag, key, name)
     yield from aspects(workload)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ....diagnostics import Diagnostic, InputError, Location, finding
 from ....folders import Refusal
+from ....model.routing import ROUTE_KINDS, VENDOR_KINDS
 from ...extract.alerts import rules_in, rules_in_files
 from ...extract.pods import JOBS, running_in
 from ...found import Environment, Found
@@ -18,6 +19,8 @@ from ..folders import Folders, Part, Settings, path_in, values_of
 from ..misfits import misfit
 from ..places import place_of
 from .services import Applies, services_in
+
+_NO_SERVERS = (*JOBS, *ROUTE_KINDS, *VENDOR_KINDS, "Ingress", "Gateway", "Chart", "Folder")
 
 
 def import_manifests(request: Request) -> Imported:
@@ -36,7 +39,13 @@ def import_manifests(request: Request) -> Imported:
     for name, here in applies.items():
         if name in request.values and not any(is_chart(part.path) for part in parts[name]):
             raise Refusal(f"--values is for a chart, and {', '.join(request.entries[name])} holds none.")
-        if not here.services and not rules_in(here.objects, repository) and not any(rules_in_files(tools.checkout)):
+        has_types = any(a.manifest.kind == "CustomResourceDefinition" for a in here.objects)
+        if (
+            not here.services
+            and not has_types
+            and not rules_in(here.objects, repository)
+            and not any(rules_in_files(tools.checkout))
+        ):
             raise misfit(request, f"{', '.join(request.entries[name])} holds no workload.")
 
     origins = _origins(applies)
@@ -45,7 +54,7 @@ def import_manifests(request: Request) -> Imported:
         for name, here in applies.items()
     }
     _mark_unknown(environments)
-    servers = {origin for origin in origins.values() if origin.kind not in (*JOBS, "Gateway", "Chart", "Folder")}
+    servers = {origin for origin in origins.values() if origin.kind not in _NO_SERVERS}
     slugs = assign_slugs([servers, set(origins.values()) - servers], request.slugs)
     imported = stitch(environments, slugs, request)
     imported.diagnostics += dict.fromkeys(d for name in parts for d in _problems(parts[name], applies[name]))
@@ -97,7 +106,7 @@ def _problems(parts: list[Part], applies: Applies) -> Iterator[Diagnostic]:
     for kept, again in applies.repeated:
         manifest = again.manifest
         message = (
-            f"{manifest.kind} {manifest.name} is also declared in {Location(kept.file or Path()).shown}, which is the "
-            "one that counts. If they are for different environments, give each its own --env."
+            f"{manifest.kind} {manifest.name} is also declared in {Location(kept.file or Path()).shown}, with other "
+            "content. If they are for different environments, give each its own --env."
         )
         yield finding("repeated-object", place_of(manifest, again.file or Path()), message)

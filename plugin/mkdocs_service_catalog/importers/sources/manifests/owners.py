@@ -4,15 +4,25 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from ....model.routing import GATEWAY_API, ROUTE_KINDS
 from ....model.tree import Tree
 from ...extract.conventions import mappings
 from ...extract.offers import secret_made_by
 from ...extract.surroundings import Surroundings, space
+from ...extract.vendor_routes import vendor_route
 from ...found import Applied
 from ...manifest import Manifest
 
 _TARGETS = ("scaleTargetRef", "targetRef")
 _NEVER_BY_FILE = ("Namespace", "StorageClass")
+
+
+def is_route(manifest: Manifest) -> bool:
+    """One that a host or a port leads to."""
+    if manifest.group == GATEWAY_API:
+        return manifest.kind in ROUTE_KINDS
+    is_ingress = manifest.kind == "Ingress" and manifest.group in ("networking.k8s.io", "extensions")
+    return is_ingress or bool(vendor_route(manifest))
 
 
 class Owners:
@@ -88,6 +98,12 @@ class Owners:
             self._of_name(manifest)
             or [h for s in self.backends_of(manifest) for h in self._by_reference(s.manifest)][:1]
         )
+
+    def gateways_of(self, manifest: Manifest) -> list[Applied]:
+        """The first Gateway that a route or a ListenerSet asks for."""
+        parents = manifest.spec.each("parentRefs") or [manifest.spec.at("parentRef")]
+        named = (self._by_name[each.text("namespace") or space(manifest), each.text("name")] for each in parents)
+        return [head for heads in named for head in heads if head.manifest.kind == "Gateway"][:1]
 
     def backends_of(self, route: Manifest) -> Iterator[Applied]:
         if not route.kind.endswith(("Ingress", "Route", "VirtualService", "HTTPProxy")):

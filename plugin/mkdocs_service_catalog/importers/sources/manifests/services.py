@@ -1,8 +1,9 @@
 """Turns what one environment applies into services."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ....model.routing import GATEWAY_API
 from ...extract.labels import labelled
@@ -11,7 +12,7 @@ from ...found import Applied, Found
 from ...imported import Origin
 from ...manifest import Manifest
 from ..folders import Part
-from .owners import Owners
+from .owners import Owners, is_route
 
 _DECIDES_ROUTES = ("Namespace", "ReferenceGrant", "GatewayClass", "IngressClass")
 
@@ -22,7 +23,7 @@ class Applies:
     services: list[tuple[Origin, Found]]
     unowned: list[Manifest]
     repeated: list[tuple[Applied, Applied]]
-    """Each object that is declared again with other content, after the one that counts."""
+    """Each object that is declared again with other content, after its first version."""
 
 
 def services_in(parts: list[Part], repository: Path) -> Applies:
@@ -33,30 +34,55 @@ def services_in(parts: list[Part], repository: Path) -> Applies:
             manifest = applied.manifest
             kept = first.setdefault((manifest.group, manifest.kind, space(manifest), manifest.name), applied)
             part_of[applied] = part
-            repeated += [(kept, applied)] * (kept.manifest.get("spec") != manifest.get("spec"))
-    objects = [applied for applied in first.values() if not applied.manifest.is_secret]
+            if _content(kept.manifest) != _content(manifest):
+                repeated.append((kept, applied))
+    versions = {(kept, str(_content(again.manifest))): again for kept, again in reversed(repeated)}
+    first_of = {again: kept for (kept, _), again in reversed(versions.items())}
+    everything = [*first.values(), *first_of]
+    objects = [applied for applied in everything if not applied.manifest.is_secret]
     around = Surroundings(objects, repository)
     # A Gateway runs pods too, though its controller makes them.
     heads = [
         a for a in objects if a in around.running or (a.manifest.group, a.manifest.kind) == (GATEWAY_API, "Gateway")
     ]
+    heads = [head for head in heads if head not in first_of]
     found = {head: _service(head, part_of[head], around) for head in heads}
     owners, unowned = Owners(heads, objects, around), []
-    for applied in (applied for applied in first.values() if applied not in found):
-        holders = owners.of(applied)
+    for applied in [applied for applied in everything if applied not in found]:
+        # A second version goes where the first has gone.
+        kept = first_of.get(applied, applied)
+        candidates = [kept] if kept in found else [first_of.get(head, head) for head in owners.of(applied)]
+        holders = [head for head in dict.fromkeys(candidates) if head in found] or owners.gateways_of(applied.manifest)
+        if not holders and is_route(applied.manifest) and not applied.from_values:
+            # It leads to nothing that runs here, yet its hostnames are served.
+            holders, found[kept] = [kept], replace(_service(applied, part_of[applied], around), applied=[])
         unowned += [applied] * (not holders)
         for head in holders:
             (found[head].secrets if applied.manifest.is_secret else found[head].applied).append(applied)
+            if applied in first_of:
+                found[head].caveats.append(_twice(kept, applied, repository))
     for service in found.values():
         backends = (each for applied in service.applied for each in owners.backends_of(applied.manifest))
         service.surrounding += (each for each in backends if each.manifest.spec.text("externalName"))
     gateways = [head for head in heads if head.manifest.kind == "Gateway"]
-    for head in (gateways or heads)[:1]:
+    for head in (gateways or list(found))[:1]:
         kinds = _DECIDES_ROUTES if gateways else _DECIDES_ROUTES[1:]
         found[head].surrounding += (applied for applied in unowned if applied.manifest.kind in kinds)
-    services = [(Origin(h.manifest.kind, h.manifest.namespace, h.manifest.name), found[h]) for h in heads]
+    services = [(Origin(h.manifest.kind, h.manifest.namespace, h.manifest.name), found[h]) for h in found]
     services += _uninspected(parts, repository)
     return Applies(objects, services, [a.manifest for a in unowned if not a.from_values], repeated)
+
+
+def _content(manifest: Manifest) -> dict[str, Any]:
+    return {key: value for key, value in manifest.data.items() if key not in ("apiVersion", "metadata", "status")}
+
+
+def _twice(first: Applied, again: Applied, repository: Path) -> str:
+    files = " and ".join(dict.fromkeys(f"`{each.path_in(repository)}`" for each in (first, again)))
+    return (
+        f"{first.manifest.kind} {first.manifest.name} is declared twice with different content, in {files}. "
+        "A cluster holds the one that was applied last."
+    )
 
 
 def _service(head: Applied, part: Part, around: Surroundings) -> Found:
