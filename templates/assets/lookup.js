@@ -37,6 +37,7 @@
   const MISSING_TYPE = /(?:matches for kind|have a resource type)\W+([\w-]+)/gi;
   // A host, which may hold `${VARIABLE}`, then its port and its path.
   const ADDRESS = /(:\/\/(?:[^\s/@]{1,200}@)?)?((?:[\p{L}\p{N}*]|\$\{\w+\})(?:[\p{L}\p{N}_.-]|\$\{\w+\}){0,252})(?::\d+)?(\/[^\s?#"'<>]*)?/gu;
+  const LONE_ADDRESS = /^([a-z]+:\/\/(?:[^\s/@]{1,200}@)?)?([\w-][\w.-]{0,252})(?::\d+)?(?:[/?#]\S*)?$/i;
   const VARIABLE = /\$\{\w+\}/;
   const MAX_PATH = 200;
   const MAX_ADDRESSES = 20;
@@ -119,7 +120,7 @@
       return sequence;
     }
 
-    const index = { ids, services, entries: [], names: new Names(), pods: new Names(), alerts: new Names(), hosts: new Map(), templates: [], files: new Map() };
+    const index = { ids, services, entries: [], names: new Names(), pods: new Names(), alerts: new Names(), hosts: new Map(), templates: [], globs: [], types: new Set(), files: new Map() };
     function add(runbook, owners, more = {}) {
       const humps = [];
       const title = encode(runbook.title, humps);
@@ -131,6 +132,8 @@
       const entry = { owners, runbook, words: sequence.concat(humps), titleEnd: title.length, end: sequence.length, quotes, ...more };
       entry.types = runbook.quoted.flatMap(missingTypesIn);
       index.entries.push(entry);
+      const kind = runbook.ofType ? runbook.title.split(" ")[0].toLowerCase() : "";
+      if (kind) index.types.add(kind).add(`${kind}s`);
       for (const alert of runbook.alerts) index.alerts.add(alert, { entry, alert });
       for (const name of runbook.names ?? []) index.alerts.add(name, { entry, name });
     }
@@ -157,6 +160,7 @@
     for (const host of index.hosts.keys()) {
       const pieces = host.split(VARIABLE);
       if (pieces.length > 1 && /[\p{L}\p{N}]/u.test(pieces.join(""))) index.templates.push({ host, pieces });
+      else if (host !== "*" && host.replace(/^\*\./, "").includes("*")) index.globs.push(host);
     }
 
     const counts = new Int32Array(ids.size);
@@ -185,6 +189,18 @@
     return last ? host.endsWith(last) && host.length - last.length > at : host.slice(at + 1).includes(".");
   }
 
+  /** In a host of AWS's load balancer, a star may stand anywhere, and for nothing too. */
+  function fitsGlob(glob, host) {
+    const pieces = glob.split("*");
+    let at = pieces[0].length;
+    for (const piece of pieces.slice(1, -1)) {
+      const found = host.indexOf(piece, at);
+      if (found < 0) return false;
+      at = found + piece.length;
+    }
+    return host.startsWith(pieces[0]) && host.slice(at).endsWith(pieces.at(-1));
+  }
+
   /** The routes that could be for a host, in groups, the closest first. */
   function routesFor(index, host) {
     const groups = [index.hosts.get(host) ?? []];
@@ -195,10 +211,14 @@
       groups.push(fitting.filter((template) => size(template) === most)
         .flatMap((template) => index.hosts.get(template.host)).map((route) => ({ ...route, isGuess: true })));
     }
+    groups.push(index.globs.filter((glob) => glob !== host && fitsGlob(glob, host)).flatMap((glob) => index.hosts.get(glob)));
     const first = host.indexOf(".");
     for (let dot = first; dot > 0; dot = host.indexOf(".", dot + 1)) {
       groups.push((index.hosts.get(`*${host.slice(dot)}`) ?? []).filter((route) => !route.oneLabel || dot === first));
     }
+    // A rule for any host does not make a host known.
+    const own = groups.flat();
+    groups.push((index.hosts.get("*") ?? []).filter((route) => own.some((other) => competes(route, other))));
     return groups.filter((group) => group.length);
   }
 
@@ -211,17 +231,27 @@
     }
   }
 
-  /** Of one environment's routes, those that get a request: the longest match, and longer ones that have conditions. */
+  const isPlain = (route) => !route.when && !route.refused;
+
+  /** Whether both are at the same entry points, and are ranked by the same rules. */
+  const competes = (one, other) => one.rankedBy === other.rankedBy
+    && (!one.entryPoints || Boolean(other.entryPoints?.every((name) => one.entryPoints.includes(name))));
+  const outranks = (one, other) => competes(one, other) && one.priority > other.priority;
+  const beats = (one, other) => outranks(one, other)
+    || (competes(one, other) && one.priority === other.priority && one.host === other.host && one.rank > other.rank);
+
+  /** Of one environment's routes, those that get a request: the best match, and better ones that have conditions. */
   function chosen(groups, path) {
     const found = [];
+    let isSettled = false;
     for (const group of groups) {
       const matching = path ? group.filter((route) => takes(route, path)) : group;
-      const plain = matching.filter((route) => !route.when && !route.refused);
-      const best = path ? plain.reduce((rank, route) => Math.max(rank, route.rank), 0) : 0;
-      found.push(...matching.filter((route) => route.rank >= best));
-      if (plain.length && !group[0].isGuess) break;
+      // Only a priority puts a wildcard before a closer host.
+      found.push(...matching.filter((route) => !isSettled || found.some((other) => outranks(route, other))));
+      isSettled ||= matching.some(isPlain) && !group[0].isGuess;
     }
-    return found;
+    const plain = path ? found.filter(isPlain) : [];
+    return found.filter((route) => !plain.some((other) => beats(other, route)));
   }
 
   /** One entry for each service and outcome, with its environments. */
@@ -230,7 +260,7 @@
     for (const environment of new Set(groups.flat().flatMap((route) => route.in))) {
       const here = groups.map((group) => group.filter((route) => route.in.includes(environment))).filter((group) => group.length);
       for (const route of chosen(here, path)) {
-        const key = JSON.stringify([route.service.slug, route.host, route.path, route.when, route.note, route.unserved]);
+        const key = JSON.stringify([route.service.slug, route.host, route.path, route.when, route.note, route.unserved, route.unread]);
         if (!merged.has(key)) merged.set(key, { ...route, in: new Set() });
         merged.get(key).in.add(environment);
       }
@@ -241,11 +271,16 @@
 
   const inEnvironments = (names) => ([...names].join("") ? ` in ${[...new Set(names)].join(", ")}` : "");
 
+  function unreadOf(routes) {
+    const unread = [...new Set(routes.map((route) => route.unread).filter(Boolean))];
+    return unread.length ? ` Not read, and may change this: ${unread.slice(0, 3).join(", ")}.` : "";
+  }
+
   function describe(route) {
     const address = route.host + (route.path === "/" ? "" : `${route.path.startsWith("/") ? "" : " "}${route.path}`);
     const where = inEnvironments(route.in) + (route.when ? `, only with ${route.when}` : "");
-    if (route.unserved) return ["Holds the route for ", address, `${where}, which ${route.unserved}.`];
-    return ["Serves ", address, `${where}${route.note ? ` (${route.note})` : ""}.`];
+    if (route.unserved) return ["Holds the route for ", address, `${where}, which ${route.unserved}.${unreadOf([route])}`];
+    return ["Serves ", address, `${where}${route.note ? ` (${route.note})` : ""}.${unreadOf([route])}`];
   }
 
   function summarize(address, routes) {
@@ -260,7 +295,9 @@
     }
     const servers = places.size > 3 ? `${places.size} services`
       : Array.from(places, ([service, names]) => service.name + inEnvironments(names)).join(", and by ");
-    return `${address} is served by ${servers}${first.when ? `, only with ${first.when}` : ""}${proviso}.`;
+    const other = routes.find((route) => route.when && !route.unserved && !places.has(route.service));
+    const besides = other ? ` With ${other.when}, ${other.service.name} serves it${inEnvironments(other.in)}.` : "";
+    return `${address} is served by ${servers}${first.when ? `, only with ${first.when}` : ""}${proviso}.${besides}`;
   }
 
   /** By service, the match for the hostnames and URLs in a text. */
@@ -280,7 +317,7 @@
       if (!groups.length) continue;
       const matching = follow(groups, path);
       const routes = matching.length ? matching : follow(groups, "");
-      const summary = matching.length ? summarize(host + path, routes) : `No route of ${host} matches ${path}. These have its other paths.`;
+      const summary = matching.length ? summarize(host + path, routes) + unreadOf(routes) : `No route of ${host} matches ${path}. These have its other paths.`;
       for (const route of routes) {
         if (!found.has(route.service)) found.set(route.service, { service: route.service, reason: "host", host, summary, lines: [] });
         const match = found.get(route.service);
@@ -325,6 +362,7 @@
       // Of the words that are neither noise nor a service's name.
       weight: 0,
     };
+    const host = query.hosts.size ? "" : loneHost(plain.trim());
     for (const { values, from, to } of index.alerts.find(words)) {
       // A name that is an everyday word counts only as it is spelt, or alone.
       const isClear = (name) => to > from || words.length < 3 || /\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}/u.test(name) || (/^\p{Lu}/u.test(name) && words[from].word === name);
@@ -333,6 +371,10 @@
         else if (name && isClear(name)) query.files.add(entry);
       }
     }
+    // An alert or a custom type may have dots in its name, and Kubernetes' own names are for no route.
+    const isName = [...query.alerts.values()].some((alert) => alert.toLowerCase() === host)
+      || index.services.some(({ slug }) => slug === host) || index.types.has(host.split(".")[0]);
+    query.unknownHost = isName || /\.svc(?:\.|$)/.test(host) ? "" : host;
     // Of several alerts in one notification, the labels are those of one.
     const isLabelled = (alert) => alert === labels.alertname;
     if ([...query.alerts.values()].some(isLabelled)) {
@@ -483,8 +525,27 @@
     return [...added, { ...first, alert, reason: "alert" }, ...matches.slice(1).filter(({ runbook }) => !added.some((one) => one.runbook === runbook))];
   }
 
+  /** The host, if the text is just a URL or a hostname. Names of files, types and classes have dots too. */
+  function loneHost(text) {
+    const [, scheme, host] = text.match(LONE_ADDRESS) ?? [];
+    return scheme || (host?.includes(".") && !/\p{Ll}\p{Lu}|\.\p{Lu}\p{Ll}/u.test(host)) ? host.toLowerCase() : "";
+  }
+
+  /** Its words are no evidence: only a runbook that has it whole, or the service that it starts with, may help. */
+  function aboutUnknownHost(index, host) {
+    const quoting = index.entries.filter(({ runbook }) => [runbook.title, runbook.text, ...runbook.alerts, ...runbook.quoted].join(" ").toLowerCase().includes(host));
+    const [label] = host.split(".");
+    const namesakes = index.services.filter(({ slug, workloads = [] }) => slug === label || workloads.includes(label));
+    return [
+      ...quoting.map(({ runbook, owners, isAlert }) => ({ service: owners[0], runbook, isAlert, reason: "quote" })),
+      ...namesakes.map((service) => ({ service, reason: "host", host, summary: unknownHost(host), lines: [["The host only starts with its name."]] })),
+    ];
+  }
+  const unknownHost = (host) => `No route in the catalog has the host ${host}. DNS, a CDN or a chart that was not rendered may lead it to a service.`;
+
   function answer(index, query) {
     const hosts = [...query.hosts.values()];
+    if (query.unknownHost) return aboutUnknownHost(index, query.unknownHost);
     if (hosts.length && query.isAddress) return [...hosts, ...hosts.flatMap(({ service, serves }) => serves ? runbooksOf(index, service) : [])];
     if (!query.weight && !query.alerts.size && !query.files.size && !hosts.length) {
       return [...query.named.keys()].flatMap((service) => {
@@ -535,13 +596,15 @@
    * each with a `reason` (alert, name, quote, words, host, service or first), a `service` unless it is of none and,
    * unless it is the service itself, a `runbook`. An alert's own page stands as a runbook, with `isAlert`.
    * A host's match also has a `summary`, and `lines` that are each the text before an address, it, and the text after.
+   * `nothing` is what to say if there is no match, where more is known than that.
    * The function's `knows` tells whether a runbook or an alert has a word.
    */
   globalThis.createLookup = (services, { runbooks = [], alerts = [] } = {}) => {
     const index = buildIndex(services, runbooks, alerts);
     const lookup = (text, labels = {}) => {
       const query = readQuery(index, text, labels);
-      return { matches: answer(index, query).slice(0, MAX_RESULTS), highlight: (shown) => highlight(query.terms, shown) };
+      const nothing = query.unknownHost ? `No match. ${unknownHost(query.unknownHost)}` : "";
+      return { matches: answer(index, query).slice(0, MAX_RESULTS), nothing, highlight: (shown) => highlight(query.terms, shown) };
     };
     return Object.assign(lookup, { knows: (word) => !termOf(word) || index.ids.has(termOf(word)) });
   };

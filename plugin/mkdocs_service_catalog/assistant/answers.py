@@ -21,8 +21,11 @@ from ..pages.context import Context
 from ..pages.kinds.service import service_document
 from ..pages.plan import Plan
 from ..pages.provenance import Provenance
+from ..pages.views.addresses import addresses
+from ..pages.views.unknowns import may_need_more
 from .causes import causes_of
 from .finding import LONGEST_TEXT, Match, runbooks_for, services_for
+from .hosts import Entry, address_in, routes_for
 from .resolved import without_resolved
 
 _LONGEST_ANSWER = 12_000
@@ -41,13 +44,48 @@ class Answers:
 
     def search(self, query: str) -> str:
         found = services_for(query, self._review)
+        if served := self._served(query)[0]:
+            return self._stamped(served)
         heading = f"{counted(len(found), 'service')}" + f", of which the first {_MOST_SERVICES}" * (
             len(found) > _MOST_SERVICES
         )
         lines = (
             f"{_named(s)}. {as_text(s.intro.partition(chr(10) * 2)[0][:200])}".strip() for s in found[:_MOST_SERVICES]
         )
-        return self._stamped([f"{heading}." if found else "No service matches.", bullets(lines)])
+        return self._stamped([self._unrouted(query), f"{heading}." if found else "No service matches.", bullets(lines)])
+
+    def _served(self, text: str) -> tuple[list[str], list[str]]:
+        """For a known hostname or URL, what to say and the services that answer."""
+        host, path = address_in(text) or ("", "")
+        known = self._context.once(addresses) if host else {}
+        matching = routes_for(host, path, known)
+        routes = matching or routes_for(host, "", known)
+        lines = (
+            f"{_named(self._platform.services[route['slug']])} {_route(route)}" for route in routes[:_MOST_SERVICES]
+        )
+        heading = (
+            f"Routes for {code(host + path)}:"
+            if matching
+            else f"No route of {code(host)} matches {code(path)}. It has these:"
+        )
+        return [heading, bullets(lines)] if routes else [], [
+            route["slug"] for route in matching if "unserved" not in route
+        ]
+
+    def _unrouted(self, text: str) -> str:
+        """For a hostname that `_served` does not know. Kubernetes' own names are for no route."""
+        host = (address_in(text) or ("", ""))[0]
+        if (
+            not host
+            or ".svc." in f"{host}."
+            or self._platform.find(text)
+            or text.strip() in self._review.joined.by_name
+        ):
+            return ""
+        return (
+            f"No route in the catalog has the host {code(host)}. "
+            "DNS, a CDN or a chart that was not rendered may lead it to a service."
+        )
 
     def service(self, name: str) -> str:
         service = self._find(name)
@@ -72,6 +110,9 @@ class Answers:
             raise Refusal(f"Name at least one service, and at most one of the environments {known}.")
         environment, causes = causes_of(red, environment, self._review)
         where = f" in {as_text(environment)}" * bool(environment)
+        if not causes and (unsure := sorted(may_need_more(self._review).intersection(red))):
+            doubt = f"Git shows only part of the dependencies of {', '.join(map(code, unsure))}"
+            return self._stamped([f"No shared upstream is known{where}, but there may be one: {doubt}."])
         if not causes:
             return self._stamped([f"They share no upstream{where}. Treat them as separate problems."])
         tied = [code(cause.slug) for cause in causes if cause.rank == causes[0].rank][:_MOST_CAUSES]
@@ -96,10 +137,16 @@ class Answers:
             f"{over} left out." if resolved else "",
             f"Only the first {LONGEST_TEXT:,} characters were read." if len(text) > LONGEST_TEXT else "",
         ]
-        matches = runbooks_for(text, self._review, self._plan.layout)[:_MOST_RUNBOOKS]
+        served, servers = self._served(text)
+        unrouted = "" if served else self._unrouted(text)
+        remarks += [*served, unrouted]
+        # The words of a hostname are no evidence.
+        asked = " ".join(servers[:1]) if served else text
+        found = runbooks_for(asked, self._review, self._plan.layout, only_whole=bool(unrouted)) if asked else []
+        matches = found[:_MOST_RUNBOOKS]
         if not matches:
             advice = "No runbook matches. Try the error message alone, or the name of the service."
-            return self._stamped([advice, *remarks])
+            return self._stamped([*remarks, advice] if served or unrouted else [advice, *remarks])
         best, *others = matches
         rest = bullets(f"{with_ticks(m.title)}{f', of {code(m.slug)}' * bool(m.slug)} ({m.reason})" for m in others)
         blocks = [*remarks, rest and f"After the one below, these may fit:\n\n{rest}", *self._whole(best)]
@@ -143,8 +190,25 @@ def _within(blocks: list[str], most: int, between: str) -> str:
     return between.join([*kept, *["(Cut here. The site has the rest.)"] * (len(kept) < len(blocks))])
 
 
+def _route(route: Entry) -> str:
+    address = code(route["host"] + (route["path"] if route["path"].startswith("/") else f" {route['path']}"))
+    parts = [
+        f"holds the route for {address}" if "unserved" in route else f"serves {address}",
+        route["in"] and f" in {as_text(', '.join(route['in']))}",
+        "when" in route and f", only with {as_text(route['when'])}",
+        "unserved" in route and f", which {as_text(route['unserved'])}",
+        "note" in route and f" ({as_text(route['note'])})",
+        "${" in route["host"] and ", if that is this host",
+        "unread" in route and f". Not read, and may change this: {as_text(route['unread'])}",
+    ]
+    return "".join(part for part in parts if part) + "."
+
+
 def _named(service: Service) -> str:
-    about = [as_text(service.name) * (service.name != service.slug), f"owner: {as_text(service.owner) or 'none'}"]
+    about = [
+        as_text(service.name) * (service.name != service.slug),
+        f"owner: {as_text(service.owner) or 'none recorded'}",
+    ]
     about += [
         f"contact: {as_text(service.contact)}" * bool(service.contact),
         "disabled" * (not service.enabled),

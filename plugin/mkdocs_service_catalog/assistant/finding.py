@@ -54,14 +54,20 @@ def services_for(query: str, subject: Subject) -> list[Service]:
     return [service for service, _ in found]
 
 
-def runbooks_for(text: str, subject: Subject, layout: Layout) -> list[Match]:
-    """Best first. A service that the text names always offers its first response."""
+def runbooks_for(text: str, subject: Subject, layout: Layout, *, only_whole: bool = False) -> list[Match]:
+    """Best first. A service that the text names offers its first response, unless only the whole text counts."""
     text = text[:LONGEST_TEXT]
     phrase, words = _phrase(text), _words(text)
     terms, named = {*words, *pairwise(words)}, _named_in(phrase, subject)
     held = [(slug, f"services/{slug}", runbook) for slug, runbooks in subject.runbooks.items() for runbook in runbooks]
     held += ((next(iter(w.services), ""), layout.runbook_folder(w.file.file), w.runbook) for w in subject.joined.files)
     books = [(slug, folder, runbook, _terms(runbook)) for slug, folder, runbook in held]
+    if only_whole:
+        return [
+            Match(1, "it quotes this text", slug, folder, runbook.anchor, runbook.title)
+            for slug, folder, runbook in held
+            if phrase in _phrase(f"{runbook.title} {runbook.symptoms} {runbook.cause} {runbook.body}")
+        ]
     counts = Counter(term for *_, own in books for term in own & terms)
     is_only_a_name = subject.platform.find(text) is not None
     matches = []

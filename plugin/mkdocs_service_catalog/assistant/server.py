@@ -46,7 +46,7 @@ def server_for(options: Callable[[], Options]) -> MCPServer[None]:
 
     @tool
     def search_services(query: str = "") -> str:
-        """Find services by name, owner, tag, hostname, image, alert or words of their description."""
+        """Find services by name, owner, tag, hostname, URL, image, alert or words of their description."""
         return answer(lambda answers: answers.search(query))
 
     @tool

@@ -26,7 +26,7 @@ def first_edition_of(records: list[Entry]) -> list[Entry]:
 
 def _rule(rule: Entry) -> Entry:
     backends = [_without(backend, "weight") for backend in rule.get("backends", [])]
-    return _without(rule, "matches", "redirect", backends=backends)
+    return _without(rule, "matches", "redirect", "unread", backends=backends)
 
 
 def _without(record: Entry, *keys: str, **replaced: Any) -> Entry:

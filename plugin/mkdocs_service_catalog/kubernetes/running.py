@@ -94,7 +94,8 @@ def images_in(service: Service, environment: str) -> list[Image]:
     for workload in (w for w in workloads if not (has_unseen_server and w.kind in JOB_KINDS)):
         for container in workload.containers:
             if (container.image or container.tag) and not container.auxiliary:
-                ranks.setdefault((container.init, workload.kind in JOB_KINDS), {})[Image.of(container)] = None
+                rank = container.init or container.sidecar, workload.kind in JOB_KINDS
+                ranks.setdefault(rank, {})[Image.of(container)] = None
     return list(ranks[min(ranks)]) if ranks else []
 
 
@@ -138,7 +139,10 @@ def _scaling(scaling: Autoscaling) -> str:
     low, high = scaling.minimum, scaling.maximum
     bounds = f"{low} to {high}" if low and high else f"up to {high}" if high else f"at least {low}" if low else ""
     metrics = f"by {', '.join(scaling.metrics)}" if scaling.metrics else ""
-    return " ".join(filter(None, (bounds and f"{bounds} replicas", metrics))) or "on"
+    active = " ".join(filter(None, (bounds and f"{bounds} replicas", metrics))) or "on"
+    idle = f", and {'none' if scaling.idle == '0' else scaling.idle} when idle" if scaling.idle else ""
+    held = "" if scaling.paused == "true" else f" at {scaling.paused} replicas"
+    return f"paused{held}, else {active}{idle}" if scaling.paused else active + idle
 
 
 def _storage(volume: Volume) -> str:

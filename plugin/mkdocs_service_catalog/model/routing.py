@@ -102,6 +102,14 @@ class Rule(Record):
     """Where it sends the client instead, such as `https://example.com/new (301)`."""
     filter_backends: Many[Reference] = Field(default_factory=list)
     """What filters call besides, such as a mirror."""
+    response: Text = ""
+    """The status that the load balancer itself answers with."""
+    priority: Text = ""
+    """Traefik's: of the rules that match, the highest wins, whatever their paths."""
+    entry_points: Many[Text] = Field(default_factory=list)
+    """Where it competes with other rules: Traefik's entry points, or the group of an AWS load balancer."""
+    unread: Many[Text] = Field(default_factory=list)
+    """What may change where its requests go, such as `the middleware auth`."""
 
 
 class Route(Named):
@@ -131,6 +139,8 @@ class Route(Named):
     """The class of an Ingress, from the annotation or the field."""
     rules: Many[Rule] = Field(default_factory=list)
     """Its paths and backends."""
+    order: Text = ""
+    """That of an Ingress in an AWS load balancer: of those that match, the lowest wins."""
     plugins: Many[Text] = Field(default_factory=list)
     """The Kong plugins that it names."""
     from_values: bool = False

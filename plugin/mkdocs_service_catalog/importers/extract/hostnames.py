@@ -12,7 +12,7 @@ from ..manifest import Manifest, manifests_in
 from .conventions import mappings
 from .pods import CHART, CONTAINER
 from .rules import Entry, matching
-from .traefik_rules import matches_by_host
+from .traefik_rules import matches_by_host, router_settings
 from .values.routes import hostnames
 
 _DNS = ("external-dns.alpha.kubernetes.io/hostname", "external-dns.kubernetes.io/hostname")
@@ -48,8 +48,9 @@ def _labelled(container: Manifest) -> Iterator[Entry]:
     labels = container.marks
     for key, value in labels.items() if labels.get("traefik.enable", "").lower() != "false" else ():
         if re.fullmatch(r"traefik\.(?:http|tcp)\.routers\..*\.rule", key):
-            found = matches_by_host(value).items()
-            yield from (without_empty({"hostname": host, **matching(matches)}) for host, matches in found if host)
+            settings = router_settings(labels, key.removesuffix("rule"))
+            for host, matches in matches_by_host(value).items():
+                yield from [without_empty({"hostname": host, **matching(matches), **settings})] if host else []
     variables = (each for inner in container.spec.each("template", "spec", "containers") for each in inner.each("env"))
     texts = [each.text("value") for each in variables if each.text("name") == "VIRTUAL_HOST"]
     texts += (value for key, value in labels.items() if re.fullmatch(r"caddy(?:_\d+)?", key))

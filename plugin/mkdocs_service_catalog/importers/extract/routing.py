@@ -9,6 +9,7 @@ from ..found import Found
 from ..imported import without_empty
 from ..manifest import Manifest
 from ..request import Request
+from .annotated_rules import ACTION, annotated
 from .controllers import chart_controllers, workload_controllers
 from .hostnames import other_routes
 from .rules import Entry, gateway_match, gateway_redirect, match, matching, weighted
@@ -24,7 +25,7 @@ def routing_facts(each: Mapping[str, Found], request: Request) -> Entry:
     repository = request.path.resolve()
     for environment, found in each.items():
         for applied in (*found.applied, *found.surrounding):
-            for key, record in _records(applied.manifest, found) if applied.manifest.name.strip() else ():
+            for key, record in _records(applied.manifest, found, request) if applied.manifest.name.strip() else ():
                 if key == "routes":
                     is_asked = record["kind"] == "DNS" and applied.manifest.kind != "Service"
                     record |= {"from_values": applied.from_values or is_asked, "file": applied.path_in(repository)}
@@ -35,7 +36,7 @@ def routing_facts(each: Mapping[str, Found], request: Request) -> Entry:
     return without_empty({key: joined(records) for key, records in lists.items()})
 
 
-def _records(manifest: Manifest, found: Found) -> Iterator[tuple[str, Entry]]:
+def _records(manifest: Manifest, found: Found, request: Request) -> Iterator[tuple[str, Entry]]:
     group, kind, spec = manifest.group, manifest.kind, manifest.spec
     name = {"name": manifest.name, "namespace": manifest.namespace or "default"}
     yield from (("routes", route) for route in other_routes(manifest))
@@ -45,7 +46,7 @@ def _records(manifest: Manifest, found: Found) -> Iterator[tuple[str, Entry]]:
     elif group == "" and kind == "Namespace":
         yield "namespaces", {"name": manifest.name, "labels": manifest.mapping("metadata", "labels")}
     elif group in ("networking.k8s.io", "extensions") and kind == "Ingress":
-        yield "routes", {"kind": kind, **name, **_ingress(manifest), "plugins": _plugins(manifest)}
+        yield "routes", {"kind": kind, **name, **_ingress(manifest, request), "plugins": _plugins(manifest)}
     elif (group, kind) in (("networking.k8s.io", "IngressClass"), (GATEWAY_API, "GatewayClass")):
         controller = spec.text("controller") or spec.text("controllerName")
         default = _annotation(manifest, "ingressclass.kubernetes.io/is-default-class").lower() == "true"
@@ -107,6 +108,7 @@ def _rule(rule: Tree) -> Entry:
         "backends": weighted(references, [backend.text("weight") for backend in backends], "1"),
         "redirect": gateway_redirect(rule),
         "filter_backends": _called_by(filters),
+        "unread": [f"the filter {each.text('extensionRef', 'name')}" for each in filters if each.has("extensionRef")],
     }
     return without_empty(record)
 
@@ -116,7 +118,7 @@ def _called_by(filters: list[Tree]) -> list[Entry]:
     return [_reference(backend, "Service") for backend in called if backend.has()]
 
 
-def _ingress(ingress: Manifest) -> Entry:
+def _ingress(ingress: Manifest, request: Request) -> Entry:
     spec, rules = ingress.spec, []
     for rule in spec.each("rules"):
         for path in rule.each("http", "paths") or [Tree({"backend": spec.get("defaultBackend")})]:
@@ -124,11 +126,14 @@ def _ingress(ingress: Manifest) -> Entry:
             found = match(path.text("path"), "Exact" if path.text("pathType") == "Exact" else "Prefix")
             rules.append({"hostname": rule.text("host"), **matching([found]), "backends": backends})
     rules.append({"backends": _ingress_backends(spec.at("defaultBackend")) or _ingress_backends(spec.at("backend"))})
-    return {
-        # Controllers honour the annotation first.
-        "class": _annotation(ingress, _CLASS) or spec.text("ingressClassName"),
-        "rules": list(filter(None, map(without_empty, rules))),
-    }
+    # Controllers honour the annotation first.
+    class_name = _annotation(ingress, _CLASS) or spec.text("ingressClassName")
+    found: Entry = {"rules": list(filter(None, map(without_empty, rules)))}
+    if not request.first_edition:
+        found = annotated(found["rules"], ingress.mapping("metadata", "annotations"), class_name)
+    for rule in found["rules"]:
+        rule["backends"] = [backend for backend in rule.get("backends", []) if backend.get("port") != ACTION]
+    return {"class": class_name, **found, "rules": list(filter(None, map(without_empty, found["rules"])))}
 
 
 def _ingress_backends(backend: Tree) -> list[Entry]:
@@ -138,8 +143,7 @@ def _ingress_backends(backend: Tree) -> list[Entry]:
     name = backend.text("service", "name") or backend.text("serviceName")
     ports = backend.mapping("service", "port")
     port = ports.get("number") or ports.get("name") or backend.text("servicePort")
-    # With this port, AWS's controller takes the name for an action, not a Service.
-    return [without_empty({"name": name, "port": port})] if name and port != "use-annotation" else []
+    return [without_empty({"name": name, "port": port})] if name else []
 
 
 def _gateway(spec: Tree) -> Entry:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ..imported import without_empty
 from .rules import Entry, condition, match
 
 _TOKEN = re.compile(r"""(\w+)\s*\(((?:[\s,]|`[^`]*`|"[^"]*")*+)\)|&&|\|\||[!()]|\S""")
@@ -40,6 +41,23 @@ def matches_by_host(expression: str) -> dict[str, list[Entry]]:
                 written = _anchored(text) if kind == "RegularExpression" else text
                 found.setdefault(hostname, []).append(match(written, kind, conditions))
     return found
+
+
+def router(expression: str, priority: str, entry_points: list[str], middlewares: list[str]) -> Entry:
+    """How it competes with others. With no priority, the longer expression wins."""
+    found = {
+        "priority": priority if priority not in ("", "0") else str(len(expression.encode()) or ""),
+        "entry_points": entry_points,
+        "unread": [f"the middleware {name.partition('@')[0]}" for name in middlewares],
+    }
+    return without_empty(found)
+
+
+def router_settings(marks: dict[str, str], prefix: str) -> Entry:
+    """The same from labels or annotations, whose keys Traefik reads in any case."""
+    own = {key.removeprefix(prefix).lower(): text for key, text in marks.items() if key.startswith(prefix)}
+    entry_points, middlewares = (own.get(key, "").replace(",", " ").split() for key in ("entrypoints", "middlewares"))
+    return router(own.get("rule", ""), own.get("priority", ""), entry_points, middlewares)
 
 
 def _anchored(expression: str) -> str:

@@ -6,7 +6,7 @@ from ...model.tree import Tree
 from ..imported import without_empty
 from ..manifest import Manifest
 from .rules import Entry, condition, match, matching, redirect, weighted
-from .traefik_rules import matches_by_host
+from .traefik_rules import matches_by_host, router
 
 _ISTIO_PATHS = {"exact": "Exact", "prefix": "StringPrefix", "regex": "RegularExpression"}
 _ISTIO_VERBS = {"exact": "", "prefix": "starting with", "regex": "matching"}
@@ -40,8 +40,10 @@ def _traefik(manifest: Manifest) -> Entry:
             for service in services
         ]
         backends = weighted(backends, [service.text("weight") for service in services], "1")
+        middlewares = [each.text("name") for each in route.each("middlewares")]
+        settings = router(route.text("match"), route.text("priority"), manifest.spec.texts("entryPoints"), middlewares)
         for hostname, matches in matches_by_host(route.text("match")).items():
-            rules.append({"hostname": hostname, **matching(matches), "backends": backends})
+            rules.append({"hostname": hostname, **matching(matches), "backends": backends, **settings})
     return {"rules": rules}
 
 
@@ -76,7 +78,8 @@ def _istio_rules(spec: Tree) -> Iterator[Entry]:
         scheme, host, port, path = (rule.text("redirect", key) for key in ("scheme", "authority", "port", "uri"))
         status = rule.text("redirect", "redirectCode") or "301"
         target = rule.has("redirect") and redirect(scheme, host, port, path, status)
-        yield {**matching(matches), "backends": backends, "redirect": target}
+        response = rule.text("directResponse", "status")
+        yield {**matching(matches), "backends": backends, "redirect": target, "response": response}
         # Istio takes the first rule that matches, so none after this one gets a request.
         if spec.each("http") and (not matches or match("/") in matches):
             return
@@ -139,6 +142,7 @@ def _contour(manifest: Manifest) -> Entry:
                 "backends": weighted(list(map(_backend, services)), weights, "0"),
                 "filter_backends": list(map(_backend, mirrors)),
                 "redirect": policy.has() and redirect(scheme, host, port, path, status),
+                "response": route.text("directResponsePolicy", "statusCode"),
             }
         )
     for included in spec.each("includes"):

@@ -6,6 +6,8 @@ from .classes import Taken
 from .inventory import Problem, Target
 from .paths import PathTest
 
+_ABOVE_ANY_PRIORITY, _ABOVE_ANY_RANK = 10**20, 10**6
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -81,16 +83,30 @@ class Way:
     from_values: bool
     hides_backend: bool
     """It names no backend, though it has one: a chart adds it, or whoever wrote the catalog left it out."""
+    response: str
+    unread: tuple[str, ...]
+    priority: int | None
+    """The higher wins, ahead of the longer path. None where only paths decide."""
+    order: str
+    """Given for AWS's load balancer, whose priority is its negative."""
+    entry_points: tuple[str, ...]
+    overridden_by: Target | None = None
+    """The route of a rule that takes all of its requests."""
 
     @property
     def servers(self) -> tuple[str, ...]:
         """The services that answer. The route's holder stands in for a backend that Git does not show."""
         slugs = [slug for found in self.destinations if found.answers for slug in found.slugs or [self.slug]]
-        return () if self.reason else tuple(dict.fromkeys([self.slug] if self.hides_backend else slugs))
+        return (
+            ()
+            if self.reason or self.overridden_by
+            else tuple(dict.fromkeys([self.slug] if self.hides_backend else slugs))
+        )
 
     def match_length(self, path: str) -> int:
         """How closely it matches a plain request for a path, or 0. Of a hostname's ways, the highest takes it."""
-        return max((test.rank for test in self.tests if not test.conditions and test.takes(path)), default=0)
+        rank = max((test.rank for test in self.tests if not test.conditions and test.takes(path)), default=0)
+        return rank and rank + (_ABOVE_ANY_PRIORITY + (self.priority or 0)) * _ABOVE_ANY_RANK
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from .classes import Classes, Taken, no_controller
 from .inventory import Held, Target, inventory_of
 from .kong import reconcilers
 from .paths import tests_of
+from .precedence import in_precedence, number
 from .references import backend_problem, gateway_problems
 from .unseen import Unseen
 
@@ -32,12 +33,14 @@ class Tracer:
             ]
             yield from (Finding(gateway.service.slug, gateway.place, gateway.id, p) for p in problems if p)
         takers = []
+        ways: list[Way] = []
         for route in inventory.routes:
             entrances = self._entrances(route)
             yield from self._findings(route, entrances)
-            yield from self._ways(route, entrances)
+            ways += self._ways(route, entrances)
             refused = Taken(problem=no_controller("is not attached."))
             takers.append((route, [refused if a and a.problem else taken for a, taken in entrances]))
+        yield from in_precedence(ways)
         for held, taken in reconcilers(inventory, unseen, self._classes, takers):
             yield Reconciled(held.id, held.service.slug, Control.of(taken))
             if taken.problem:
@@ -87,7 +90,12 @@ class Tracer:
                         tests=tests,
                         redirect=rule.redirect,
                         from_values=record.from_values,
-                        hides_backend=not (destinations or rule.redirect or is_whole),
+                        hides_backend=not (destinations or rule.redirect or rule.response or is_whole),
+                        response=rule.response,
+                        unread=tuple(rule.unread),
+                        priority=-(number(record.order) or 0) if record.order else number(rule.priority),
+                        order=record.order,
+                        entry_points=tuple(rule.entry_points),
                     )
 
     def _destinations(self, route: Held[Route], rule: Rule) -> Iterator[Destination]:

@@ -13,29 +13,36 @@ Entry = dict[str, Any]
 def addresses(subject: Subject) -> defaultdict[str, list[Entry]]:
     """By slug. A way that nothing serves goes to the service that holds its route, with the reason."""
     found: defaultdict[str, list[Entry]] = defaultdict(list)
-    for way, environments in (placed for placed in subject.routes.ways if placed[0].hostname):
+    for way, environments in subject.routes.ways:
+        # A rule for any host matters only where its priority can put it before a host's own.
+        tests = [test for test in way.tests if way.hostname or (way.priority is not None and not test.conditions)]
         for slug, outcome in _outcomes(way):
-            for test in way.tests:
+            for test in tests:
                 entry = {
-                    "host": way.hostname,
-                    "oneLabel": way.route.kind == "Ingress" and way.hostname.startswith("*"),
+                    "host": way.hostname or "*",
+                    "oneLabel": way.route.kind == "Ingress" and way.hostname.startswith("*") and not way.order,
                     "in": environments,
                     "path": test.path,
                     "pattern": test.pattern,
                     "rank": test.rank,
                     "when": " and ".join(test.conditions),
+                    "unread": " and ".join(way.unread),
+                    "rankedBy": "" if way.priority is None else "order" if way.order else "priority",
+                    "entryPoints": way.entry_points,
                     **outcome,
                 }
-                found[slug].append({key: value for key, value in entry.items() if value})
+                priority = {} if way.priority is None else {"priority": way.priority}
+                found[slug].append({key: value for key, value in entry.items() if value} | priority)
     return found
 
 
 def _outcomes(way: Way) -> Iterator[tuple[str, Entry]]:
     if not way.servers:
         yield way.slug, {"unserved": _why_unserved(way), "refused": bool(way.reason)}
-    elif way.hides_backend:
+        return
+    if way.hides_backend:
         yield way.slug, {"note": "read from values" if way.from_values else ""}
-    for to in (to for to in way.destinations if to.answers and not way.reason):
+    for to in (to for to in way.destinations if to.answers):
         notes = [f"{to.share} of requests" if to.share not in ("", "100%") else ""]
         if way.from_values:
             notes.append("read from values")
@@ -49,6 +56,10 @@ def _outcomes(way: Way) -> Iterator[tuple[str, Entry]]:
 def _why_unserved(way: Way) -> str:
     if way.reason:
         return f"is refused ({way.reason})"
+    if way.overridden_by:
+        return f"gets no requests, as a rule of {way.overridden_by} comes first"
+    if way.response:
+        return f"answers with the status {way.response}"
     if way.redirect:
         return f"redirects to {way.redirect}"
     if broken := next((to for to in way.destinations if to.reason and not to.is_idle), None):

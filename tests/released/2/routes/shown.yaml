@@ -1,0 +1,1 @@
+routes: ["priority 70 at secure", "the middleware login", "order 15", "status 410"]
