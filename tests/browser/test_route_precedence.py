@@ -56,10 +56,14 @@ OBJECTS = [
     ingress("inner", "h.test", "pot", also_at("pot", "www.h.test", "20"), "/deep"),
     ingress("first", "i.test", "lid", also_at("lid", "*w*.h.test", "10"), "/deep/er"),
     ingress("keyed", "j.test", "lid", also_at("lid", "k.test", "5", KEYED)),
+    ingress("broken", "o.test", "pot", {f"{AWS}conditions.pot": "[{"}),
+]
+# These name no Service, so they belong to the workload that they are kept with.
+ACTIONS = [
+    *server("urn"),
     action("away", "l.test", Type="redirect", RedirectConfig={"Host": "new.test", "StatusCode": "HTTP_301"}),
     action("shut", "m.test", type="fixed-response", fixedResponseConfig={"statusCode": "503"}),
     action("on", "n.test", type="forward", forwardConfig={"targetGroups": [{"serviceName": "pot", "servicePort": 80}]}),
-    ingress("broken", "o.test", "pot", {f"{AWS}conditions.pot": "[{"}),
 ]
 # What is typed, the services that serve it, and part of the answer.
 CASES = [
@@ -87,7 +91,7 @@ CASES = [
 
 def test_what_comes_before_the_longest_path(project, page, serve):
     repository = Repository(project, "manifests", "k8s")
-    repository.run({"k8s/all.yaml": json.loads(json.dumps(OBJECTS))})
+    repository.run({"k8s/all.yaml": json.loads(json.dumps(OBJECTS)), "k8s/urn.yaml": ACTIONS})
     project.build()
     ask = asking(repository.catalog)
     page.goto(f"{serve(project.site)}oncall/")

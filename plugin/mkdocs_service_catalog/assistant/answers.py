@@ -17,6 +17,7 @@ from ..outputs.markdown_prose import MarkdownProse
 from ..outputs.markdown_runbook import runbook_blocks
 from ..outputs.markdown_service import service_blocks
 from ..outputs.plain_text import as_text, bullets, code, fence, with_ticks
+from ..outputs.prose import plain
 from ..pages.context import Context
 from ..pages.kinds.service import service_document
 from ..pages.plan import Plan
@@ -49,10 +50,11 @@ class Answers:
         heading = f"{counted(len(found), 'service')}" + f", of which the first {_MOST_SERVICES}" * (
             len(found) > _MOST_SERVICES
         )
-        lines = (
-            f"{_named(s)}. {as_text(s.intro.partition(chr(10) * 2)[0][:200])}".strip() for s in found[:_MOST_SERVICES]
-        )
+        lines = (f"{_named(s)}. {as_text(self._lead(s))}".strip() for s in found[:_MOST_SERVICES])
         return self._stamped([self._unrouted(query), f"{heading}." if found else "No service matches.", bullets(lines)])
+
+    def _lead(self, service: Service) -> str:
+        return plain(self._plan.convert(service.intro.partition("\n\n")[0]))[:200]
 
     def _served(self, text: str) -> tuple[list[str], list[str]]:
         """For a known hostname or URL, what to say and the services that answer."""

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..model.knowledge import has_unrendered_chart
 from ..model.placing import Placed, is_unseen, placed, places_of
 from ..model.platform import Service
 from ..model.workloads import Autoscaling, Container, Volume, Workload
+from .helpers import is_helper
 
 JOB_KINDS = ("Job", "CronJob")
 
@@ -87,16 +89,27 @@ def containers_of(workload: Workload) -> dict[str, Container]:
 
 
 def images_in(service: Service, environment: str) -> list[Image]:
-    """The main one first. Init containers and jobs count only where nothing else runs."""
+    """The main one first. Init containers and jobs count only where nothing else runs, and helpers never."""
     ranks: dict[tuple[bool, bool], dict[Image, None]] = {}
     workloads = workloads_in(service, environment).values()
     has_unseen_server = any(workload.from_values and not workload.kind for workload in workloads)
     for workload in (w for w in workloads if not (has_unseen_server and w.kind in JOB_KINDS)):
         for container in workload.containers:
-            if (container.image or container.tag) and not container.auxiliary:
+            if (container.image or container.tag) and not _is_helper(service, workload, container, environment):
                 rank = container.init or container.sidecar, workload.kind in JOB_KINDS
                 ranks.setdefault(rank, {})[Image.of(container)] = None
     return list(ranks[min(ranks)]) if ranks else []
+
+
+def _is_helper(service: Service, workload: Workload, container: Container, environment: str) -> bool:
+    facts = service.facts_in(environment)
+    return is_helper(service.slug, facts, workload, container, hides_main=has_unrendered_chart(facts, environment))
+
+
+def is_beside_application(service: Service, workload: Workload, environment: str) -> bool:
+    """Whether it runs only helpers, such as a cache."""
+    containers = workload.containers or [Container()]
+    return bool(workload.kind) and all(_is_helper(service, workload, each, environment) for each in containers)
 
 
 def images_of(service: Service, environments: list[str], most: int | None = None) -> list[Placed[Image]]:

@@ -60,6 +60,17 @@ def known_in_part(services: Iterable[Service]) -> str:
     return f"{listed} {'is' if len(names) == 1 else 'are'} known only in part" if names else ""
 
 
+def has_unrendered_chart(facts: Facts, environment: str) -> bool:
+    workloads = [workload for workload in facts.workloads if workload.is_in(environment)]
+    if any(workload.from_values for workload in workloads):
+        return True
+    # Of a chart that is given no values, all that shows is how the names of its Services start. An operator's
+    # Services show in the same way, but are named after its resource.
+    operated = tuple(workload.name.replace(".", "-") for workload in workloads if workload.group)
+    starts = (offer.name for offer in facts.offers if offer.prefix and offer.is_in(environment))
+    return bool(facts.chart) and any(not start.startswith(operated) for start in starts)
+
+
 def _gaps(facts: Facts, environment: str) -> Iterator[Gap]:
     workloads = [workload for workload in facts.workloads if workload.is_in(environment)]
     caveats = [caveat for caveat in facts.caveats if caveat.is_in(environment) and not caveat.refused]
@@ -67,8 +78,7 @@ def _gaps(facts: Facts, environment: str) -> Iterator[Gap]:
         yield _NOT_INSPECTED
     elif any(caveat.hides == "objects" for caveat in caveats):
         yield _PART_UNREAD
-    # Of a chart that is given no values, all that shows is how the names of its Services start.
-    if any(w.from_values for w in workloads) or (facts.chart and not workloads and any(o.prefix for o in facts.offers)):
+    if has_unrendered_chart(facts, environment):
         yield _CHART
     if any(caveat.hides == "settings" for caveat in caveats):
         yield _VALUES_UNREAD

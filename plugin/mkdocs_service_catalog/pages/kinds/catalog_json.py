@@ -6,6 +6,9 @@ from collections.abc import Iterator
 
 from ...checks.review import Review
 from ...documents.urls import Layout
+from ...kubernetes.running import images_of
+from ...kubernetes.versions import versions_of
+from ...model.knowledge import Hidden, gap_in
 from ...model.platform import Service
 from ...outputs.renderer import Publisher
 from ..context import Attachment, Context
@@ -41,7 +44,9 @@ def _content(context: Context, publisher: Publisher) -> Iterator[bytes]:
                 used: list(dict.fromkeys(evidence.sentence for evidence in found.evidence if evidence.sentence))
                 for used, found in sorted(context.review.needs.services.get(slug, {}).items())
             },
-            "images": _images(service),
+            "versions": _versions(service, platform.environments),
+            "images": _images(service, platform.environments),
+            "incomplete": gap.why if (gap := gap_in(service, platform.environments, Hidden.ADDRESSES)) else None,
             "hostnames": hosts_of(context.review, slug),
             "provides_apis": platform.provided_by(slug),
             "consumes_apis": sorted(service.consumes_apis),
@@ -65,7 +70,21 @@ def _content(context: Context, publisher: Publisher) -> Iterator[bytes]:
     yield (json.dumps(data, ensure_ascii=False) + "\n").encode()
 
 
-def _images(service: Service) -> list[str]:
-    """The main one first. A tag that is pinned to a digest is given without it."""
-    images = (c.image for workload in service.facts.workloads for c in workload.containers if c.image)
+def _versions(service: Service, environments: list[str]) -> list[dict[str, object]]:
+    return [
+        {
+            "of": "chart" if item.value.is_chart else "image",
+            "name": item.value.name or None,
+            "version": item.value.number or None,
+            "environments": item.environments or service.deployed_in(environments),
+        }
+        for item in versions_of(service, environments)
+    ]
+
+
+def _images(service: Service, environments: list[str]) -> list[str]:
+    """Its own first, then those of helpers. A tag that is pinned to a digest is given without it."""
+    own = {item.value.repository for item in images_of(service, environments)}
+    containers = [c for workload in service.facts.workloads for c in workload.containers if c.image]
+    images = (c.image for c in sorted(containers, key=lambda c: c.repository not in own))
     return list(dict.fromkeys(re.sub(r"(:[^:/@]+)@.*", r"\1", image) for image in images))
