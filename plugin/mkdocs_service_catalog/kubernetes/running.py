@@ -1,7 +1,7 @@
 """What a service runs in one environment, in the words that pages and comparisons share."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..model.knowledge import has_unrendered_chart
 from ..model.placing import Placed, is_unseen, placed, places_of
@@ -68,6 +68,8 @@ class Value:
     variant: str = ""
     """Tells apart private values that show alike."""
     file: str = ""
+    fact: tuple[str, ...] = field(default=(), compare=False)
+    """What its place is filed under: what it is, its name and its holder."""
 
 
 def workloads_in(service: Service, environment: str) -> dict[Identity, Workload]:
@@ -139,13 +141,13 @@ def variables_in(service: Service, environment: str) -> Iterator[tuple[list[str]
     """The containers that have a variable, its name and its value."""
     for group in service.facts.variables if not is_unseen(service, environment) else ():
         if group.is_in(environment):
-            for name, text in group.values.items():
+            for name, text in (*group.values.items(), *group.sources.items()):
+                fact = "variable", name, *group.containers[:1]
                 yield (
                     group.containers,
                     name,
-                    Value(text, False, group.variants.get(name, ""), group.files.get(name, "")),
+                    Value(text, name in group.sources, group.variants.get(name, ""), fact=fact),
                 )
-            yield from ((group.containers, name, Value(source, True)) for name, source in group.sources.items())
 
 
 def _scaling(scaling: Autoscaling) -> str:

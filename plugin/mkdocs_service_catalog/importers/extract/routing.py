@@ -1,11 +1,11 @@
 """Records the routes among what is applied, and all that they can refer to."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from ...model.routing import GATEWAY_API, ROUTE_KINDS, Routing, usual_group
 from ...model.tree import Tree
 from ..edition import first_edition_of
-from ..found import Found
+from ..found import Applied, Found
 from ..imported import without_empty
 from ..manifest import Manifest
 from ..request import Request
@@ -20,15 +20,17 @@ _UNMANAGED = "konghq.com/gatewayclass-unmanaged"
 _CLASS = "kubernetes.io/ingress.class"
 
 
-def routing_facts(each: Mapping[str, Found], request: Request) -> Entry:
+def routing_facts(
+    each: Mapping[str, Found], request: Request, cite: Callable[[str, Applied, Entry], Entry] = lambda *_: {}
+) -> Entry:
+    """`cite` gives what a route's record says of where it was written, in an environment."""
     lists: dict[str, dict[str, list[Entry]]] = {key: {name: [] for name in each} for key in Routing.model_fields}
-    repository = request.path.resolve()
     for environment, found in each.items():
         for applied in (*found.applied, *found.surrounding):
             for key, record in _records(applied.manifest, found, request) if applied.manifest.name.strip() else ():
                 if key == "routes":
                     is_asked = record["kind"] == "DNS" and applied.manifest.kind != "Service"
-                    record |= {"from_values": applied.from_values or is_asked, "file": applied.path_in(repository)}
+                    record |= {"from_values": applied.from_values or is_asked, **cite(environment, applied, record)}
                 elif applied.from_values:
                     continue
                 kept = without_empty(record)
