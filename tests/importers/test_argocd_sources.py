@@ -276,3 +276,16 @@ def test_each_way_to_inflate_a_chart_in_a_kustomization(argo):
     assert tags(services) == {"file": ["inline"], "merge": ["default"], "older": ["older"], "remote": []}
     assert [entry.get("not_inspected") for entry in services.values()] == [None] * 4
     assert (services["remote"]["chart"], services["remote"]["chart_version"]) == ("far", "2.0.0")
+
+
+def test_values_of_a_chart_that_is_not_rendered_are_read_as_helm_reads_them(argo):
+    def remote(name, **helm):
+        return app(name, repoURL="https://charts.example.org", chart="far", targetRevision="1.0.0", helm=helm)
+
+    text = "image: {repository: registry.example/far, tag: %s}"
+    apps = [
+        remote("plain", values=text % "1.10"),
+        remote("quoted", values=text % "'1.10'"),
+        remote("flag", values=text % "1", parameters=parameters(**{"image.tag": "1.10"})),
+    ]
+    assert tags(argo.run({"apps/a.yaml": apps})) == {"plain": ["1.1"], "quoted": ["1.10"], "flag": ["1.10"]}
