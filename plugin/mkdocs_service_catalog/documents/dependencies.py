@@ -13,6 +13,7 @@ from .document import Ref
 class Proof:
     sentence: str
     file: str
+    """With the line, where that is known."""
     url: str
     environments: list[str]
 

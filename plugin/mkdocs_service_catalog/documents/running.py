@@ -1,11 +1,34 @@
 """What runs, how it is reached, and how that differs between environments."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ..kubernetes.running import Aspect, Identity, Image
 from ..model.placing import Placed
 
-Lines = list[Placed[Aspect]]
+T = TypeVar("T", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Where a fact was written."""
+
+    file: str = ""
+    line: int = 0
+    url: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+@dataclass(frozen=True)
+class Cited(Placed[T]):
+    citations: tuple[Placed[Citation], ...] = ()
+    """Each names its environments, unless it is the place for all that the fact holds in."""
+
+
+Lines = list[Cited[Aspect]]
 
 
 @dataclass(frozen=True)
@@ -33,11 +56,11 @@ class Check:
 class Overview:
     facts: dict[str, list[Placed[tuple[str, ...]]]]
     """Those that an environment may state for itself. That of `chart` has its version and repository too."""
-    images: list[Placed[Image]]
+    images: list[Cited[Image]]
     more_images: int
     from_values: bool
     """Whether any of the images is read from Helm values."""
-    addresses: list[Placed[Address]]
+    addresses: list[Cited[Address]]
     checks: list[Placed[Check | None]]
     """None stands for all that it applies."""
     caveats: list[Placed[str]]
@@ -79,7 +102,7 @@ class WorkloadsView:
     running: list[WorkloadView]
     jobs: list[WorkloadView]
     total: int
-    variables: dict[str, list[Placed[Setting]]]
+    variables: dict[str, list[Cited[Setting]]]
     variable_total: int
 
 
@@ -90,6 +113,7 @@ class Cell:
     deployed: bool = True
     inspected: bool = True
     private: Private | None = None
+    citations: tuple[Placed[Citation], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ..cache import digest
@@ -20,13 +19,16 @@ from .extract.custom_types import TypeRecorder
 from .extract.descriptions import add_descriptions
 from .extract.digests import digests_of
 from .extract.objectives import add_objectives
+from .extract.own_files import give_own_sources
 from .extract.routing import routing_facts
 from .extract.scoped import joined
 from .extract.unread import unread_in
-from .found import Environment, Found
+from .extract.written import Ledger
+from .found import Applied, Environment, Found
 from .imported import Imported, Origin, without_empty
 from .manifest import Manifest
 from .request import Request
+from .tracing.tracer import Tracer, tracers_of
 
 Entry = dict[str, Any]
 
@@ -39,16 +41,19 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
         for origin, found in here.services.items():
             services[origin][name] = found
     _mark_hidden(services, list(environments))
-    stitcher = _Stitcher(environments, slugs, request)
-    entries = {slugs[origin]: stitcher.entry(origin, each) for origin, each in services.items()}
     checkout = Checkout(request)
+    tracers = tracers_of(environments, checkout)
+    for name, here in environments.items() if not request.first_edition else ():
+        give_own_sources(here, tracers[name], checkout.root)
+    stitcher = _Stitcher(environments, slugs, request, tracers)
+    entries = {slugs[origin]: stitcher.entry(origin, each) for origin, each in services.items()}
     problems = [found for here in environments.values() for found in unread_in(here.objects, checkout.root)]
     if not request.first_edition:
         add_descriptions(entries, checkout)
         problems += add_objectives(entries, environments, slugs, checkout)
     mask = Masker(pair for entry in entries.values() for pair in settings(entry))
     unowned = without_empty({name: digests_of(here.unowned) for name, here in environments.items()})
-    rules = [] if request.first_edition else _other_rules(environments, entries, checkout, problems)
+    rules = [] if request.first_edition else _other_rules(environments, entries, tracers, checkout, problems)
     types = {} if request.first_edition else stitcher.types.unowned(environments)
     head = private_texts({"alert_rules": rules, **types}, mask)
     prints = _fingerprints(environments, slugs, entries) if request.is_compared else {}
@@ -76,6 +81,7 @@ def _fingerprints(
 def _other_rules(
     environments: Mapping[str, Environment],
     entries: Mapping[str, Entry],
+    tracers: Mapping[str, Tracer],
     checkout: Checkout,
     problems: list[Diagnostic],
 ) -> list[Entry]:
@@ -83,7 +89,7 @@ def _other_rules(
     each = {}
     for name, here in environments.items():
         owned = {applied for found in here.services.values() for applied in found.applied}
-        each[name] = rules_in((applied for applied in here.objects if applied not in owned), checkout.root)
+        each[name] = rules_in((applied for applied in here.objects if applied not in owned), tracer=tracers[name])
     rules = joined(each, in_order=True)
     known = {rule["alert"] for rule in (*rules, *(rule for e in entries.values() for rule in e.get("alert_rules", [])))}
     return rules + [rule for rule in rules_in_files(checkout, problems) if rule["alert"] not in known]
@@ -104,16 +110,6 @@ def _mark_hidden(services: Mapping[Origin, dict[str, Found]], environments: list
                 each[environment] = Found(facts, [], [], known.part_of, known.suspended)
 
 
-def _setters(here: Environment, repository: Path) -> dict[tuple[str, str], str]:
-    """By name and value, the file that sets a parameter."""
-    return {
-        setting: applied.path_in(repository)
-        for applied in here.objects
-        for keys in (("data",), ("spec", "postBuild", "substitute"))
-        for setting in applied.manifest.mapping(*keys).items()
-    }
-
-
 def _cluster(found: Found) -> str:
     return str(found.facts.get("cluster", ""))
 
@@ -131,13 +127,19 @@ def _by_cluster(here: Environment) -> dict[str, Environment]:
 
 
 class _Stitcher:
-    def __init__(self, environments: Mapping[str, Environment], slugs: dict[Origin, str], request: Request) -> None:
+    def __init__(
+        self,
+        environments: Mapping[str, Environment],
+        slugs: dict[Origin, str],
+        request: Request,
+        tracers: Mapping[str, Tracer],
+    ) -> None:
         self._environments, self._request = list(environments), request
         services = (pair for here in environments.values() for pair in here.services.items())
         self._names = {release: slugs[origin] for origin, found in services for release in found.releases} | slugs
         self._slugs = set(slugs.values())
         self.types = TypeRecorder({name: [a.manifest for a in here.objects] for name, here in environments.items()})
-        self._setters = {name: _setters(here, request.path.resolve()) for name, here in environments.items()}
+        self._tracers = tracers
         self._recorders = {
             (name, cluster): running.RunningRecorder(part, request.path.resolve(), names_only=request.names_only)
             for name, here in environments.items()
@@ -150,6 +152,11 @@ class _Stitcher:
         everywhere, seen = list(each.values()), {name: found for name, found in each.items() if found.is_seen}
         first = next((found for found in everywhere if not found.facts.get("not_inspected")), everywhere[0])
         real = {name: replace(f, applied=[a for a in f.applied if not a.from_values]) for name, f in seen.items()}
+        ledgers = {name: Ledger(self._tracers[name]) for name in each}
+
+        def cite_route(name: str, applied: Applied, route: Entry) -> Entry:
+            return {} if self._request.first_edition else ledgers[name].note_route(applied, route)
+
         entry = {
             "origin": str(origin),
             **first.facts,
@@ -159,18 +166,22 @@ class _Stitcher:
             "alerts": alerts_in(applied.manifest for found in everywhere for applied in found.applied),
             "environments": self._deployments(each, first),
             **self.types.facts(real if self._request.first_edition else seen),
-            "routing": routing_facts(seen, self._request),
+            "routing": routing_facts(seen, self._request, cite_route),
         }
         if not self._request.first_edition:
             self._add_differences(entry, origin, each)
             records = {
-                name: self._recorders[name, _cluster(found)].records(found, origin.name) for name, found in seen.items()
+                name: self._recorders[name, _cluster(found)].records(found, origin.name, ledgers[name])
+                for name, found in seen.items()
             }
             for key in running.KEYS:
                 entry[key] = joined({name: here[key] for name, here in records.items()}, in_order=True)
-            rules = {name: rules_in(found.applied, self._request.path.resolve()) for name, found in seen.items()}
+            rules = {name: rules_in(found.applied, tracer=self._tracers[name]) for name, found in seen.items()}
             entry["alert_rules"] = joined(rules, in_order=True)
             entry["alerts"] = sorted({*entry["alerts"], *(rule["alert"] for rule in entry["alert_rules"])})
+            for name, found in each.items():
+                ledgers[name].note_service(found)
+            entry["written"] = joined({name: ledger.records() for name, ledger in ledgers.items()}, in_order=True)
             _add_digests(entry, {name: found for name, found in each.items() if found.watched or name in seen})
         return without_empty(entry)
 
@@ -192,7 +203,6 @@ class _Stitcher:
         for name, found in each.items():
             used = {key: value for applied in reversed(found.applied) for key, value in applied.variables.items()}
             differences = {
-                "files": without_empty({key: self._setters[name].get((key, used[key])) for key in sorted(used)}),
                 "chart_version": len(versions) > 1 and found.facts.get("chart_version"),
                 "suspended": found.suspended and not always_suspended,
                 "not_inspected": found.facts.get("not_inspected") != first.facts.get("not_inspected")

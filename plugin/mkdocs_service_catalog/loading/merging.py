@@ -13,7 +13,7 @@ from ..model.routing import Routing
 _DESCRIBED = ("name", "description", "owner", "layer", "lifecycle")
 _GATHERED = ("tags", "links", "uses", "alerts", "alert_rules", "depends_on", "provides_apis", "consumes_apis")
 # Each kind of source has its own words for these, so that to differ is no conflict.
-_OF_THE_SOURCE = ("origin", "source", "type", "slug", "downstream", "digests")
+_OF_THE_SOURCE = ("origin", "source", "type", "slug", "downstream", "digests", "written")
 _APART = (*_DESCRIBED, *_GATHERED, "environments", "dev", "prod")
 
 

@@ -79,6 +79,7 @@ def private_services(services: Mapping[str, Any], shown: Sequence[str] = ()) -> 
     for slug, safe in private.items():
         entry = services[slug]
         _hide_values(list(zip(_tables(entry), _tables(safe), strict=True)), shown, mask, secrets[slug])
+        _hide_paths(entry, safe, mask)
         if Tree(entry).each("needs"):
             safe["needs"] = [need for need in safe["needs"] if _may_be_stored(Tree(need), offered)]
         for need in Tree(safe).each("needs"):
@@ -196,10 +197,28 @@ def _hide_values(tables: list[tuple[Entry, Entry]], shown: Sequence[str], mask: 
     for safe, name, values, value in hidden:
         if len(values) > 1:
             safe.setdefault("variants", {})[name] = str(values.index(value) + 1)
-    for _, safe in tables:
-        files = Tree(safe.pop("files", None)).mapping()
-        if files := {name: file for name, file in files.items() if MASK in Tree(safe["values"]).text(name)}:
-            safe["files"] = files
+
+
+def _hide_paths(entry: Any, safe: Any, mask: Masker) -> None:
+    """An item of a list goes by its name, which may be the very value that is private. Then its file must do."""
+    pairs = zip(_tables(entry), _tables(safe), strict=True)
+    values = ((value, ours["values"][name]) for theirs, ours in pairs for name, value in theirs["values"].items())
+    private = {value for value, shown in values if isinstance(value, str) and value != shown}
+
+    def is_plain(path: str) -> bool:
+        return MASK not in path and not any(f".{value}." in f".{path}." for value in private)
+
+    for record in (each.data for each in Tree(safe).each("written") if each.has("keys")):
+        under = record.pop("under", "")
+        record.update({"under": under} if under and is_plain(under) else {})
+        record["keys"] = {
+            fact: key if is_plain(f"{under}.{key}") else ""
+            for fact, key in record["keys"].items()
+            if not fact.startswith("hostname ") or mask(fact) == fact
+        }
+    for record in (each for key in ("needs", "alert_rules") for each in Tree(safe).each(key)):
+        if not is_plain(record.text("key")):
+            del record.data["key"]
 
 
 def _start_of(path: str, routed: set[str]) -> str:

@@ -16,22 +16,45 @@ class _Forge:
     view: str
     edit: str
     create: str
+    line: str
 
 
-_GITHUB = _Forge("/tree/{ref}/{path}", "/edit/{branch}/{path}", "/new/{branch}?filename={path}")
-_GITEA = _Forge("/src/{ref}/{path}", "/_edit/{branch}/{path}", "/_new/{branch}?filename={path}")
+_GITHUB = _Forge(
+    "/tree/{ref}/{path}", "/edit/{branch}/{path}", "/new/{branch}?filename={path}", "/blob/{ref}/{path}#L{line}"
+)
+_GITEA = _Forge(
+    "/src/{ref}/{path}", "/_edit/{branch}/{path}", "/_new/{branch}?filename={path}", "/src/{ref}/{path}#L{line}"
+)
 _FORGES = {
-    "gitlab": _Forge("/-/tree/{ref}/{path}", "/-/edit/{branch}/{path}", "/-/new/{branch}?file_name={path}"),
-    "bitbucket": _Forge("/src/{ref}/{path}", "/src/{branch}/{path}?mode=edit", "/src/{branch}/{folder}"),
+    "gitlab": _Forge(
+        "/-/tree/{ref}/{path}",
+        "/-/edit/{branch}/{path}",
+        "/-/new/{branch}?file_name={path}",
+        "/-/blob/{ref}/{path}#L{line}",
+    ),
+    "bitbucket": _Forge(
+        "/src/{ref}/{path}",
+        "/src/{branch}/{path}?mode=edit",
+        "/src/{branch}/{folder}",
+        "/src/{ref}/{path}#lines-{line}",
+    ),
     "codeberg": _GITEA,
     "forgejo": _GITEA,
     "gitea": _GITEA,
 }
 # These have no address that opens an editor or a new file, so such links lead to the file and to its folder.
 _AZURE = _Forge(
-    "?path=/{path}&version=G{kind}{ref}", "?path=/{path}&version=GB{branch}", "?path=/{folder}&version=GB{branch}"
+    "?path=/{path}&version=G{kind}{ref}",
+    "?path=/{path}&version=GB{branch}",
+    "?path=/{folder}&version=GB{branch}",
+    "?path=/{path}&version=G{kind}{ref}&line={line}&lineEnd={after}&lineStartColumn=1&lineEndColumn=1",
 )
-_BITBUCKET_SERVER = _Forge("/browse/{path}?at={ref}", "/browse/{path}?at={branch}", "/browse/{folder}?at={branch}")
+_BITBUCKET_SERVER = _Forge(
+    "/browse/{path}?at={ref}",
+    "/browse/{path}?at={branch}",
+    "/browse/{folder}?at={branch}",
+    "/browse/{path}?at={ref}#{line}",
+)
 _OTHER_ADDRESSES = (
     (
         r"https://(?:ssh\.dev\.azure\.com|vs-ssh\.visualstudio\.com)/v3/([^/]+/[^/]+)/([^/]+)",
@@ -90,6 +113,10 @@ class Repository:
         view = self._forge.view.format(ref=quote(commit or self.branch), path=quote(path), kind="C" if commit else "B")
         view = view.removesuffix("&version=GCHEAD")
         return f"{self.url}{view}{mark}{quote(fragment)}"
+
+    def line_url(self, path: str, commit: str, line: int) -> str:
+        place = {"path": quote(path.removeprefix("./")), "line": line, "after": line + 1}
+        return self.url and self.url + self._forge.line.format(ref=quote(commit), kind="C", **place)
 
     def edit_url(self, file: Path) -> str:
         """Leads to the form for a new file where this one does not exist yet."""

@@ -29,3 +29,5 @@ class AlertRule(Scoped):
     """Where its annotations say that the dashboard is."""
     file: Text = ""
     """The file that defines it, from the top of the repository."""
+    key: Text = ""
+    """The path of its key in that file."""

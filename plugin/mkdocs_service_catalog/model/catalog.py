@@ -13,6 +13,7 @@ from .objectives import Dashboard, Objective
 from .routing import Routing
 from .teams import System, Team
 from .workloads import Caveat, Variables, Workload
+from .written import Written
 
 SCHEMA_VERSION = 2
 
@@ -44,7 +45,7 @@ class Deployment(Record):
     values: ByName[str] = Field(default_factory=dict)
     """Parameter to value."""
     files: ByName[str] = Field(default_factory=dict)
-    """For a parameter whose value is private, the file that sets it."""
+    """Unused."""
     variants: ByName[str] = Field(default_factory=dict)
     """For a parameter with several private values, a number that says which this is."""
     chart_version: Text = ""
@@ -168,6 +169,8 @@ class Facts(Ownership):
     """What others can find it by."""
     needs: Many[Need] = Field(default_factory=list)
     """The addresses, classes and Secrets that it names."""
+    written: Many[Written] = Field(default_factory=list)
+    """Where its facts were written."""
     caveats: Many[Caveat] = Field(default_factory=list)
     """What an importer saw only in part."""
     digests: ByName[str] = Field(default_factory=dict)

@@ -38,3 +38,5 @@ class Need(Scoped):
     """Where the manifests say so, as a sentence with names in backticks."""
     file: Text = ""
     """The file that says so, from the top of the repository."""
+    key: Text = ""
+    """The path of its key in that file."""

@@ -117,7 +117,7 @@ class Variables(Scoped):
     values: ByName[str] = Field(default_factory=dict)
     """Name to value."""
     files: ByName[str] = Field(default_factory=dict)
-    """For a variable whose value is private, the file that sets it."""
+    """Unused."""
     variants: ByName[str] = Field(default_factory=dict)
     """For a variable with several private values, a number that says which this is."""
     sources: ByName[str] = Field(default_factory=dict)

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from ..documents.dependencies import DependencyView, Row, Rows, Side
 from ..documents.document import Book, Ref
-from ..documents.running import Cell, Private, Setting, WorkloadsView
+from ..documents.running import Cell, Citation, Cited, Private, Setting, T, WorkloadsView
 from ..documents.service import ServiceDocument
+from ..model.placing import Placed
 from .markdown_prose import MarkdownProse
 from .markdown_runbook import runbook_blocks
 from .plain_text import as_text, bullets, code, fence, link, placed, table, with_ticks
@@ -57,8 +58,8 @@ def _facts(document: ServiceDocument, prose: MarkdownProse) -> Iterator[tuple[st
     yield "Not deployed in", as_text(", ".join(document.absent_from))
     yield "Suspended in", as_text(", ".join(paused))
     yield "Suspended parent", ", ".join(placed(code(slug), names) for slug, names in service.suspended_above.items())
-    yield "Image", ", ".join(placed(code(str(item.value)), item.environments) for item in overview.images)
-    yield "Address", ", ".join(placed(code(str(item.value)), item.environments) for item in overview.addresses)
+    yield "Image", ", ".join(_cited(code(str(item.value)), item) for item in overview.images)
+    yield "Address", ", ".join(_cited(code(str(item.value)), item) for item in overview.addresses)
     for key, items in overview.facts.items():
         texts = (placed(" ".join(map(code, filter(None, item.value))), item.environments) for item in items)
         yield _LABELS.get(key, key.capitalize()), ", ".join(texts)
@@ -92,10 +93,10 @@ def _workloads(workloads: WorkloadsView) -> Iterator[str]:
         yield placed(f"**{as_text(str(view.identity))}**", view.environments) + source
         lines = [*view.headline, *(line for row in view.rows.values() for group in row.values() for line in group)]
         labels = (" ".join(filter(None, [line.value.container, line.value.key, line.value.label])) for line in lines)
-        texts = (placed(code(line.value.text), line.environments) for line in lines)
+        texts = (_cited(code(line.value.text), line) for line in lines)
         yield bullets(f"{as_text(label)}: {text}" for label, text in zip(labels, texts, strict=True))
     variables = [
-        placed(f"{code(name)}: {_setting(item.value)}", item.environments)
+        _cited(f"{code(name)}: {_setting(item.value)}", item)
         for name, items in workloads.variables.items()
         for item in items
     ]
@@ -108,7 +109,7 @@ def _dependencies(view: DependencyView, prose: MarkdownProse) -> Iterator[str]:
 
     def row(item: Row) -> str:
         reasons = [prose.inline(note.reason) for note in item.notes if note.reason]
-        reasons += (f"Found: {with_ticks(p.sentence)} {code(p.file)}".strip() for p in item.evidence)
+        reasons += (f"Found: {with_ticks(p.sentence)} {link(code(p.file), p.url)}".strip() for p in item.evidence)
         name = placed(named(item.service) if item.service else code(item.name), item.environments)
         return f"{name}: {' '.join(reasons)}" if reasons else name
 
@@ -135,10 +136,19 @@ def _dependencies(view: DependencyView, prose: MarkdownProse) -> Iterator[str]:
     yield from listed("Reconciles the custom resources of", view.reconciles)
 
 
+def _cited(text: str, item: Cited[T]) -> str:
+    return placed(text, item.environments) + _links(item.citations)
+
+
+def _links(citations: Iterable[Placed[Citation]]) -> str:
+    links = [link(as_text(str(item.value).rpartition("/")[2]), item.value.url) for item in citations]
+    return f" ({', '.join(links)})" if links else ""
+
+
 def _cell(cell: Cell) -> str:
     if not cell.deployed or not cell.inspected:
         return "not inspected" if cell.deployed else "not deployed"
-    return "not set" if cell.value is None else _value(cell.value, cell.private)
+    return "not set" if cell.value is None else _value(cell.value, cell.private) + _links(cell.citations)
 
 
 def _setting(setting: Setting) -> str:

@@ -1,14 +1,20 @@
 """Each catalog's own repository and stamp."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 
 from ..checks.subject import Subject
 from ..documents.marks import Marks, commit_mark
+from ..documents.running import Citation, Cited, T
+from ..loading.lines import LineFinder
 from ..loading.repository import Repository
 from ..loading.stamp import History, Stamp
 from ..model.options import Options
+from ..model.placing import Placed, placed
 from ..model.platform import Catalog, Service
+from ..model.written import Spot, Spots
 
 
 class Provenance:
@@ -17,6 +23,8 @@ class Provenance:
         self._catalogs = {catalog.file: catalog for catalog in subject.platform.catalogs}
         self._homes = {file: self._home_of(file) for file in self._catalogs}
         self._histories = {file: self._history(catalog) for file, catalog in self._catalogs.items()}
+        self._finders = {file: LineFinder(home, partial(self._cited_in, file)) for file, home in self._homes.items()}
+        self.spots = lru_cache(maxsize=256)(self._spots)
 
     def _home_of(self, file: Path) -> Repository:
         """The repository that holds the file."""
@@ -52,7 +60,8 @@ class Provenance:
         commits = (
             self._histories[file].stamp(_key(source)).commit or home.branch for file, home in self._homes.items()
         )
-        return Marks(self.stamp(source), (*commits, self._site.branch))
+        with_lines = (self._finders[file].commit or home.branch for file, home in self._homes.items())
+        return Marks(self.stamp(source), (*commits, self._site.branch, *with_lines))
 
     def view_url(self, path: str) -> str:
         """For a path in the site's own repository, which a page's first catalog may not be in."""
@@ -61,18 +70,61 @@ class Provenance:
 
     def file_url(self, service: Service, path: str, environment: str = "") -> str:
         """For a path among the service's facts."""
-        file = next((file for file, names in service.also_in.items() if environment in names), service.in_catalog.file)
-        return self.url_in(file, path)
+        return self.url_in(_catalog_of(service, environment), path)
 
     def url_in(self, file: Path, path: str, *, from_top: bool = False) -> str:
         """For a path that a catalog names."""
         home, meta = self._homes[file], self._catalogs[file].meta
         path = f"{meta.folder}/{path}" if meta.folder and not from_top else path
-        # A fork has another address, so with one catalog only a commit shows that it came from elsewhere.
-        is_copied = len(self._catalogs) > 1 and home is self._site and meta.repository not in ("", home.url)
-        if meta.commit or is_copied:
+        if self._is_elsewhere(file):
             return replace(home, url=meta.repository).view_url(path, meta.commit or "HEAD")
         return home.view_url(path, commit_mark(list(self._homes).index(file)))
+
+    def _is_elsewhere(self, file: Path) -> bool:
+        """Whether the files that a catalog names are in another repository than itself."""
+        home, meta = self._homes[file], self._catalogs[file].meta
+        # A fork has another address, so with one catalog only a commit shows that it came from elsewhere.
+        is_copied = len(self._catalogs) > 1 and home is self._site and meta.repository not in ("", home.url)
+        return bool(meta.commit) or is_copied
+
+    def _from_top(self, file: Path, path: str) -> str:
+        folder = self._catalogs[file].meta.folder
+        return f"{folder}/{path}" if folder else path
+
+    def _cited_in(self, file: Path) -> Iterator[str]:
+        facts = (service.facts for service in self._subject.platform.services.values())
+        records = [record for each in facts for record in (*each.written, *each.needs, *each.alert_rules)]
+        records += self._catalogs[file].head.alert_rules
+        return (self._from_top(file, record.file) for record in records if record.file and not self._is_elsewhere(file))
+
+    def _spots(self, slug: str, environment: str) -> Spots:
+        return Spots(self._subject.platform.services[slug].facts.written, environment)
+
+    def cite_in(self, file: Path, spot: Spot, near: str = "") -> Citation:
+        """For a key that a catalog names. `near` is a text to look for, where the key's value has many lines."""
+        if not spot.file:
+            return Citation()
+        path = self._from_top(file, spot.file)
+        line = 0 if self._is_elsewhere(file) else self._finders[file].line(path, spot.key, near)
+        mark = commit_mark(len(self._homes) + 1 + list(self._homes).index(file))
+        url = self._homes[file].line_url(path, mark, line) if line else self.url_in(file, spot.file)
+        return Citation(spot.file, line, url)
+
+    def cite(self, service: Service, environment: str, spot: Spot, near: str = "") -> Citation:
+        return self.cite_in(_catalog_of(service, environment), spot, near)
+
+    def cite_fact(self, service: Service, environment: str, what: str, name: str = "", holder: str = "") -> Citation:
+        return self.cite(service, environment, self.spots(service.slug, environment).of(what, name, holder))
+
+
+def cited(item: Placed[T], everywhere: list[str], cite: Callable[[str], Citation]) -> Cited[T]:
+    """With a link for each place that it is written in. `cite` gives that of an environment."""
+    found = placed(list(item.environments) or everywhere, lambda name: [cite(name)])
+    return Cited(item.value, item.environments, tuple(each for each in found if each.value.url))
+
+
+def _catalog_of(service: Service, environment: str) -> Path:
+    return next((file for file, names in service.also_in.items() if environment in names), service.in_catalog.file)
 
 
 def _key(source: str | Path | None) -> str | None:

@@ -7,14 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from ...diagnostics import Diagnostic, InputError
+from ...loading.outline import Node, outline_of
 from ...model.tree import Tree
 from ..checkout import Checkout, is_aside
 from ..found import Applied
 from ..imported import without_empty
 from ..manifest import Manifest, manifests_in
+from ..tracing.sheets import leaves_under
+from ..tracing.tracer import Tracer
 from .conventions import mappings
 from .pods import CHART
 from .unread import documents_in
+from .written import cited
 
 Rule = dict[str, Any]
 
@@ -35,14 +39,17 @@ def alerts_in(manifests: Iterable[Manifest]) -> list[str]:
     return sorted({rule.text("alert") for rule in rules} - {""})
 
 
-def rules_in(objects: Iterable[Applied], repository: Path) -> list[Rule]:
+def rules_in(objects: Iterable[Applied], _: object = None, *, tracer: Tracer | None = None) -> list[Rule]:
+    """With no tracer, they do not say where they were written."""
     found: list[Rule] = []
     for applied in objects:
-        manifest, path = applied.manifest, applied.path_in(repository)
+        manifest = applied.manifest
         trees = [manifest.spec] if manifest.kind in (*_RULE_KINDS, CHART) else []
         for text in manifest.mapping("data").values() if manifest.kind == "ConfigMap" else ():
             trees += _documents(text.encode())
-        found += (_rule(rule, path) for tree in trees for rule in _rules(tree))
+        for rule in (rule for tree in trees for rule in _rules(tree)):
+            name = rule.text("alert")
+            found.append(_rule(rule, tracer.mention(applied, ["rules", name, "alert"], name) if tracer else None))
     return found
 
 
@@ -59,7 +66,10 @@ def rules_in_files(checkout: Checkout, problems: list[Diagnostic] | None = None)
             and has_rules(content := checkout.content(name))
         ):
             documents = documents_in(checkout.root / name, content, [] if problems is None else problems)
-            yield from (_rule(rule, name) for tree in documents for rule in _rules(tree))
+            leaves = reversed(leaves_under(outline_of(name, content)))
+            places = {leaf.node.text: leaf.node for leaf in leaves if leaf.node.key == "alert"}
+            rules = (rule for tree in documents for rule in _rules(tree))
+            yield from ({**_rule(rule, places.get(rule.text("alert"))), "file": name} for rule in rules)
 
 
 def _documents(content: bytes) -> list[Tree]:
@@ -81,10 +91,10 @@ def _rules(tree: Tree) -> Iterator[Tree]:
             yield from (rule for text in texts for inner in _documents(text.encode()) for rule in _rules(inner))
 
 
-def _rule(rule: Tree, path: str) -> Rule:
+def _rule(rule: Tree, place: Node | None) -> Rule:
     labels, notes = rule.mapping("labels"), {key.lower(): text for key, text in rule.mapping("annotations").items()}
     annotations = {key: next(filter(None, map(notes.get, names)), "").strip() for key, names in _ANNOTATIONS.items()}
     head = {"alert": rule.text("alert").strip(), "expr": rule.text("expr").strip(), "for": rule.text("for")}
     return without_empty(
-        {**head, "severity": labels.pop("severity", ""), "labels": labels, **annotations, "file": path}
+        {**head, "severity": labels.pop("severity", ""), "labels": labels, **annotations, **cited(place)}
     )

@@ -12,12 +12,14 @@ from ...model.tree import Tree
 from ..found import Applied, Found
 from ..imported import without_empty
 from ..manifest import manifests_in
+from ..tracing.tracer import Tracer
 from .addresses import Address, addresses_in, in_arguments, in_text
 from .conventions import mappings
 from .pods import CHART, Running
 from .surroundings import Surroundings, space
 from .variables import expanded, variables_in
 from .workloads import volumes_of
+from .written import cited
 
 Entry = dict[str, Any]
 Mention = tuple[Address, str]
@@ -25,6 +27,8 @@ Mention = tuple[Address, str]
 
 _MOST_EVIDENCE = 3
 _MANY = 6
+_KEYS = {"Secret": ["secretName"], "StorageClass": ["storageClassName"], "CSIDriver": ["provisioner"]}
+"""The key that usually names one. That of an address is the first name in its evidence."""
 _NOT_SETTINGS = re.compile(
     r"(?i:.*(?:annotations|labels|dashboards?|monitors?|affinity|polic(?:y|ies)|ingress(?:es)?|route|probe|scrapeconfigs))"
     r"|tls|gateway|env|extraEnv(?:s|Vars)?|tests?"
@@ -84,28 +88,32 @@ class NeedRecorder:
         names = sorted(f"{manifest.noun} {manifest.name}" for manifest in loaded)
         return [f"The addresses in {name} count as no dependencies, as many services load it." for name in names]
 
-    def records(self, found: Found) -> list[Entry]:
+    def records(self, found: Found, tracer: Tracer) -> list[Entry]:
         kept: dict[tuple[str, ...], Entry] = {}
         counts = Counter[tuple[str, str]]()
         for applied in found.applied:
-            for record in self._needs(applied):
+            for record, written_in, written in self._needs(applied):
                 key = record.get("kind", ""), record.get("name", "")
                 identity = (*key, record.get("namespace", ""), record.get("path", ""), record["evidence"])
                 if identity not in kept and (counts[key] < _MOST_EVIDENCE or record.get("path")):
                     counts[key] += 1
-                    kept[identity] = record
+                    keys = _KEYS.get(key[0]) or re.findall("`(.*?)`", record["evidence"])[:1]
+                    kept[identity] = record | cited(tracer.mention(written_in, keys, written) if written else None)
         return list(kept.values())
 
-    def _needs(self, applied: Applied) -> Iterator[Entry]:
+    def _needs(self, applied: Applied) -> Iterator[tuple[Entry, Applied, str]]:
+        """Each with the object that says so, and the name that it gives."""
         manifest, running = applied.manifest, self._around.running.get(applied)
 
-        def need(kind: str, name: str, evidence: str, written_in: Applied = applied, **more: Any) -> Entry:
+        def need(
+            kind: str, name: str, evidence: str, written_in: Applied = applied, written: str = "", **more: Any
+        ) -> tuple[Entry, Applied, str]:
             namespace = manifest.namespace if kind in ("", "Secret") else ""
             record = {"kind": kind, "name": name, "namespace": namespace, **more, "evidence": evidence}
-            return without_empty(record | {"file": self._around.path_of(written_in)})
+            return without_empty(record), written_in, written or name
 
         for (address, evidence), written_in in self._addresses(applied, running):
-            labels = address.host.split(".")
+            written, labels = address.host, address.host.split(".")
             alias = (
                 self._around.named("Service", labels[0], manifest) if labels[1:2] in ([], [space(manifest)]) else None
             )
@@ -114,7 +122,14 @@ class NeedRecorder:
             is_its_own = "." in address.host and labels[0] == manifest.name and "svc" not in labels
             tentative = address.tentative or is_its_own
             yield need(
-                "", address.host, evidence, written_in, port=address.port, path=address.path, tentative=tentative
+                "",
+                address.host,
+                evidence,
+                written_in,
+                written,
+                port=address.port,
+                path=address.path,
+                tentative=tentative,
             )
         if running:
             subject = "Its values name" if manifest.kind == CHART else f"{manifest.kind} `{manifest.name}` uses"
@@ -134,7 +149,13 @@ class NeedRecorder:
         elif manifest.kind == "StorageClass" and (driver := manifest.text("provisioner")):
             yield need("CSIDriver", driver, f"The storage class `{manifest.name}` is provisioned by `{driver}`")
         if manifest.group == "postgresql.cnpg.io" and (cluster := manifest.spec.text("cluster", "name")):
-            yield need("", f"{cluster}-rw", f"{manifest.kind} `{manifest.name}` is in the cluster `{cluster}`")
+            yield need(
+                "",
+                f"{cluster}-rw",
+                f"{manifest.kind} `{manifest.name}` is in the cluster `{cluster}`",
+                applied,
+                cluster,
+            )
 
     def _addresses(self, applied: Applied, running: Running | None) -> Iterator[tuple[Mention, Applied]]:
         manifest = applied.manifest

@@ -11,6 +11,7 @@ from .surroundings import Surroundings
 from .values.objects import routes_asked_by
 from .variables import variable_records
 from .workloads import rank, workload_of
+from .written import Ledger
 
 KEYS = ("workloads", "variables", "offers", "needs", "caveats")
 
@@ -26,15 +27,19 @@ class RunningRecorder:
             asked = (routes_asked_by(applied) for applied in operated if self.around.running[applied].is_conventional)
             found.applied = [*found.applied, *(route for routes in asked for route in routes)]
 
-    def records(self, found: Found, name: str) -> dict[str, list[dict[str, Any]]]:
+    def records(self, found: Found, name: str, ledger: Ledger) -> dict[str, list[dict[str, Any]]]:
         running = [self.around.running[applied] for applied in found.applied if applied in self.around.running]
         running.sort(key=lambda each: rank(each, name))
-        workloads = (workload_of(each, self.around) for each in running)
+        workloads = [workload_of(each, self.around) for each in running]
+        for each, record in zip(running, workloads, strict=True):
+            ledger.note_workload(each, record)
         return {
             "workloads": [each for each in workloads if each.keys() - {"namespace", "from_values"}],
-            "variables": variable_records(running, self.around, self._needs.crowded, names_only=self._names_only),
+            "variables": variable_records(
+                running, self.around, self._needs.crowded, ledger, names_only=self._names_only
+            ),
             "offers": sorted(self._offers[found], key=str),
-            "needs": self._needs.records(found),
+            "needs": self._needs.records(found, ledger.tracer),
             "caveats": [caveat_record(text) for text in (*found.caveats, *self._needs.caveats(found))]
             + [{"text": text, "refused": True} for text in found.refusals],
         }

@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from ...loading.outline import Node
 from ...model.secrets import is_made_of_words
 from ...model.tree import Tree
 from ..found import Applied
 from ..imported import without_empty
+from ..tracing.tracer import Tracer
 from .pods import CHART, Running
 from .surroundings import Surroundings
+from .written import Ledger
 
 _LONGEST = 500
 
@@ -24,6 +27,8 @@ class Variable:
     """Where the value comes from, if not from the container itself."""
     is_whole: bool = False
     """It comes with all else in a ConfigMap, so the container may never read it."""
+    key: str = ""
+    """Its key in the ConfigMap that holds it."""
 
 
 def variables_in(container: Tree, running: Running, around: Surroundings) -> dict[str, Variable]:
@@ -33,7 +38,7 @@ def variables_in(container: Tree, running: Running, around: Surroundings) -> dic
         for key, value in held.manifest.mapping("data").items() if held else ():
             assert held
             origin = f"{held.manifest.noun} {held.manifest.name}"
-            found[source.text("prefix") + key] = Variable(value, held, origin, is_whole=True)
+            found[source.text("prefix") + key] = Variable(value, held, origin, is_whole=True, key=key)
     for variable in container.each("env"):
         if name := variable.text("name").strip():
             found[name] = _variable(variable, running, around)
@@ -47,7 +52,7 @@ def _variable(variable: Tree, running: Running, around: Surroundings) -> Variabl
             name, entry = source.text(key, "name"), source.text(key, "key")
             held = around.named(kind, name, running.manifest) if kind == "ConfigMap" else None
             value = held.manifest.mapping("data").get(entry) if held else None
-            return Variable(value, held or running.applied, f"{kind} {name}, key {entry}")
+            return Variable(value, held or running.applied, f"{kind} {name}, key {entry}", key=entry)
     if field := source.text("fieldRef", "fieldPath") or source.text("resourceFieldRef", "resource"):
         return Variable(None, running.applied, f"the pod's {field}")
     return Variable(None if source.has() else variable.text("value"), running.applied, source.text("given"))
@@ -65,14 +70,28 @@ def expanded(text: str, variables: dict[str, Variable], namespace: str) -> str:
     return re.sub(r"\$\((\w+)\)", value_of, text)
 
 
+def _place_of(name: str, variable: Variable, container: Tree, tracer: Tracer) -> Node | None:
+    """For a value that is not in Git, that of the reference to it."""
+    if variable.value is not None:
+        keys = ["data", variable.key] if variable.key else [container.text("name"), "env", name]
+        return tracer.value(variable.written_in, keys, variable.value)
+    source = next((each.at("valueFrom") for each in container.each("env") if each.text("name") == name), Tree({}))
+    for kind in ("secretKeyRef", "configMapKeyRef"):
+        if held := source.text(kind, "name"):
+            return tracer.value(variable.written_in, [name, "valueFrom", kind, "name"], held)
+    return None
+
+
 def variable_records(
-    workloads: Iterable[Running], around: Surroundings, crowded: set[Applied], *, names_only: bool
+    workloads: Iterable[Running], around: Surroundings, crowded: set[Applied], ledger: Ledger, *, names_only: bool
 ) -> list[dict[str, Any]]:
     """Containers with the same variables share a record, so thirty CronJobs of one application cost one."""
     records: dict[str, dict[str, Any]] = {}
     for running in workloads:
         for container in running.containers:
-            values, files, sources = {}, {}, {}
+            label = "/".join(filter(None, (running.manifest.name, container.text("name"))))
+            label = container.text("name") if running.manifest.kind == CHART else label
+            values, sources = {}, {}
             for name, variable in sorted(variables_in(container, running, around).items()):
                 value = variable.value
                 # Each line of a key that was pasted into a file of variables passes for a name.
@@ -82,11 +101,9 @@ def variable_records(
                 if value is None or names_only:
                     sources[name] = variable.source or "its manifest"
                 else:
-                    values[name], files[name] = value, around.path_of(variable.written_in)
+                    values[name] = value
+                ledger.note(_place_of(name, variable, container, ledger.tracer), "variable", name, label)
             if record := without_empty({"values": values, "sources": sources}):
                 key = json.dumps(record)
-                record |= without_empty({"files": without_empty(files)})
-                label = "/".join(filter(None, (running.manifest.name, container.text("name"))))
-                label = container.text("name") if running.manifest.kind == CHART else label
                 records.setdefault(key, {"containers": [], **record})["containers"] += [label] if label else []
     return list(map(without_empty, records.values()))

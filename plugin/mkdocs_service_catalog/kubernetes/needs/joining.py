@@ -8,6 +8,7 @@ from typing import Literal
 
 from ...model.needs import Need
 from ...model.platform import Platform, Service
+from ...model.written import Spots
 from ..routing.answers import Way
 from ..routing.routes import Routes
 from .offers import Offers
@@ -24,6 +25,11 @@ class Evidence:
     sentence: str
     """With names in backticks."""
     file: str
+    key: str = ""
+    name: str = ""
+    """The one that the file gives."""
+    holder: str = ""
+    """The slug of the service whose file it is, where that may be another's."""
 
     @property
     def is_telemetry(self) -> bool:
@@ -92,7 +98,7 @@ class Needs:
         for service in here:
             offers = offered[clusters[service.slug]]
             for need in (need for need in service.facts.needs if need.is_in(environment) and need.kind in _KINDS):
-                evidence = Evidence(_KINDS[need.kind], need.evidence, need.file)
+                evidence = Evidence(_KINDS[need.kind], need.evidence, need.file, need.key, need.name)
                 if need.kind != "address":
                     self._use(service, self._makers(service, need, offers), evidence, environment)
                 elif slugs := offers.at(need.name, need.namespace) or _behind(need, by_hostname[need.name.lower()]):
@@ -115,8 +121,10 @@ class Needs:
 
     def _entrances(self, way: Way, offers: Offers, environment: str) -> Iterator[tuple[str, Evidence]]:
         """The gateway and the controllers that a route's requests pass through."""
-        routes = self._platform.services[way.slug].facts.routing.routes
-        file = next((r.file for r in routes if r.name == way.route.name and r.is_in(environment)), "")
+        facts = self._platform.services[way.slug].facts
+        files = (r.file for r in facts.routing.routes if r.name == way.route.name and r.is_in(environment))
+        spot = Spots(facts.written, environment).of("route", way.route.name)
+        file, key = spot if spot.file else (next(files, ""), "")
         route, class_name = f"{way.route.kind} `{way.route.name}`", way.control.class_name
         running = {controller.slug for controller in way.control.running}
         if way.parent:
@@ -126,7 +134,7 @@ class Needs:
         else:
             slugs = running or offers.of("IngressClass", class_name) if way.route.kind == "Ingress" else set()
             sentence = f"{route} has the class `{class_name}`" if class_name else f"{route} has the default class"
-        return ((slug, Evidence("gateway", sentence, file)) for slug in sorted(slugs))
+        return ((slug, Evidence("gateway", sentence, file, key, holder=way.slug)) for slug in sorted(slugs))
 
 
 def _behind(need: Need, ways: list[Way]) -> set[str]:

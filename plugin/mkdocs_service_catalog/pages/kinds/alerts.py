@@ -9,6 +9,7 @@ from ...diagnostics import counted
 from ...documents.alerts import AlertDocument, RuleView
 from ...documents.document import Book, Document, Lead
 from ...documents.urls import Layout
+from ...model.written import Spot
 from ...runbooks.alerts import Alert, Defined
 from ...runbooks.first_response import first_response
 from ..context import LONGEST_LIST, Attachment, Context, Page
@@ -94,7 +95,8 @@ def _rule(defined: Defined, context: Context) -> RuleView:
     rule, holder = defined.rule, context.review.platform.services.get(defined.slug)
     links = {"Runbook": rule.runbook_url, "Dashboard": rule.dashboard_url}
     history, first = context.history, rule.environments[:1]
-    url = history.file_url(holder, rule.file, *first) if holder else history.url_in(defined.catalog, rule.file)
+    spot = Spot(rule.file, rule.key)
+    place = history.cite(holder, "".join(first), spot, rule.alert) if holder else history.cite_in(defined.catalog, spot)
     return RuleView(
         with_placeholders(rule.severity),
         rule.duration,
@@ -105,5 +107,5 @@ def _rule(defined: Defined, context: Context) -> RuleView:
         {text: with_placeholders(address) for text, address in links.items() if address},
         rule.environments,
         rule.file,
-        url if rule.file else "",
+        place.url,
     )

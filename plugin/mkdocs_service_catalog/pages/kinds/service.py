@@ -15,7 +15,7 @@ from ...runbooks.written import SECTION_ANCHORS
 from ..context import LONGEST_LIST, Attachment, Context, Page
 from ..views.apis import api_row
 from ..views.books import book_of, named_in
-from ..views.configuration import configuration_rows, fact_rows
+from ..views.configuration import configuration_rows, difference_rows
 from ..views.dependencies import dependency_view
 from ..views.overview import overview_of, search_words
 from ..views.owners import name_of, owner_words
@@ -43,7 +43,7 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
     platform, environments, folder = review.platform, review.platform.environments, f"services/{slug}"
     generated = first_response(service, platform, review.graph, review.options.environments)
     book = book_of(context, slug, service.name, [*review.runbooks[slug], *filter(None, [generated])], service)
-    overview, tool, urls = overview_of(review, service), tool_of(service), context.urls(folder)
+    overview, tool, urls = overview_of(review, service, context.history), tool_of(service), context.urls(folder)
     ways, kong = review.routes.ways_by_slug.get(slug, []), review.routes.kong_by_slug.get(slug, [])
     holders = (item.value[0] for item in overview.facts["part_of"])
     insights_path, edit_url = context.place_of(review.insights_file(service))
@@ -85,7 +85,7 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
         ways=ways,
         kong=kong,
         types=service_types(context, service),
-        differing=fact_rows(service, environments),
+        differing=difference_rows(context, service),
         parameters=configuration_rows(context, service),
         value_files=value_files,
         value_urls={name: context.history.view_url(file) for name, file in value_files.items()},
@@ -109,6 +109,10 @@ def _code_owners(context: Context, service: Service) -> CodeOwners | None:
 def source_url(context: Context, service: Service, source: str, environment: str = "") -> str:
     if scheme_of(source):
         return source if is_openable(source) else ""
+    names = [environment] if environment else service.deployed_in(context.review.platform.environments)
+    entry = context.history.cite_fact(service, next(iter(names), ""), "source")
+    if source and entry.file == source:
+        return entry.url
     return context.history.file_url(service, source, environment) if source else ""
 
 

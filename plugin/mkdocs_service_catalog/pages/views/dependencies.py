@@ -11,6 +11,7 @@ from ...kubernetes.needs.joining import Found
 from ...kubernetes.reconciling import reconciled_by
 from ...model.insights import DependencyNote
 from ...model.platform import Service
+from ...model.written import Spot
 from ..context import LONGEST_LIST, Context
 from .maps import neighbourhood
 
@@ -143,13 +144,10 @@ class _Section:
 
     def _proofs(self, user: str, found: Found, row_places: int) -> tuple[list[Proof], int]:
         """The first few, and how many more there are. Each names its environments where its row has others too."""
-        proofs = [
-            Proof(
-                evidence.sentence,
-                evidence.file,
-                evidence.file and self._history.file_url(self._platform.services[user], evidence.file, *names[:1]),
-                self._graph.in_order(names) if len(names) < row_places else [],
-            )
-            for evidence, names in islice(found.evidence.items(), _MOST_EVIDENCE)
-        ]
+        proofs = []
+        for evidence, names in islice(found.evidence.items(), _MOST_EVIDENCE):
+            holder, spot = self._platform.services[evidence.holder or user], Spot(evidence.file, evidence.key)
+            place = self._history.cite(holder, next(iter(names), ""), spot, evidence.name)
+            only = self._graph.in_order(names) if len(names) < row_places else []
+            proofs.append(Proof(evidence.sentence, str(place), place.url, only))
         return proofs, len(found.evidence) - len(proofs)

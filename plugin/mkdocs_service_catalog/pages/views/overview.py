@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from ...checks.subject import Subject
-from ...documents.running import Address, Check, Overview
+from ...documents.running import Address, Check, Citation, Overview
 from ...kubernetes.routing.answers import Way
 from ...kubernetes.running import Image, images_of, workloads_in
 from ...model.placing import is_unseen, placed, places_of, stated
 from ...model.platform import Platform, Service
 from ...model.routing import VENDOR_KINDS
 from ...model.tools import tool_of
+from ...model.written import holder_name
+from ..provenance import Provenance, cited
 
 _MOST_IMAGES = 4
 _STATED = ("namespace", "cluster", "type", "chart chart_version repo_url", "release", "timeout", "source", "part_of")
@@ -18,19 +21,37 @@ _HOSTNAME = re.compile(r"(?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?\.)+[a-zA-Z]
 _PLAIN_PATH = re.compile(r"(?:/[\w.~-]*)*", re.ASCII)
 
 
-def overview_of(subject: Subject, service: Service) -> Overview:
+def overview_of(subject: Subject, service: Service, history: Provenance) -> Overview:
     environments = subject.platform.environments
     places = places_of(service, environments)
     seen = [name for name in places if not is_unseen(service, name)] or [""]
     images = images_of(service, environments, _MOST_IMAGES)
     shown = {item.value for item in images}
     running = [(w, c) for name in places for w in workloads_in(service, name).values() for c in w.containers]
+    addresses = placed(places, lambda name: _addresses(subject, service, name))
+
+    def cite_image(image: Image, environment: str) -> Citation:
+        for workload in workloads_in(service, environment).values():
+            for container in (each for each in workload.containers if Image.of(each) == image):
+                holder = holder_name(workload.kind, workload.name)
+                return history.cite_fact(service, environment, "image", container.name, holder)
+        return Citation()
+
+    holders: dict[tuple[str, str], str] = {}
+    for way, names in subject.routes.served.get(service.slug, []):
+        holders |= {(way.hostname, name): way.slug for name in ("", *names) if (way.hostname, name) not in holders}
+
+    def cite_address(address: Address, environment: str) -> Citation:
+        holder = subject.platform.services.get(holders.get((address.hostname, environment), ""))
+        spot = history.spots(holder.slug, environment).of("hostname", address.hostname) if holder else None
+        return history.cite(holder, environment, spot, address.hostname) if holder and spot else Citation()
+
     return Overview(
         {keys[0]: stated(service, environments, *keys) for keys in map(str.split, _STATED)},
-        images,
+        [cited(item, places, partial(cite_image, item.value)) for item in images],
         len({Image.of(c) for _, c in running if c.image or c.tag} - shown),
         any(w.from_values and Image.of(c) in shown for w, c in running),
-        placed(places, lambda name: _addresses(subject, service, name)),
+        [cited(item, places, partial(cite_address, item.value)) for item in addresses],
         placed(seen, lambda name: _checks(service, name)),
         placed(places, lambda name: (c.text for c in service.facts.caveats if c.is_in(name) and not c.refused)),
     )

@@ -1,14 +1,17 @@
 """The section of a service's page on its workloads and their variables."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from ...documents.running import Lines, Setting, WorkloadsView, WorkloadView
+from ...documents.running import Citation, Cited, Lines, Private, Setting, WorkloadsView, WorkloadView
 from ...kubernetes.running import JOB_KINDS, Aspect, Identity, Value, aspects, containers_of, variables_in, workloads_in
 from ...model.placing import Placed, is_unseen, placed, places_of
 from ...model.platform import Service
+from ...model.secrets import MASK
 from ...model.workloads import Workload
+from ...model.written import holder_name
 from ..context import LONGEST_LIST, Context
-from .configuration import private_of
+from ..provenance import cited
 
 _MOST_VARIABLES = 300
 _HEADLINE = ("replicas", "autoscaling", "schedule", "status")
@@ -20,10 +23,8 @@ def workloads_view(context: Context, service: Service) -> WorkloadsView | None:
     places = [name for name in places_of(service, environments) if not is_unseen(service, name)]
     each = {name: workloads_in(service, name) for name in places}
     found = sorted(placed(places, each.__getitem__), key=lambda item: item.value.kind in JOB_KINDS)
-    views = [_workload(service, item, each) for item in found[:LONGEST_LIST]]
-    variables: dict[str, list[Placed[Setting]]] = {}
-    for item in placed(places, lambda name: _settings(context, service, name)):
-        variables.setdefault(item.value[0], []).append(Placed(item.value[1], item.environments))
+    views = [_workload(context, service, item, each) for item in found[:LONGEST_LIST]]
+    variables = _variables(context, service, places)
     if not views and not variables:
         return None
     return WorkloadsView(
@@ -35,9 +36,21 @@ def workloads_view(context: Context, service: Service) -> WorkloadsView | None:
     )
 
 
-def _workload(service: Service, item: Placed[Identity], each: dict[str, dict[Identity, Workload]]) -> WorkloadView:
+def _workload(
+    context: Context, service: Service, item: Placed[Identity], each: dict[str, dict[Identity, Workload]]
+) -> WorkloadView:
     records = {name: found[item.value] for name, found in each.items() if item.value in found}
-    lines = placed(list(records), lambda name: _aspects(records[name], service.facts_in(name).namespace))
+
+    def cite(aspect: Aspect, environment: str) -> Citation:
+        if aspect.label not in ("image", "replicas"):
+            return Citation()
+        container = "" if aspect.container.startswith("#") else aspect.container
+        return context.history.cite_fact(
+            service, environment, aspect.label, container, holder_name(item.value.kind, item.value.name)
+        )
+
+    found = placed(list(records), lambda name: _aspects(records[name], service.facts_in(name).namespace))
+    lines = [cited(line, list(records), partial(cite, line.value)) for line in found]
     has_several = any(len(record.containers) > 1 for record in records.values())
     rows: dict[str, dict[str, Lines]] = {label: {} for label in _ROWS}
     for line in lines:
@@ -66,11 +79,33 @@ def _aspects(workload: Workload, namespace: str) -> Iterator[Aspect]:
     yield from aspects(workload)
 
 
-def _settings(context: Context, service: Service, environment: str) -> Iterator[tuple[str, Setting]]:
+def _variables(context: Context, service: Service, places: list[str]) -> dict[str, list[Cited[Setting]]]:
+    each = {environment: dict(_settings(context, service, environment)) for environment in places}
+
+    def cite(pair: tuple[str, Setting], environment: str) -> Citation:
+        return each[environment][pair]
+
+    variables: dict[str, list[Cited[Setting]]] = {}
+    for item in placed(places, each.__getitem__):
+        name, setting = item.value
+        # A private value names its file in words.
+        citations = () if setting.private else cited(item, places, partial(cite, item.value)).citations
+        variables.setdefault(name, []).append(Cited(setting, item.environments, citations))
+    return variables
+
+
+def _settings(context: Context, service: Service, environment: str) -> Iterator[tuple[tuple[str, Setting], Citation]]:
     holders: dict[tuple[str, Value], dict[str, None]] = {}
     for containers, name, value in variables_in(service, environment):
         holders.setdefault((name, value), {}).update(dict.fromkeys(containers))
     everyone = {container for containers in holders.values() for container in containers}
     for (name, value), some in holders.items():
-        private = private_of(context, service, environment, value)
-        yield name, Setting(value.text, value.is_source, tuple(some) if len(some) < len(everyone) else (), private)
+        place = context.history.cite_fact(service, environment, "variable", name, next(iter(some), ""))
+        containers = list(some) if len(some) < len(everyone) else []
+        yield (name, Setting(value.text, value.is_source, tuple(containers), private_of(service, value, place))), place
+
+
+def private_of(service: Service, value: Value, place: Citation) -> Private | None:
+    if MASK not in value.text or not (place.file or value.variant or service.facts.origin):
+        return None
+    return Private(value.text == MASK, value.variant, place.file, place.url)

@@ -1,0 +1,92 @@
+"""Records where the facts of one service in one environment were written."""
+
+from collections import defaultdict
+from itertools import takewhile
+from typing import Any
+
+from ...loading.outline import Node
+from ...model.secrets import is_made_of_words
+from ...model.workloads import Container
+from ...model.written import fact_name, holder_name
+from ..found import Applied, Found
+from ..imported import without_empty
+from ..tracing.tracer import Tracer
+from .pods import Running
+
+Entry = dict[str, Any]
+
+
+def _keys(node: Node) -> list[str]:
+    """A key that is not made of words could be a secret, so the path ends before it."""
+    return list(takewhile(is_made_of_words, node.keys))
+
+
+def cited(node: Node | None) -> Entry:
+    """As a record that has a place of its own holds it."""
+    return without_empty({"file": node.file, "key": ".".join(_keys(node))}) if node else {}
+
+
+class Ledger:
+    def __init__(self, tracer: Tracer) -> None:
+        self.tracer = tracer
+        self._places: dict[str, tuple[str, list[str]]] = {}
+
+    def note(self, node: Node | None, what: str, name: str = "", holder: str = "") -> None:
+        place = (node.file, _keys(node)) if node else ("", [])
+        if self._places.setdefault(fact_name(what, name), place) != place:
+            self._places.setdefault(fact_name(what, name, holder), place)
+
+    def note_workload(self, running: Running, record: Entry) -> None:
+        holder = holder_name(record.get("kind", ""), record.get("name", ""))
+        if replicas := record.get("replicas"):
+            spec = running.manifest.spec
+            key = next((key for key in ("replicaCount", "instances") if spec.text(key) == replicas), "replicas")
+            self.note(self.tracer.value(running.applied, ["spec", key], replicas), "replicas", "", holder)
+        for each in record.get("containers", []):
+            if text := each.get("image") or each.get("tag"):
+                version = Container.model_construct(image=each.get("image", ""), tag=text).version
+                # Of a digest, that is only the start.
+                part = text.partition("@")[2] if ":" in version else version
+                node = self.tracer.value(running.applied, [each.get("name", ""), "image"], text, part)
+                self.note(node, "image", each.get("name", ""), holder)
+
+    def note_route(self, applied: Applied, route: Entry) -> Entry:
+        """Gives its `file`: that of its first hostname, which is what sets it apart."""
+        hostnames = [*route.get("hostnames", []), *(rule.get("hostname") for rule in route.get("rules", []))]
+        nodes = []
+        for hostname in filter(None, dict.fromkeys(hostnames)):
+            nodes.append(self.tracer.mention(applied, ["spec", "rules", "host"], hostname))
+            self.note(nodes[-1], "hostname", hostname)
+        parents = [parent.get("name", "") for parent in route.get("parents", [])]
+        keys, name = (["parentRefs", parents[0], "name"], parents[0]) if parents else ([], route.get("class"))
+        entrance = name and self.tracer.value(applied, keys or ["ingressClassName"], name)
+        first = next(filter(None, nodes), None) or self.tracer.declaration(applied)
+        self.note(entrance or first, "route", route["name"])
+        return without_empty({"file": first and first.file})
+
+    def note_service(self, found: Found) -> None:
+        for applied in found.applied:
+            for name, value in applied.variables.items():
+                if fact_name("parameter", name) not in self._places:
+                    self.note(self.tracer.parameter(applied, name, value), "parameter", name)
+        if found.declared:
+            entry = self.tracer.declaration(found.declared)
+            self.note(entry if entry and entry.file == found.facts.get("source") else None, "source")
+            if version := found.facts.get("chart_version"):
+                key = "targetRevision" if found.declared.manifest.kind == "Application" else "version"
+                self.note(self.tracer.value(found.declared, [key], version), "chart_version")
+
+    def records(self) -> list[Entry]:
+        files: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
+        for fact, (file, keys) in sorted(self._places.items()):
+            # An unknown place is stored only where that of the first workload would pass for it.
+            if file or " in " in fact:
+                files[file][fact] = keys
+        return [_record(file, files[file]) for file in sorted(files)]
+
+
+def _record(file: str, facts: dict[str, list[str]]) -> Entry:
+    steps = takewhile(lambda keys: len(set(keys)) == 1, zip(*facts.values(), strict=False))
+    shared = [keys[0] for keys in steps] if len(facts) > 1 else []
+    keys = {fact: ".".join(keys[len(shared) :]) for fact, keys in facts.items()}
+    return without_empty({"file": file, "under": ".".join(shared), "keys": keys})

@@ -1,0 +1,1 @@
+"""Finds where each fact was written."""

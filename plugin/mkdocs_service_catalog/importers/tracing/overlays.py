@@ -1,0 +1,245 @@
+"""What a kustomization, and those that it includes, do to one object."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from ...loading.outline import Node
+from ...model.tree import Tree
+from ..found import Applied
+from ..manifest import Manifest
+from .sheets import Files, Leaf, Sheet, leaves_under, words_of
+
+_KUSTOMIZATIONS = ["kustomization.yaml", "kustomization.yml", "Kustomization"]
+_PATCHES = ("patchesStrategicMerge", "patches", "patchesJson6902")
+_IMAGE = re.compile(r"(?:[^=]+=)?(?P<name>[^@]*?)(?::[^:/@]+)?(?:@.*)?")
+
+
+class Target(NamedTuple):
+    """The object that is traced."""
+
+    manifest: Manifest
+    node: Node
+    file: str
+    names: frozenset[str]
+    """Its name, and the one that it had before any affix."""
+
+
+class _Patch(NamedTuple):
+    order: int
+    target: Tree
+    body: Node
+
+
+class Overlays:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._settings = cache(self._settings_in)
+        self._included = cache(self._included_by)
+        self._reached = cache(self._reached_from)
+        self._patches = lru_cache(maxsize=2_000)(self._patches_in)
+
+    def _settings_in(self, folder: str) -> Node:
+        names = (name for name in _paths(folder, _KUSTOMIZATIONS) if self._files.has(name))
+        top = self._files.outline(next(names, ""))
+        return next(iter(top.objects()), top)
+
+    def _included_by(self, folder: str) -> tuple[list[str], list[str]]:
+        """Its components, and the files and folders of its resources."""
+        settings = self._settings(folder).tree
+        if not settings.data:
+            # Flux lists each folder that has a kustomization.
+            names = (name for name in self._files.below(folder) if posixpath.basename(name) in _KUSTOMIZATIONS)
+            return [], [inner for name in names if (inner := posixpath.dirname(name)) not in (folder, "")]
+        resources = settings.texts("resources") + settings.texts("bases")
+        return _paths(folder, settings.texts("components")), _paths(folder, resources)
+
+    def _reached_from(self, folder: str) -> dict[str, list[str]]:
+        """For each file of resources, which of the folder's own resources lead to it."""
+        found: defaultdict[str, list[str]] = defaultdict(list)
+        for start in self._included(folder)[1]:
+            seen, pending = {start}, [start]
+            while pending:
+                found[path := pending.pop()].append(start)
+                fresh = [inner for group in self._included(path) for inner in group if inner not in seen]
+                seen.update(fresh)
+                pending += dict.fromkeys(fresh)
+        return found
+
+    def of_folder(self, folder: str, target: Target, seen: set[str]) -> Iterator[Sheet]:
+        """The one that wins first."""
+        if folder in seen:
+            return
+        seen.add(folder)
+        yield from self.of_settings(self._settings(folder), folder, target, None, seen)
+        resources = self._included(folder)[1]
+        is_made = target.manifest.kind == "ConfigMap" or _is_inflated(target)
+        reached = self._reached(folder).get(target.file)
+        for inner in reversed(reached or (resources if is_made else [])):
+            if self._settings(inner).data:
+                yield from self.of_folder(inner, target, seen)
+
+    def of_settings(
+        self, settings: Node, folder: str, target: Target, owner: Applied | None, seen: set[str]
+    ) -> Iterator[Sheet]:
+        """Those of a kustomization, or of an object that has the like, in the reverse of kustomize's order."""
+        if leaves := [*_images(settings, target), *_replicas(settings, target)]:
+            yield Sheet(leaves, owner)
+        patches = self._patches(settings, folder)
+        named = (patch for name in ("", *target.names) for patch in patches.get(name, ()))
+        for patch in sorted(named, key=lambda patch: -patch.order):
+            if _selects(patch.target, target):
+                yield Sheet(_patched(patch.body, target), None if patch.body.file else owner)
+        for component in reversed(_paths(folder, settings.tree.texts("components"))):
+            yield from self.of_folder(component, target, seen)
+        if target.manifest.kind == "ConfigMap":
+            yield from self._generated(settings, folder, target)
+        if _is_inflated(target):
+            for chart in settings.each("helmCharts"):
+                yield from self._chart_values(chart, folder)
+
+    def _patches_in(self, settings: Node, folder: str) -> dict[str, list[_Patch]]:
+        """By the name that each is for, which is empty where a pattern or a selector decides."""
+        found: defaultdict[str, list[_Patch]] = defaultdict(list)
+        for order, entry in enumerate(each for key in _PATCHES for each in settings.each(key)):
+            path = entry.tree.text("path") or ("" if entry.children else entry.text)
+            body = entry.children.get("patch", entry)
+            body = next((self._files.outline(name) for name in _paths(folder, [path]) if path), body)
+            for part in body.objects() or [body]:
+                own = Tree({"kind": part.tree.text("kind"), "name": part.tree.text("metadata", "name")})
+                target = entry.tree.at("target") if entry.tree.has("target") else own
+                name = target.text("name")
+                found[name if re.fullmatch(r"[\w-]+", name) else ""].append(_Patch(order, target, part))
+        return found
+
+    def _generated(self, settings: Node, folder: str, target: Target) -> Iterator[Sheet]:
+        for generator in settings.each("configMapGenerator"):
+            if _is_named(generator.tree.text("name"), target.manifest.name):
+                yield self._files.sheet(generator.at("literals"), "data")
+                for name in _paths(folder, [*generator.tree.texts("envs"), generator.tree.text("env")]):
+                    yield self._files.sheet(self._files.outline(name), "data")
+                for key, _, path in (text.rpartition("=") for text in generator.tree.texts("files")):
+                    for name in _paths(folder, [path]):
+                        is_yaml = name.endswith((".yaml", ".yml", ".json"))
+                        node = self._files.outline(name) if is_yaml else self._files.whole(name)
+                        yield self._files.sheet(node, "data", key or posixpath.basename(name))
+
+    def _chart_values(self, chart: Node, folder: str) -> Iterator[Sheet]:
+        def read(names: list[str]) -> list[Node]:
+            return [self._files.outline(name) for name in reversed(_paths(folder, names))]
+
+        layers = [chart.at("valuesInline"), *read([chart.tree.text("valuesFile")])]
+        layers = layers[::-1] if chart.tree.text("valuesMerge") == "merge" else layers
+        defaults = read([f"charts/{chart.tree.text('name')}/values.yaml"])
+        yield from map(self._files.sheet, [*read(chart.tree.texts("additionalValuesFiles")), *layers, *defaults])
+
+    def copied(self, folders: set[str], target: Target) -> Iterator[Sheet]:
+        """The values that these folders' `replacements` copy, each under the keys of the field that it goes to."""
+        for folder in sorted(folders):
+            for entry in self._settings(folder).each("replacements"):
+                held = [self._files.outline(name).data for name in _paths(folder, [entry.tree.text("path")])]
+                for rule in (each for data in held or [entry.data] for each in Tree(data).each() or [Tree(data)]):
+                    fields = [
+                        field
+                        for to in rule.each("targets")
+                        if _selects(to.at("select"), target)
+                        for field in to.texts("fieldPaths")
+                    ]
+                    sources = list(self._sources(folder, rule.at("source"))) if fields else []
+                    yield Sheet(Leaf(_field(field, target), node) for field in fields for node in sources)
+
+    def _sources(self, folder: str, source: Tree) -> Iterator[Node]:
+        kind, name = source.text("kind"), source.text("name")
+        documents = (each for path in self._reached(folder) for each in self._files.outline(path).objects())
+        manifest = Manifest({"kind": kind, "metadata": {"name": name}})
+        own = next(
+            (d for d in documents if (d.tree.text("kind"), d.tree.text("metadata", "name")) == (kind, name)), None
+        )
+        target = Target(manifest, own or Node(None), own.file if own else "", frozenset([name]))
+        words = _field(source.text("fieldPath") or "metadata.name", target)
+        for sheet in [*self.of_folder(folder, target, set()), self._files.sheet(target.node)]:
+            yield from (leaf.node for leaf in sheet.leaves if leaf.words == words and kind != "Secret")
+
+
+def _paths(folder: str, names: list[str]) -> list[str]:
+    paths = (posixpath.normpath(posixpath.join(folder, name)) for name in names if name and folder)
+    return [path for path in paths if not path.startswith(("..", "/")) and not re.search("[:\n\0]", path)]
+
+
+def _is_inflated(target: Target) -> bool:
+    """An object from a kustomization's chart has no file of its own."""
+    return posixpath.basename(target.file) in ("", *_KUSTOMIZATIONS)
+
+
+def _is_named(written: str, name: str) -> bool:
+    return bool(written) and f"-{written}-" in f"-{name}-"
+
+
+def _selects(selector: Tree, target: Target) -> bool:
+    manifest = target.manifest
+
+    def fits(pattern: str, texts: frozenset[str]) -> bool:
+        with suppress(re.error):
+            return not pattern or pattern in texts or any(re.fullmatch(pattern, text) for text in texts)
+        return False
+
+    terms = f"{selector.text('labelSelector')},{selector.text('annotationSelector')}".replace(" ", "").split(",")
+    tests = filter(None, (re.fullmatch(r"([\w./-]+)(!=|==?)([\w.-]*)", term) for term in terms))
+    return (
+        fits(selector.text("kind"), frozenset([manifest.kind]))
+        and fits(selector.text("name"), target.names)
+        and all((manifest.marks.get(test[1]) == test[3]) != (test[2] == "!=") for test in tests)
+    )
+
+
+def _patched(body: Node, target: Target) -> list[Leaf]:
+    operations = [each for each in body.each() if each.tree.text("op")]
+    if not operations:
+        return leaves_under(body)
+    found = []
+    for operation in (each for each in reversed(operations) if each.tree.text("op") in ("add", "replace")):
+        steps = [step.replace("~1", "/").replace("~0", "~") for step in operation.tree.text("path").split("/")[1:]]
+        keys, value = _named(steps, target), operation.at("value")
+        if steps and re.fullmatch(r"-|\d+", steps[-1]):
+            keys[-1] = value.tree.text("name") or "#0"
+        found += leaves_under(value, *keys)
+    return found
+
+
+def _named(steps: list[str], target: Target) -> list[str]:
+    """With the name of each item in place of its position."""
+    node, keys = target.node, []
+    for step in steps:
+        is_position = isinstance(node.data, list) and step.isdecimal() and int(step) < len(node.children)
+        keys.append(list(node.children)[int(step)] if is_position else step)
+        node = node.at(keys[-1])
+    return keys
+
+
+def _field(path: str, target: Target) -> tuple[str, ...]:
+    return words_of(_named(re.sub(r"\[(?:\w+=)?([^]]*)\]", r"\1", path).split("."), target))
+
+
+def _images(settings: Node, target: Target) -> Iterator[Leaf]:
+    entries = settings.each("images")
+    images = [leaf for leaf in leaves_under(target.node) if leaf.words[-1:] == ("image",)] if entries else []
+    for entry in reversed(entries):
+        name = entry.tree.text("newName") or entry.tree.text("name") or _repository(entry.text)
+        nodes = [entry] if entry.text else [entry.at(key) for key in ("newTag", "digest", "newName")]
+        for image in (image for image in images if _repository(image.node.text) == name or "${" in name):
+            yield from (Leaf(image.words, node) for node in nodes if node.text)
+
+
+def _repository(image: str) -> str:
+    parts = _IMAGE.fullmatch(image)
+    return parts["name"] if parts else ""
+
+
+def _replicas(settings: Node, target: Target) -> Iterator[Leaf]:
+    entries = settings.at("replicas").children
+    counts = (entries[name].at("count") for name in sorted(target.names) if name in entries)
+    yield from (Leaf(("spec", "replicas"), count) for count in counts if count.text)

@@ -1,0 +1,276 @@
+"""Follows a value back from the object that has it to the line that a person would edit.
+
+Of all that fed the object, the value is where both the text and the keys fit best, and among equals in what wins. Where
+that is a placeholder, it is in what fills it. Where that is part of another object, the search goes on from there.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from ...loading.outline import Node
+from ..checkout import Checkout
+from ..found import Applied, Environment, Section
+from .inputs import Inputs
+from .overlays import Overlays
+from .sheets import HOLE, Files, Leaf, Sheet, Words, words_of
+
+_DEEPEST = 20
+_TOPICS = {
+    "image": re.compile(r"image|tag$|digest|^sha$|version$"),
+    "replicas": re.compile(r"replica|^scale$|^instances$"),
+    "host": re.compile(r"host|domain|fqdn"),
+}
+_VARIABLE = re.compile(r"[A-Z][A-Z\d_]+")
+_REFERENCE = re.compile(r"\$\{?([A-Za-z_]\w*)(?![\w.])|(?<!\w)\$?\w*((?:\.\w+)+)|^\{\{\s*([\w.]+)\s*\}\}$")
+
+
+class Wanted(NamedTuple):
+    words: Words
+    text: str | None
+    """None where only the part is known."""
+    part: str
+    """What matters of it, such as an image's tag or the host of a URL."""
+    keys: tuple[str, ...] = ()
+    """Its very path, whose positions tell apart the items of a list that have no names."""
+
+
+class Tracer:
+    """For one environment."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self._inputs = inputs
+        self._trace = lru_cache(maxsize=5_000)(self._traced)
+
+    def value(self, applied: Applied, keys: Iterable[str], text: str, part: str = "") -> Node | None:
+        """`keys` are the last few that it is under, as far as they are known."""
+        return self._start(applied, Wanted(words_of(keys), text, part or text))
+
+    def mention(self, applied: Applied, keys: Iterable[str], part: str) -> Node | None:
+        """For a name that stands in some longer text."""
+        return self._start(applied, Wanted(words_of(keys), None, part))
+
+    def parameter(self, applied: Applied, name: str, value: str) -> Node | None:
+        """What sets it, or else the placeholder that has its default."""
+        sheets, words = self._inputs.sheets(applied), words_of([name])
+        for sheet in sheets:
+            for leaf in sheet.by_word.get("".join(words[-1:]), ()):
+                if leaf.words == words and leaf.node.key == name and _fits(leaf.node.text.replace("\n", ""), value):
+                    return self._source(sheet, leaf, "", 0)
+        default = re.compile(rf"\$\{{{re.escape(name)}:?[-=]")
+        holders = ((sheet, leaf) for sheet in sheets for leaf in sheet.with_holes if default.search(leaf.node.text))
+        return next((self._source(sheet, leaf, "", 0) for sheet, leaf in holders), None)
+
+    def declaration(self, applied: Applied) -> Node | None:
+        """The object in its file, or the entry that a template made it from."""
+        if own := self._inputs.declaration(applied):
+            return own
+        name, sheets = applied.manifest.name, self._inputs.sheets(applied)
+        if section := next((each for each in applied.inputs if isinstance(each, Section)), None):
+            return self._inputs.section(section)
+        named = [(sheet, leaf) for sheet in sheets for leaf in sheet.by_text.get(name, ()) if not sheet.only_by_name]
+        for sheet, leaf in sorted(named, key=lambda pair: (pair[1].words[-1] != "name", len(pair[1].words))):
+            if (node := self._source(sheet, leaf, "", 0)) and node.parent and "templates/" not in node.file:
+                return node.parent
+        entries = (_entry_named(name, leaf.node) for sheet in sheets if not sheet.owner for leaf in sheet.leaves)
+        return next((entry for entry in entries if entry and "templates/" not in entry.file), None)
+
+    def _start(self, applied: Applied, wanted: Wanted) -> Node | None:
+        if not wanted.words:
+            return None
+        sheet = self._inputs.rendered(applied)
+        for _, leaf in self._candidates(applied, [sheet], wanted):
+            if _holds(leaf.node.text, wanted.part):
+                return self._source(sheet, leaf, wanted.part, 0)
+        return None
+
+    def _source(self, sheet: Sheet, leaf: Leaf, part: str, depth: int) -> Node | None:
+        if sheet.owner is None:
+            return leaf.node
+        text = leaf.node.text
+        wanted = Wanted(words_of(leaf.node.keys), text, part if part and _holds(text, part) else text, leaf.node.keys)
+        return self._trace(sheet.owner, wanted, depth + 1) if depth < _DEEPEST else None
+
+    def _traced(self, applied: Applied, wanted: Wanted, depth: int) -> Node | None:
+        sheets = [sheet for sheet in self._inputs.sheets(applied) if not sheet.only_by_name]
+        for sheet, leaf in self._candidates(applied, sheets, wanted):
+            if found := self._filling(applied, sheet, leaf, wanted, {leaf}):
+                return self._source(*found, wanted.part, depth)
+        return None
+
+    def _candidates(self, applied: Applied, sheets: list[Sheet], wanted: Wanted) -> Iterator[tuple[Sheet, Leaf]]:
+        """The best first. Those that only their text speaks for come last, and take a search through all."""
+        context, subject = _Context(applied, wanted.words), wanted.words[-1]
+
+        def ranked(pairs: Iterable[tuple[Sheet, Leaf]]) -> list[tuple[Sheet, Leaf]]:
+            kept = [pair for pair in pairs if not context.is_anothers(pair[1])]
+            return sorted(kept, key=lambda pair: context.rank(pair[1]), reverse=True) if len(kept) > 1 else kept
+
+        def alike(sheet: Sheet) -> list[Leaf]:
+            leaves = [leaf for leaf in sheet.by_word.get(subject, ()) if _gives(leaf, wanted)]
+            return sorted(leaves, key=lambda leaf: leaf.node.keys[-len(wanted.keys) :] != wanted.keys)
+
+        yield from ranked((sheet, leaf) for sheet in sheets for leaf in alike(sheet))
+        topic, is_telling = _topic(wanted.words), _is_telling(wanted.part)
+        if not topic and not is_telling:
+            return
+        others = [
+            (sheet, leaf)
+            for sheet in sheets
+            for leaf in sheet.leaves
+            if (wanted.part.lower() in leaf.node.text.lower() and _holds(leaf.node.text, wanted.part))
+            and leaf.words[-1] != subject
+            and (wanted.text is None or (_is_piece(leaf.node.text, wanted) and not _is_variable(leaf.node)))
+        ]
+        others += [
+            (sheet, leaf)
+            for sheet in sheets
+            for leaf in sheet.with_holes
+            if topic and leaf.words[-1] != subject and _topic(leaf.words) == topic and not _is_variable(leaf.node)
+            if wanted.text is not None and _fits(leaf.node.text, wanted.text)
+        ]
+        yield from ranked(pair for pair in others if topic and _topic(pair[1].words) == topic)
+        yield from ranked(others) if is_telling else ()
+
+    def _filling(
+        self, applied: Applied, sheet: Sheet, leaf: Leaf, wanted: Wanted, passed: set[Leaf]
+    ) -> tuple[Sheet, Leaf] | None:
+        """The leaf itself, or what it names, if that is where the part comes from."""
+        text, whole = leaf.node.text, wanted.text or ""
+        pieces = HOLE.split(text)
+        if text == whole or len(pieces) == 1 or any(_holds(piece, wanted.part) for piece in pieces):
+            return sheet, leaf
+        named = [pair for hole in HOLE.findall(text) for pair in self._named(applied, hole, wanted)]
+        context = _Context(applied, wanted.words)
+        for pair in sorted(named, key=lambda pair: context.kinship(pair[1]), reverse=True):
+            if pair[1] not in passed and not context.is_anothers(pair[1]):
+                passed.add(pair[1])
+                if found := self._filling(applied, *pair, wanted, passed):
+                    return found
+        # What is put together from several is changed where that is done, unless nothing of it is there.
+        is_composed = sum(map(len, re.findall(r"\w+", "".join(pieces)))) >= 3 and _fits(text, whole)
+        return (sheet, leaf) if is_composed or _holds(text, wanted.part) else None
+
+    def _named(self, applied: Applied, hole: str, wanted: Wanted) -> Iterator[tuple[Sheet, Leaf]]:
+        """What a placeholder names, of that which could give the part."""
+        for variable, path, bare in _REFERENCE.findall(hole):
+            words = words_of([variable or path or bare])
+            is_exact = not hole.startswith(("{{", "<<")) or words[:1] == ("values",)
+            if words[:1] == ("values",):
+                scope = () if words[1:2] == ("global",) else words_of(self._inputs.scope(applied))
+                words = (*scope, *words[1:])
+            if not words or (variable and not is_exact):
+                continue
+            for sheet in self._inputs.sheets(applied):
+                for leaf in sheet.by_word.get(words[-1], ()):
+                    is_meant = leaf.words == words if is_exact else leaf.words[-len(words) :] == words != leaf.words
+                    if is_meant and _gives(leaf, wanted, is_named=True):
+                        yield sheet, leaf
+
+
+def tracers_of(environments: Mapping[str, Environment], checkout: Checkout) -> dict[str, Tracer]:
+    files = Files(checkout)
+    overlays = Overlays(files)
+    return {name: Tracer(Inputs(files, overlays, here.objects)) for name, here in environments.items()}
+
+
+class _Context:
+    """Tells which of several values that are alike is meant for an object."""
+
+    def __init__(self, applied: Applied, words: Words) -> None:
+        self._name, self._words = applied.manifest.name, words
+        self._plain = "".join(words_of([self._name]))
+
+    def is_anothers(self, leaf: Leaf) -> bool:
+        """Whether it is in the entry of another, beside one that has this object's name."""
+        node = leaf.node
+        while (parent := node.parent) and node.file:
+            own = parent.children.get(self._name)
+            is_entry = own and own.children and node.children and (parent.parent or isinstance(parent.data, list))
+            if is_entry and own is not node and not set(words_of([node.key])) <= set(self._words):
+                return True
+            node = parent
+        return False
+
+    def kinship(self, leaf: Leaf) -> int:
+        """Its keys that the object or the value's own keys have too, less the items of lists that they lack."""
+        score = sum(self._is_known(word) for word in leaf.words[:-1])
+        node = leaf.node
+        while parent := node.parent:
+            if isinstance(parent.data, list) and node.children and "/" not in node.key:
+                names = words_of([node.key]) or words_of(text for text in node.tree.mapping().values() if text)
+                score += 0 if not names else 1 if any(map(self._is_known, names)) else -1
+            node = parent
+        return score
+
+    def _is_known(self, word: str) -> bool:
+        return word in self._words or (len(word) > 2 and word.removesuffix("s") in self._plain)
+
+    def rank(self, leaf: Leaf) -> tuple[bool, int, int, int]:
+        pairs = list(zip(reversed(leaf.words), reversed(self._words), strict=False))
+        shared = next((count for count, (one, other) in enumerate(pairs) if one != other), len(pairs))
+        is_exact = leaf.words == self._words
+        if is_exact:
+            return True, 0, 0, 0
+        return False, shared, self.kinship(leaf), shared - len(leaf.words)
+
+
+def _entry_named(name: str, node: Node) -> Node | None:
+    return node.parent and (node.parent if node.parent.key == name else _entry_named(name, node.parent))
+
+
+def _holds(text: str, part: str) -> bool:
+    """As a whole, and not as a piece of a longer name or number."""
+    if text == part or not part:
+        return text == part
+    text, part, start = text.lower(), part.lower(), -1
+    while (start := text.find(part, start + 1)) >= 0:
+        before, after = text[max(start - 1, 0) : start], text[start + len(part) :][:2]
+        if not (before.isalnum() or before in ("-", ".")) and not re.match(r"[\w-]|\.\d", after):
+            return True
+    return False
+
+
+def _fits(written: str, text: str) -> bool:
+    """Whether filling in its placeholders can give the text."""
+    first, *rest = HOLE.split(written)
+    if not rest:
+        return written.strip().lower() == text.strip().lower()
+    position = len(first) if text.startswith(first) else -1
+    for piece in rest[:-1]:
+        position = found + len(piece) if position >= 0 and (found := text.find(piece, position)) >= 0 else -1
+    return position >= 0 and text[position:].endswith(rest[-1])
+
+
+def _is_piece(written: str, wanted: Wanted) -> bool:
+    """Whether it is all of the value, or all that matters of it."""
+    whole = wanted.text or ""
+    return _fits(written, whole) or (wanted.part != whole and (written in whole or "\n" in whole))
+
+
+def _gives(leaf: Leaf, wanted: Wanted, *, is_named: bool = False) -> bool:
+    text = leaf.node.text
+    if wanted.text is None:
+        return _holds(text, wanted.part)
+    if wanted.part != wanted.text and _holds(text, wanted.part):
+        return True
+    return _fits(text, wanted.text) or (is_named and _fits(text, wanted.part))
+
+
+def _is_variable(node: Node) -> bool:
+    """One variable is no source of another, though their values may be the same."""
+    named = node.parent if node.key == "value" and node.parent else node
+    return bool(_VARIABLE.fullmatch(named.key))
+
+
+def _is_telling(text: str) -> bool:
+    """Whether it is unlikely to be written anywhere by chance."""
+    return len(text) >= 8 and bool(re.search(r"[a-zA-Z]", text) and re.search(r"[./:\d]", text))
+
+
+@lru_cache(maxsize=5_000)
+def _topic(words: Words) -> str:
+    last = words[-3:-2] + words[-1:] if words[-1] == "name" else words[-1:]
+    last += words[-2:-1] if words[-1] in ("name", "repository") else ()
+    return next((topic for topic, pattern in _TOPICS.items() if any(map(pattern.search, last))), "")

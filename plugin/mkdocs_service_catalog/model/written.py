@@ -1,0 +1,51 @@
+"""Where each fact was written."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pydantic import Field
+
+from .fields import ByName, Text
+from .kubernetes import Scoped
+
+
+class Written(Scoped):
+    """The facts of a service that one file holds."""
+
+    file: Text = ""
+    """From the top of the repository. Absent for facts whose place is not known."""
+    under: Text = ""
+    """The start that the paths of all its keys share."""
+    keys: ByName[str] = Field(default_factory=dict)
+    """Fact to the path of its key, such as `variable DB_HOST` to `env.DB_HOST.value`."""
+
+
+class Spot(NamedTuple):
+    """A key in a file. With no file, the place is not known."""
+
+    file: str = ""
+    key: str = ""
+
+
+def fact_name(what: str, name: str = "", holder: str = "") -> str:
+    """`holder` is a workload or a container, and is stored only for one that differs from the first."""
+    return " ".join(filter(None, (what, name, holder and f"in {holder}")))
+
+
+def holder_name(kind: str, name: str) -> str:
+    return f"{kind}/{name}".strip("/")
+
+
+class Spots:
+    """Those of one service in one environment."""
+
+    def __init__(self, records: Iterable[Written], environment: str) -> None:
+        self._spots = {
+            fact: Spot(record.file, ".".join(filter(None, (record.under, key))))
+            for record in reversed(list(records))
+            if record.is_in(environment)
+            for fact, key in record.keys.items()
+        }
+
+    def of(self, what: str, name: str = "", holder: str = "") -> Spot:
+        return self._spots.get(fact_name(what, name, holder)) or self._spots.get(fact_name(what, name), Spot())
