@@ -81,16 +81,35 @@ RULES = {"groups": [{"name": "g", "rules": [{"alert": "StockLow", "expr": "up ==
         ([*app("stock"), manifest("PrometheusRule", "r", RULES, "monitoring.coreos.com/v1")], []),
         ([*app("stock"), manifest("ConfigMap", "board", labels={"grafana_dashboard": "1"})], []),
         (app("stock", labels={"cost": "a"}, pod={"cost": "a"}, annotations={"description": "Counts"}), []),
+        ([*app("stock"), manifest("Role", "reader", api="rbac.authorization.k8s.io/v1")], []),
         (app("stock", pod={"side": "b"}), ["till"]),
         (app("stock", args=["--fast"], labels={"cost": "a"}), ["till"]),
     ],
-    ids=["alert", "dashboard", "label and description", "selected label", "argument"],
+    ids=["alert", "dashboard", "label and description", "new role", "selected label", "argument"],
 )
 def test_only_what_can_stop_a_service_has_a_reach(shop, objects, reach):
     flux(shop, "stock", "till")
     write(shop, "stock/app.yaml", objects)
     found = diff(shop)
     assert (list(found["changed"]), found["affected_runtime"]) == (["stock"], reach)
+
+
+def test_objects_that_a_variable_explains_are_not_listed_again(shop):
+    write(shop, "stock/app.yaml", [*app("stock", env={"LEVEL": "info"}), *app("count", env={"LEVEL": "info"})])
+    flux(shop, "stock")
+    write(shop, "stock/app.yaml", [*app("stock", env={"LEVEL": "warn"}), *app("count", env={"LEVEL": "warn"})])
+    assert diff(shop)["changed"] == {"stock": ["variable LEVEL of count/count, stock/stock: info → warn"]}
+
+
+def test_impact_denies_only_what_it_knows(project):
+    project.catalog({"till": {}, "door": {}})
+    assert "Cannot start without till: nothing\n" in project.run("impact", "till").out
+    project.catalog({"till": {}, "door": {"not_inspected": "No helm."}})
+    assert "without till: nothing known; door is known only in part" in project.run("impact", "till").out
+
+
+def test_an_owner_in_other_letters_is_no_change(project):
+    assert compare(project, ({"a": {"owner": "Pay"}}, {}), ({"a": {"owner": "pay"}}, {}))["changed"] == {}
 
 
 def test_a_moved_file_is_no_change(shop):

@@ -7,6 +7,7 @@ from ..checks.subject import Subject
 from ..diagnostics import counted
 from ..graph.edges import Edges, Reached
 from ..kubernetes.reconciling import reconciled_by
+from ..model.knowledge import Hidden, known_in_part, partly_known
 from ..model.platform import Platform
 
 _DEEPEST_INDENT = 24
@@ -51,11 +52,15 @@ def impact_lines(slug: str, subject: Subject) -> Iterator[str]:
         found = "" if edge not in graph.found else "written and found" if edge in graph.written else "found"
         return described(link.node, link.places, found, "only from outside" * graph.is_entrance(*edge))
 
-    for heading, edges, text in (
-        ("Cannot start without", graph.downstream, waiting),
-        ("Breaks at run time without", graph.used_by, using),
+    def nothing(hides: Hidden) -> str:
+        doubt = known_in_part(service for service in partly_known(platform, hides) if service.slug != slug)
+        return f"nothing known; {doubt}" if doubt else "nothing"
+
+    for heading, edges, text, hides in (
+        ("Cannot start without", graph.downstream, waiting, Hidden.SERVICES),
+        ("Breaks at run time without", graph.used_by, using, Hidden.ADDRESSES),
     ):
-        yield f"{heading} {slug}: {counted(edges.count(slug), 'service') if edges.count(slug) else 'nothing'}"
+        yield f"{heading} {slug}: {counted(edges.count(slug), 'service') if edges.count(slug) else nothing(hides)}"
         yield from _tree(slug, edges, text)
         told |= edges.beyond([slug])
         yield ""
@@ -95,9 +100,10 @@ def _tree(root: str, edges: Edges, text: Callable[[Reached], str]) -> Iterator[s
 def owners_of(slugs: Iterable[str], *platforms: Platform) -> list[tuple[str, list[str], list[str]]]:
     """Each owner with their contacts and services, from the first platform that has the service. Nobody is last."""
     services = defaultdict(list)
+    spellings: dict[str, str] = {}
     for slug in sorted(set(slugs)):
         service = next(platform.services[slug] for platform in platforms if slug in platform.services)
-        services[service.owner].append(service)
+        services[spellings.setdefault(service.owner.casefold(), service.owner)].append(service)
     return [
         (owner, sorted({s.contact for s in owned if s.contact}), [s.slug for s in owned])
         for owner, owned in sorted(services.items(), key=lambda pair: (not pair[0], pair[0]))

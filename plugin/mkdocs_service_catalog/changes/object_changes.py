@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from ..kubernetes.comparison import WATCHING_KINDS, Blank, Side, content_of, records, routing
+from ..kubernetes.comparison import WATCHING_KINDS, Blank, Running, Side, content_of, records, routing
 from ..model.knowledge import Hidden, gap_in
 from ..model.options import Fingerprint
 from ..model.platform import Service
@@ -10,6 +10,7 @@ from .change import Change, by_environment, listing, members
 from .pair import Pair, Scope
 
 _MOST_OBJECTS = 20
+_GRANTING_KINDS = ("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "ServiceAccount")
 
 
 def object_changes(pair: Pair) -> Iterator[Change]:
@@ -69,17 +70,30 @@ def manifest_changes(pair: Pair, *, is_explained: bool) -> list[Change]:
         objects = _differing(before, after)
         if is_explained and len(objects) == 1:
             return
-        told = {
-            (key.kind, key.name)
-            for key in old.workloads | new.workloads
-            if content_of(old.workloads.get(key)) != content_of(new.workloads.get(key))
-        }
-        rest = [key for key in objects if (key.partition("/")[0], key.rpartition("/")[2]) not in told]
-        is_harmless = not any(_can_stop(key, prints) for key in _without_deployer(objects, new))
+        told = _told(pair, name) if objects else set()
+        made = _without_deployer(objects, new)
+        rest = [key for key in made if (key.partition("/")[0], key.rpartition("/")[2]) not in told]
+        is_harmless = not any(_can_stop(key, prints, is_new=key not in before) for key in made)
         for change in _objects("its manifests changed: ", rest if is_explained else objects, before, after):
             yield change.harmless(is_harmless)
 
     return by_environment(pair.inspected, changes_in, always=pair.is_partial)
+
+
+def _told(pair: Pair, environment: str) -> set[tuple[str, str]]:
+    """The kind and name of each workload that another sentence is about."""
+    old, new = pair.sides(environment)
+    running = Running((old, new))
+    told = {
+        (key.kind, key.name)
+        for key in old.workloads | new.workloads
+        if content_of(old.workloads.get(key)) != content_of(new.workloads.get(key))
+    }
+    for found in running.variables():
+        for holder in found.holders:
+            if found.differs or pair.differs_in_private(environment, holder, found.name):
+                told.update(running.objects_named(holder.partition("/")[0]))
+    return told
 
 
 def _without_deployer(objects: list[str], side: Side) -> list[str]:
@@ -89,8 +103,10 @@ def _without_deployer(objects: list[str], side: Side) -> list[str]:
     return [key for key in objects if key not in deployers and is_whole] or objects
 
 
-def _can_stop(key: str, prints: Sequence[Fingerprint]) -> bool:
+def _can_stop(key: str, prints: Sequence[Fingerprint], *, is_new: bool) -> bool:
     """Without a repeated import, only its kind can tell."""
+    if is_new and key.partition("/")[0] in _GRANTING_KINDS:
+        return False
     if any(key in taken.objects for taken in prints):
         return len({taken.objects.get(key, "").partition(" ")[2] for taken in prints}) > 1
     return key.partition("/")[0] not in WATCHING_KINDS

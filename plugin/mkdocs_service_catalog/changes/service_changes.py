@@ -25,7 +25,7 @@ _TOLD_APART = {
     *_DEPLOYED_FACTS,
     *"intro description contact tier aliases not_uses operations slug lifecycle part_of not_inspected alerts".split(),
     *"enabled suspended wait depends_on downstream health_checks dev prod environments prune crds resources".split(),
-    *"operator routing workloads variables offers needs caveats digests alert_rules".split(),
+    *"operator routing workloads variables offers needs caveats digests alert_rules written".split(),
 }
 """The fields that have a sentence of their own, or that follow from those. Any other is reported as edited."""
 
@@ -153,8 +153,10 @@ def _environments(pair: Pair) -> Iterator[Change]:
 
 def _descriptions(pair: Pair) -> Iterator[Change]:
     old, new = pair.old, pair.new
-    for key in ("name", "layer", "owner"):
+    for key in ("name", "layer"):
         yield from if_changed(key, getattr(old, key) or None, getattr(new, key) or None)
+    if old.owner.casefold() != new.owner.casefold():
+        yield transition("owner", old.owner or None, new.owner or None)
     for key in ("contact", "tier"):
         yield from if_changed(key, getattr(old.insights, key) or None, getattr(new.insights, key) or None)
     yield from members("uses", (use.service for use in old.uses), (use.service for use in new.uses))

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..model.catalog import Facts
 from ..model.fields import Record
+from ..model.kubernetes import Scoped
 from ..model.placing import is_unseen
 from ..model.platform import Service
 from ..model.secrets import MASK
@@ -26,7 +27,7 @@ WATCHING_KINDS = frozenset(
     "GrafanaDashboard GrafanaFolder GrafanaAlertRuleGroup PrometheusServiceLevel ServiceLevelObjective SLO".split()
 )
 """Objects that watch a service, and cannot stop it."""
-_WHERE_WRITTEN = frozenset({"environments", "file", "files"})
+_WHERE_WRITTEN = frozenset({"environments", "file", "key"})
 
 
 class Blank(Enum):
@@ -190,7 +191,7 @@ class Running:
         return found
 
     def _holder(self, key: Identity, container: str) -> tuple[str, ...]:
-        has_several = any(len(workload.containers) > 1 for workload in self._lines[key] if workload)
+        has_several = len(_keys(containers_of(workload) for workload in self._lines[key] if workload)) > 1
         return ("/".join(filter(None, (key.name or key.kind, container if has_several else ""))),)
 
     def _containers_of(self, index: int) -> dict[str, str]:
@@ -212,7 +213,7 @@ class Running:
 
 
 def _by_role(lines: dict[Identity, list[Workload | None]]) -> dict[Identity, list[Workload | None]]:
-    """Joins lines of one kind where each side has just one of them, and the names are the same but for an affix."""
+    """Joins lines that share their kind, main container and a word of the name, where each side has just one."""
     joined: dict[Identity, list[Workload | None]] = {key: line for key, line in lines.items() if all(line)}
     roles: dict[tuple[str, ...], list[Identity]] = {}
     for key, line in lines.items():
@@ -291,7 +292,9 @@ def parameters(side: Side) -> dict[str, Value]:
 def content_of(value: Any) -> Any:
     """A record as plain data, without what changes when a file moves or another environment does."""
     if isinstance(value, Record):
-        return {key: content_of(item) for key, item in value if key not in _WHERE_WRITTEN}
+        # Elsewhere, as in a selector, a `key` is content.
+        omitted = _WHERE_WRITTEN if isinstance(value, Scoped) else ()
+        return {key: content_of(item) for key, item in value if key not in omitted}
     return [content_of(item) for item in value] if isinstance(value, list) else value
 
 

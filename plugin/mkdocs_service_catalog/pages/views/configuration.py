@@ -19,6 +19,7 @@ _NOT_COMPARED = "Not compared"
 _MOST_ROWS = 300
 _MOST_LINES = 12
 _LONGEST_TEXT = 400
+_LONGEST_REGISTRY = 30
 _STATED = {key: key.replace("_", " ").capitalize() for key in BY_ENVIRONMENT} | {
     "depends_on": "Waits for",
     "wait": "Waits for all that it applies",
@@ -201,9 +202,18 @@ class _Applied:
 
     def _images(self) -> Iterator[tuple[str, Contrast]]:
         for found in self._running.images():
-            is_tag = not any(container_of(value).image for value in found.values)
-            values = tuple(v if isinstance(v, Blank) else Value(v.text.removeprefix(":"), False) for v in found.values)
-            yield self._of("Image tag" if is_tag else "Image", found._replace(values=values))
+            containers = [container_of(value) for value in found.values if isinstance(value, Value)]
+            is_tag = not any(container.image for container in containers)
+            # A long registry that all share would bury the tag.
+            start = containers[0].repository.rpartition("/")[0]
+            is_shared = len(start) > _LONGEST_REGISTRY and all(c.image.startswith(f"{start}/") for c in containers)
+            values = tuple(
+                v
+                if isinstance(v, Blank)
+                else Value(f"…{v.text[len(start) :]}" if is_shared else v.text.lstrip(":"), False)
+                for v in found.values
+            )
+            yield self._of("Image tag" if is_tag else "Image", _presence(found._replace(values=values), ""))
 
     def _workloads(self) -> Iterator[tuple[str, Contrast]]:
         for found in self._running.arrivals():
@@ -215,7 +225,8 @@ class _Applied:
             if found.label in LISTS:
                 lists.setdefault((found.label, found.holders), []).append(found)
             else:
-                yield self._of(_ASPECTS[found.label].format(found.name) if found.name else found.label, found)
+                name = "CPU" if found.name == "cpu" else found.name
+                yield self._of(_ASPECTS[found.label].format(name) if name else found.label, found)
         for (label, _), each in lists.items():
             yield self._of(f"{label} that differ", _joined(each))
 
