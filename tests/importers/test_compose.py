@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -164,3 +165,71 @@ def test_files_that_were_never_added_to_git_are_not_read(project):
 def test_a_variable_that_never_closes_is_refused(compose):
     result = compose.attempt({"compose.yaml": "services:\n  web:\n    image: web:${TAG\n"})
     assert "compose.yaml:3: error syntax" in result.err
+
+
+def test_the_commands_reach_the_project_that_env_names(compose, need):
+    files = {
+        ".env": "COMPOSE_FILE=deploy/compose.yaml\nTAG=2\nCOMPOSE_PROJECT_NAME=shop\n",
+        "deploy/.env": "TAG=1\nIMAGE=web\n",
+        "deploy/compose.yaml": "name: other\nservices: {web: {image: '${IMAGE}:${TAG}'}}",
+    }
+    assert images(compose.run(files, prod=".")["web"]) == ["web:2"]
+    compose.project.build("--strict")
+    flags = re.search(r"docker compose (.*?) ps --all", text_of(compose.project.page("services/web")))[1].split()
+    command = [need("docker-compose"), *flags, "config", "--format=json"]
+    theirs = json.loads(subprocess.check_output(command, cwd=compose.folder, env={"PATH": os.defpath}))
+    assert (theirs["name"], theirs["services"]["web"]["image"]) == ("shop", "web:2")
+    assert compose.project.run("import", "auto", "repo", "-o", compose.catalog.name).status == 0
+    assert images(json.loads(compose.catalog.read_text())["services"]["web"]) == ["web:2"]
+
+
+def test_of_two_usual_names_compose_takes_yml(compose):
+    files = {f"docker-compose.{end}": {"services": {"web": {"image": end}}} for end in ("yaml", "yml")}
+    assert images(compose.run(files, prod=".")["web"]) == ["yml"]
+
+
+@pytest.mark.parametrize(("folder", "image"), [("My.Shop", "myshop"), (".", "${COMPOSE_PROJECT_NAME}")])
+def test_a_project_is_named_after_its_folder_which_for_the_top_is_unknown(compose, folder, image):
+    files = {f"{folder}/compose.yaml": {"services": {"web": {"image": "${COMPOSE_PROJECT_NAME:-app}"}}}}
+    assert images(compose.run(files, prod=folder)["web"]) == [image]
+
+
+def test_a_container_is_also_reached_by_its_numbered_name(compose):
+    services = {"web": {"image": "a", "environment": {"DB_HOST": "shop-db-1"}}, "db": {"image": "b"}}
+    compose.run({"shop/compose.yaml": {"services": services}}, prod="shop")
+    assert compose.edges == {("web", "db")}
+
+
+def test_a_profile_on_the_command_line_replaces_those_of_env(compose):
+    services = {name: {"image": "a", "profiles": [name]} for name in "ab"}
+    entries = compose.run({"compose.yaml": {"services": services}, ".env": "COMPOSE_PROFILES=a"}, "--profile=b")
+    assert [slug for slug, entry in entries.items() if entry.get("enabled", True)] == ["b"]
+
+
+def test_a_swarms_labels_give_hostnames_and_owners(compose):
+    labels = ["traefik.http.routers.blog.rule=Host(`blog.example.org`)", "com.example.team=press"]
+    entry = compose.run({"compose.yaml": {"services": {"blog": {"image": "a", "deploy": {"labels": labels}}}}})["blog"]
+    assert entry["owner"] == "press"
+    assert "blog.example.org" in json.dumps(entry["routing"])
+
+
+def test_what_is_not_followed_is_said(compose):
+    web = {
+        "image": "web:${TAG:-1}",
+        "extra_hosts": ["db:192.0.2.1"],
+        "label_file": "gone.labels",
+        "ports": ["10000-20000:10000-20000/udp"],
+        "depends_on": {"db": {"condition": "service_started", "required": False}},
+    }
+    entry = compose.run({"compose.yaml": {"services": {"web": web, "db": {"image": "b"}}}, ".env.example": ""})["web"]
+    said = " ".join(caveat["text"] for caveat in entry["caveats"])
+    assert all(word in said for word in ("`TAG`", "`extra_hosts`", "`gone.labels` is not in Git", "starts without it"))
+    assert "depends_on" not in entry
+    assert entry["workloads"][0]["containers"][0]["ports"] == ["10000-20000/UDP (published on 10000-20000)"]
+
+
+@pytest.mark.parametrize("text", ["${}", "${A/b/c}", "${A:1}"])
+def test_a_variable_that_compose_refuses_is_refused(compose, text):
+    files = {"compose.yaml": f"services:\n  web:\n    environment: {{A: '{text}'}}\n"}
+    assert "compose.yaml:3: error syntax" in compose.attempt(files).err
+    assert ".env:2: error syntax" in compose.attempt({".env": f"A=1\nB={text}\n"}).err

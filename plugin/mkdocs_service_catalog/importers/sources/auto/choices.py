@@ -69,13 +69,15 @@ def _flux(survey: Survey, request: Request) -> Iterator[Choice]:
 
 def _compose(survey: Survey, request: Request) -> Iterator[Choice]:
     folders = {posixpath.dirname(name) or "." for name in survey.texts if posixpath.basename(name) in FILE_NAMES}
-    folders = {"."} if "." in folders else set(survey.main(folders))
+    folders = {"."} if "." in folders or files_in(survey.root, survey.checkout) else set(survey.main(folders))
     defaults = {
         folder: [file.relative_to(survey.root).as_posix() for file in files]
         for folder in sorted(folders)
         if (files := files_in(survey.root / folder, survey.checkout))
     }
-    entries = {name: [",".join(defaults[f]) for f in listed] for name, listed in stages_of(defaults).items()}
+    # Where a folder's `.env` names files elsewhere, those alone would be read without it.
+    named = {f: ",".join(files) if (posixpath.dirname(files[0]) or ".") == f else f for f, files in defaults.items()}
+    entries = {name: [named[folder] for folder in listed] for name, listed in stages_of(defaults).items()}
     for base, *_ in defaults.values() if len(defaults) == 1 else ():
         pattern = re.escape(base.rpartition(".")[0]) + r"[-._]([\w-]+)\.ya?ml"
         for found in (m for m in map(re.compile(pattern).fullmatch, survey.texts) if m and is_stage(m[1])):

@@ -15,6 +15,7 @@ from ...request import Request
 from ...stitch import stitch
 from ..folders import path_in
 from ..misfits import misfit
+from .caveats import caveats_of, is_optional
 from .files import files_in
 from .objects import Objects
 from .project import Project
@@ -43,7 +44,7 @@ def import_compose(request: Request) -> Imported:
                 if not is_on:
                     idle[origin, name] = found
                     continue
-                found.facts["layer"] = found.facts["layer"] or stack.name * (len(here) > 1)
+                found.facts["layer"] = found.facts["layer"] or (stack.name if len(here) > 1 else "")
                 environment.services[origin] = found
                 environment.objects += found.applied
             environment.objects += objects.files.values()
@@ -66,12 +67,15 @@ def _stack(text: str, checkout: Checkout, request: Request) -> _Stack:
     files = [file for path in paths for file in (files_in(path, checkout) if path.is_dir() else [path])]
     if ignored := [file.name for file in files if not checkout.edge.holds(file)]:
         raise Refusal(f"Git ignores {ignored[0]}, so no other clone could repeat this import.")
-    project = Project(files, checkout) if files else None
+    project = Project(files, paths[0] if paths[0].is_dir() else files[0].parent, checkout) if files else None
     if not project or not project.services:
         raise misfit(request, f"{text} holds no Compose service.")
     # The name of the top folder differs from clone to clone.
     name = project.name or files[0].parent.relative_to(checkout.root).name
-    return _Stack(project, [file.relative_to(checkout.root).as_posix() for file in files], name)
+    # With `-f`, Compose reads only the `.env` beside the first file. Of those that it is told of, the last wins.
+    is_missed = any(file.parent != project.folder for file in project.own_env_files)
+    named = [*reversed(project.own_env_files), *files] if is_missed else files
+    return _Stack(project, [file.relative_to(checkout.root).as_posix() for file in named], name)
 
 
 def _services(
@@ -79,34 +83,26 @@ def _services(
 ) -> Iterator[tuple[Origin, Found, bool]]:
     """Each with whether its profile, if it has one, is on."""
     settings = {name: Tree(defined.settings) for name, defined in stack.project.services.items()}
-    active = {*request.profiles, *stack.project.variables.get("COMPOSE_PROFILES", "").replace(" ", "").split(",")}
-    on = {name for name, each in settings.items() if "*" in active or active & {*(each.texts("profiles") or active)}}
+    active = set(request.profiles or stack.project.variables.get("COMPOSE_PROFILES", "").replace(" ", "").split(","))
     links = [link.partition(":") for service in settings.values() for link in service.texts("links")]
 
     def origin_of(name: str) -> Origin:
-        return Origin("Compose", stack.name * (name in twice), name)
+        return Origin("Compose", stack.name if name in twice else "", name)
 
     for name, defined in stack.project.services.items():
         service = settings[name]
         applied = objects.of(name, defined, [alias for target, _, alias in links if target == name])
+        labels = _by_last_word(applied[0].manifest.mapping("metadata", "labels"))
         facts = {
-            **{
-                key: labelled(key, [_by_last_word(service.mapping("labels"))])
-                for key in ("description", "layer", "owner")
-            },
+            **{key: labelled(key, [labels]) for key in ("description", "layer", "owner")},
             "type": "Compose service",
             "source": applied[0].path_in(request.path.resolve()),
             "compose_files": stack.files,
         }
-        caveats = list(defined.caveats)
-        if context := service.text("build", "context"):
-            caveats.append(
-                "Compose builds its image from " + ("the top folder." if context == "." else f"`{context}`.")
-            )
-        if profiles := service.texts("profiles"):
-            caveats.append(f"It starts only with the profile `{'` or `'.join(profiles)}`.")
-        waits = [origin_of(other) for other in _upstreams(service) if other in on or _is_required(service, other)]
-        yield origin_of(name), Found(facts, applied, waits, caveats=caveats), name in on
+        waits = [origin_of(other) for other in _upstreams(service) if not is_optional(service, other)]
+        found = Found(facts, applied, waits, caveats=list(caveats_of(defined, stack.project)), declared=applied[0])
+        profiles = service.texts("profiles")
+        yield origin_of(name), found, not profiles or not active.isdisjoint(["*", *profiles])
 
 
 def _by_last_word(labels: dict[str, str]) -> dict[str, str]:
@@ -115,11 +111,7 @@ def _by_last_word(labels: dict[str, str]) -> dict[str, str]:
 
 
 def _upstreams(service: Tree) -> list[str]:
-    shared = (service.text(key) for key in ("network_mode", "ipc", "pid"))
+    shared = (service.text(key) for key in ("network_mode", "ipc", "pid", "uts", "cgroup"))
     named = [text.partition(":")[0] for text in service.texts("links") + service.texts("volumes_from")]
     named += (text.removeprefix("service:") for text in shared if text.startswith("service:"))
     return [*service.mapping("depends_on"), *(name for name in named if name != "container")]
-
-
-def _is_required(service: Tree, upstream: str) -> bool:
-    return service.text("depends_on", upstream, "required").lower() != "false"

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from ....diagnostics import InputError, Location, finding
 from ...checkout import Checkout
-from .variables import env_file
+from .env_files import env_file
 
-FILE_NAMES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
+FILE_NAMES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")
+_OVERRIDES = [f"{stem}.override.{end}" for stem in ("compose", "docker-compose") for end in ("yml", "yaml")]
 
 
 def is_shared(file: Path, base: Path, checkout: Checkout) -> bool:
@@ -25,6 +26,6 @@ def files_in(folder: Path, checkout: Checkout) -> list[Path]:
         line = max(number for number, text in enumerate(lines, 1) if b"COMPOSE_FILE" in text)
         message = f"COMPOSE_FILE names {missing[0]}, which does not exist."
         raise InputError(finding("unreadable-file", Location(folder / ".env", line), message))
-    overrides = [base.with_suffix(f".override{end}") for end in (".yaml", ".yml")] if base else []
-    usual = [base, *filter(Path.is_file, overrides)][:2] if base else []
+    overrides = [folder / name for name in _OVERRIDES if base and is_shared(folder / name, base, checkout)]
+    usual = [base, *overrides[:1]] if base else []
     return [file for file in listed or usual if is_shared(file, base or file, checkout)]

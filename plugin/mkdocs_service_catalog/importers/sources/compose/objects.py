@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ....model.tree import Tree
 from ...extract.pods import CONTAINER
-from ...found import Applied
+from ...found import Applied, feed
 from ...manifest import Manifest
+from .env_files import env_file, raw_env_file
 from .project import Defined, Project
-from .variables import env_file
+from .variables import PROJECT_NAME
 
 _SETTINGS_FILE = re.compile(r".*\.(?:conf|cfg|ini|toml|ya?ml|json|properties|template)|(?:.*/)?Caddyfile")
 _LARGEST_FILE = 100_000
@@ -30,27 +32,31 @@ class Objects:
 
     def of(self, name: str, defined: Defined, aliases: list[str]) -> list[Applied]:
         service, file = Tree(defined.settings), defined.file
-        held = [path for path in service.texts("env_file") if self._hold(path, defined, is_variables=True)]
-        defined.caveats += [
-            f"Its file of variables `{p}` is not in Git." for p in service.texts("env_file") if p not in held
-        ]
+        inline = self._environment(defined)
+        held = list(self._env_files(name, defined, inline))
         volumes = list(self._volumes(service, defined))
-        container = _container(name, service, defined) | {
+        container = _container(name, service, inline) | {
             "envFrom": [{"configMapRef": {"name": path}} for path in held],
             "volumeMounts": [{"name": volume["name"], "mountPath": volume["name"]} for volume in volumes],
         }
-        secrets = [each.text() or each.text("source") for each in service.each("secrets")]
-        pod = {"containers": [container], "volumes": volumes, "secrets": secrets}
+        pod = {"containers": [container], "volumes": volumes, "secrets": list(service.mapping("secrets").values())}
         spec = {
             "replicas": service.text("deploy", "replicas") or service.text("scale"),
             "template": {"metadata": {"labels": {"service": name}}, "spec": pod},
             "written": defined.settings,
         }
-        labels = service.mapping("deploy", "labels") | service.mapping("labels")
+        label_files = self._in_git(defined, "label_file", "labels")
+        labels: dict[str, str] = {}
+        for path in label_files:
+            labels |= env_file(self._root / path, labels)
+        labels = service.mapping("deploy", "labels") | labels | service.mapping("labels")
         head = self._made(CONTAINER, name, file, spec=spec, labels=labels)
         head.variables.update(defined.used)
+        feed([head], *defined.sections, *(self._root / path for path in label_files), *self._project.env_files)
         names = [name, service.text("container_name"), service.text("hostname"), *aliases]
         names += (alias for key in service.mapping("networks") for alias in service.texts("networks", key, "aliases"))
+        if not service.text("container_name"):
+            names += (each for each, owner in self._numbered if owner == name)
         selecting = {"selector": {"service": name}}
         return [
             head,
@@ -62,30 +68,62 @@ class Objects:
             kind, source = (service.text("volumes", target, key) for key in ("type", "source"))
             if source:
                 yield {"name": target, kind: {"name": source}}
-            if kind == "bind" and _SETTINGS_FILE.fullmatch(source) and self._hold(source, defined, is_variables=False):
+            if kind == "bind" and _SETTINGS_FILE.fullmatch(source) and self._hold(source, defined):
                 yield {"name": "", "configMap": {"name": source}}
 
-    def _hold(self, path: str, defined: Defined, *, is_variables: bool) -> bool:
+    @cached_property
+    def _numbered(self) -> list[tuple[str, str]]:
+        """Each container also goes by `project-service-1`. These are the ones that are named, with their services."""
+        project = self._project
+        texts = [*project.variables.values(), *(str(each.settings) for each in project.services.values())]
+        pattern = rf"\b({re.escape(project.variables[PROJECT_NAME])}-([\w.-]+)-\d+)\b"
+        return sorted(set(re.findall(pattern, " ".join(texts))))
+
+    def _in_git(self, defined: Defined, key: str, what: str) -> list[str]:
+        paths = Tree(defined.settings).mapping(key)
+        held = [path for path in paths if self._project.is_shared(self._root / path)]
+        defined.caveats += (f"Its file of {what} `{path}` is not in Git." for path in paths if path not in held)
+        return held
+
+    def _environment(self, defined: Defined) -> dict[str, str | None]:
+        written = Tree(defined.settings).at("environment")
+        return {
+            name: self._project.variables.get(name) if written.get(name) is None else value
+            for name, value in written.mapping().items()
+        }
+
+    def _env_files(self, service: str, defined: Defined, inline: dict[str, str | None]) -> Iterator[str]:
+        """The names of what stands for them. A file may name the service's own variables, and so read differently.
+
+        Compose reads them last of all, so they do not see the variables of an included project.
+        """
+        outer = {name: value for name, value in inline.items() if value is not None} | self._project.variables
+        earlier: dict[str, str] = {}
+        for path in self._in_git(defined, "env_file", "variables"):
+            file, is_raw = self._root / path, defined.settings["env_file"][path] == "raw"
+            data = raw_env_file(file, outer) if is_raw else env_file(file, outer, earlier)
+            earlier |= data
+            is_other = path in self.files and self.files[path].manifest.mapping("data") != data
+            name = f"{path} ({service})" if is_other else path
+            self.files.setdefault(name, self._made("ConfigMap", name, file, data=data, noun="the file"))
+            yield name
+
+    def _hold(self, path: str, defined: Defined) -> bool:
         file = self._root / path
         if path not in self.files and self._project.is_shared(file):
-            if not is_variables and file.stat().st_size >= _LARGEST_FILE:
+            if file.stat().st_size >= _LARGEST_FILE:
                 defined.caveats.append(f"Its file `{path}` is too large to be searched for addresses.")
                 return False
-            data = (
-                env_file(file, defined.variables) if is_variables else {file.name: file.read_text("utf-8", "replace")}
-            )
+            data = {file.name: file.read_text("utf-8", "replace")}
             self.files[path] = self._made("ConfigMap", path, file, data=data, noun="the file")
         return path in self.files
 
 
-def _container(name: str, service: Tree, defined: Defined) -> dict[str, Any]:
-    variables = []
-    for key in service.mapping("environment"):
-        value = service.get("environment", key)
-        value = defined.variables.get(key) if value is None else value
-        unset = {"valueFrom": {"given": "the shell that runs Compose"}}
-        variables.append({"name": key} | (unset if value is None else {"value": value}))
+def _container(name: str, service: Tree, inline: dict[str, str | None]) -> dict[str, Any]:
+    unset = {"valueFrom": {"given": "the shell that runs Compose"}}
+    variables = [{"name": key} | (unset if value is None else {"value": value}) for key, value in inline.items()]
     test = service.texts("healthcheck", "test")[1:] or service.text("healthcheck", "test").split()
+    reserved = {"memory": service.text("mem_reservation")}
     limits = {"cpus": service.text("cpus"), "memory": service.text("mem_limit")}
     return {
         "name": name,
@@ -93,21 +131,22 @@ def _container(name: str, service: Tree, defined: Defined) -> dict[str, Any]:
         "env": variables,
         "command": service.get("entrypoint"),
         "args": service.get("command"),
-        "ports": [_port(each) for each in service.each("ports") + service.each("expose")],
-        "healthProbe": {"exec": {"command": test * (not service.flag("healthcheck", "disable"))}},
+        "ports": list(_ports(service)),
+        "healthProbe": {"exec": {"command": [] if service.flag("healthcheck", "disable") else test}},
         "resources": {
-            "requests": service.mapping("deploy", "resources", "reservations"),
+            "requests": reserved | service.mapping("deploy", "resources", "reservations"),
             "limits": limits | service.mapping("deploy", "resources", "limits"),
         },
     }
 
 
-def _port(port: Tree) -> dict[str, str]:
-    numbers, _, protocol = port.text().partition("/")
-    published, _, target = numbers.rpartition(":")
-    published = published or port.text("published")
-    return {
-        "containerPort": target or port.text("target"),
-        "protocol": protocol or port.text("protocol"),
-        "name": published and f"published on {published}",
-    }
+def _ports(service: Tree) -> Iterator[dict[str, str]]:
+    for key in service.mapping("ports"):
+        port = service.mapping("ports", key)
+        address = f"[{port['host_ip']}]" if ":" in port["host_ip"] else port["host_ip"]
+        place = ":".join(filter(None, (address, port["published"])))
+        if not port["published"]:
+            place = f"a free port of {place}" if place else "a free port"
+        yield {"containerPort": port["target"], "protocol": port["protocol"], "name": f"published on {place}"}
+    for number, _, protocol in (text.partition("/") for text in service.texts("expose")):
+        yield {"containerPort": number, "protocol": protocol}

@@ -2,23 +2,26 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from ....diagnostics import Diagnostic, InputError, Location, finding
-from ....loading import limits
-from ....loading.document import Document, read_bytes
+from ....loading.document import Document
 from ....loading.edge import IGNORED
-from ....loading.yaml_document import parse_yaml_stream
+from ....model.platform import Key
 from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...checkout import Checkout
+from ...found import Section
+from .documents import documents_in
+from .env_files import env_file
 from .files import is_shared
-from .forms import Settings, UnclosedQuote, combined, long_form, without
-from .variables import env_file, interpolated
+from .forms import PAIRS, WAITS, Settings, UnclosedQuote, combined, long_form, without
+from .variables import PROJECT_NAME, InvalidVariable, interpolated, unknown
 
-_UNCLOSED = re.compile(r"(?<!\$)(?:\$\$)*+\$\{[^}]*+\Z")
+_SAMPLES = ("example", "sample", "template", "dist")
 _MOST_INCLUDES = 2_000
 _DEEPEST = 100
 
@@ -32,50 +35,77 @@ class Defined:
     """Those of its project."""
     used: dict[str, str] = field(default_factory=dict)
     caveats: list[str] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
+    """Where it is written, the one that wins first."""
+    listed: frozenset[str] = frozenset()
+    """Which of `environment` and `labels` Compose holds as a list: it was written as one, or two were merged."""
+
+
+Services = dict[str, Defined]
 
 
 class Project:
-    def __init__(self, files: Sequence[Path], checkout: Checkout) -> None:
+    def __init__(self, files: Sequence[Path], started_in: Path, checkout: Checkout) -> None:
+        """Compose reads the `.env` of the folder that it is started in, and then that beside the first file."""
         self._checkout, self._root, self._base = checkout, checkout.root, files[0]
-        self.name = ""
         self.notes: list[Diagnostic] = []
-        self._documents = cache(_documents)
-        self._loaded: dict[object, dict[str, Defined]] = {}
-        self.variables = self._variables([files[0].parent / ".env"], {})
-        self.services = self._load(files, files[0].parent, self.variables, ())
+        self._documents = cache(documents_in)
+        self._loaded: dict[object, Services] = {}
+        self.env_files: list[Path] = []
+        """Those that gave variables, the one that wins first."""
+        self.folder = files[0].parent
+        variables: dict[str, str] = {}
+        for folder in dict.fromkeys([started_in, self.folder]):
+            variables = self._variables([folder / ".env"], variables)
+        self.own_env_files = list(self.env_files)
+        """Without those of what it includes."""
+        self.name = variables.get(PROJECT_NAME) or self._written_name(files, variables)
+        """Empty where the folder gives it."""
+        # The name of the top folder differs from clone to clone.
+        name = self.name or _normalised(self.folder.relative_to(self._root).name) or unknown(PROJECT_NAME)
+        self.variables = variables | {PROJECT_NAME: name}
+        self.services = self._load(files, self.folder, self.variables, ())
 
     def is_shared(self, file: Path) -> bool:
         return self._checkout.edge.holds(file) and is_shared(file.resolve(), self._base, self._checkout)
 
+    @cached_property
+    def lacks_env_file(self) -> bool:
+        """Whether Git shows that one is expected, by a sample or by a link to what it does not hold."""
+        samples = (self.folder / f"{stem}.{end}" for stem in (".env", "env") for end in _SAMPLES)
+        return not self.own_env_files and ((self.folder / ".env").is_symlink() or any(map(self.is_shared, samples)))
+
+    def _written_name(self, files: Sequence[Path], variables: Mapping[str, str]) -> str:
+        naming = [document for file in files for document in self._documents(file) if Tree(document.data).text("name")]
+        name = str(_interpolated(naming[-1], ("name",), naming[-1].data["name"], variables, {})) if naming else ""
+        return name if "${" in name else _normalised(name)
+
     def _variables(self, files: Sequence[Path], outer: Mapping[str, str]) -> dict[str, str]:
         found: dict[str, str] = {}
-        for file in filter(self.is_shared, files):
-            found |= env_file(file, outer)
+        shared = list(filter(self.is_shared, files))
+        self.env_files += reversed(shared)
+        for file in shared:
+            found |= env_file(file, found | dict(outer))
         return found | dict(outer)
 
     def _load(
         self, files: Sequence[Path], folder: Path, variables: Mapping[str, str], above: tuple[object, ...]
-    ) -> dict[str, Defined]:
-        services: dict[str, Defined] = {}
+    ) -> Services:
+        services: Services = {}
         for document in (document for file in files for document in self._documents(file)):
             top = Tree(document.data)
-            if not above and top.text("name"):
-                self.name = interpolated(top.text("name"), variables, {})
-                variables = {"COMPOSE_PROJECT_NAME": self.name, **variables}
+            included: Services = {}
             for index in range(len(top.each("include"))):
-                services = self._included(document, index, variables, above) | services
-            for name in top.mapping("services"):
-                own = self._service(document, name, folder, variables, ())
-                services[name] = _overridden(services[name], own, document, name) if name in services else own
-                if document.tags.get(("services", name)) == "!reset":
-                    del services[name]
+                included = _merged(self._included(document, index, folder, variables, above), included)
+            own = {name: self._service(document, name, folder, variables, included, ()) for name in _named_in(document)}
+            services = _merged(_after_tags(services, document), _after_tags(included, document, resets_only=True) | own)
         return services
 
     def _included(
-        self, document: Document, index: int, outer: Mapping[str, str], above: tuple[object, ...]
-    ) -> dict[str, Defined]:
-        entry = Tree(interpolated(document.data["include"][index], outer, {}))
-        location, here = document.root.at("include", index), document.file.parent
+        self, document: Document, index: int, here: Path, outer: Mapping[str, str], above: tuple[object, ...]
+    ) -> Services:
+        entry = Tree(_interpolated(document, ("include", index), document.data["include"][index], outer, {}))
+        location = document.root.at("include", index)
         names = entry.texts("path") or [entry.text("path") or entry.text()]
         files = [file for name in names if (file := self._named(here, name, location))]
         if not files:
@@ -83,8 +113,8 @@ class Project:
         _refuse_loop(document.file, above, location, "includes")
         folder = (here / entry.text("project_directory")).resolve() if entry.text("project_directory") else None
         folder = folder if folder and folder.is_relative_to(self._root) else files[0].parent
-        listed = entry.texts("env_file") or [entry.text("env_file")] * bool(entry.text("env_file"))
-        for name in (name for name in listed if not self.is_shared(here / name)):
+        listed = entry.texts("env_file") or list(filter(None, [entry.text("env_file")]))
+        for name in (name for name in listed if name != "/dev/null" and not self.is_shared(here / name)):
             self.notes.append(
                 finding("not-inspected", location, f"{public_url(name)} is not in Git, and was not read.")
             )
@@ -94,43 +124,64 @@ class Project:
         if key not in self._loaded:
             if len(self._loaded) > _MOST_INCLUDES:
                 raise InputError(finding("limit", location, f"This passes the limit of {_MOST_INCLUDES:,} includes."))
-            self._loaded[key] = self._load(files, folder, variables, (*above, document.file))
+            services = self._load(files, folder, variables, (*above, document.file))
+            self._loaded[key] = {name: _finished(_with_defaults(each), variables) for name, each in services.items()}
         return self._loaded[key]
 
     def _service(
-        self, document: Document, name: str, folder: Path, variables: Mapping[str, str], above: tuple[object, ...]
+        self,
+        document: Document,
+        name: str,
+        folder: Path,
+        variables: Mapping[str, str],
+        included: Services,
+        above: tuple[object, ...],
     ) -> Defined:
+        """As one document leaves it: over its namesake in what that includes, and both over what it extends."""
         written, used = document.data["services"][name], dict[str, str]()
-        if not isinstance(written, dict | None) and ("services", name) not in document.tags:
+        if not isinstance(written, dict | None):
             message = f"The service {name} must be a mapping of settings, such as image."
             raise InputError(finding("wrong-type", document.root.at("services", name), message))
-        for path in (path for path, tag in document.tags.items() if path[:2] == ("services", name) and path[2:]):
-            written = without(written, path[2:]) if document.tags[path] == "!reset" else written
-        for key in (key for key in Tree(written).mapping() if _UNCLOSED.search(Tree(written).text(key))):
-            message = f"A ${{ in the {key} of {name} never closes. Close it, or write $$ for a dollar sign."
-            raise InputError(finding("syntax", document.root.at("services", name, key), message))
-        service = Tree(interpolated(written, variables, used))
+        for path in _tagged(document, name, resets_only=True):
+            written = without(written, path)
+        service = Tree(
+            {
+                key: _interpolated(document, ("services", name, key), value, variables, used)
+                for key, value in (written or {}).items()
+            }
+        )
         try:
-            settings = long_form(service, folder.relative_to(self._root).as_posix())
+            settings = without(long_form(service, folder.relative_to(self._root).as_posix()), ("extends",))
         except UnclosedQuote as key:
             message = f"A quote in the {key} of {name} never closes."
             raise InputError(finding("syntax", document.root.at("services", name, str(key)), message)) from None
-        own = Defined(settings, document.file, variables, used)
+        own = Defined(settings, document.file, variables, used, sections=[Section(document.file, ("services", name))])
+        own.listed = frozenset(filter(service.each, PAIRS))
+        if name in included:
+            own = _overridden(_cleared(included[name], document, name), own)
         if not (parent := service.text("extends") or service.text("extends", "service")):
             return own
         location, source = document.root.at("services", name, "extends"), document
         _refuse_loop((document.file, name), above, location, "extends")
         if other := service.text("extends", "file"):
             if not (file := self._named(folder, other, location)):
-                own.caveats.append(f"It extends {parent} in {public_url(other)}, which was not read.")
-                return own
-            source, folder = next(iter(self._documents(file)), document), file.parent
-        if parent not in Tree(source.data).mapping("services"):
+                caveat = f"It extends {parent} in {public_url(other)}, which was not read."
+                return replace(own, caveats=[*own.caveats, caveat])
+            defining = [each for each in self._documents(file) if parent in _named_in(each)]
+            source, folder, included = (
+                defining[-1] if defining else replace(document, file=file, data={}),
+                file.parent,
+                {},
+            )
+        if parent in _named_in(source):
+            base = self._service(source, parent, folder, variables, included, (*above, (document.file, name)))
+            base = _with_defaults(base) if other else base
+        elif parent in included:
+            base = included[parent]
+        else:
             message = f'{name} extends "{parent}", which {source.file.name} does not define.'
             raise InputError(finding("wrong-type", location, message))
-        base = self._service(source, parent, folder, variables, (*above, (document.file, name)))
-        base.file = document.file
-        return _overridden(base, own, document, name)
+        return replace(_overridden(_cleared(base, document, name), own), file=own.file, variables=own.variables)
 
     def _named(self, folder: Path, name: str, location: Location) -> Path | None:
         """None for a file that Git does not show."""
@@ -145,24 +196,78 @@ class Project:
         return (folder / name).resolve()
 
 
-def _documents(file: Path) -> list[Document]:
-    content = read_bytes(file, limits.CATALOG_BYTES)
-    documents = [d for d in parse_yaml_stream(file, content, limits.CATALOG_BYTES, keep_tags=True) if d.data]
-    for document in documents:
-        if errors := [found for found in document.diagnostics if found.code == "repeated-key"]:
-            raise InputError(*errors)
-        if not isinstance(document.data, dict) or not isinstance(document.data.get("services"), dict | None):
-            message = "A Compose file is a mapping, whose services are a mapping by name."
-            raise InputError(finding("wrong-type", document.root.at("services"), message))
-    return documents
+def _normalised(name: str) -> str:
+    return re.sub(r"[^a-z0-9_-]", "", name.lower()).lstrip("_-")
 
 
-def _overridden(base: Defined, own: Defined, document: Document, name: str) -> Defined:
+def _interpolated(
+    document: Document, path: tuple[Key, ...], value: Any, variables: Mapping[str, str], used: dict[str, str]
+) -> Any:
+    try:
+        return interpolated(value, variables, used)
+    except InvalidVariable as error:
+        place = f"the {path[2]} of {path[1]}" if path[0] == "services" else f"the {path[0]}"
+        raise InputError(finding("syntax", document.root.at(*path), error.message(place))) from None
+
+
+def _named_in(document: Document) -> list[str]:
+    names = Tree(document.data).mapping("services")
+    return [name for name in names if () not in _tagged(document, name, resets_only=True)]
+
+
+def _tagged(document: Document, name: str, *, resets_only: bool = False) -> list[tuple[Key, ...]]:
+    """The paths in a service that have `!reset` or `!override`. The empty path is the whole of it."""
+    return [
+        path[2:]
+        for path, tag in document.tags.items()
+        if path[:2] in (("services",), ("services", name)) and (tag == "!reset" or not resets_only)
+    ]
+
+
+def _cleared(base: Defined, document: Document, name: str) -> Defined:
     settings = base.settings
-    for path in (path[2:] for path in document.tags if path[:2] == ("services", name)):
-        settings = without(settings, path) if path else {}
-    merged = without(combined(settings, own.settings), ("extends",))
-    return Defined(merged, base.file, base.variables, base.used | own.used, base.caveats + own.caveats)
+    for path in _tagged(document, name):
+        # Compose cannot take one item out of a list.
+        if not (path[1:] and path[0] in base.listed):
+            settings = without(settings, path) if path else {}
+    return replace(base, settings=settings)
+
+
+def _after_tags(services: Services, document: Document, *, resets_only: bool = False) -> Services:
+    """What is left of earlier services."""
+    kept = (name for name in services if () not in _tagged(document, name, resets_only=resets_only))
+    return {name: services[name] if resets_only else _cleared(services[name], document, name) for name in kept}
+
+
+def _with_defaults(defined: Defined) -> Defined:
+    """What comes from another file has its defaults already, and so overrides with them."""
+    waits = Tree(defined.settings).mapping("depends_on")
+    defaults = {"depends_on": dict.fromkeys(waits, WAITS)} if waits else {}
+    return replace(defined, settings=combined(defaults, defined.settings))
+
+
+def _finished(defined: Defined, variables: Mapping[str, str]) -> Defined:
+    """An included project gives its own values to the bare names in a list. Other bare names take the outer one's."""
+    written = Tree(defined.settings).at("environment")
+    given = {name: variables[name] for name in written.mapping() if written.get(name) is None and name in variables}
+    is_given = given and "environment" in defined.listed
+    return replace(defined, settings=combined(defined.settings, {"environment": given})) if is_given else defined
+
+
+def _merged(base: Services, own: Services) -> Services:
+    return base | {name: _overridden(base[name], each) if name in base else each for name, each in own.items()}
+
+
+def _overridden(base: Defined, own: Defined) -> Defined:
+    in_both = {key for key in PAIRS if key in base.settings and key in own.settings}
+    return replace(
+        base,
+        settings=combined(base.settings, own.settings),
+        used=base.used | own.used,
+        caveats=list(dict.fromkeys(base.caveats + own.caveats)),
+        sections=list(dict.fromkeys(own.sections + base.sections)),
+        listed=base.listed.intersection(base.settings) | own.listed | in_both,
+    )
 
 
 def _refuse_loop(this: object, above: tuple[object, ...], location: Location, verb: str) -> None:
