@@ -58,7 +58,7 @@ def test_objectives_and_dashboards(project):
     site = Rendered(project)
     assert sorted(rows(site["services/web"], "Objectives")) == [
         ["fresh", "99.95% over 28d", "none named"],
-        ["quick", "99% over 2w", "ErrorBudgetBurn"],
+        ["quick", "99% over 2w", "ErrorBudgetBurnSLOMetricAbsent"],
         ["up", "99.9%", "WebErrors"],
     ]
     assert dict(rows(site["services/web"], "Overview"))["Dashboards"].startswith("Web traffic")

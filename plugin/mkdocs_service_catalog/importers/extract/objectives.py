@@ -68,6 +68,9 @@ def _objectives(each: Manifest) -> Iterator[tuple[str, Entry]]:
         alerting = each.spec.at("alerting")
         is_silent = alerting.flag("disabled") or alerting.text("burnrates").lower() == "false"
         alerts = [] if is_silent else [alerting.text("name") or "ErrorBudgetBurn"]
+        # `disabled` does not reach this one, and Pyrra writes none for a native histogram.
+        if alerting.text("absent").lower() != "false" and not each.spec.has("indicator", "latencyNative"):
+            alerts.append(alerting.text("absentName") or "SLOMetricAbsent")
         about = {key: each.spec.text(key).strip() for key in ("target", "window", "description")}
         yield "", {"name": each.name, **about, "alerts": alerts}
 

@@ -12,6 +12,7 @@ from .surroundings import Surroundings
 
 Entry = dict[str, Any]
 
+_DEFAULT_BOUNDS = {"HorizontalPodAutoscaler": ("1", ""), "ScaledObject": ("0", "100")}
 _ELSEWHERE = {
     "nfs": ("server", "path"),
     "hostPath": ("path",),
@@ -50,7 +51,7 @@ def workload_of(running: Running, around: Surroundings) -> Entry:
         "schedule": f"{spec.text('schedule')} {spec.text('timeZone')}".strip(),
         "suspended": spec.flag("suspend"),
         "selector": "" if running.is_conventional else ",".join(map("=".join, sorted(selector.items()))),
-        "containers": [each for each in containers if each.keys() - {"name", "init", "auxiliary"}],
+        "containers": [each for each in containers if each.keys() - {"name", "init", "sidecar", "auxiliary"}],
         "volumes": sorted((volume for volume, _ in volumes_of(running, around)), key=str),
         "secrets": sorted({*running.secrets, *filter(None, pulled_with)}),
         "config_maps": manifest.kind != CONTAINER and running.config_maps,
@@ -59,12 +60,14 @@ def workload_of(running: Running, around: Surroundings) -> Entry:
 
 
 def _container(container: Tree, *, is_init: bool) -> Entry:
+    is_sidecar = is_init and container.text("restartPolicy") == "Always"
     probes = {kind: _probe(container.at(f"{kind}Probe")) for kind in ("liveness", "readiness", "startup", "health")}
     record = {
         "name": container.text("name"),
         "image": "" if "{{" in container.text("image") else container.text("image").strip(),
         "tag": container.text("tag"),
-        "init": is_init,
+        "init": is_init and not is_sidecar,
+        "sidecar": is_sidecar,
         "auxiliary": container.flag("auxiliary"),
         "ports": sorted(filter(None, map(_port, container.each("ports"))), key=lambda port: (len(port), port)),
         "probes": without_empty(probes),
@@ -97,10 +100,14 @@ def _autoscaling(scaler: Manifest | None, settings: Tree) -> Entry:
     spec = scaler.spec if scaler else settings
     metrics = [*map(_metric, spec.each("metrics")), *(trigger.text("type") for trigger in spec.each("triggers"))]
     percent = spec.text("targetCPUUtilizationPercentage")
-    default = {"HorizontalPodAutoscaler": "1", "ScaledObject": "0"}[scaler.kind] if scaler else ""
+    fewest, most = _DEFAULT_BOUNDS[scaler.kind] if scaler else ("", "")
+    marks = scaler.mapping("metadata", "annotations") if scaler else {}
+    is_paused = marks.get("autoscaling.keda.sh/paused", "false").lower() not in ("false", "f", "0")
     record = {
-        "minimum": spec.text("minReplicas") or spec.text("minReplicaCount") or default,
-        "maximum": spec.text("maxReplicas") or spec.text("maxReplicaCount"),
+        "minimum": spec.text("minReplicas") or spec.text("minReplicaCount") or fewest,
+        "maximum": spec.text("maxReplicas") or spec.text("maxReplicaCount") or most,
+        "idle": spec.text("idleReplicaCount"),
+        "paused": marks.get("autoscaling.keda.sh/paused-replicas") or ("true" if is_paused else ""),
         "metrics": list(filter(None, [percent and f"cpu {percent}%", *metrics])),
     }
     return without_empty(record)
