@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..cache import digest, remembered
+from ..cache import Kept, digest, remembered
 from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
 from ..model.apis import Api, ApiFile, Definition, Described
 from ..model.platform import Catalog, Service
@@ -15,6 +15,7 @@ from .beside import Beside
 from .definition_secrets import masked_definition
 from .definitions import read_definition, type_of
 from .edge import real
+from .references import gathered
 
 _SAYS_NOTHING = frozenset("openapi swagger api schema spec service index".split())
 
@@ -81,26 +82,42 @@ def _unread(place: Location, message: str, services: Sequence[str], *, is_fault:
     return found if is_fault else replace(found, severity="note")
 
 
-def _define(
-    apis: dict[str, Api], texts: dict[str, tuple[str, Location]], beside: Beside, mask: Masker
-) -> list[Diagnostic]:
-    secrets, found = digest(*mask.secrets), []
+def _definitions(apis: dict[str, Api], texts: dict[str, str], kept: Kept, mask: Masker) -> dict[str, Definition]:
+    secrets = digest(*mask.secrets)
     keyed = {
-        digest(name, text, apis[name].described.type, apis[name].file, secrets): name
-        for name, (text, _) in texts.items()
+        digest(name, text, apis[name].described.type, apis[name].file, secrets): name for name, text in texts.items()
     }
 
     def parsed(name: str) -> Definition:
-        api, text = apis[name], texts[name][0]
+        api, text = apis[name], texts[name]
         read = read_definition(text, api.described.type, Path(api.file).suffix)
         # A file that is no definition may be anything, and is not published.
         safe = masked_definition(read.text if api.file else text, read.type, mask)
         again = read_definition(safe, read.type) if read.text and safe != text else read
         return replace(again, text=safe, problem=mask(again.problem))
 
-    for name, definition in zip(
-        texts, remembered(beside.options.kept("apis"), keyed, lambda new: map(parsed, new.values())), strict=True
-    ):
+    return dict(zip(texts, remembered(kept, keyed, lambda new: map(parsed, new.values())), strict=True))
+
+
+def _define(
+    apis: dict[str, Api], texts: dict[str, tuple[str, Location]], beside: Beside, mask: Masker
+) -> list[Diagnostic]:
+    found = []
+    definitions = _definitions(
+        apis, {name: text for name, (text, _) in texts.items()}, beside.options.kept("apis"), mask
+    )
+    top = beside.top_of(beside.options.insights.resolve().parent) if texts else Path()
+
+    def read(file: Path) -> str | None:
+        return beside.text(file) if file.is_relative_to(top) else None
+
+    split = (name for name, definition in definitions.items() if definition.is_split and apis[name].file)
+    wholes = {name: gathered(texts[name][0], texts[name][1].file, read) for name in split}
+    for name, whole in _definitions(apis, wholes, beside.options.kept("split-apis"), mask).items() if wholes else ():
+        # The download stays the file as it was written.
+        written = definitions[name]
+        definitions[name] = replace(whole, text=written.text, suffix=written.suffix) if written.text else whole
+    for name, definition in definitions.items():
         api, place = apis[name], texts[name][1]
         api.definition = definition
         if definition.problem:
@@ -124,7 +141,9 @@ def _join(apis: dict[str, Api], services: Mapping[str, Service]) -> list[Diagnos
                 found.append(finding("unknown-api", service.known_at("consumes_apis", index), message, slug))
         for name in service.consumes_apis:
             apis.setdefault(name, Api(Described(), Definition())).consumers.append(slug)
+    spellings = {service.owner.casefold(): service.owner for service in services.values()}
     for api in apis.values():
+        api.owner = spellings.get(api.owner.casefold(), api.owner)
         api.providers = list(dict.fromkeys(api.providers))
         api.owner = api.owner or next((services[slug].owner for slug in api.providers), "")
     return found

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from ..diagnostics import InputError
 from ..model.apis import Definition, Operation
@@ -13,15 +14,20 @@ from . import limits
 from .json_document import parse_json
 from .yaml_document import parse_yaml
 
-_METHODS = "get put post delete patch head options trace query".split()
+METHODS = "get put post delete patch head options trace query".split()
 _TYPES = {"proto": "grpc", "protobuf": "grpc", "gql": "graphql", "graphqls": "graphql", "swagger": "openapi"}
 _PROTO_PIECE = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//.*|/\*(?s:.*?)\*/)""")
+_NEWER_PROTO = re.compile(
+    r"\breserved\s+[A-Za-z_][\w\s,]*;|\b(?:export|local)\s+(?=(?:message|enum)\s+\w+\s*\{)|(?<=\bimport )option\b"
+)
+"""What editions have added, and the parser lacks. None of it bears on a service's methods."""
+_ELSEWHERE = "Defined in `"
 _KNOWN = ("openapi", "asyncapi", "grpc", "graphql")
 
 
 class _Unreadable(Exception):
-    def __init__(self, problem: str, line: int = 1) -> None:
-        self.problem, self.line = problem, line
+    def __init__(self, problem: str, line: int = 1, *, is_split: bool = False) -> None:
+        self.problem, self.line, self.is_split = problem, line, is_split
 
 
 def type_of(stated: str, suffix: str = "") -> str:
@@ -38,6 +44,10 @@ def _is_json(text: str) -> bool:
     return re.match(r'\s*\{\s*"', text) is not None
 
 
+def names_other_files(text: str) -> bool:
+    return re.search(r"""\$ref["']?\s*:\s*["']?[^#"'\s]""", text) is not None
+
+
 def read_definition(text: str, stated: str, suffix: str = "") -> Definition:
     kind = type_of(stated, suffix)
     if not text.strip():
@@ -45,7 +55,7 @@ def read_definition(text: str, stated: str, suffix: str = "") -> Definition:
     try:
         return replace({"grpc": _protobuf, "graphql": _graphql}.get(kind, _described)(text), text=text)
     except _Unreadable as fault:
-        return Definition(kind or stated, problem=fault.problem, line=fault.line)
+        return Definition(kind or stated, problem=fault.problem, line=fault.line, is_split=fault.is_split)
 
 
 def _described(text: str) -> Definition:
@@ -55,21 +65,35 @@ def _described(text: str) -> Definition:
         raise _Unreadable(error.diagnostics[0].message, error.diagnostics[0].location.line) from None
     if not (top.text("openapi") or top.text("swagger") or top.text("asyncapi")):
         raise _Unreadable("It is not OpenAPI or AsyncAPI. For protobuf or GraphQL, give its type as grpc or graphql.")
-    kind, operations = ("asyncapi", _messages(top)) if top.text("asyncapi") else ("openapi", _requests(top))
-    title, version, description = (top.text("info", key) for key in ("title", "version", "description"))
-    return Definition(
-        kind, title, version, description, tuple(operations), suffix=".json" if _is_json(text) else ".yaml"
+    for key in ("channels", "operations") if top.text("asyncapi") else ("paths",):
+        if elsewhere := _followed(top, top.at(key)).text("$ref"):
+            raise _Unreadable(f"Its {key} are in {elsewhere}, which is not read. Name a bundled file.", is_split=True)
+    kind, found = ("asyncapi", _messages(top)) if top.text("asyncapi") else ("openapi", _requests(top))
+    operations, suffix = tuple(found), ".json" if _is_json(text) else ".yaml"
+    is_split = names_other_files(text) and (
+        kind == "asyncapi" or any(each.summary.startswith(_ELSEWHERE) for each in operations)
     )
+    title, version, description = (top.text("info", key) for key in ("title", "version", "description"))
+    return Definition(kind, title, version, description, operations, suffix=suffix, is_split=is_split)
+
+
+def pointed_at(top: Tree, pointer: str) -> Tree:
+    return top.at(*(part.replace("~1", "/").replace("~0", "~") for part in unquote(pointer).split("/")[1:]))
 
 
 def _followed(top: Tree, each: Tree) -> Tree:
-    reference = each.text("$ref")
-    parts = (part.replace("~1", "/").replace("~0", "~") for part in reference.split("/")[1:])
-    return top.at(*parts) if reference.startswith("#/") else each
+    """Within the file. What stands beside a `$ref` is kept, and so is a `$ref` that leads nowhere."""
+    for _ in range(limits.NESTING):
+        reference = each.text("$ref")
+        if not reference.startswith("#/") or not (target := pointed_at(top, reference)).has():
+            break
+        each = Tree(target.data | {key: value for key, value in each.data.items() if key != "$ref"})
+    return each
 
 
 def _operation(verb: str, name: str, each: Tree) -> Operation:
     summary = each.text("summary") or each.text("title") or each.text("description")
+    summary = summary or (_elsewhere(name, each).summary if each.text("$ref") else "")
     return Operation(verb, name, _brief(summary), each.text("operationId"), each.flag("deprecated"))
 
 
@@ -78,18 +102,21 @@ def _brief(text: str) -> str:
 
 
 def _requests(top: Tree) -> Iterator[Operation]:
-    if elsewhere := top.text("paths", "$ref"):
-        raise _Unreadable(f"Its paths are in {elsewhere}, which is not read. Name a bundled file.")
     for key in ("paths", "webhooks"):
-        for path in (path for path in top.mapping(key) if not path.startswith("x-")):
-            item, name = _followed(top, top.at(key, path)), path if key == "paths" else f"webhook {path}"
-            yield from (_operation(m.upper(), name, item.at(m)) for m in item.mapping() if m in _METHODS)
+        items = _followed(top, top.at(key))
+        for path in (path for path in items.mapping() if not path.startswith("x-")):
+            if path == "$ref":
+                yield _elsewhere(key, items)
+            item, name = _followed(top, items.at(path)), path if key == "paths" else f"webhook {path}"
+            methods = [(method.upper(), item.at(method)) for method in item.mapping() if method in METHODS]
+            methods += ((m, item.at("additionalOperations", m)) for m in item.mapping("additionalOperations"))
+            yield from (_operation(method, name, _followed(top, each)) for method, each in methods)
             if item.text("$ref"):
                 yield _elsewhere(name, item)
 
 
 def _elsewhere(name: str, item: Tree) -> Operation:
-    return Operation("", name, f"Defined in `{item.text('$ref')}`, which is not read.")
+    return Operation("", name, f"{_ELSEWHERE}{item.text('$ref')}`, which is not read.")
 
 
 def _messages(top: Tree) -> Iterator[Operation]:
@@ -107,10 +134,12 @@ def _messages(top: Tree) -> Iterator[Operation]:
         yield _operation(each.text("action"), address or name, each)._replace(signature=name)
 
 
-def _without_inner_comments(text: str) -> str:
-    """The parser takes comments only between statements."""
+def _for_the_parser(text: str) -> str:
+    """It takes comments only between statements."""
     pieces, last = _PROTO_PIECE.split(text), ";"
     for index, piece in enumerate(pieces):
+        if not index % 2:
+            pieces[index] = _NEWER_PROTO.sub(lambda found: "\n" * found[0].count("\n"), piece)
         if not piece.startswith(("//", "/*")):
             last = piece.rstrip()[-1:] or last
         elif last not in ";{}":
@@ -132,7 +161,7 @@ def _protobuf(text: str) -> Definition:
         reader.addErrorListener(Listener())
 
     operations = []
-    for service in Parser(setup_lexer=strict, setup_parser=strict).parse(_without_inner_comments(text)).file_elements:
+    for service in Parser(setup_lexer=strict, setup_parser=strict).parse(_for_the_parser(text)).file_elements:
         comments: list[str] = []
         for each in service.elements if isinstance(service, ast.Service) else ():
             if isinstance(each, ast.Comment) and not each.inline:
@@ -155,8 +184,11 @@ def _graphql(text: str) -> Definition:
     except graphql.GraphQLSyntaxError as error:
         raise _Unreadable("It is not valid GraphQL.", error.locations[0].line if error.locations else 1) from None
     named = [each for node in nodes for each in getattr(node, "operation_types", None) or ()]
-    roots = {verb.title(): verb for verb in ("query", "mutation", "subscription")}
-    roots = {each.type.name.value: each.operation.value for each in named} or roots
+    # `extend schema` adds to the usual roots, where `schema` replaces them.
+    is_replaced = any(isinstance(node, graphql.SchemaDefinitionNode) for node in nodes)
+    types = {} if is_replaced else {verb: verb.title() for verb in ("query", "mutation", "subscription")}
+    types |= {each.operation.value: each.type.name.value for each in named}
+    roots = {name: verb for verb, name in types.items()}
     operations = []
     for node in nodes:
         if isinstance(node, graphql.ObjectTypeDefinitionNode | graphql.ObjectTypeExtensionNode):

@@ -66,6 +66,8 @@ class Definition:
     problem: str = ""
     """Why its operations are not known."""
     line: int = 1
+    is_split: bool = False
+    """Other files may hold some of its operations."""
 
 
 @dataclass

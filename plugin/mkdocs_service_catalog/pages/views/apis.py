@@ -12,6 +12,7 @@ def title_of(name: str, api: Api) -> str:
 def api_row(context: Context, name: str) -> ApiRow:
     api = context.review.platform.apis[name]
     definition = api.definition
-    count = None if definition.problem or not definition.text else len(definition.operations)
+    is_whole = definition.text and not definition.problem and all(each.verb for each in definition.operations)
+    count = len(definition.operations) if is_whole else None
     providers, consumers = ([context.refs[slug] for slug in slugs] for slugs in (api.providers, api.consumers))
     return ApiRow(name, title_of(name, api), definition.type, api.owner, count, providers, consumers)

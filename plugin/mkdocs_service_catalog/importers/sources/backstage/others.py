@@ -7,6 +7,8 @@ from typing import Any
 
 from ....diagnostics import Diagnostic
 from ....loading.catalog_file import typed
+from ....loading.definitions import names_other_files
+from ....loading.references import gathered
 from ...imported import without_empty
 from .descriptions import description_of, links_of
 from .entity import Entity, Reference
@@ -56,4 +58,5 @@ def others_in(
 
 def _definition(api: Entity) -> str:
     value = api.spec.at("definition")
-    return json.dumps(typed(value.data), indent=2, ensure_ascii=False) if isinstance(value.data, dict) else value.text()
+    text = json.dumps(typed(value.data), indent=2, ensure_ascii=False) if isinstance(value.data, dict) else value.text()
+    return gathered(text, value.document.file, value.text_of) if names_other_files(text) else text

@@ -88,6 +88,11 @@ class Value:
             return [self._child(index, item) for index, item in enumerate(filled)]
         return [] if is_blank(self.data) else [self]
 
+    def text_of(self, file: Path) -> str | None:
+        """That of a file which this value refers to, if it may be read."""
+        is_read = self.reading.admits(file, self.location) and file.is_file()
+        return str(_read("$text", real(file)).data) if is_read else None
+
     def _expected(self, shape: str, hint: str = "") -> None:
         if not is_blank(self.data):
             name = ".".join(key for key in self.path if isinstance(key, str)) or "The file"
@@ -103,10 +108,14 @@ class Value:
     def _substitute(self, form: str) -> "Value":
         target = self.at(form).text()
         file = self.document.file.parent / target
+        if target.startswith("/") and ((self.reading.root / target.lstrip("/")).is_file() or not file.is_file()):
+            # Backstage reads a repository by URL, where a leading slash starts at its top.
+            file = self.reading.root / target.lstrip("/")
         if is_url(target):
             self.report("not-inspected", f"Skipped {form} {target}, as an import reads only local files.")
         elif not file.is_file():
-            self.report("unreadable-file", f'{form} names "{target}", which is not a file. It starts from this folder.')
+            start = "the top of the repository" if target.startswith("/") else "this folder"
+            self.report("unreadable-file", f'{form} names "{target}", which is not a file. It starts from {start}.')
         elif self.reading.admits(file, self.location, f"{form} {target}"):
             try:
                 document = _read(form, real(file))
