@@ -5,6 +5,7 @@ import pytest
 from mkdocs_service_catalog.checks.review import review
 from mkdocs_service_catalog.loading.code_owners import Rules
 from mkdocs_service_catalog.model.options import Options
+from tests.importers.repository import workload
 from tests.pages.rendering import Rendered, dead_links, rows
 from tests.support import SHARED, text_of
 
@@ -168,3 +169,74 @@ def test_codeowners_comes_along_from_another_repository(project, tmp_path):
     for catalog in (project.folder / "service-catalog.json", tmp_path / "elsewhere" / "service-catalog.json"):
         assert project.run("import", "manifests", ".", "--env", "live=apps", "-o", catalog).status == 0
         assert review(Options.beside(catalog)).platform.services["web"].owner == "@acme/web"
+
+
+@pytest.mark.parametrize(
+    ("remote", "rule", "path", "owner"),
+    [
+        ("https://github.com/acme/gitlab-tools.git", "/k8s/web @web", "k8s/web/a.yaml", "@web"),
+        ("git@github.com:gitlab/ops.git", "web/a.yaml @web", "k8s/web/a.yaml", "@all"),
+        ("https://github.com/acme/ops", "/k8s/ @web web-team", "k8s/a.yaml", "@all"),
+        ("https://github.com/acme/ops", "/k8s/ # ask @web", "k8s/a.yaml", None),
+        ("git@gitlab.com:acme/github.git", "/k8s/web @web", "k8s/web/a.yaml", "@all"),
+        ("https://gitlab.com/acme/ops", "*web/*.yaml @web", "k8s/web/a.yaml", "@web"),
+        ("https://gitlab.com/acme/ops", "/k8s/ # ask @web.", "k8s/a.yaml", "@web"),
+        ("https://gitlab.com/acme/ops", "/k8s/ web-team @web", "k8s/a.yaml", "@web"),
+        ("https://gitlab.com/acme/ops", "/k8s/** @web", "k8s/web/a.yaml", "@all"),
+        ("https://gitlab.com/acme/ops", "/k8s/**/[^b].yaml @web", "k8s/a.yaml", "@web"),
+        ("https://gitlab.com/acme/ops", "/k8s/*.yaml @web", "k8s/web/a.yaml", "@all"),
+        ("https://gitlab.com/acme/ops", "my\\ files/ @web", "k8s/my files/.a.yaml", "@web"),
+    ],
+)
+def test_the_host_tells_whose_patterns_count(remote, rule, path, owner):
+    match = Rules(f"* @all\n{rule}\n", "CODEOWNERS", remote).of(path)
+    assert (match and match.handles[0]) == owner
+
+
+def test_a_forge_under_its_own_name_is_told_by_its_files_and_check_sees_a_change(project, tmp_path):
+    project.write("apps/web/app.yaml", workload("web"))
+    project.write("CODEOWNERS", "* @acme/all\nweb/*.yaml @acme/web\n")
+    project.write(".gitlab-ci.yml", "{}")
+    project.commit()
+    here, elsewhere = project.folder / "service-catalog.json", tmp_path / "elsewhere" / "service-catalog.json"
+    command = "import", "manifests", ".", "--env", "live=apps", "-o"
+    for catalog in (here, elsewhere):
+        assert project.run(*command, catalog).status == 0
+        assert review(Options.beside(catalog)).platform.services["web"].owner == "@acme/web"
+    project.write("CODEOWNERS", b"* @acme/all\r\nweb/*.yaml @acme/web\r\n")
+    assert project.run(*command, elsewhere, "--check").status == 0
+    project.write("CODEOWNERS", "* @acme/all\n")
+    result = project.run(*command, elsewhere, "--check")
+    assert (result.status, result.out.strip()) == (1, "CODEOWNERS differs")
+    assert project.run(*command, here, "--check").status == 0
+
+
+def test_one_team_in_two_letter_cases_is_one_owner(project):
+    project.write("c/app.yaml", "")
+    project.write("CODEOWNERS", "/c/ @Acme/Pay\n")
+    services = {"a": {"owner": "@acme/pay"}, "b": {"owner": "@ACME/pay", "depends_on": ["a"]}, "c": {"source": "c"}}
+    project.catalog(services | {"c": {"source": "c", "depends_on": ["a"]}})
+    project.commit()
+    site = Rendered(project)
+    assert {each["owner"] for each in site.catalog_json["services"].values()} == {"@acme/pay"}
+    assert sum(name.startswith("incident-pack-") for name in site.files) == 1
+    assert sum(folder.startswith("teams/") for folder in site.pages) == 1
+    project.catalog({slug: each | {"namespace": "moved"} for slug, each in services.items()})
+    assert json.loads(project.run("diff", "HEAD", "--format", "json").out)["owners"] == {"@acme/pay": ["a", "b", "c"]}
+
+
+@pytest.mark.parametrize(
+    ("facts", "insights", "said"),
+    [
+        ({}, {}, "Nothing is missing."),
+        ({}, {"purpose": ""}, "Teams within it lack something: leaf"),
+        ({"not_inspected": "It is elsewhere."}, {}, "What is known lacks nothing, but a is known only in part."),
+    ],
+)
+def test_nothing_is_missing_only_where_that_is_known_of_all_below(project, facts, insights, said):
+    parents = {"top": "leaf", "middle": "top", "leaf": "middle"}
+    project.write("teams.yaml", {key: {"pager": key, "parent": parent} for key, parent in parents.items()})
+    whole = {"purpose": "Serves.", "operations": {"common_operations": [{"name": "Look", "steps": ["echo look"]}]}}
+    project.write("service-insights/a.yaml", whole | insights)
+    page = Rendered(project, {"a": {"owner": "leaf", **facts}})["teams/top"]
+    assert text_of(page.select_one("#lacks").find_next("p")) == said

@@ -195,7 +195,7 @@ def _import(importer: str, request: Request, arguments: argparse.Namespace, outp
     path = output.path_to(request.path)
     stored = [importer, path, *request.flags] if path else []
     if arguments.check:
-        difference = "\n".join(output.staleness(imported))
+        difference = "\n".join(output.staleness(imported, importer, request))
         if difference:
             print(difference)
         repeatable = stored and stored == output.arguments

@@ -33,6 +33,12 @@ from .request import Request
 _SCHEMA_COMMENT = re.compile(rb"^# *yaml-language-server:[^\r\n]*", re.MULTILINE)
 
 
+def _owner_rules(meta: dict[str, Any]) -> tuple[dict[str, list[str]], str]:
+    """A checkout on Windows has other line ends."""
+    files = Tree(meta).mapping("code_owners")
+    return {name: text.splitlines() for name, text in files.items()}, Tree(meta).text("forge")
+
+
 class Output:
     def __init__(self, file: Path) -> None:
         refuse_stray_link(file)
@@ -136,9 +142,9 @@ class Output:
         commit = url and is_elsewhere and git(folder, "rev-parse", "HEAD")
         below = root and folder != root and importer != "backstage" and folder.relative_to(root).as_posix()
         owners = code_owners_in(root, url, imported.diagnostics) if root and is_elsewhere else {}
-        return without_empty({"repository": url, "commit": commit, "folder": below, "code_owners": owners})
+        return without_empty({"repository": url, "commit": commit, "folder": below, **owners})
 
-    def staleness(self, imported: Imported) -> Iterator[str]:
+    def staleness(self, imported: Imported, importer: str, request: Request) -> Iterator[str]:
         """The lines of a diff from the file to what an import would write."""
         earlier = migrated(self._earlier).get("services")
         stored = self._text({"services": earlier or {}}).splitlines()
@@ -147,6 +153,10 @@ class Output:
             yield from difflib.unified_diff(stored, fresh, self.file.name, "imported now", lineterm="")
         if self._meta.get("unowned_digests", {}) != imported.unowned:
             yield "The objects that belong to no service differ"
+        if not request.clone and not self.is_first_edition:
+            whence = self._whence(request.path.resolve(), importer, imported)
+            if _owner_rules(whence) != _owner_rules(self._meta):
+                yield "CODEOWNERS differs"
         for key, value in imported.head.items():
             yield from [f"{key} differs"] * ((self._earlier.get(key) or None) != (value or None))
         for path, text in sorted(imported.files.items()):

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.platform import Catalog, CodeOwned, Service
 from .beside import Beside
-from .code_owners import Rules, places, text_of
+from .code_owners import Rules, forge_by_files, forge_of, places, text_of
 from .git import git
 
 
@@ -34,20 +34,27 @@ class Owners:
                 self.diagnostics.append(finding("unread-owner", Location(top / name, line), message, service.slug))
         return match and CodeOwned(match.handles[0], match.handles, name, match.line)
 
+    def _holds(self, file: Path) -> bool:
+        try:
+            return self._beside.content(file) is not None
+        except InputError:
+            return False
+
     def _rules_of(self, catalog: Path) -> tuple[Rules, str, Path | None] | None:
         """With the path of their file, and the top of its repository if that is here."""
         meta = self._catalogs[catalog].meta
         for name, stored in meta.code_owners.items():
-            return Rules(stored, name, meta.repository), name, None
+            return Rules(stored, name, meta.repository, meta.forge), name, None
         if meta.commit:
             return None
         top = self._beside.top_of(catalog.resolve().parent)
         remote = self._beside.options.source_url or meta.repository or git(top, "remote", "get-url", "origin")
-        for name in places(remote):
+        forge = forge_by_files(remote, lambda name: self._holds(top / name))
+        for name in places(forge or forge_of(remote)):
             try:
                 if (content := self._beside.content(top / name)) is None:
                     continue
-                rules = Rules(text_of(top / name, content), name, remote)
+                rules = Rules(text_of(top / name, content), name, remote, forge)
             except InputError as error:
                 self.diagnostics += error.diagnostics
                 continue

@@ -4,6 +4,7 @@ import difflib
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -99,13 +100,25 @@ class Teams:
         return self._spellings.get(owner.casefold()) or self._spellings.get(short.lstrip("@").casefold(), "")
 
     def assigned(self, services: dict[str, Service]) -> dict[str, Service]:
+        services = self._spelled_alike(services)
         self.know(service.owner for service in services.values())
         owned = {slug: found for slug, each in services.items() if not each.owner and (found := self._owned(each))}
         services = services | {slug: replace(services[slug], code_owned=found) for slug, found in owned.items()}
         self.diagnostics += self._owners.diagnostics
-        self.know(found.owner for found in owned.values())
+        services = self._spelled_alike(services)
+        self.know(services[slug].owner for slug in owned)
         contacts = {owner: self.by_key[key].contact for owner, key in self.keys.items()}
         return {s: replace(e, team_contact=c) if (c := contacts.get(e.owner)) else e for s, e in services.items()}
+
+    def _spelled_alike(self, services: dict[str, Service]) -> dict[str, Service]:
+        """Of an owner's letter cases, that of a known team wins, then the commonest, then lower case."""
+        counts = Counter(service.owner for service in services.values())
+        ranked = sorted(counts, key=lambda owner: (owner in self.by_key, counts[owner], owner))
+        usual = {owner.casefold(): owner for owner in ranked}
+        return {
+            slug: each if (owner := usual[each.owner.casefold()]) == each.owner else replace(each, usual_owner=owner)
+            for slug, each in services.items()
+        }
 
     def _owned(self, service: Service) -> CodeOwned | None:
         found = self._owners.of(service)

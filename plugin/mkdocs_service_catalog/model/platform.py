@@ -65,6 +65,8 @@ class Service:
     team_contact: str = ""
     suspended_above: dict[str, list[str]] = field(default_factory=dict)
     """By slug, the suspended services that apply it, each with its environments. Those are empty for all."""
+    usual_owner: str = ""
+    """Given where other services write the same owner in another letter case."""
 
     @property
     def name(self) -> str:
@@ -76,7 +78,8 @@ class Service:
 
     @property
     def owner(self) -> str:
-        return self.insights.owner or self.facts.owner or (self.code_owned.owner if self.code_owned else "")
+        written = self.insights.owner or self.facts.owner or (self.code_owned.owner if self.code_owned else "")
+        return self.usual_owner or written
 
     @property
     def contact(self) -> str:

@@ -8,6 +8,8 @@ from ...diagnostics import counted
 from ...documents.document import Document, Ref
 from ...documents.teams import TeamDocument
 from ...documents.urls import Layout
+from ...model.knowledge import Hidden, known_in_part, partly_known
+from ...model.platform import Platform, Service
 from ...model.teams import Team
 from ..context import LONGEST_LIST, Context, Page
 from ..views.alerts import meaning_of
@@ -39,10 +41,32 @@ def _alerts_by_slug(review: Review) -> dict[str, list[str]]:
     return found
 
 
+def _partly_known(review: Review) -> list[Service]:
+    return partly_known(review.platform, Hidden.OBJECTS)
+
+
+def _below(platform: Platform, key: str) -> list[str]:
+    """The teams within it, at any depth. Parents may form a loop."""
+    found = [key] if key else []
+    for parent in found:
+        teams = platform.teams.items()
+        found += [k for k, team in teams if platform.team_keys.get(team.parent) == parent and k not in found]
+    return found[1:]
+
+
+def _lacks(context: Context, key: str) -> bool:
+    """Whether the team's own page names something that is missing."""
+    platform = context.review.platform
+    rows = lacks_of(context, platform.owned[key])
+    return not platform.teams[key].contact or any(row.gaps or row.findings for row in rows)
+
+
 def _team(key: str, context: Context) -> Document:
     review, platform = context.review, context.review.platform
     team, services, known = platform.teams.get(key, Team()), platform.owned[key], platform.team_keys
     alerts = sorted({name for each in services for name in context.once(_alerts_by_slug).get(each.slug, [])})
+    below = _below(platform, key)
+    within = {key, *below}
     packs, words = context.once(pack_names), context.once(owner_words).get(key, "")
     teams_path, teams_url = context.place_of(review.options.teams_file)
     document = context.document(
@@ -68,6 +92,9 @@ def _team(key: str, context: Context) -> Document:
         needs=_neighbours(context, key, is_upstream=True),
         needed_by=_neighbours(context, key, is_upstream=False),
         lacks=[row for row in lacks_of(context, services) if row.gaps or row.findings],
+        lacking_below={other: name_of(platform, other) for other in below if _lacks(context, other)},
+        unknown=known_in_part(each for each in context.once(_partly_known) if known.get(each.owner, "") in within),
+        unowned=0 if services else len(platform.owned.get("", [])),
         longest=LONGEST_LIST if context.is_small else 3,
         teams_path=teams_path,
         teams_url=teams_url,
