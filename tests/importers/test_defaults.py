@@ -40,3 +40,9 @@ def test_the_bounds_of_keda(plain, spec, annotations, more):
 def test_the_alerts_of_pyrra(plain, spec, alerts):
     objective = thing("ServiceLevelObjective", "web", "shop", "pyrra.dev/v1alpha1", spec={"target": "99"} | spec)
     assert plain.run({"k8s/web.yaml": [workload("web"), objective]})["web"]["alerts"] == alerts
+
+
+def test_a_probe_is_named_by_its_program_and_not_by_a_variable_before_it(plain):
+    probe = {"exec": {"command": ["PROXY='' KEY='a b' wget -q localhost"]}}
+    entry = plain.run({"k8s/web.yaml": workload("web", livenessProbe=probe)})["web"]
+    assert entry["workloads"][0]["containers"][0]["probes"] == {"liveness": "runs wget"}

@@ -207,7 +207,9 @@ def test_a_default_that_the_cluster_may_override_is_said(project):
     files = {"apps/web/a.yaml": [workload("web", image="web:${TAG:=1}")]}
     for sources, is_said in ((["Secret/outside"], True), ([], False)):
         files["cluster/a.yaml"] = [ks("web", postBuild=variables(*sources, A="1"))]
-        assert ("may override the default: `TAG` (default `1`)" in str(Repository(project).run(files)["web"])) == is_said
+        assert (
+            "may override the default: `TAG` (default `1`)" in str(Repository(project).run(files)["web"])
+        ) == is_said
 
 
 def test_a_bad_substitution_is_not_quoted(project):

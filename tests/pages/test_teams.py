@@ -236,7 +236,7 @@ def test_one_team_in_two_letter_cases_is_one_owner(project):
 def test_nothing_is_missing_only_where_that_is_known_of_all_below(project, facts, insights, said):
     parents = {"top": "leaf", "middle": "top", "leaf": "middle"}
     project.write("teams.yaml", {key: {"pager": key, "parent": parent} for key, parent in parents.items()})
-    whole = {"purpose": "Serves.", "operations": {"common_operations": [{"name": "Look", "steps": ["echo look"]}]}}
+    whole = {"purpose": "Serves.", "operations": {"common_operations": [{"title": "Look", "body": "Look at it."}]}}
     project.write("service-insights/a.yaml", whole | insights)
     page = Rendered(project, {"a": {"owner": "leaf", **facts}})["teams/top"]
     assert text_of(page.select_one("#lacks").find_next("p")) == said

@@ -1,5 +1,6 @@
 """Records what runs: images, replicas, ports, probes, resources and storage."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from .surroundings import Surroundings
 Entry = dict[str, Any]
 
 _DEFAULT_BOUNDS = {"HorizontalPodAutoscaler": ("1", ""), "ScaledObject": ("0", "100")}
+_ASSIGNMENTS = re.compile(r"""\A\s*(?:\w+=(?:'[^']*'|"[^"$`\\]*"|[^\s'"$`\\(])*+\s+)*+""")
 _ELSEWHERE = {
     "nfs": ("server", "path"),
     "hostPath": ("path",),
@@ -90,8 +92,8 @@ def _probe(probe: Tree) -> str:
     ):
         if probe.has(key):
             return action.partition("?")[0] + f" on {probe.text(key, 'port')}" * bool(probe.text(key, "port"))
-    words = " ".join(probe.texts("exec", "command")).split()
-    return f"runs {words[0]}" if words else ""
+    command = _ASSIGNMENTS.sub("", " ".join(probe.texts("exec", "command")))
+    return f"runs {command.split()[0]}" if command.strip() else ""
 
 
 def _autoscaling(scaler: Manifest | None, settings: Tree) -> Entry:
