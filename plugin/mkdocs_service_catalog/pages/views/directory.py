@@ -9,6 +9,7 @@ from .addresses import addresses
 from .alerts import meaning_of, with_placeholders
 from .routes import hosts_of
 from .triage import triage_environments, triage_links
+from .unknowns import may_need_more
 
 _LONGEST_TEXT = 300
 
@@ -33,6 +34,7 @@ def directory_of(context: Context, slugs: Container[str]) -> Directory:
             "hosts": hosts_of(review, service.slug),
             "routes": context.once(addresses)[service.slug],
             **_names_in_labels(service),
+            **({"mayNeedMore": True} if service.slug in context.once(may_need_more) else {}),
         }
         for service in services
     ]

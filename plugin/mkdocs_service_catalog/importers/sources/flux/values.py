@@ -46,7 +46,7 @@ def given_to(release: Manifest, objects: Mapping[Origin, Manifest]) -> Given:
     inline = release.spec.get("values") if release.spec.has("values") else {}
     files = [layer for layer in layers if isinstance(layer, ValuesFile)]
     flags = _lasting(layers, inline) if len(files) < len(layers) else []
-    given.inputs = Inputs((*files, ValuesFile.inline(inline, ("spec", "values"))), tuple(flags))
+    given.inputs = Inputs((*files, ValuesFile.inline(inline)), tuple(flags))
     return given
 
 
