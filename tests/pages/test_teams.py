@@ -230,7 +230,11 @@ def test_one_team_in_two_letter_cases_is_one_owner(project):
     [
         ({}, {}, "Nothing is missing."),
         ({}, {"purpose": ""}, "Teams within it lack something: leaf"),
-        ({"not_inspected": "It is elsewhere."}, {}, "What is known lacks nothing, but a is known only in part."),
+        (
+            {"workloads": [{"from_values": True, "replicas": "2"}]},
+            {},
+            "What is known lacks nothing, but a is known only in part.",
+        ),
     ],
 )
 def test_nothing_is_missing_only_where_that_is_known_of_all_below(project, facts, insights, said):
