@@ -21,6 +21,7 @@ LARGEST = 2_000_000
 _YAML = re.compile(r".*\.(?:ya?ml|json)|(?:.*/)?Kustomization")
 _HOLDS_YAML = ("patch", "values", "patchesStrategicMerge")
 _ASSIGNMENT = re.compile(r"(-{0,2}[A-Za-z_][\w.-]*)=(.*)", re.DOTALL)
+_ALIAS = re.compile(r"^[^#]*[:-]\s+\*([\w.-]+)\s*(?:#.*)?$")
 _STARTS_BLOCK = re.compile(r"(?:^|\s)\|[-+\d]*\s*(?:#.*)?$")
 _ENTRY = re.compile(
     r"""(?P<indent>\s*)(?P<dash>-\s+)?(?:export\s)?(?:["']?(?P<key>\w[\w./-]*)["']?(?::(?:\s+|$)|=))?(?P<text>.*)"""
@@ -56,7 +57,16 @@ class Node:
 
     @property
     def line(self) -> int:
-        return self.lines.line + self.offset if self.lines else self.parent.line if self.parent else 0
+        """For an alias, that of its anchor, which has the value."""
+        if not self.lines:
+            return self.parent.line if self.parent else 0
+        number = self.lines.line
+        if self.text and (alias := _ALIAS.search("".join(self.source[number - 1 : number]))):
+            anchor = re.compile(rf"(?:^|[\s\[{{])&{re.escape(alias[1])}(?:\s|$)")
+            number = next(
+                (above for above in range(number - 1, 0, -1) if anchor.search(self.source[above - 1])), number
+            )
+        return number + self.offset
 
     @cached_property
     def children(self) -> dict[str, "Node"]:

@@ -27,7 +27,7 @@ Mention = tuple[Address, str]
 
 _MOST_EVIDENCE = 3
 _MANY = 6
-_KEYS = {"Secret": ["secretName"], "StorageClass": ["storageClassName"], "CSIDriver": ["provisioner"]}
+_KEYS = {"Secret": ["secretKeyRef", "name"], "StorageClass": ["storageClassName"], "CSIDriver": ["provisioner"]}
 """The key that usually names one. That of an address is the first name in its evidence."""
 _NOT_SETTINGS = re.compile(
     r"(?i:.*(?:annotations|labels|dashboards?|monitors?|affinity|polic(?:y|ies)|ingress(?:es)?|route|probe|scrapeconfigs))"
@@ -98,7 +98,10 @@ class NeedRecorder:
                 if identity not in kept and (counts[key] < _MOST_EVIDENCE or record.get("path")):
                     counts[key] += 1
                     keys = _KEYS.get(key[0]) or re.findall("`(.*?)`", record["evidence"])[:1]
-                    kept[identity] = record | cited(tracer.mention(written_in, keys, written) if written else None)
+                    under = "secret" if key[0] == "Secret" else ""
+                    kept[identity] = record | cited(
+                        tracer.mention(written_in, keys, written, under) if written else None
+                    )
         return list(kept.values())
 
     def _needs(self, applied: Applied) -> Iterator[tuple[Entry, Applied, str]]:

@@ -17,8 +17,8 @@ Entry = dict[str, Any]
 
 
 def _keys(node: Node) -> list[str]:
-    """A key that is not made of words could be a secret, so the path ends before it."""
-    return list(takewhile(is_made_of_words, node.keys))
+    """A long key that is not made of words could be a secret, so the path ends before it."""
+    return list(takewhile(lambda key: len(key) < 16 or is_made_of_words(key), node.keys))
 
 
 def cited(node: Node | None) -> Entry:
@@ -46,7 +46,7 @@ class Ledger:
             if text := each.get("image") or each.get("tag"):
                 version = Container.model_construct(image=each.get("image", ""), tag=text).version
                 # Of a digest, that is only the start.
-                part = text.partition("@")[2] if ":" in version else version
+                part = text.partition("@")[2] if ":" in version else version or text.rpartition("/")[2]
                 node = self.tracer.value(running.applied, [each.get("name", ""), "image"], text, part)
                 self.note(node, "image", each.get("name", ""), holder)
 
@@ -59,9 +59,10 @@ class Ledger:
             self.note(nodes[-1], "hostname", hostname)
         parents = [parent.get("name", "") for parent in route.get("parents", [])]
         keys, name = (["parentRefs", parents[0], "name"], parents[0]) if parents else ([], route.get("class"))
-        entrance = name and self.tracer.value(applied, keys or ["ingressClassName"], name)
         first = next(filter(None, nodes), None) or self.tracer.declaration(applied)
-        self.note(entrance or first, "route", route["name"])
+        self.note(
+            self.tracer.value(applied, keys or ["ingressClassName"], name) if name else first, "route", route["name"]
+        )
         return without_empty({"file": first and first.file})
 
     def note_service(self, found: Found) -> None:
@@ -77,12 +78,12 @@ class Ledger:
                 self.note(self.tracer.value(found.declared, [key], version), "chart_version")
 
     def records(self) -> list[Entry]:
-        files: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
+        groups: defaultdict[tuple[str, ...], dict[str, list[str]]] = defaultdict(dict)
         for fact, (file, keys) in sorted(self._places.items()):
             # An unknown place is stored only where that of the first workload would pass for it.
             if file or " in " in fact:
-                files[file][fact] = keys
-        return [_record(file, files[file]) for file in sorted(files)]
+                groups[file, *(keys[:2] if keys[2:] else ())][fact] = keys
+        return [_record(start[0], groups[start]) for start in sorted(groups)]
 
 
 def _record(file: str, facts: dict[str, list[str]]) -> Entry:

@@ -20,6 +20,7 @@ _DEEPEST = 20
 _TOPICS = {
     "image": re.compile(r"image|tag$|digest|^sha$|version$"),
     "replicas": re.compile(r"replica|^scale$|^instances$"),
+    "class": re.compile(r"class(?:name)?$"),
     "host": re.compile(r"host|domain|fqdn"),
 }
 _VARIABLE = re.compile(r"[A-Z][A-Z\d_]+")
@@ -47,9 +48,9 @@ class Tracer:
         """`keys` are the last few that it is under, as far as they are known."""
         return self._start(applied, Wanted(words_of(keys), text, part or text))
 
-    def mention(self, applied: Applied, keys: Iterable[str], part: str) -> Node | None:
-        """For a name that stands in some longer text."""
-        return self._start(applied, Wanted(words_of(keys), None, part))
+    def mention(self, applied: Applied, keys: Iterable[str], part: str, under: str = "") -> Node | None:
+        """For a name that may stand in a longer text. One of its last two keys has the word `under`."""
+        return self._start(applied, Wanted(words_of(keys), None, part), under)
 
     def parameter(self, applied: Applied, name: str, value: str) -> Node | None:
         """What sets it, or else the placeholder that has its default."""
@@ -76,12 +77,12 @@ class Tracer:
         entries = (_entry_named(name, leaf.node) for sheet in sheets if not sheet.owner for leaf in sheet.leaves)
         return next((entry for entry in entries if entry and "templates/" not in entry.file), None)
 
-    def _start(self, applied: Applied, wanted: Wanted) -> Node | None:
+    def _start(self, applied: Applied, wanted: Wanted, under: str = "") -> Node | None:
         if not wanted.words:
             return None
         sheet = self._inputs.rendered(applied)
         for _, leaf in self._candidates(applied, [sheet], wanted):
-            if _holds(leaf.node.text, wanted.part):
+            if _holds(leaf.node.text, wanted.part) and under in "".join(leaf.words[-2:]):
                 return self._source(sheet, leaf, wanted.part, 0)
         return None
 
@@ -94,9 +95,22 @@ class Tracer:
 
     def _traced(self, applied: Applied, wanted: Wanted, depth: int) -> Node | None:
         sheets = [sheet for sheet in self._inputs.sheets(applied) if not sheet.only_by_name]
+        is_computed = False
         for sheet, leaf in self._candidates(applied, sheets, wanted):
             if found := self._filling(applied, sheet, leaf, wanted, {leaf}):
                 return self._source(*found, wanted.part, depth)
+            is_computed |= leaf.words[-1] == wanted.words[-1] and "{{" in leaf.node.text
+        return self._namesake(applied, wanted, depth) if is_computed else None
+
+    def _namesake(self, applied: Applied, wanted: Wanted, depth: int) -> Node | None:
+        """Besides values, a template has the name of its release, and the keys that it loops over."""
+        for asker in (each for each in applied.inputs if isinstance(each, Applied)):
+            if asker.manifest.name == wanted.part and depth < _DEEPEST:
+                return self._trace(asker, Wanted(("metadata", "name"), wanted.part, wanted.part), depth + 1)
+        texts = self._inputs.rendered(applied).by_text
+        for sheet in (sheet for sheet in self._inputs.sheets(applied) if not sheet.owner):
+            if entries := dict.fromkeys(filter(None, (_entry_named(wanted.part, leaf.node) for leaf in sheet.leaves))):
+                return max(entries, key=lambda entry: sum(key in texts for key in entry.keys))
         return None
 
     def _candidates(self, applied: Applied, sheets: list[Sheet], wanted: Wanted) -> Iterator[tuple[Sheet, Leaf]]:
@@ -112,7 +126,7 @@ class Tracer:
             return sorted(leaves, key=lambda leaf: leaf.node.keys[-len(wanted.keys) :] != wanted.keys)
 
         yield from ranked((sheet, leaf) for sheet in sheets for leaf in alike(sheet))
-        topic, is_telling = _topic(wanted.words), _is_telling(wanted.part)
+        topic, is_telling = _topic(wanted.words), wanted.text is None or _is_telling(wanted.part)
         if not topic and not is_telling:
             return
         others = [
@@ -149,7 +163,7 @@ class Tracer:
                 if found := self._filling(applied, *pair, wanted, passed):
                     return found
         # What is put together from several is changed where that is done, unless nothing of it is there.
-        is_composed = sum(map(len, re.findall(r"\w+", "".join(pieces)))) >= 3 and _fits(text, whole)
+        is_composed = _composes(text, wanted) or (leaf.words == wanted.words and len(pieces) > 2 and "${" in text)
         return (sheet, leaf) if is_composed or _holds(text, wanted.part) else None
 
     def _named(self, applied: Applied, hole: str, wanted: Wanted) -> Iterator[tuple[Sheet, Leaf]]:
@@ -236,11 +250,24 @@ def _fits(written: str, text: str) -> bool:
     """Whether filling in its placeholders can give the text."""
     first, *rest = HOLE.split(written)
     if not rest:
-        return written.strip().lower() == text.strip().lower()
+        # YAML is written out again without the zeros that a number starts with.
+        return text.strip().lower() in (written.strip().lower(), re.sub(r"^0+(?=\d+$)", "", written))
     position = len(first) if text.startswith(first) else -1
     for piece in rest[:-1]:
         position = found + len(piece) if position >= 0 and (found := text.find(piece, position)) >= 0 else -1
     return position >= 0 and text[position:].endswith(rest[-1])
+
+
+def _composes(written: str, wanted: Wanted) -> bool:
+    """Whether it, a format in it, or in a long text one of its lines, gives the value and spells out some of it."""
+    whole = wanted.text or ""
+    forms = [written, *(re.sub(r"%\w", "{{}}", form) for form in re.findall(r'printf "([^"]+)"', written))]
+    texts = [whole]
+    if "\n" in whole and wanted.part != whole:
+        forms = [line.strip() for line in written.split("\n")]
+        texts = [line.strip() for line in whole.split("\n") if _holds(line, wanted.part)]
+    spelled = (form for form in forms if len(re.sub(r"\W", "", HOLE.sub("", form))) >= 3)
+    return any(_fits(form, text) for form in spelled for text in texts)
 
 
 def _is_piece(written: str, wanted: Wanted) -> bool:
@@ -253,7 +280,7 @@ def _gives(leaf: Leaf, wanted: Wanted, *, is_named: bool = False) -> bool:
     text = leaf.node.text
     if wanted.text is None:
         return _holds(text, wanted.part)
-    if wanted.part != wanted.text and _holds(text, wanted.part):
+    if wanted.part != wanted.text and (_holds(text, wanted.part) or ("\n" in text and _composes(text, wanted))):
         return True
     return _fits(text, wanted.text) or (is_named and _fits(text, wanted.part))
 
@@ -266,7 +293,7 @@ def _is_variable(node: Node) -> bool:
 
 def _is_telling(text: str) -> bool:
     """Whether it is unlikely to be written anywhere by chance."""
-    return len(text) >= 8 and bool(re.search(r"[a-zA-Z]", text) and re.search(r"[./:\d]", text))
+    return len(text) >= 8 and bool(re.search(r"[a-zA-Z]", text) and re.search(r"[./:\d-]", text))
 
 
 @lru_cache(maxsize=5_000)

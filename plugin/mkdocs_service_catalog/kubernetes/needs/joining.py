@@ -124,7 +124,7 @@ class Needs:
         facts = self._platform.services[way.slug].facts
         files = (r.file for r in facts.routing.routes if r.name == way.route.name and r.is_in(environment))
         spot = Spots(facts.written, environment).of("route", way.route.name)
-        file, key = spot if spot.file else (next(files, ""), "")
+        file, key = spot if facts.written else (next(files, ""), "")
         route, class_name = f"{way.route.kind} `{way.route.name}`", way.control.class_name
         running = {controller.slug for controller in way.control.running}
         if way.parent:
