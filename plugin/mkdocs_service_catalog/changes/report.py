@@ -118,7 +118,7 @@ def _sections(difference: Difference, quote: Callable[[str], str], bullet: str =
     yield "Warnings", warnings
     breaking = []
     for breakage in difference.breakages:
-        users = f"used by {joined(breakage.users)}" if breakage.users else "which has no instances in Git"
+        users = f"used by {joined(breakage.users)}" if breakage.users else "which no service is known to use"
         breaking += [
             f"{bullet}{quote(breakage.name)}, {users}",
             *(f"  {bullet}{c.said(quote)}" for c in breakage.changes),

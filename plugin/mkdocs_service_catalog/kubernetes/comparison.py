@@ -16,6 +16,7 @@ from ..model.placing import is_unseen
 from ..model.platform import Service
 from ..model.secrets import MASK
 from ..model.workloads import Container, Workload
+from ..model.written import holder_name
 from .running import Identity, Image, Value, aspects, containers_of, variables_in, workloads_in
 
 K = TypeVar("K", bound=Hashable)
@@ -108,8 +109,8 @@ def members(sides: Sequence[Side], label: str, names_of: Callable[[Side], Iterab
     return (each for each in contrasts(sides, label, tables) if each.differs)
 
 
-def _plain(texts: Mapping[str, str]) -> dict[str, Value]:
-    return {name: Value(text, False) for name, text in texts.items()}
+def _plain(texts: Mapping[str, str], fact: tuple[str, ...] = ()) -> dict[str, Value]:
+    return {name: Value(text, False, fact=fact) for name, text in texts.items()}
 
 
 def _keys(tables: Iterable[Iterable[K]]) -> list[K]:
@@ -139,7 +140,7 @@ class Running:
         found: list[Contrast] = []
         for key, line in self._shared.items():
             for name in _keys(containers_of(workload) for workload in reversed(line) if workload):
-                tables = [_image_table(containers_of(w).get(name)) if w else Blank.NO_HOLDER for w in line]
+                tables = [_image_table(w, name) if w else Blank.NO_HOLDER for w in line]
                 found += contrasts(self._sides, "image", tables, self._holder(key, name))
         return _gathered(each for each in found if each.differs)
 
@@ -151,7 +152,7 @@ class Running:
                 continue
             for label, container in _keys(texts for texts in reversed(each) if texts):
                 tables = [
-                    _plain(texts.get((label, container), {}))
+                    _plain(texts.get((label, container), {}), _fact_of(label, workload))
                     if workload and texts and (not container or container in containers_of(workload))
                     else Blank.NO_HOLDER
                     for workload, texts in zip(line, each, strict=True)
@@ -231,14 +232,21 @@ def _by_role(lines: dict[Identity, list[Workload | None]]) -> dict[Identity, lis
     return {key: joined[key] for key in lines if key in joined}
 
 
+def _fact_of(label: str, workload: Workload) -> tuple[str, ...]:
+    """Of the aspects, only the replicas have a recorded place."""
+    return (label, "", holder_name(workload.kind, workload.name)) if label == "replicas" else ()
+
+
 def _main_image(workload: Workload) -> Value:
     return Value(next((str(Image.of(c)) for c in workload.containers[:1] if c.image or c.tag), ""), False)
 
 
-def _image_table(container: Container | None) -> dict[str, Value]:
-    return _plain(
-        {"": container.image or f":{container.tag}"} if container and (container.image or container.tag) else {}
-    )
+def _image_table(workload: Workload, name: str) -> dict[str, Value]:
+    container = containers_of(workload).get(name)
+    if not container or not (container.image or container.tag):
+        return {}
+    fact = "image", container.name, holder_name(workload.kind, workload.name)
+    return {"": Value(container.image or f":{container.tag}", False, fact=fact)}
 
 
 def container_of(image: Held) -> Container:
@@ -284,7 +292,7 @@ def parameters(side: Side) -> dict[str, Value]:
     if not (here := side.service.environments.get(side.environment)):
         return {}
     return {
-        name: Value(text, False, here.variants.get(name, ""), here.files.get(name, ""))
+        name: Value(text, False, here.variants.get(name, ""), fact=("parameter", name))
         for name, text in sorted(here.values.items())
     }
 

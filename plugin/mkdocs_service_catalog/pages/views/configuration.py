@@ -1,19 +1,19 @@
 """A service's parameters, and all else that differs between its environments, with a column for each."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ...documents.running import Cell, Private, Row
+from ...documents.running import Cell, Citation, Row
 from ...kubernetes import comparison
 from ...kubernetes.comparison import LISTS, Blank, Contrast, Held, Running, Side, container_of, contrasts, members
-from ...kubernetes.running import Value, aspects, images_in, workloads_in
+from ...kubernetes.running import Value
 from ...model.catalog import BY_ENVIRONMENT
 from ...model.knowledge import Hidden, gap_in
-from ...model.placing import is_unseen, states
+from ...model.placing import Placed, states
 from ...model.platform import Service
-from ...model.secrets import MASK
 from ..context import LONGEST_LIST, Context
+from .workloads import private_of
 
 _NOT_COMPARED = "Not compared"
 _MOST_ROWS = 300
@@ -31,13 +31,6 @@ _BLANKS = {Blank.NO_HOLDER: "(does not run)", Blank.ABSENT: "(none)"}
 _ASPECTS = {"probes": "{} probe", "requests": "{} request", "limits": "{} limit", "volumes": "volume {}"}
 _RECORDS = {"alert_rules": "Alert", "slos": "Objective", "dashboards": "Dashboard", "crds": "CRD", "resources": ""}
 _ROUTING = {"backends": "Service", "grants": "ReferenceGrant", "namespaces": "Namespace", "controllers": "Controller"}
-
-
-def private_of(context: Context, service: Service, environment: str, value: Value) -> Private | None:
-    if MASK not in value.text or not (value.file or value.variant or service.facts.origin):
-        return None
-    url = context.history.file_url(service, value.file, environment) if value.file else ""
-    return Private(value.text == MASK, value.variant, value.file, url)
 
 
 def configuration_rows(context: Context, service: Service) -> list[Row]:
@@ -95,7 +88,9 @@ class _Table:
         if isinstance(value, Blank):
             return Cell(_BLANKS.get(value), inspected=value is not Blank.UNKNOWN)
         text = f"from {value.text}" if value.is_source else value.text
-        return Cell(text, private=private_of(self._context, self._service, environment, value))
+        place = self._context.history.cite_fact(self._service, environment, *value.fact) if value.fact else Citation()
+        private = private_of(self._service, value, place)
+        return Cell(text, private=private, citations=(Placed(place),) if place.url and not private else ())
 
     def parameters(self) -> Iterator[Contrast]:
         """Loading takes a digest of each secret that it masks, which tells them apart in any catalog."""
@@ -210,7 +205,7 @@ class _Applied:
             values = tuple(
                 v
                 if isinstance(v, Blank)
-                else Value(f"…{v.text[len(start) :]}" if is_shared else v.text.lstrip(":"), False)
+                else replace(v, text=f"…{v.text[len(start) :]}" if is_shared else v.text.lstrip(":"))
                 for v in found.values
             )
             yield self._of("Image tag" if is_tag else "Image", _presence(found._replace(values=values), ""))
@@ -293,44 +288,3 @@ def _joined(found: list[Contrast]) -> Contrast:
     return _presence(
         found[0]._replace(values=tuple(Value(text, False) if text else first for first, text in texts)), ""
     )
-
-
-def fact_rows(service: Service, environments: list[str]) -> list[Row]:
-    """The facts that differ. Paths are left out, as each environment has its own overlay."""
-
-    def status(name: str) -> Cell:
-        return Cell("suspended" if service.facts_in(name).suspended else "active", service.is_deployed(name))
-
-    def seen(label: str, value_in: Callable[[str], str]) -> Row:
-        cells = [Cell(value_in(n) or None, service.is_deployed(n), not is_unseen(service, n)) for n in environments]
-        return _row(label, cells)
-
-    images = {name: list(map(str, images_in(service, name))) for name in environments}
-    everywhere = [set(images[name]) for name in service.deployed_in(environments) if not is_unseen(service, name)]
-    common = set.intersection(*everywhere) if everywhere else set()
-    rows = [
-        _row("Status", list(map(status, environments))),
-        seen("Image", lambda name: "\n".join([image for image in images[name] if image not in common][:LONGEST_LIST])),
-        seen("Replicas", lambda name: _replicas(service, name)),
-        *(_stated_row(service, environments, key) for key in ("namespace", "type", "chart")),
-        seen("Waits for", lambda name: ", ".join(sorted(service.facts_in(name).depends_on)[:LONGEST_LIST])),
-    ]
-    return [*(row for row in rows if row.differs), *filter(None, [version_row(service, environments)])]
-
-
-def _stated_row(service: Service, environments: list[str], key: str) -> Row:
-    def cell(name: str) -> Cell:
-        return Cell(getattr(service.facts_in(name), key) or None, service.is_deployed(name), states(service, name, key))
-
-    return _row(key.replace("_", " ").capitalize(), list(map(cell, environments)))
-
-
-def _row(label: str, cells: list[Cell]) -> Row:
-    return Row(label, cells, len({cell.value for cell in cells if cell.deployed and cell.inspected}) > 1, False)
-
-
-def _replicas(service: Service, environment: str) -> str:
-    """Those of the main workload."""
-    main = next(iter(workloads_in(service, environment).values()), None)
-    texts = {aspect.label: aspect.text for aspect in aspects(main)} if main else {}
-    return texts.get("autoscaling") or texts.get("replicas", "")
