@@ -149,9 +149,10 @@ def compare_with_helm(repository, environment, scratch):
                 assert "revision" in ours[name].problem
                 continue
             helm, chart = source.get("helm", {}), repository / source["path"]
-            assert helm.keys() <= {"values", "valueFiles", "releaseName"}, name
+            assert helm.keys() <= {"values", "valueFiles", "ignoreMissingValueFiles", "releaseName"}, name
             (scratch / "values.yaml").write_text(helm.get("values", ""), "utf-8")
             files = [*(chart / file for file in helm.get("valueFiles", [])), scratch / "values.yaml"]
+            files = [file for file in files if file.exists() or helm.get("ignoreMissingValueFiles") != "true"]
             namespace = each["spec"]["destination"]["namespace"]
             output = helm_template(helm.get("releaseName", name), chart, namespace, *(f"--values={f}" for f in files))
             assert bool(ours[name].problem) == (output is None), name
