@@ -20,7 +20,6 @@ from .boundary import NotInspected
 from .steady import steadied, steadied_values
 
 Values = dict[str, Any]
-KeyPath = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)
@@ -31,15 +30,13 @@ class ValuesFile:
     """What a sentence calls it."""
     content: bytes
     file: Path | None = None
-    """The repository's file that holds it. None where the object that asks for the release does."""
-    at: KeyPath = ()
-    """Where in that file or object it stands. Empty for a whole file."""
+    """The repository's file that it is. None for values that stand inside an object."""
 
     @classmethod
-    def inline(cls, values: Values | str, at: KeyPath = (), file: Path | None = None) -> "ValuesFile":
+    def inline(cls, values: Values | str) -> "ValuesFile":
         """From a mapping, or from a text that holds YAML."""
         text = values if isinstance(values, str) else as_yaml(values)
-        return cls("its values", text.encode(errors="replace"), file, at)
+        return cls("its values", text.encode(errors="replace"))
 
 
 @dataclass(frozen=True)
@@ -51,8 +48,7 @@ class Flag:
     value: str
     """With the escapes that Helm is to see. For `set-file`, the file's content."""
     file: Path | None = None
-    at: KeyPath = ()
-    """As for a values file."""
+    """For `set-file`, the repository's file."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +67,7 @@ class Inputs:
     def paths(self) -> list[Path]:
         """The repository's files among them, with the one that wins first."""
         given: list[ValuesFile | Flag] = [*self.files, *self.flags]
-        return [each.file for each in reversed(given) if each.file and not each.at]
+        return [each.file for each in reversed(given) if each.file]
 
     def read(self) -> Values:
         values: Values = _as_numbers(merged(values_in(each.name, each.content) for each in self.files))
