@@ -133,6 +133,7 @@ def test_projects_side_by_side_keep_their_own_names(compose):
         ({"compose.yaml": "include:\n  - ../outside.yaml\n"}, "compose.yaml:2: error unreadable-file"),
         ({"compose.yaml": "services:\n  a: {extends: b}\n"}, 'compose.yaml:2: error wrong-type: a extends "b"'),
         ({"compose.yaml": "services:\n  a: nginx\n"}, "compose.yaml:2: error wrong-type"),
+        ({".env": f"A=1\rB={PLANTED}\r".encode()}, ".env:1: error syntax: Its lines end in CR"),
         ({".env": f'A=1\n\nB="{PLANTED}\n'}, ".env:3: error syntax"),
     ],
 )

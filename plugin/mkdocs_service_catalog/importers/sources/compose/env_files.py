@@ -61,4 +61,7 @@ def raw_env_file(file: Path, outer: Mapping[str, str]) -> dict[str, str]:
 
 def _text_of(file: Path) -> str:
     with decoding(file):
-        return read_bytes(file, limits.INSIGHTS_BYTES).decode("utf-8-sig").replace("\r\n", "\n")
+        text = read_bytes(file, limits.INSIGHTS_BYTES).decode("utf-8-sig").replace("\r\n", "\n")
+    if "\n" not in text and "\r" in text.strip():
+        raise refuse("syntax", file, 1, "Its lines end in CR alone, so Compose reads them as one. Save it with LF.")
+    return text
