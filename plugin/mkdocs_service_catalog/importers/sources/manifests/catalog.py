@@ -43,7 +43,7 @@ def import_manifests(request: Request) -> Imported:
         if (
             not here.services
             and not has_types
-            and not rules_in(here.objects, repository)
+            and not rules_in(here.objects)
             and not any(rules_in_files(tools.checkout))
         ):
             raise misfit(request, f"{', '.join(request.entries[name])} holds no workload.")
