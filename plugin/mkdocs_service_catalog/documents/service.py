@@ -51,9 +51,22 @@ class CodeOwners:
     url: str
 
 
+@dataclass(frozen=True)
+class Unknowns:
+    """Sentences that limit what the page denies. Each is empty where knowledge is complete."""
+
+    needs: str
+    waiting: str
+    users: str
+    configuration: str
+    unseen_in: list[str]
+    """The environments that lack it as far as they could be read."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ServiceDocument(Document):
     service: Profile
+    unknowns: Unknowns
     deployer: Deployer
     overview: Overview
     absent_from: list[str]

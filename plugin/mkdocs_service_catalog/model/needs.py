@@ -1,6 +1,8 @@
 """What a service offers to others, and what it refers to. Loading joins the two into found dependencies."""
 
-from .fields import Text
+from pydantic import Field
+
+from .fields import Many, Text
 from .kubernetes import Scoped
 
 
@@ -17,6 +19,8 @@ class Offer(Scoped):
     """True where a chart or an operator makes the objects, whose names start with this one."""
     default: bool = False
     """True for the class of whatever names none."""
+    workloads: Many[Text] = Field(default_factory=list)
+    """The names of the workloads that a Service selects. Defaults to its own name."""
 
 
 class Need(Scoped):

@@ -17,6 +17,7 @@ from .kubernetes import Crd
 from .options import Fingerprints
 from .teams import System, Team
 from .tree import Tree
+from .typed_text import as_markdown
 
 Key = str | int
 
@@ -87,7 +88,9 @@ class Service:
 
     @property
     def intro(self) -> str:
-        return self.insights.intro or self.facts.description
+        """Markdown. Of what importers read only Backstage's is that already: an annotation or a label is plain text."""
+        is_plain = self.facts.origin and not self.facts.origin.startswith(("Component/", "Resource/"))
+        return self.insights.intro or (as_markdown(self.facts.description) if is_plain else self.facts.description)
 
     @property
     def tags(self) -> list[str]:

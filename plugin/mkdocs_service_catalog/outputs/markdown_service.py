@@ -20,7 +20,7 @@ def service_blocks(document: ServiceDocument, book: Book, prose: MarkdownProse) 
     yield from _section("Overview", [bullets(f"{label}: {text}" for label, text in _facts(document, prose) if text)])
     yield bullets(_doubts(document))
     yield from _section("Workloads", _workloads(document.workloads) if document.workloads else [])
-    yield from _section("Dependencies", _dependencies(document.dependencies, prose))
+    yield from _section("Dependencies", [*_dependencies(document.dependencies, prose), *_limits(document)])
     yield from _section("Purpose", [prose.block(insights.purpose), prose.block(insights.purpose_rationale)])
     features = ([prose.inline(item.feature), prose.inline(item.detail)] for item in insights.features)
     yield from _section("Features", [bullets(": ".join(filter(None, each)) for each in features)])
@@ -55,7 +55,9 @@ def _facts(document: ServiceDocument, prose: MarkdownProse) -> Iterator[tuple[st
     yield from (("Slug", code(service.slug)), ("Status", service.status))
     yield from (("Owner", as_text(service.owner)), ("Contact", as_text(service.contact)))
     yield from (("Tier", as_text(service.insights.tier)), (document.platform.layer_word, as_text(service.layer)))
-    yield "Not deployed in", as_text(", ".join(document.absent_from))
+    unseen = document.unknowns.unseen_in
+    yield "Not deployed in", as_text(", ".join(name for name in document.absent_from if name not in unseen))
+    yield "Not seen in what could be read of", as_text(", ".join(unseen))
     yield "Suspended in", as_text(", ".join(paused))
     yield "Suspended parent", ", ".join(placed(code(slug), names) for slug, names in service.suspended_above.items())
     yield "Image", ", ".join(_cited(code(str(item.value)), item) for item in overview.images)
@@ -85,6 +87,10 @@ def _doubts(document: ServiceDocument) -> Iterator[str]:
             yield f"Not inspected in {as_text(name)}: {with_ticks(here.not_inspected)}"
     yield from (placed(with_ticks(item.value), item.environments) for item in document.overview.caveats)
     yield from (f"Finding {code(note.code)}: {as_text(note.message)}" for note in document.warnings + document.findings)
+
+
+def _limits(document: ServiceDocument) -> Iterable[str]:
+    return map(with_ticks, (document.unknowns.needs, document.unknowns.users))
 
 
 def _workloads(workloads: WorkloadsView) -> Iterator[str]:

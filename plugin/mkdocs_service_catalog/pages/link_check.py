@@ -37,7 +37,7 @@ def broken_links(platform: Platform, targets: Targets, convert: Converter, kept:
 
 def _links(service: Service, convert: Converter) -> Iterator[tuple[str, bool, tuple[Key, ...]]]:
     if not service.insights.intro:
-        yield from ((link, False, ("description",)) for link in _in_prose(service.facts.description, convert))
+        yield from ((link, False, ("description",)) for link in _in_prose(service.intro, convert))
     text = json.dumps(service.insights, default=vars) if service.in_insights else ""
     if ".md" in text or _MAY_LINK_INSIDE.search(text):
         yield from ((link, True, path) for link, path in _in_record(service.insights, (), convert))

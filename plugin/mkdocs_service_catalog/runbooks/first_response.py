@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..graph.dependencies import Dependencies
-from ..graph.edges import Edges
+from ..graph.edges import Edges, Reached
 from ..model.platform import Platform, Service
 from ..model.slugs import slugify
 from ..model.tools import Tool, is_name, namespace_option, resource_type, tool_of
 from ..model.workloads import Workload
+from .called import called_workloads
 from .runbook import Given, Runbook, Step
 from .variants import known_environments, merged
-from .workloads import log_steps, pod_steps, status_steps
+from .workloads import get_command, log_steps, pod_steps, status_steps
 
 _MOST_CHECKS = _MOST_UPSTREAMS = _MOST_USED = 10
-_MOST_NAMESPACES = 3
+_MOST_NAMESPACES = _MOST_CALLED = 3
 _WORKLOAD = Workload()
 
 
@@ -110,17 +111,19 @@ def _checked(tool: Tool) -> list[Workload]:
 def _dependency_steps(service: Service, environment: str, platform: Platform, graph: Dependencies) -> Iterator[Step]:
     """The nearest upstreams in start-up order, so the first that fails is the likely cause. Then what it uses."""
 
-    def nearest(edges: Edges, limit: int) -> list[str]:
+    def nearest(edges: Edges, limit: int) -> list[Reached]:
         within = environment if environment in graph.everywhere else None
-        slugs = (reached.node for reached in edges.nearest(service.slug, limit, within))
-        return [slug for slug in slugs if platform.services[slug].is_deployed(environment)]
+        found = edges.nearest(service.slug, limit, within)
+        return [reached for reached in found if platform.services[reached.node].is_deployed(environment)]
 
-    upstreams = nearest(graph.upstream, _MOST_UPSTREAMS)
+    upstreams = [reached.node for reached in nearest(graph.upstream, _MOST_UPSTREAMS)]
     for slug in sorted(upstreams, key=lambda slug: (graph.wave_of[slug], slug)):
         yield Step(tool_of(platform.services[slug], environment).ready_command(), "Is this upstream ready?", about=slug)
-    for slug in nearest(graph.uses, _MOST_USED):
-        tool = tool_of(platform.services[slug], environment)
+    for reached in nearest(graph.uses, _MOST_USED):
+        caller, used = (platform.services[slug] for slug in reached.path[-2:])
+        tool = tool_of(used, environment)
+        called = called_workloads(caller, used, environment) if tool.is_on_kubernetes else []
         # A tool can report success while the pods that it deployed are crashing.
-        command = tool.running_command() or tool.ready_command()
-        if slug not in upstreams or command != tool.ready_command():
-            yield Step(command, "Is this run-time dependency up?", about=slug)
+        commands = list(filter(None, map(get_command, called[:_MOST_CALLED])))
+        for command in commands or ([] if used.slug in upstreams else [tool.ready_command()]):
+            yield Step(command, "Is this run-time dependency up?", about=used.slug)

@@ -8,7 +8,7 @@ from ..found import Applied, Found
 from ..imported import without_empty
 from ..manifest import Manifest
 from .operated import Made, made_for
-from .pods import CHART
+from .pods import CHART, JOBS
 from .surroundings import Surroundings
 
 Entry = dict[str, Any]
@@ -43,9 +43,12 @@ def offers_of(services: Iterable[Found], around: Surroundings) -> defaultdict[Fo
     for applied, found in holders:
         manifest = applied.manifest
         if (manifest.group, manifest.kind) == ("", "Service"):
-            running = [owners[each.applied] for each in around.behind(manifest) if each.applied in owners]
+            behind = [each.applied for each in around.behind(manifest) if each.applied in owners]
+            running = [owners[each] for each in behind]
             for owner in running or [found] * (not manifest.spec.text("externalName")):
-                offers[owner].append(_offer("Service", manifest.name, manifest.namespace))
+                names = sorted({e.manifest.name for e in behind if owners[e] is owner and e.manifest.kind not in JOBS})
+                selected = {"workloads": names} if names not in ([], [manifest.name]) else {}
+                offers[owner].append(_offer("Service", manifest.name, manifest.namespace) | selected)
         else:
             offers[found] += _others(applied, around)
     return offers

@@ -22,6 +22,7 @@ from ..views.owners import name_of, owner_words
 from ..views.redirects import redirect
 from ..views.routes import slugs_in
 from ..views.types import service_types
+from ..views.unknowns import unknowns_of
 from ..views.workloads import workloads_view
 from .runbooks import lead_to
 
@@ -66,6 +67,7 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
         book=book,
         pack_template="parts/pack_service.html",
         service=Profile(**{name: getattr(service, name) for name in Profile.__annotations__}),
+        unknowns=unknowns_of(context, service),
         deployer=Deployer(tool.name, tool.depends_on_field, tool.suspension),
         overview=overview,
         absent_from=[name for name in environments if not service.is_deployed(name)],
