@@ -36,7 +36,7 @@ def annotated(rules: list[Entry], annotations: dict[str, str], class_name: str) 
     product = _PRODUCTS.search(class_name)
     marks = {key: text.strip() for key, text in annotations.items() if not product or product[0] in key}
     if (product and product[0] == "alb") or any(key.startswith(_AWS) for key in marks):
-        found = {"rules": list(_aws(rules, marks)), "order": marks.get(f"{_AWS}group.order") or "0"}
+        found: Entry = {"rules": list(_aws(rules, marks)), "order": marks.get(f"{_AWS}group.order") or "0"}
     elif marks.get(f"{_NGINX}canary", "").lower() == "true":
         # A canary takes all other settings from the Ingress that it shadows.
         return {"rules": [_canary(rule, marks) for rule in rules]}

@@ -125,8 +125,8 @@ def _ingress(ingress: Manifest, request: Request) -> Entry:
     for rule in spec.each("rules"):
         for path in rule.each("http", "paths") or [Tree({"backend": spec.get("defaultBackend")})]:
             backends = _ingress_backends(path.at("backend"))
-            found = match(path.text("path"), "Exact" if path.text("pathType") == "Exact" else "Prefix")
-            rules.append({"hostname": rule.text("host"), **matching([found]), "backends": backends})
+            taken = match(path.text("path"), "Exact" if path.text("pathType") == "Exact" else "Prefix")
+            rules.append({"hostname": rule.text("host"), **matching([taken]), "backends": backends})
     rules.append({"backends": _ingress_backends(spec.at("defaultBackend")) or _ingress_backends(spec.at("backend"))})
     # Controllers honour the annotation first.
     class_name = _annotation(ingress, _CLASS) or spec.text("ingressClassName")
