@@ -218,7 +218,8 @@
     }
     // A rule for any host does not make a host known.
     const own = groups.flat();
-    groups.push((index.hosts.get("*") ?? []).filter((route) => own.some((other) => competes(route, other))));
+    const placesOf = (route) => route.in.filter((name) => own.some((other) => other.in.includes(name) && competes(route, other)));
+    groups.push((index.hosts.get("*") ?? []).map((route) => ({ ...route, in: placesOf(route) })).filter((route) => route.in.length));
     return groups.filter((group) => group.length);
   }
 

@@ -55,6 +55,9 @@ OBJECTS = [
     ingress("coded", "f.test", "pot", {f"{NGINX}server-snippet": "return 418;", f"{NGINX}server-alias": "g.test"}),
     ingress("inner", "h.test", "pot", also_at("pot", "www.h.test", "20"), "/deep"),
     ingress("first", "i.test", "lid", also_at("lid", "*w*.h.test", "10"), "/deep/er"),
+    ingress("apart", None, "cup", {f"{AWS}scheme": "internal"}),
+    ingress("late", "p.test", "pot", {f"{AWS}group.order": "30"}),
+    ingress("last", "q.test", "lid", also_at("lid", "r.test", "1"), defaultBackend={"service": {"name": "cup"}}),
     ingress("keyed", "j.test", "lid", also_at("lid", "k.test", "5", KEYED)),
     ingress("broken", "o.test", "pot", {f"{AWS}conditions.pot": "[{"}),
 ]
@@ -80,6 +83,8 @@ CASES = [
     ("g.test/", ["pot"], "may change this: the annotation nginx.ingress.kubernetes.io/server-snippet"),
     ("www.h.test/deep", ["pot"], ""),
     ("www.h.test/deep/er", ["lid"], ""),
+    ("p.test/", ["pot"], ""),
+    ("j.test/", ["lid"], ""),
     ("k.test/", ["lid"], "only with a certain value of the header x-key"),
     ("l.test/", [], "redirects to new.test (301)"),
     ("m.test/", [], "answers with the status 503"),

@@ -41,7 +41,12 @@ def _groups(host: str, routes: list[Entry]) -> list[list[Entry]]:
     guesses = sorted(key for key in by_closeness if key[0] == 1)
     groups = [by_closeness[key] for key in sorted(by_closeness) if key not in guesses[1:]]
     own = [route for group in groups for route in group]
-    return [*groups, [r for r in routes if r["host"] == "*" and any(_competes(r, other) for other in own)]]
+
+    def places_of(route: Entry) -> list[str]:
+        rivals = {name for other in own if _competes(route, other) for name in other.get("in", [""])}
+        return [name for name in route.get("in", [""]) if name in rivals]
+
+    return [*groups, [route | {"in": places_of(route)} for route in routes if route["host"] == "*"]]
 
 
 def _closeness(host: str, written: str, is_one_label: bool) -> tuple[int, int] | None:

@@ -8,6 +8,7 @@ from typing import Any
 from ...model.secrets.tokens import public_url
 from ...model.tree import Tree
 from ..imported import without_empty
+from ..manifest import Manifest
 from .rules import Entry, match, matching, redirect, weighted
 from .traefik_rules import router_settings
 
@@ -30,13 +31,17 @@ _AWS_TESTS = {
 }
 
 
-def annotated(rules: list[Entry], annotations: dict[str, str], class_name: str) -> Entry:
+def annotated(rules: list[Entry], ingress: Manifest, class_name: str) -> Entry:
     """The Ingress's `rules`, and its `order` if it has one."""
     # A controller ignores the annotations of another, which are often left behind.
     product = _PRODUCTS.search(class_name)
+    annotations = ingress.mapping("metadata", "annotations")
     marks = {key: text.strip() for key, text in annotations.items() if not product or product[0] in key}
     if (product and product[0] == "alb") or any(key.startswith(_AWS) for key in marks):
-        found: Entry = {"rules": list(_aws(rules, marks)), "order": marks.get(f"{_AWS}group.order") or "0"}
+        # With an order and no group, its class gives the group. With neither, it has a load balancer of its own.
+        unnamed = f"class {class_name}".strip() if f"{_AWS}group.order" in marks else f"Ingress {ingress.name}"
+        group = marks.get(f"{_AWS}group.name") or unnamed
+        found: Entry = {"rules": list(_aws(rules, marks, group)), "order": marks.get(f"{_AWS}group.order") or "0"}
     elif marks.get(f"{_NGINX}canary", "").lower() == "true":
         # A canary takes all other settings from the Ingress that it shadows.
         return {"rules": [_canary(rule, marks) for rule in rules]}
@@ -100,7 +105,7 @@ def _canary(rule: Entry, marks: dict[str, str]) -> Entry:
     return rule | matching(_needing(_matches(rule), [" or ".join(tests)]))
 
 
-def _aws(rules: list[Entry], marks: dict[str, str]) -> Iterator[Entry]:
+def _aws(rules: list[Entry], marks: dict[str, str], group: str) -> Iterator[Entry]:
     """A condition's hosts and paths are added to those of the rule. Of two rules that match alike, the first counts."""
     seen = set()
     named = [key.removeprefix(f"{_AWS}conditions.") for key in marks if key.startswith(f"{_AWS}conditions.")]
@@ -114,9 +119,7 @@ def _aws(rules: list[Entry], marks: dict[str, str]) -> Iterator[Entry]:
         tests += outcome.pop("conditions", [])
         found = matching(_needing([*_matches(rule), *map(_aws_path, paths)], tests)) if paths or tests else {}
         for host in dict.fromkeys(filter(None, [rule.get("hostname"), *hosts])) or [""]:
-            made = (
-                rule | outcome | found | {"hostname": host, "entry_points": [marks.get(f"{_AWS}group.name") or "alb"]}
-            )
+            made = rule | outcome | found | {"hostname": host, "entry_points": [group]}
             if tests or (host, repr(_matches(made))) not in seen:
                 seen.add((host, repr(_matches(made))))
                 yield made

@@ -132,7 +132,7 @@ def _ingress(ingress: Manifest, request: Request) -> Entry:
     class_name = _annotation(ingress, _CLASS) or spec.text("ingressClassName")
     found: Entry = {"rules": list(filter(None, map(without_empty, rules)))}
     if not request.first_edition:
-        found = annotated(found["rules"], ingress.mapping("metadata", "annotations"), class_name)
+        found = annotated(found["rules"], ingress, class_name)
     for rule in found["rules"]:
         rule["backends"] = [backend for backend in rule.get("backends", []) if backend.get("port") != ACTION]
     return {"class": class_name, **found, "rules": list(filter(None, map(without_empty, found["rules"])))}

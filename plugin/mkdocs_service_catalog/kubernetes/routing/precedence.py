@@ -4,11 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...model.routing import Route, Rule
 from .answers import Way
 from .paths import PathTest
 
 
-def number(text: str) -> int | None:
+def priority_of(route: Route, rule: Rule) -> int | None:
+    """An Ingress's default backend comes last, whatever the priority of its rules."""
+    if route.kind == "Ingress" and not (rule.hostname or rule.paths or rule.matches):
+        return None
+    return -(_number(route.order) or 0) if route.order else _number(rule.priority)
+
+
+def _number(text: str) -> int | None:
     return int(text) if text.removeprefix("-").isdecimal() and len(text) < 21 else None
 
 
@@ -28,7 +36,7 @@ def in_precedence(ways: list[Way]) -> Iterator[Way]:
 def _with_default(way: Way) -> Way:
     """Traefik writes a rule for each path of an Ingress, and goes by its length."""
     is_traefiks = "traefik" in f"{way.control.class_name} {way.control.controller_name}" or not way.control.class_name
-    if way.priority is not None or way.route.kind != "Ingress" or not is_traefiks:
+    if way.priority is not None or not way.hostname or way.route.kind != "Ingress" or not is_traefiks:
         return way
     test = way.tests[0]
     matcher = "Path" if test.type == "Exact" else "PathPrefix"

@@ -11,7 +11,7 @@ from .classes import Classes, Taken, no_controller
 from .inventory import Held, Target, inventory_of
 from .kong import reconcilers
 from .paths import tests_of
-from .precedence import in_precedence, number
+from .precedence import in_precedence, priority_of
 from .references import backend_problem, gateway_problems
 from .unseen import Unseen
 
@@ -93,7 +93,7 @@ class Tracer:
                         hides_backend=not (destinations or rule.redirect or rule.response or is_whole),
                         response=rule.response,
                         unread=tuple(rule.unread),
-                        priority=-(number(record.order) or 0) if record.order else number(rule.priority),
+                        priority=priority_of(record, rule),
                         order=record.order,
                         entry_points=tuple(rule.entry_points),
                     )
