@@ -81,7 +81,7 @@ def test_nothing_private_is_stored_or_published_and_its_dependency_is_found(shop
     assert ("qz7lk2" in text, "tulip" in text, "shop-floor" in text) == (False, False, True)
     link = shop.page("services/till").select_one(".sc-private a")
     assert text_of(link.parent) == "set in till.yaml"
-    assert link["href"].startswith(ORIGIN) and link["href"].endswith("/k8s/live/till.yaml")
+    assert link["href"].startswith(ORIGIN) and link["href"].endswith("/k8s/live/till.yaml#L1")
     assert not [a for a in shop.page("alerts/TillDown").select("a[href]") if MASK in a["href"]]
 
 

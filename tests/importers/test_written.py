@@ -189,6 +189,7 @@ def test_flux(project):
                 env:
                   SMTP_HOST: ${MAIL}
                   SPEED: ${SPEED:=fast} # <- variable SPEED, parameter SPEED
+                  zone: north
                   ZONE: north # <- variable ZONE
                 ingress:
                   enabled: true
@@ -265,6 +266,7 @@ def test_an_app_of_apps(project):
             """.replace("OWN", OWN),
         "root/values-prod.yaml": """
             stage: live # <- till: variable STAGE
+            queue: &queue amqp://queue.example # <- till: variable QUEUE_URL
             bank: api.bank.example # <- till: variable BANK_HOST
             apps:
               - name: scale # <- scale: source
@@ -279,6 +281,8 @@ def test_an_app_of_apps(project):
                       value: north # <- till: variable ZONE
                     - name: BANK_HOST
                       value: "{{ .Values.bank }}"
+                    - name: QUEUE_URL
+                      value: *queue
                     - name: OTHER_PORT
                       value: "3000" # <- till: variable OTHER_PORT
             """,
@@ -287,7 +291,7 @@ def test_an_app_of_apps(project):
         "root/tags/live/till": "promote: true\nimage_tag: v7 # <- till: image app\n",
     }
     services = run(project, "argocd", files, "--values=prod=root/values-prod.yaml", f"--own-source={OWN}", prod="root")
-    assert check(project, services["till"], slug="till: ") == 8
+    assert check(project, services["till"], slug="till: ") == 9
     assert check(project, services["scale"], slug="scale: ") == 4
     assert {each["source"] for each in services.values()} == {"root/values-prod.yaml"}
 

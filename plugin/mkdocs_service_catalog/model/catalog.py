@@ -44,8 +44,6 @@ class Deployment(Record):
     """False where this environment lacks the service."""
     values: ByName[str] = Field(default_factory=dict)
     """Parameter to value."""
-    files: ByName[str] = Field(default_factory=dict)
-    """Unused."""
     variants: ByName[str] = Field(default_factory=dict)
     """For a parameter with several private values, a number that says which this is."""
     chart_version: Text = ""

@@ -116,8 +116,6 @@ class Variables(Scoped):
     """Each as `workload/container`."""
     values: ByName[str] = Field(default_factory=dict)
     """Name to value."""
-    files: ByName[str] = Field(default_factory=dict)
-    """Unused."""
     variants: ByName[str] = Field(default_factory=dict)
     """For a variable with several private values, a number that says which this is."""
     sources: ByName[str] = Field(default_factory=dict)

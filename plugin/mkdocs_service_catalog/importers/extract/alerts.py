@@ -39,7 +39,7 @@ def alerts_in(manifests: Iterable[Manifest]) -> list[str]:
     return sorted({rule.text("alert") for rule in rules} - {""})
 
 
-def rules_in(objects: Iterable[Applied], _: object = None, *, tracer: Tracer | None = None) -> list[Rule]:
+def rules_in(objects: Iterable[Applied], tracer: Tracer | None = None) -> list[Rule]:
     """With no tracer, they do not say where they were written."""
     found: list[Rule] = []
     for applied in objects:

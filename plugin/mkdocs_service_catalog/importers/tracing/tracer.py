@@ -17,12 +17,14 @@ from .overlays import Overlays
 from .sheets import HOLE, Files, Leaf, Sheet, Words, words_of
 
 _DEEPEST = 20
+_MANY = 20
 _TOPICS = {
     "image": re.compile(r"image|tag$|digest|^sha$|version$"),
     "replicas": re.compile(r"replica|^scale$|^instances$"),
     "class": re.compile(r"class(?:name)?$"),
     "host": re.compile(r"host|domain|fqdn"),
 }
+_TOKEN = re.compile(r"""[^\s"',;\[\]]+""")
 _VARIABLE = re.compile(r"[A-Z][A-Z\d_]+")
 _REFERENCE = re.compile(r"\$\{?([A-Za-z_]\w*)(?![\w.])|(?<!\w)\$?\w*((?:\.\w+)+)|^\{\{\s*([\w.]+)\s*\}\}$")
 
@@ -34,7 +36,7 @@ class Wanted(NamedTuple):
     part: str
     """What matters of it, such as an image's tag or the host of a URL."""
     keys: tuple[str, ...] = ()
-    """Its very path, whose positions tell apart the items of a list that have no names."""
+    """As they are spelled, which tells apart `level` and `LEVEL`, and the items of a list that have no names."""
 
 
 class Tracer:
@@ -44,13 +46,13 @@ class Tracer:
         self._inputs = inputs
         self._trace = lru_cache(maxsize=5_000)(self._traced)
 
-    def value(self, applied: Applied, keys: Iterable[str], text: str, part: str = "") -> Node | None:
+    def value(self, applied: Applied, keys: list[str], text: str, part: str = "") -> Node | None:
         """`keys` are the last few that it is under, as far as they are known."""
-        return self._start(applied, Wanted(words_of(keys), text, part or text))
+        return self._start(applied, Wanted(words_of(keys), text, part or text, tuple(keys)))
 
-    def mention(self, applied: Applied, keys: Iterable[str], part: str, under: str = "") -> Node | None:
+    def mention(self, applied: Applied, keys: list[str], part: str, under: str = "") -> Node | None:
         """For a name that may stand in a longer text. One of its last two keys has the word `under`."""
-        return self._start(applied, Wanted(words_of(keys), None, part), under)
+        return self._start(applied, Wanted(words_of(keys), None, part, tuple(keys)), under)
 
     def parameter(self, applied: Applied, name: str, value: str) -> Node | None:
         """What sets it, or else the placeholder that has its default."""
@@ -68,7 +70,7 @@ class Tracer:
         if own := self._inputs.declaration(applied):
             return own
         name, sheets = applied.manifest.name, self._inputs.sheets(applied)
-        if section := next((each for each in applied.inputs if isinstance(each, Section)), None):
+        for section in (each for each in applied.inputs if isinstance(each, Section) and each.file == applied.file):
             return self._inputs.section(section)
         named = [(sheet, leaf) for sheet in sheets for leaf in sheet.by_text.get(name, ()) if not sheet.only_by_name]
         for sheet, leaf in sorted(named, key=lambda pair: (pair[1].words[-1] != "name", len(pair[1].words))):
@@ -122,8 +124,17 @@ class Tracer:
             return sorted(kept, key=lambda pair: context.rank(pair[1]), reverse=True) if len(kept) > 1 else kept
 
         def alike(sheet: Sheet) -> list[Leaf]:
-            leaves = [leaf for leaf in sheet.by_word.get(subject, ()) if _gives(leaf, wanted)]
-            return sorted(leaves, key=lambda leaf: leaf.node.keys[-len(wanted.keys) :] != wanted.keys)
+            leaves = sheet.by_word.get(subject, [])
+            if wanted.part == wanted.text and len(leaves) > _MANY:
+                # Under a key as common as `name`, only the same text or a placeholder is worth a look.
+                near = (*sheet.by_text.get(wanted.part, ()), *sheet.with_holes)
+                leaves = [leaf for leaf in dict.fromkeys(near) if leaf.words[-1] == subject]
+            leaves = [leaf for leaf in leaves if _gives(leaf, wanted)]
+            return sorted(leaves, key=unlike) if len(leaves) > 1 else leaves
+
+        def unlike(leaf: Leaf) -> tuple[bool, int]:
+            keys = leaf.node.keys
+            return keys[-len(wanted.keys) :] != wanted.keys, len(set(wanted.keys).difference(keys))
 
         yield from ranked((sheet, leaf) for sheet in sheets for leaf in alike(sheet))
         topic, is_telling = _topic(wanted.words), wanted.text is None or _is_telling(wanted.part)
@@ -146,6 +157,11 @@ class Tracer:
         ]
         yield from ranked(pair for pair in others if topic and _topic(pair[1].words) == topic)
         yield from ranked(others) if is_telling else ()
+        if is_telling and wanted.text not in (None, wanted.part):
+            holed = ((sheet, leaf) for sheet in sheets for leaf in sheet.with_holes if leaf.node.parent)
+            yield from ranked(
+                pair for pair in holed if "\n" in pair[1].node.text and _composes(pair[1].node.text, wanted)
+            )
 
     def _filling(
         self, applied: Applied, sheet: Sheet, leaf: Leaf, wanted: Wanted, passed: set[Leaf]
@@ -246,12 +262,18 @@ def _holds(text: str, part: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=20_000)
+def _pieces(written: str) -> list[str]:
+    return HOLE.split(written)
+
+
+@lru_cache(maxsize=20_000)
 def _fits(written: str, text: str) -> bool:
     """Whether filling in its placeholders can give the text."""
-    first, *rest = HOLE.split(written)
+    first, *rest = _pieces(written)
     if not rest:
         # YAML is written out again without the zeros that a number starts with.
-        return text.strip().lower() in (written.strip().lower(), re.sub(r"^0+(?=\d+$)", "", written))
+        return written.strip().lower() == text.strip().lower() or (text.isdecimal() and written.lstrip("0") == text)
     position = len(first) if text.startswith(first) else -1
     for piece in rest[:-1]:
         position = found + len(piece) if position >= 0 and (found := text.find(piece, position)) >= 0 else -1
@@ -259,13 +281,13 @@ def _fits(written: str, text: str) -> bool:
 
 
 def _composes(written: str, wanted: Wanted) -> bool:
-    """Whether it, a format in it, or in a long text one of its lines, gives the value and spells out some of it."""
+    """Whether it, a format in it, or in a long text one of its words, gives the value and spells out some of it."""
     whole = wanted.text or ""
     forms = [written, *(re.sub(r"%\w", "{{}}", form) for form in re.findall(r'printf "([^"]+)"', written))]
     texts = [whole]
     if "\n" in whole and wanted.part != whole:
-        forms = [line.strip() for line in written.split("\n")]
-        texts = [line.strip() for line in whole.split("\n") if _holds(line, wanted.part)]
+        forms = [form for form in _TOKEN.findall(HOLE.sub("{{}}", written)) if "{{}}" in form]
+        texts = [token for token in _TOKEN.findall(whole) if _holds(token, wanted.part)]
     spelled = (form for form in forms if len(re.sub(r"\W", "", HOLE.sub("", form))) >= 3)
     return any(_fits(form, text) for form in spelled for text in texts)
 
