@@ -31,7 +31,7 @@ def namespace_option(namespace: str) -> str:
     return f" -n {namespace if is_name(namespace) else '<namespace>'}" if namespace else ""
 
 
-def _get(kind: str, group: str, name: str, namespace: str) -> str:
+def get_command(kind: str, group: str, name: str, namespace: str) -> str:
     is_known = is_name(kind) and is_name(name)
     return f"kubectl get {resource_type(kind, group)} {name}{namespace_option(namespace)}" if is_known else ""
 
@@ -116,11 +116,6 @@ class Tool:
 
     def internal_name(self, name: str, namespace: str) -> str:
         return f"{name}.{namespace}.svc" if namespace else name
-
-    def running_command(self) -> str:
-        """The command that shows whether its main workload runs, if that has a name and is no job."""
-        main = next((w for w in self.workloads if w.kind not in ("Job", "CronJob")), None)
-        return _get(main.kind, main.group, main.name, main.namespace) if main and self.is_on_kubernetes else ""
 
     def status(self) -> Iterator[Question]:
         """What to ask the tool before looking at the workloads."""
@@ -321,9 +316,9 @@ class Kubectl(Tool):
     def ready_command(self) -> str:
         namespace = self.facts.namespace
         commands = [
-            *(_get(w.kind, w.group, w.name, w.namespace) for w in self.workloads),
+            *(get_command(w.kind, w.group, w.name, w.namespace) for w in self.workloads),
             *(
-                _get(c.kind, c.api_version.rpartition("/")[0], c.name, c.namespace or namespace or "<namespace>")
+                get_command(c.kind, c.api_version.rpartition("/")[0], c.name, c.namespace or namespace or "<namespace>")
                 for c in self.facts.health_checks
             ),
             f"kubectl get pods -n {namespace}" if is_name(namespace) else "",

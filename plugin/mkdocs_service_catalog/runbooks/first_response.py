@@ -8,12 +8,12 @@ from ..graph.dependencies import Dependencies
 from ..graph.edges import Edges, Reached
 from ..model.platform import Platform, Service
 from ..model.slugs import slugify
-from ..model.tools import Tool, is_name, namespace_option, resource_type, tool_of
+from ..model.tools import Tool, get_command, is_name, namespace_option, resource_type, tool_of
 from ..model.workloads import Workload
 from .called import called_workloads
 from .runbook import Given, Runbook, Step
 from .variants import known_environments, merged
-from .workloads import get_command, log_steps, pod_steps, status_steps
+from .workloads import log_steps, pod_steps, status_steps
 
 _MOST_CHECKS = _MOST_UPSTREAMS = _MOST_USED = 10
 _MOST_NAMESPACES = _MOST_CALLED = 3
@@ -124,6 +124,8 @@ def _dependency_steps(service: Service, environment: str, platform: Platform, gr
         tool = tool_of(used, environment)
         called = called_workloads(caller, used, environment) if tool.is_on_kubernetes else []
         # A tool can report success while the pods that it deployed are crashing.
-        commands = list(filter(None, map(get_command, called[:_MOST_CALLED])))
+        commands = list(
+            filter(None, (get_command(w.kind, w.group, w.name, w.namespace) for w in called[:_MOST_CALLED]))
+        )
         for command in commands or ([] if used.slug in upstreams else [tool.ready_command()]):
             yield Step(command, "Is this run-time dependency up?", about=used.slug)

@@ -26,12 +26,6 @@ def is_named(workload: Workload) -> bool:
     return is_name(workload.kind) and is_name(workload.name)
 
 
-def get_command(workload: Workload) -> str:
-    """Nothing for one whose name is not known."""
-    target = f"{resource_type(workload.kind, workload.group)} {workload.name}{namespace_option(workload.namespace)}"
-    return f"kubectl get {target}" if is_named(workload) else ""
-
-
 def _is_batch(workload: Workload) -> bool:
     return workload.kind.lower() in ("job", "cronjob")
 
