@@ -95,7 +95,7 @@ def test_a_description_that_was_written_as_markdown_stays_that(project, origin):
     assert site["services/web"].select_one("p em").text == "all"
 
 
-DENIALS = ["No upstream dependencies", "No service waits", "No environment-specific configuration", "Not in dev"]
+DENIALS = ["No upstream dependencies", "No service waits", "holds no environment-specific", "Not in dev"]
 
 
 @pytest.mark.parametrize("is_known", [True, False])
