@@ -234,3 +234,14 @@ def test_a_variable_that_compose_refuses_is_refused(compose, text):
     files = {"compose.yaml": f"services:\n  web:\n    environment: {{A: '{text}'}}\n"}
     assert "compose.yaml:3: error syntax" in compose.attempt(files).err
     assert ".env:2: error syntax" in compose.attempt({".env": f"A=1\nB={text}\n"}).err
+
+
+def test_the_source_is_the_file_that_first_names_the_service(compose):
+    files = {
+        "compose.yaml": {"services": {"web": {"image": "a", "label_file": "web.labels"}, "db": {"image": "b"}}},
+        "compose.override.yaml": {"services": {"db": {"image": "c"}}},
+        "web.labels": "traefik.http.routers.web.rule=Host(`shop.example.com`)\n",
+    }
+    entries = compose.run(files, prod=".")
+    assert {entry["source"] for entry in entries.values()} == {"compose.yaml"}
+    assert "shop.example.com" in json.dumps(entries["web"]["routing"])

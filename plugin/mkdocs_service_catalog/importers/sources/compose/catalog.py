@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ....diagnostics import Diagnostic
 from ....folders import Refusal
 from ....model.tree import Tree
 from ...checkout import Checkout
 from ...extract.labels import labelled
-from ...found import Environment, Found
+from ...found import Environment, Found, Section
 from ...imported import Imported, Origin, assign_slugs
 from ...request import Request
 from ...stitch import stitch
@@ -100,7 +100,9 @@ def _services(
             "compose_files": stack.files,
         }
         waits = [origin_of(other) for other in _upstreams(service) if not is_optional(service, other)]
-        found = Found(facts, applied, waits, caveats=list(caveats_of(defined, stack.project)), declared=applied[0])
+        # An override wins in each setting, but the service is declared where it is first named.
+        declared = replace(applied[0], inputs=[Section(defined.file, ("services", name))])
+        found = Found(facts, applied, waits, caveats=list(caveats_of(defined, stack.project)), declared=declared)
         profiles = service.texts("profiles")
         yield origin_of(name), found, not profiles or not active.isdisjoint(["*", *profiles])
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ....model.tree import Tree
 from ...extract.pods import CONTAINER
-from ...found import Applied, feed
+from ...found import Applied, Section, feed
 from ...manifest import Manifest
 from .env_files import env_file, raw_env_file
 from .project import Defined, Project
@@ -52,7 +52,12 @@ class Objects:
         labels = service.mapping("deploy", "labels") | labels | service.mapping("labels")
         head = self._made(CONTAINER, name, file, spec=spec, labels=labels)
         head.variables.update(defined.used)
-        feed([head], *defined.sections, *(self._root / path for path in label_files), *self._project.env_files)
+        feed(
+            [head],
+            *defined.sections,
+            *(Section(self._root / path, ()) for path in label_files),
+            *self._project.env_files,
+        )
         names = [name, service.text("container_name"), service.text("hostname"), *aliases]
         names += (alias for key in service.mapping("networks") for alias in service.texts("networks", key, "aliases"))
         if not service.text("container_name"):
