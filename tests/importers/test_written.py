@@ -6,6 +6,7 @@ from textwrap import dedent
 
 import pytest
 
+from mkdocs_service_catalog.loading.lines import LineFinder
 from mkdocs_service_catalog.loading.outline import outline_of
 from mkdocs_service_catalog.loading.repository import Repository as Forge
 from mkdocs_service_catalog.model.written import Spots, Written
@@ -442,3 +443,9 @@ def test_a_catalog_from_elsewhere_links_to_the_file_alone(project):
 )
 def test_each_forge_has_its_form_for_a_line(tmp_path, url, end):
     assert Forge(tmp_path, True, url, "main").line_url("k8s/a b.yaml", "abc", 7) == url + end
+
+
+@pytest.mark.parametrize(("host", "line"), [("bank.example", 3), ("till.shop.example", 4), ("absent.example", 1)])
+def test_a_host_has_its_own_line_in_a_long_text(tmp_path, host, line):
+    (tmp_path / "values.yaml").write_text("conf: |\n  listen 80;\n  pass bank.example;\n  name till.${DOMAIN};\n")
+    assert LineFinder(Forge(tmp_path, False, OWN, "main"), list).line("values.yaml", "conf", host) == line

@@ -50,7 +50,9 @@ class LineFinder:
         if near and (node is top or "\n" in node.text.strip()):
             start = 0 if node is top else node.line - 1
             lines = top.source[start : None if node is top else start + node.text.count("\n") + 2]
-            found = (number for number, line in enumerate(lines, start + 1) if near.lower() in line.lower())
+            # A placeholder often stands for a host's domain.
+            forms = near.lower(), *(f"{near.lower().partition('.')[0]}.{mark}" for mark in ("{{", "${"))
+            found = (number for form in forms for number, line in enumerate(lines, start + 1) if form in line.lower())
             return next(found, 0 if node is top else node.line)
         return 0 if node is top else node.line
 

@@ -93,9 +93,10 @@ class Provenance:
 
     def _cited_in(self, file: Path) -> Iterator[str]:
         facts = (service.facts for service in self._subject.platform.services.values())
-        records = [record for each in facts for record in (*each.written, *each.needs, *each.alert_rules)]
-        records += self._catalogs[file].head.alert_rules
-        return (self._from_top(file, record.file) for record in records if record.file and not self._is_elsewhere(file))
+        paths = {rule.file for rule in self._catalogs[file].head.alert_rules}
+        for each in facts if not self._is_elsewhere(file) else ():
+            paths.update(record.file for records in (each.written, each.needs, each.alert_rules) for record in records)
+        return (self._from_top(file, path) for path in paths if path)
 
     def _spots(self, slug: str, environment: str) -> Spots:
         return Spots(self._subject.platform.services[slug].facts.written, environment)
