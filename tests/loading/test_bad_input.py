@@ -59,7 +59,7 @@ ERRORS = [
     (JSON, services('"../a": {}'), "unsafe-slug", 2, 'as in "a"'),
     (JSON, services('"nul": {}'), "unsafe-slug", 2, "reserved"),
     (JSON, services('"a": {},\n"A": {}'), "url-collision", 3, "letter case"),
-    (JSON, '{"_meta": {\n"schema_version": 2}}', "newer-schema", 2, "Upgrade"),
+    (JSON, '{"_meta": {\n"schema_version": 99}}', "newer-schema", 2, "Upgrade"),
     (JSON, json.dumps({"services": dict.fromkeys(range(20_001))}), "limit", 1, "20,000"),
     (JSON, "[" * 101 + "]" * 101, "limit", 1, "100 levels"),
     (JSON, "[" * 100_000, "limit", 1, "100 levels"),

@@ -9,7 +9,8 @@ import pytest
 from mkdocs_service_catalog.model.secrets import MASK, mask_text, mask_value, public_url, shown_of, without_tokens
 
 HARMLESS = """
-    DEBUG=false EMPTY= WORKERS=8 PORT=50051 RATIO=0.25 WAIT=1h30m HEAP=512Mi MAX_BYTES=10485760 LEVEL=warn TLS=1.3
+    DEBUG=false EMPTY= WORKERS=8 PORT=50051 PRICE=$5 RATIO=0.25 WAIT=1h30m HEAP=512Mi MAX_BYTES=10485760
+    LEVEL=warn TLS=1.3
     PEER=db.shop.svc.cluster.local PEER=till:8080 PEER=10.0.0.0/8 LISTEN=:3000 DB_HOST=shop-db-rw AWS_REGION=eu-west-2
     TZ=Europe/Oslo CONFIG=/etc/till/settings.yaml PASSWORD_FILE=/run/secrets/db TOKEN_TTL=15m PASSWORD=${DB_PASSWORD}
     API=https://stock.example.com/api/v2 DB=postgres://$(USER):$(PASSWORD)@db/shop BROKERS=a.kafka:9092,b.kafka:9092

@@ -66,7 +66,7 @@ def test_an_entry_that_is_an_overlay_with_env_files(repo):
         "sync.yaml": ks("flux-system", "./cluster"),
         "apps/web/a.yaml": config("a", a="${SIZE}", b="${KEPT}", c="${QUOTED}"),
     }
-    assert repo.run(files)["web"]["environments"]["prod"]["values"] == {
+    assert repo.run(files, "--show-variable=*")["web"]["environments"]["prod"]["values"] == {
         "KEPT": "5m # why",
         "QUOTED": '"a"',
         "SIZE": "3",
