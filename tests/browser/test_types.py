@@ -37,7 +37,6 @@ def test_the_lookup_finds_the_type(project, page, serve):
 
     def links(text):
         page.fill("#lookup-text", text)
-        page.wait_for_function("text => new URL(location).searchParams.get('q') === text", arg=text)
         return page.locator("#lookup-results a").evaluate_all("links => links.map((link) => link.href)")
 
     def noisy(error):

@@ -244,3 +244,13 @@ def test_nothing_is_missing_only_where_that_is_known_of_all_below(project, facts
     project.write("service-insights/a.yaml", whole | insights)
     page = Rendered(project, {"a": {"owner": "leaf", **facts}})["teams/top"]
     assert text_of(page.select_one("#lacks").find_next("p")) == said
+
+
+def test_the_owner_of_productions_files_comes_first(project):
+    sources = {name: {"values": {}, "source": f"{name}.yaml"} for name in ("trial", "staging", "production")}
+    project.catalog({"till": {"source": "trial.yaml", "environments": sources}})
+    for name in sources:
+        project.write(f"{name}.yaml", "")
+    project.write("CODEOWNERS", "* @shop/tills\n/trial.yaml\n/staging.yaml @shop/testers\n")
+    project.build()
+    assert json.loads((project.site / "catalog.json").read_text("utf-8"))["services"]["till"]["owner"] == "@shop/tills"

@@ -18,7 +18,14 @@ class Owners:
         self.diagnostics: list[Diagnostic] = []
 
     def of(self, service: Service) -> CodeOwned | None:
-        catalog, source = self._catalogs[service.in_catalog.file], service.facts.source
+        """Production's files speak first, as those of another environment are often left open to everyone."""
+        names = service.deployed_in(list(service.environments))
+        production = filter(self._beside.options.is_production, names)
+        sources = [service.facts_in(name).source for name in (*production, "", *names)]
+        return next(filter(None, (self._of_source(service, source) for source in dict.fromkeys(sources))), None)
+
+    def _of_source(self, service: Service, source: str) -> CodeOwned | None:
+        catalog = self._catalogs[service.in_catalog.file]
         if not source or "://" in source or not (known := self._rules(catalog.file)):
             return None
         rules, name, top = known

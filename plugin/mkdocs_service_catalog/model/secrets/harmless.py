@@ -12,7 +12,8 @@ _LONGEST = 300
 _SLOT = re.compile(r"\$\{[A-Za-z_][A-Za-z_0-9]*\}|\$\([A-Za-z_][A-Za-z_0-9]*\)")
 _SWITCH = re.compile(r"(?i)|true|false|yes|no|on|off|0|1|none|null|enabled|disabled|\W")
 _MEASURE = re.compile(
-    r"[$€£]\d{1,5}(?:\.\d\d)?|-?\d{1,5}(?:\.\d{1,3})?|\d{1,4}0{3,8}|\d{1,6}(?:\.\d{1,3})? ?(?:[kKmMgGtT](?:i?[bB]?)|[nuµm]?s|[hdwy%])"
+    r"[$€£]\d{1,5}(?:\.\d\d)?|-?\d{1,5}(?:\.\d{1,3})?|\d{1,4}0{3,8}"
+    r"|\d{1,6}(?:\.\d{1,3})? ?(?:[kKmMgGtT](?:i?[bB]?)|[nuµm]?s|[hdwy%])"
     r"|(?:\d{1,4}(?:ms|[dhms])){2,4}|P(?:\d{1,3}D)?T?(?:\d{1,4}[HMS]){0,3}"
     r"|v\d{1,5}|v?\d{1,4}(?:\.\d{1,4}){1,2}(?:-(?:alpha|beta|rc)[.\d]{0,4})?"
     r"|\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]{0,13})?|\d\d?:\d\d(?::\d\d)?|(?:[\d*?/,-]{1,20} ){4,5}[\w*?/,-]{1,9}"
