@@ -233,6 +233,8 @@ SHARED_CHART = {
                   env:
                     - name: PORT
                       value: "3000" # <- till: variable PORT
+                    - name: WHO
+                      value: {{ .Release.Name | quote }}
                     - {name: STAGE, value: {{ .Values.stage }}}
                     {{- with .Values.extraEnv }}
                     {{- tpl (toYaml .) $ | nindent 12 }}
@@ -275,7 +277,7 @@ def test_an_app_of_apps(project):
                   count: 2 # <- scale: replicas
                   extraEnv:
                     - {name: ZONE, value: north} # <- scale: variable ZONE
-              - name: till # <- till: source
+              - name: till # <- till: source, till: variable WHO
                 settings:
                   extraEnv:
                     - name: ZONE
@@ -292,7 +294,7 @@ def test_an_app_of_apps(project):
         "root/tags/live/till": "promote: true\nimage_tag: v7 # <- till: image app\n",
     }
     services = run(project, "argocd", files, "--values=prod=root/values-prod.yaml", f"--own-source={OWN}", prod="root")
-    assert check(project, services["till"], slug="till: ") == 9
+    assert check(project, services["till"], slug="till: ") == 10
     assert check(project, services["scale"], slug="scale: ") == 4
     assert {each["source"] for each in services.values()} == {"root/values-prod.yaml"}
 

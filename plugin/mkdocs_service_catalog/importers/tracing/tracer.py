@@ -99,9 +99,13 @@ class Tracer:
         sheets = [sheet for sheet in self._inputs.sheets(applied) if not sheet.only_by_name]
         is_computed = False
         for sheet, leaf in self._candidates(applied, sheets, wanted):
+            has_its_key = leaf.words[-1] == wanted.words[-1]
+            # A name that a template gives is likelier its source than the same text under some other key.
+            if is_computed and not has_its_key and (named := self._namesake(applied, wanted, depth)):
+                return named
             if found := self._filling(applied, sheet, leaf, wanted, {leaf}):
                 return self._source(*found, wanted.part, depth)
-            is_computed |= leaf.words[-1] == wanted.words[-1] and "{{" in leaf.node.text
+            is_computed = has_its_key and "{{" in leaf.node.text and _topic(wanted.words) != "image"
         return self._namesake(applied, wanted, depth) if is_computed else None
 
     def _namesake(self, applied: Applied, wanted: Wanted, depth: int) -> Node | None:
