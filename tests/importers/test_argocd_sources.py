@@ -289,3 +289,31 @@ def test_values_of_a_chart_that_is_not_rendered_are_read_as_helm_reads_them(argo
         remote("flag", values=text % "1", parameters=parameters(**{"image.tag": "1.10"})),
     ]
     assert tags(argo.run({"apps/a.yaml": apps})) == {"plain": ["1.1"], "quoted": ["1.10"], "flag": ["1.10"]}
+
+
+@pytest.mark.parametrize(
+    ("generator", "settings", "said"),
+    [
+        (listed("a"), {"rollout": "slow"}, "sets rollout, which"),
+        (listed("a") | {"filter": {"name": "b"}}, {}, "sets generators.filter, which"),
+        (listed("a") | {"selector": {"matchLabel": {"name": "b"}}}, {}, "sets generators.selector.matchLabel, which"),
+        (
+            {"matrix": {"generators": [listed("a"), {"list": {"elements": [{"x": "z"}], "limit": "1"}}]}},
+            {},
+            "sets generators.matrix.generators.list.limit, which",
+        ),
+        (listed("a"), {"syncPolicy": {"applicationsSync": "create-only"}}, "is create-only"),
+        (listed("a"), {"ignoreApplicationDifferences": [{"jsonPointers": ["/spec"]}]}, "has ignoreApplication"),
+        (listed("a"), {"syncPolicy": {"applicationsSync": "sync"}, "preservedFields": {"labels": ["a"]}}, None),
+    ],
+)
+def test_what_a_set_asks_for_is_followed_or_said(argo, generator, settings, said):
+    made = appset([generator])
+    made["spec"] |= settings
+    about_set = [text for text in caveats(argo.run(PLAIN | {"apps/a.yaml": made})["a"]) if "ApplicationSet" in text]
+    assert [said in text for text in about_set] == ([True] if said else [])
+
+
+def test_a_set_that_gives_nothing_for_a_mistyped_field_says_so(argo):
+    (entry,) = argo.run(PLAIN | {"apps/a.yaml": appset([{"list": {"element": [{"name": "a"}]}}])}).values()
+    assert "sets generators.list.element, which" in entry["not_inspected"]

@@ -14,6 +14,7 @@ from ...imported import Origin
 from .following import Estate, Unit, is_argo
 from .generators import IN_CLUSTER
 from .parameters import selects
+from .sets import caveats_of_set
 from .waves import waits_in
 
 _UPDATER = "argocd-image-updater.argoproj.io/"
@@ -68,6 +69,8 @@ def _how_synced(unit: Unit) -> Iterator[str]:
     manifest, strategy = unit.manifest, unit.declared.manifest.spec.at("strategy")
     if manifest.kind != "Application":
         return
+    if unit.declared.manifest.kind == "ApplicationSet":
+        yield from caveats_of_set(unit.declared.manifest)
     automated = manifest.spec.at("syncPolicy", "automated")
     if strategy.text("type") == "RollingSync" and (steps := strategy.each("rollingSync", "steps")):
         # It turns automated sync off, and syncs only the Applications that a step selects.

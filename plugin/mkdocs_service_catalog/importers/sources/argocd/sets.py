@@ -9,7 +9,7 @@ from ...render.boundary import NotInspected
 from ...render.values import merged, values_in
 from .generators import MOST_APPLICATIONS, Generators, TooMany, kind_of
 from .parameters import Syntax
-from .source import patched
+from .source import patched, unfollowed
 
 
 def applications_of(manifest: Manifest, syntax: Syntax, generators: Generators) -> tuple[list[Manifest], str]:
@@ -23,7 +23,21 @@ def applications_of(manifest: Manifest, syntax: Syntax, generators: Generators) 
             problem = problem or str(error)
         if len(found) > MOST_APPLICATIONS:
             raise TooMany
-    return found, problem or generators.doubt
+    # With no Application to carry a caveat, the set itself must.
+    return found, problem or generators.doubt or ("" if found else next(_unfollowed(manifest), ""))
+
+
+def caveats_of_set(manifest: Manifest) -> Iterator[str]:
+    """What holds for each of its Applications."""
+    yield from dict.fromkeys(_unfollowed(manifest))
+    if (policy := manifest.spec.text("syncPolicy", "applicationsSync")) in ("create-only", "create-delete"):
+        yield f"Its ApplicationSet is {policy}, so the cluster may hold an earlier form of its Application."
+    if manifest.spec.each("ignoreApplicationDifferences"):
+        yield "Its ApplicationSet has ignoreApplicationDifferences, so the cluster may hold other values there."
+
+
+def _unfollowed(manifest: Manifest) -> Iterator[str]:
+    return unfollowed(manifest.spec, "spec", holder="ApplicationSet")
 
 
 def _generated(manifest: Manifest, generator: Tree, syntax: Syntax, generators: Generators) -> Iterator[Manifest]:

@@ -30,6 +30,22 @@ _FIELDS = {
     "replicas": "name count",
     "directory": "recurse include exclude disableExtensionFilter jsonnet",
 }
+_SET_FIELDS = {
+    "spec": "generators template templatePatch goTemplate goTemplateOptions applyNestedSelectors strategy syncPolicy "
+    "preservedFields ignoreApplicationDifferences",
+    "generators": "list git clusters matrix merge pullRequest scmProvider plugin clusterDecisionResource selector",
+    "list": "elements elementsYaml template",
+    "git": "repoURL revision directories files pathParamPrefix values template requeueAfterSeconds",
+    "directories": "path exclude",
+    "files": "path exclude",
+    "clusters": "selector values flatList template",
+    "matrix": "generators template",
+    "merge": "generators mergeKeys template",
+    "selector": "matchLabels matchExpressions",
+    "matchExpressions": "key operator values",
+    "strategy": "type rollingSync deletionOrder",
+    "syncPolicy": "preserveResourcesOnDeletion applicationsSync",
+}
 _FIELD_NAME = re.compile(r"[A-Za-z]{1,40}")
 # As Go's os.Expand finds them.
 _VARIABLE = re.compile(r"\$(?:\{([^}]*)\}|([*#$@!?\d-]|\w+)|\{)", re.ASCII)
@@ -63,16 +79,17 @@ def _is_set(value: Any) -> bool:
     return bool(value) and str(value).lower() != "false"
 
 
-def unfollowed(settings: Tree, kind: str, above: str = "") -> Iterator[str]:
+def unfollowed(settings: Tree, kind: str, above: str = "", holder: str = "Application") -> Iterator[str]:
     """A caveat for each field that is set and that the import does not follow, be it new, rare or mistyped."""
+    fields = _FIELDS if holder == "Application" else _SET_FIELDS
     for key in (key for key in settings.mapping() if settings.get(key) not in ("", [], {}, None)):
-        if key not in _FIELDS[kind].split():
+        if key not in fields[kind].split():
             # An unquoted comma makes a key of the rest of a value.
             name = f"{above}{key}" if _FIELD_NAME.fullmatch(key) else f"a field of {above.rstrip('.') or kind}"
-            yield f"Its Application sets {name}, which the import does not follow."
-        elif key in _FIELDS:
+            yield f"Its {holder} sets {name}, which the import does not follow."
+        elif key in fields:
             for inner in settings.each(key) or [settings.at(key)]:
-                yield from unfollowed(inner, key, f"{above}{key}.")
+                yield from unfollowed(inner, key, f"{above}{key}.", holder)
 
 
 def expanded(text: str, name: str, application: Manifest, source: Tree) -> str:
