@@ -245,3 +245,28 @@ def test_the_source_is_the_file_that_first_names_the_service(compose):
     entries = compose.run(files, prod=".")
     assert {entry["source"] for entry in entries.values()} == {"compose.yaml"}
     assert "shop.example.com" in json.dumps(entries["web"]["routing"])
+
+
+TAGGED = {
+    "compose.yaml": "services:\n  web: {image: 'web:1', environment: [OLD=1]}\n",
+    "extra.yaml": "services:\n  extra: {image: 'extra:1'}\n",
+}
+
+
+@pytest.mark.parametrize("include", ["!reset [extra.yaml]", "[!reset extra.yaml]"])
+def test_what_is_reset_in_a_list_is_dropped(compose, include):
+    live = f"include: {include}\nservices:\n  web: {{environment: [!reset OLD=2, !reset NEW=3, KEPT=4]}}\n"
+    services = compose.run(TAGGED | {"live.yaml": live}, prod="compose.yaml,live.yaml")
+    assert {slug: values(entry) for slug, entry in services.items()} == {"web": {"OLD": "1", "KEPT": "4"}}
+
+
+@pytest.mark.parametrize(
+    ("live", "place"),
+    [
+        ("services:\n  web: {<<: !override {image: 'web:2'}}\n", "a merge key"),
+        ("name: !reset other\nservices:\n  web: {}\n", "the project's `name`"),
+    ],
+)
+def test_a_tag_that_is_not_followed_is_said(compose, live, place):
+    (caveat,) = compose.run(TAGGED | {"live.yaml": live}, prod="compose.yaml,live.yaml")["web"]["caveats"]
+    assert f"`live.yaml` has `!reset` or `!override` on {place}" in caveat["text"]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from ....diagnostics import InputError, finding
 from ....loading import limits
@@ -32,6 +33,15 @@ def documents_in(file: Path) -> list[Document]:
             raise InputError(finding("wrong-type", document.root.at("services"), message))
         document.tags |= _through_aliases(document) if document.tags else {}
     return documents
+
+
+def unless_reset(value: Any, path: tuple[Key, ...], tags: Tags) -> Any:
+    """Compose drops whatever has `!reset` from its own file, be it a key or an item of a list."""
+    if not tags or not isinstance(value, dict | list):
+        return value
+    entries = value.items() if isinstance(value, dict) else enumerate(value)
+    kept = {key: unless_reset(item, (*path, key), tags) for key, item in entries if tags.get((*path, key)) != "!reset"}
+    return kept if isinstance(value, dict) else list(kept.values())
 
 
 def _retyped(text: str) -> str:

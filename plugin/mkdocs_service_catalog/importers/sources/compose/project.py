@@ -15,7 +15,7 @@ from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...checkout import Checkout
 from ...found import Section
-from .documents import documents_in
+from .documents import documents_in, unless_reset
 from .env_files import env_file
 from .files import is_shared
 from .forms import PAIRS, WAITS, Settings, UnclosedQuote, combined, long_form, without
@@ -96,7 +96,8 @@ class Project:
             top = Tree(document.data)
             included: Services = {}
             for index in range(len(top.each("include"))):
-                included = _merged(self._included(document, index, folder, variables, above), included)
+                if "!reset" not in (document.tags.get(("include",)), document.tags.get(("include", index))):
+                    included = _merged(self._included(document, index, folder, variables, above), included)
             own = {name: self._service(document, name, folder, variables, included, ()) for name in _named_in(document)}
             services = _merged(_after_tags(services, document), _after_tags(included, document, resets_only=True) | own)
         return services
@@ -142,8 +143,7 @@ class Project:
         if not isinstance(written, dict | None):
             message = f"The service {name} must be a mapping of settings, such as image."
             raise InputError(finding("wrong-type", document.root.at("services", name), message))
-        for path in _tagged(document, name, resets_only=True):
-            written = without(written, path)
+        written = unless_reset(written, ("services", name), document.tags)
         service = Tree(
             {
                 key: _interpolated(document, ("services", name, key), value, variables, used)
@@ -157,6 +157,7 @@ class Project:
             raise InputError(finding("syntax", document.root.at("services", name, str(key)), message)) from None
         own = Defined(settings, document.file, variables, used, sections=[Section(document.file, ("services", name))])
         own.listed = frozenset(filter(service.each, PAIRS))
+        own.caveats += _unfollowed_tags(document, name)
         if name in included:
             own = _overridden(_cleared(included[name], document, name), own)
         if not (parent := service.text("extends") or service.text("extends", "service")):
@@ -221,6 +222,15 @@ def _tagged(document: Document, name: str, *, resets_only: bool = False) -> list
         path[2:]
         for path, tag in document.tags.items()
         if path[:2] in (("services",), ("services", name)) and (tag == "!reset" or not resets_only)
+    ]
+
+
+def _unfollowed_tags(document: Document, name: str) -> list[str]:
+    """Compose itself has no steady meaning for these."""
+    places = ["a merge key, `<<`"] if any("<<" in path for path in _tagged(document, name)) else []
+    places += ["the project's `name`"] if document.tags.get(("name",)) == "!reset" else []
+    return [
+        f"`{document.file.name}` has `!reset` or `!override` on {place}, which was not followed." for place in places
     ]
 
 
