@@ -1,8 +1,9 @@
 """Each of Flux's fields is followed, or the page says that it was not."""
 
 import pytest
+import yaml
 
-from tests.importers.flux.repository import ks, release, source, thing, variables
+from tests.importers.flux.repository import config, ks, release, source, thing, variables
 from tests.importers.repository import images, values, workload
 
 URL = "https://git.example.com/acme/deploy.git"
@@ -103,3 +104,35 @@ def external(**spec):
 def test_a_default_holds_only_where_git_shows_that_nothing_sets_the_variable(repo, maker, expected):
     web = workload("web", env={"SIZE": "${SIZE:=5}"})
     assert values(imported(repo, web, beside=maker, postBuild=variables("Secret/vars"))) == {"SIZE": expected}
+
+
+@pytest.mark.parametrize(
+    ("sources", "inline", "is_said"),
+    [
+        (["ConfigMap/vars", "Secret/unseen"], {}, True),
+        (["Secret/unseen", "ConfigMap/vars"], {}, False),
+        (["ConfigMap/vars", "Secret/unseen"], {"SIZE": "5"}, False),
+    ],
+)
+def test_a_value_that_a_later_unseen_source_may_override(repo, sources, inline, is_said):
+    web, held = workload("web", env={"SIZE": "${SIZE}"}), config("vars", SIZE="5", UNUSED="6")
+    entry = imported(repo, web, beside=[held], postBuild=variables(*sources, **inline))
+    assert values(entry) == {"SIZE": "5"}
+    assert caveats(entry).endswith("not in Git may override: `SIZE`.") == is_said
+
+
+@pytest.mark.parametrize(("end", "is_lost"), [("\r", True), ("\r\n", False)])
+def test_documents_that_kustomize_drops_for_their_line_ends_are_said(repo, end, is_lost):
+    text = yaml.safe_dump_all([config("other", A="1"), config("vars", SIZE="5")]).replace("\n", end)
+    web = workload("web", env={"SIZE": "${SIZE}"})
+    entry = imported(repo, web, more={"cluster/vars.yaml": text}, postBuild=variables("ConfigMap/vars"))
+    assert values(entry) == {"SIZE": "${SIZE}" if is_lost else "5"}
+    assert ("only the first document of cluster/vars.yaml, whose lines end in a bare CR" in repo.err) == is_lost
+
+
+@pytest.mark.parametrize("recurses", [True, False])
+def test_a_submodule_reaches_flux_only_where_the_source_asks(repo, recurses):
+    repo.project.git("init", "-q", "repo/apps/web")
+    entry = imported(repo, beside=own(recurseSubmodules=recurses))
+    assert images(entry) == (["registry.example/web:1.0"] if recurses else [])
+    assert ("does not set recurseSubmodules" in entry.get("not_inspected", "")) != recurses

@@ -173,3 +173,18 @@ def test_values_reach_the_chart_as_they_do_by_helms_own_files_and_flags(repo, tm
         [container] = yaml.safe_load(run.stdout)["spec"]["template"]["spec"]["containers"]
         assert images(services[name]) == [container["image"]], flags
     assert len({image for name in commands for image in images(services[name])}) == len(commands)
+
+
+@pytest.mark.parametrize(("literal", "expected"), [(True, "{a,b}"), (False, "[a b]")])
+def test_a_literal_value_is_not_parsed(repo, literal, expected):
+    held = local(valuesFrom=[taken("list", "env.A", literal=literal)])
+    files = chart("charts/app", {"app.yaml": DEPLOYMENT}) | {"cluster/ks.yaml": [ks("web")]}
+    files["apps/web/all.yaml"] = [held, config("list", "apps", v="{a,b}")]
+    assert values(repo.run(files, "--show-variable=A")["web"]) == {"A": expected}
+
+
+def test_common_metadata_marks_what_the_chart_makes(repo):
+    key, rules = "kubernetes.io/ingress.class", [{"host": "web.example.com"}]
+    ingress = thing("Ingress", "web", api="networking.k8s.io/v1", annotations={key: "own"}, spec={"rules": rules})
+    entry = installed(repo, local(commonMetadata={"annotations": {key: "common"}}), template=yaml.safe_dump(ingress))
+    assert [route["class"] for route in entry["routing"]["routes"]] == ["common"]

@@ -28,6 +28,7 @@ from .secrecy import SEPARATOR, without_secrets
 from .source import Source
 
 _NO_MANIFEST = re.compile(r"missing (?:Resource metadata|kind|metadata\.name)")
+_AFTER_BARE_CR = re.compile(rb"\r---\s+\S")
 _HOW_TO_FETCH = "Import with --pull-charts to fetch it."
 _LAYER = ".service-catalog-layer"
 """A folder of the twin alone, for a build whose own folder has no kustomization to edit."""
@@ -47,7 +48,8 @@ class Built:
 
     def require_objects(self) -> None:
         if self.caveats and not self.documents:
-            raise NotInspected(f"{self.caveats[0]} {_HOW_TO_FETCH}")
+            cause = self.caveats[0]
+            raise NotInspected(f"{cause} {_HOW_TO_FETCH}" if isinstance(cause, HidesObjects) else cause)
 
     def file_of(self, manifest: Manifest, source: Source) -> Path | None:
         origin = re.search(r"^path: (.*)", manifest.marks.get(ORIGIN_ANNOTATION, ""), re.MULTILINE)
@@ -83,6 +85,16 @@ class _Plan:
         contents = (part for file in files for part in (boundary.name_of(file), boundary.content(file)))
         programs = identity_of("kustomize") or identity_of("kubectl")
         return digest(programs, str(self.spec.data), str([self.is_partial, *self.edits.values()]), *contents)
+
+    def cut_short(self) -> list[str]:
+        """kustomize parts documents at line feeds alone, and drops the rest of a file without a word."""
+        boundary, files = self.boundary, sorted(filter(os.path.isfile, self.reading.paths))
+        return [
+            f"kustomize reads only the first document of {boundary.name_of(file)}, whose lines end in a bare CR. "
+            "Save it with LF line ends."
+            for file in files
+            if file.suffix in (".yaml", ".yml") and _AFTER_BARE_CR.search(boundary.content(file))
+        ]
 
     def write(self, scratch: Path) -> tuple[Path, Path]:
         """Gives the folder to build, and the one that it stands for."""
@@ -143,7 +155,7 @@ class Kustomize:
         return Built(documents, Path(start), Path(was_at), plan.caveats + lost)
 
     def _run(self, plan: _Plan) -> tuple[str, bool]:
-        lost: list[str] = []
+        lost = plan.cut_short()
         while True:
             overlay, start = plan.write(Path(tempfile.mkdtemp(dir=self._scratch)))
             command = [*_program(), "--load-restrictor", "LoadRestrictionsNone", str(overlay)]

@@ -48,6 +48,8 @@ class Unit:
     """What it was built without."""
     undecided: dict[str, str] = field(default_factory=dict)
     """The defaults of the variables that a source outside Git may set."""
+    overridable: set[str] = field(default_factory=set)
+    """The variables that Git sets, and that a later source outside Git may set again."""
     unfollowed: list[str] = field(default_factory=list)
     """What it and its source ask for that was not followed."""
     unexpanded: dict[Applied, str] = field(default_factory=dict)
@@ -251,7 +253,7 @@ class Cluster:
             if not manifest.is_flux("Kustomization"):
                 manifest = manifest.marked(build.unit.kustomization.spec.at("commonMetadata"))
             yield Applied(manifest, file, used, inputs=list(filter(None, [build.unit.declared, build.unit.folder])))
-        build.unit.undecided = variables.undecided
+        build.unit.undecided, build.unit.overridable = variables.undecided, variables.overridable
 
 
 def _variable_sources(unit: Unit) -> list[Origin]:

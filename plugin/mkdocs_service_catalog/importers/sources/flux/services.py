@@ -73,14 +73,17 @@ def services_in(cluster: Cluster, split: Collection[Origin], request: Request) -
             yield applied.manifest.origin, child
 
 
-def _undecided(unit: Unit, objects: list[Applied]) -> list[str]:
+def _undecided(unit: Unit, objects: list[Applied]) -> Iterator[str]:
     text = str([applied.manifest.data for applied in objects]) if unit.undecided else ""
     names = [
         f"`{name}` (default `{default}`)" if default and shown_of(name, default) == default else f"`{name}`"
         for name, default in sorted(unit.undecided.items())
         if f"${{{name}}}" in text
     ]
-    return [f"Unknown, as a source that is not in Git may override the default: {', '.join(names)}."] if names else []
+    if names:
+        yield f"Unknown, as a source that is not in Git may override the default: {', '.join(names)}."
+    if used := sorted(unit.overridable.intersection(name for applied in objects for name in applied.variables)):
+        yield f"Shown as Git sets them, but a later source that is not in Git may override: `{'`, `'.join(used)}`."
 
 
 def _add_later_facts(found: Found, unit: Unit, release: Manifest | None, cluster: Cluster) -> None:

@@ -40,6 +40,8 @@ class Variables:
     refusals: list[str] = field(default_factory=list)
     undecided: dict[str, str] = field(default_factory=dict)
     """The defaults of the names that a source outside Git may set."""
+    overridable: set[str] = field(default_factory=set)
+    """Names that Git sets, and that a later source outside Git may set again."""
 
     @classmethod
     def of(cls, kustomization: Manifest, objects: Mapping[Origin, Manifest]) -> "Variables":
@@ -49,6 +51,7 @@ class Variables:
             source = objects.get(kustomization.reference(reference))
             if source is None:
                 variables.incomplete = True
+                variables.overridable.update(variables.values)
             elif source.is_secret:
                 variables.secret.update(source.mapping("data"), source.mapping("stringData"))
             else:
@@ -59,6 +62,7 @@ class Variables:
     def _set(self, values: dict[str, str]) -> None:
         self.values.update({name: value.replace("\n", "") for name, value in values.items()})
         self.secret.difference_update(values)
+        self.overridable.difference_update(values)
         self.refusals += [
             f'Flux refuses the variable "{name}", as a name takes only letters, digits and "_". Rename it.'
             for name in values
