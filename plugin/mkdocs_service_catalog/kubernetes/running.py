@@ -67,7 +67,6 @@ class Value:
     """The text says where the value comes from."""
     variant: str = ""
     """Tells apart private values that show alike."""
-    file: str = ""
     fact: tuple[str, ...] = field(default=(), compare=False)
     """What its place is filed under: what it is, its name and its holder."""
 

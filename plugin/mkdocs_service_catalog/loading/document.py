@@ -1,6 +1,8 @@
 """A parsed file: plain data, and the line of each value."""
 
+import json
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +18,7 @@ from . import limits
 
 # The lists in which a blank item is reported. The model drops it from all others, and counts without it.
 _KEEP_BLANKS = ("services", "steps")
+_LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 
 
 @dataclass(slots=True)
@@ -93,6 +96,11 @@ def decoding(file: Path) -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         raise not_unicode(file, error.object.count(b"\n", 0, error.start) + 1) from None
+
+
+def source_lines(content: bytes) -> list[str]:
+    """A file's lines, as YAML counts them."""
+    return _LINE_BREAK.split(content.decode(json.detect_encoding(content), "replace"))
 
 
 def read_bytes(file: Path, limit: int) -> bytes:

@@ -4,7 +4,6 @@ The data is built from the parser's events: PyYAML's own loaders retype `no` and
 recurse without bound, and forget the lines.
 """
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from ..diagnostics import Diagnostic, Location, finding
 from ..model.fields import Unquoted
 from . import limits
 from .cut_text import TEXT_KEYS, is_cut_text
-from .document import Document, Lines, not_unicode, refuse, repeated_key
+from .document import Document, Lines, not_unicode, refuse, repeated_key, source_lines
 from .folded_text import with_continued_lines
 from .yaml_errors import explain
 
@@ -30,7 +29,6 @@ _TYPED_BY_GO = re.compile(
 _CLOSED_QUOTES = re.compile(r"""(?:[^'"\\]|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+")*+""", re.DOTALL)
 _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(?:str|int|float|bool|null|binary|timestamp|merge|value)")
 _LOST_STRUCTURE = re.compile(r"(?:[a-z_]+:|-)?\u00a0")
-_LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 
 
 @dataclass(slots=True)
@@ -199,7 +197,7 @@ class _Builder:
 
     @cached_property
     def _source(self) -> list[str]:
-        return _LINE_BREAK.split(self._content.decode(json.detect_encoding(self._content), "replace"))
+        return source_lines(self._content)
 
     def _alias(self, anchor: str, line: int) -> _Node:
         if anchor not in self._anchors:
