@@ -51,7 +51,7 @@ class Node:
     def text(self) -> str:
         return self.data if isinstance(self.data, str) else ""
 
-    @property
+    @cached_property
     def keys(self) -> tuple[str, ...]:
         return (*self.parent.keys, self.key) if self.parent else ()
 
@@ -86,7 +86,11 @@ class Node:
     @property
     def _holds_yaml(self) -> bool:
         key = self.parent.key if self.parent and self.key.startswith("#") else self.key
-        return (key in _HOLDS_YAML or bool(_YAML.fullmatch(key))) and bool(re.search(r"[\w\"']:[\s\"]", self.data))
+        return (
+            ":" in self.data
+            and (key in _HOLDS_YAML or bool(_YAML.fullmatch(key)))
+            and bool(re.search(r"[\w\"']:[\s\"]", self.data))
+        )
 
     def at(self, *keys: str) -> "Node":
         """An empty node where there is none."""

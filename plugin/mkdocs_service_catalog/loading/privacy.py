@@ -7,8 +7,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any
 
+from ..model.fields import Unquoted
 from ..model.secrets import (
     MASK,
     Masker,
@@ -102,8 +104,12 @@ def private_texts(data: Any, mask: Masker, key: str = "", alert: str = "") -> An
             return {name: private_texts(text, mask, "text") for name, text in data.items()}
         name = Tree(data).text("alert")
         return {inner: private_texts(value, mask, inner, name) for inner, value in data.items()}
-    if not isinstance(data, str) or len(data) < 8 or key == "definition":
-        return data
+    is_text = isinstance(data, str) and len(data) >= 8 and key != "definition" and not isinstance(data, Unquoted)
+    return _private_text(data, mask, key, alert) if is_text else data
+
+
+@lru_cache(maxsize=20_000)
+def _private_text(data: str, mask: Masker, key: str, alert: str) -> str:
     if key == "conditions" and (condition := _CONDITION.fullmatch(data)):
         # A header that admits a caller is often a secret, but then it is no pattern.
         is_pattern = condition["start"].endswith(" matching ") and re.search(r"[|*+\[]", condition["value"])
@@ -111,8 +117,8 @@ def private_texts(data: Any, mask: Masker, key: str = "", alert: str = "") -> An
     if key in _NAME_OBJECTS:
         data = _HASH_SUFFIX.sub(f"-{MASK}", data)
     if key in ("url", "repo_url") or (key.endswith("_url") and "://" in data):
-        return mask(public_url(data, alert)) if "://" in data else masked(data, mask)
-    return masked(without_tokens(data) if key in _READ_BY_PEOPLE else with_public_urls(data), mask)
+        return mask(public_url(data, alert)) if "://" in data else mask(data)
+    return mask(without_tokens(data) if key in _READ_BY_PEOPLE else with_public_urls(data))
 
 
 def _secrets_of(entry: Any) -> set[str]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +25,10 @@ def _words(key: str) -> Words:
 
 def words_of(keys: Iterable[str]) -> Words:
     """Alike for `env: {DB_URL: x}`, `env: [{name: DB_URL, value: x}]` and `env.dbUrl`."""
-    words = tuple(word for key in keys for word in _words(key))
+    return _without_value(tuple(word for key in keys for word in _words(key)))
+
+
+def _without_value(words: Words) -> Words:
     return words[:-1] if words[-1:] == ("value",) and len(words) > 1 else words
 
 
@@ -48,16 +51,25 @@ class Sheet:
             self.by_text[leaf.node.text].append(leaf)
         self.with_holes = [leaf for leaf in self.leaves if HOLE.search(leaf.node.text)]
 
+    def holding(self, part: str) -> list[Leaf]:
+        """`part` is in lower case."""
+        return [leaf for leaf, text in zip(self.leaves, self._lowered, strict=True) if part in text]
+
+    @cached_property
+    def _lowered(self) -> list[str]:
+        return [leaf.node.text.lower() for leaf in self.leaves]
+
 
 def leaves_under(node: Node, *prefix: str) -> list[Leaf]:
     """`prefix` has the keys that the node itself stands for."""
-    found, pending = [], [(node, prefix)]
+    found, pending = [], [(node, tuple(word for key in prefix for word in _words(key)))]
     while pending:
-        each, keys = pending.pop()
-        if each.children:
-            pending += [(child, (*keys, key)) for key, child in reversed(each.children.items())]
+        each, words = pending.pop()
+        is_plain = isinstance(each.data, str) and ":" not in each.data
+        if not is_plain and (children := each.children):
+            pending += [(child, words + _words(key)) for key, child in reversed(children.items())]
         elif isinstance(each.data, str):
-            found.append(Leaf(words_of(keys), each))
+            found.append(Leaf(_without_value(words), each))
     return found
 
 

@@ -147,8 +147,8 @@ class Tracer:
         others = [
             (sheet, leaf)
             for sheet in sheets
-            for leaf in sheet.leaves
-            if (wanted.part.lower() in leaf.node.text.lower() and _holds(leaf.node.text, wanted.part))
+            for leaf in sheet.holding(wanted.part.lower())
+            if _holds(leaf.node.text, wanted.part)
             and leaf.words[-1] != subject
             and (wanted.text is None or (_is_piece(leaf.node.text, wanted) and not _is_variable(leaf.node)))
         ]
@@ -188,6 +188,7 @@ class Tracer:
 
     def _named(self, applied: Applied, hole: str, wanted: Wanted) -> Iterator[tuple[Sheet, Leaf]]:
         """What a placeholder names, of that which could give the part."""
+        sheets = self._inputs.sheets(applied)
         for variable, path, bare in _REFERENCE.findall(hole):
             words = words_of([variable or path or bare])
             is_exact = not hole.startswith(("{{", "<<")) or words[:1] == ("values",)
@@ -196,7 +197,7 @@ class Tracer:
                 words = (*scope, *words[1:])
             if not words or (variable and not is_exact):
                 continue
-            for sheet in self._inputs.sheets(applied):
+            for sheet in sheets:
                 for leaf in sheet.by_word.get(words[-1], ()):
                     is_meant = leaf.words == words if is_exact else leaf.words[-len(words) :] == words != leaf.words
                     if is_meant and _gives(leaf, wanted, is_named=True):
@@ -254,6 +255,7 @@ def _entry_named(name: str, node: Node) -> Node | None:
     return node.parent and (node.parent if node.parent.key == name else _entry_named(name, node.parent))
 
 
+@lru_cache(maxsize=20_000)
 def _holds(text: str, part: str) -> bool:
     """As a whole, and not as a piece of a longer name or number."""
     if text == part or not part:
@@ -284,6 +286,7 @@ def _fits(written: str, text: str) -> bool:
     return position >= 0 and text[position:].endswith(rest[-1])
 
 
+@lru_cache(maxsize=20_000)
 def _composes(written: str, wanted: Wanted) -> bool:
     """Whether it, a format in it, or in a long text one of its words, gives the value and spells out some of it."""
     whole = wanted.text or ""
