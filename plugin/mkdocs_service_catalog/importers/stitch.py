@@ -12,6 +12,7 @@ from ..loading.privacy import private_services, private_texts
 from ..model.catalog import BY_ENVIRONMENT
 from ..model.options import Fingerprint, Fingerprints
 from ..model.secrets import Masker
+from ..workers import parallel_map
 from .checkout import Checkout
 from .extract import running
 from .extract.alerts import alerts_in, rules_in, rules_in_files
@@ -46,7 +47,10 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     for name, here in environments.items() if not request.first_edition else ():
         give_own_sources(here, tracers[name], checkout.root)
     stitcher = _Stitcher(environments, slugs, request, tracers)
-    entries = {slugs[origin]: stitcher.entry(origin, each) for origin, each in services.items()}
+    # Schemas get their files' names in turn, so those are not left to the workers.
+    work = [(origin, each, stitcher.custom_types(each)) for origin, each in services.items()]
+    made = parallel_map(lambda job: stitcher.entry(*job), work, "Reading services")
+    entries = dict(zip(map(slugs.__getitem__, services), made, strict=True))
     problems = [found for here in environments.values() for found in unread_in(here.objects, checkout.root)]
     if not request.first_edition:
         add_descriptions(entries, checkout)
@@ -147,11 +151,15 @@ class _Stitcher:
             if not request.first_edition
         }
 
-    def entry(self, origin: Origin, each: dict[str, Found]) -> Entry:
+    def custom_types(self, each: dict[str, Found]) -> Entry:
+        seen = {name: found for name, found in each.items() if found.is_seen}
+        real = {name: replace(f, applied=[a for a in f.applied if not a.from_values]) for name, f in seen.items()}
+        return self.types.facts(real if self._request.first_edition else seen)
+
+    def entry(self, origin: Origin, each: dict[str, Found], custom_types: Entry) -> Entry:
         """The first environment that shows the service gives the facts at the top. Those that differ are in each."""
         everywhere, seen = list(each.values()), {name: found for name, found in each.items() if found.is_seen}
         first = next((found for found in everywhere if not found.facts.get("not_inspected")), everywhere[0])
-        real = {name: replace(f, applied=[a for a in f.applied if not a.from_values]) for name, f in seen.items()}
         ledgers = {name: Ledger(self._tracers[name]) for name in each}
 
         def cite_route(name: str, applied: Applied, route: Entry) -> Entry:
@@ -165,7 +173,7 @@ class _Stitcher:
             "depends_on": sorted({slug for found in everywhere for slug in self._edges(origin, found)}),
             "alerts": alerts_in(applied.manifest for found in everywhere for applied in found.applied),
             "environments": self._deployments(each, first),
-            **self.types.facts(real if self._request.first_edition else seen),
+            **custom_types,
             "routing": routing_facts(seen, self._request, cite_route),
         }
         if not self._request.first_edition:
