@@ -98,7 +98,7 @@ def decoding(file: Path) -> Iterator[None]:
         raise not_unicode(file, error.object.count(b"\n", 0, error.start) + 1) from None
 
 
-def source_lines(content: bytes) -> list[str]:
+def lines_of(content: bytes) -> list[str]:
     """A file's lines, as YAML counts them."""
     return _LINE_BREAK.split(content.decode(json.detect_encoding(content), "replace"))
 

@@ -17,7 +17,7 @@ from ..diagnostics import Diagnostic, Location, finding
 from ..model.fields import Unquoted
 from . import limits
 from .cut_text import TEXT_KEYS, is_cut_text
-from .document import Document, Lines, not_unicode, refuse, repeated_key, source_lines
+from .document import Document, Lines, lines_of, not_unicode, refuse, repeated_key
 from .folded_text import with_continued_lines
 from .yaml_errors import explain
 
@@ -197,7 +197,7 @@ class _Builder:
 
     @cached_property
     def _source(self) -> list[str]:
-        return source_lines(self._content)
+        return lines_of(self._content)
 
     def _alias(self, anchor: str, line: int) -> _Node:
         if anchor not in self._anchors:
