@@ -96,3 +96,13 @@ def test_whole_sections_may_be_elsewhere(project, top, part, operations):
     project.catalog({"web": {}})
     project.write("service-insights/web.yaml", {"apis": ["top.yaml"]})
     assert listed(load(Options.beside(project.folder / "service-catalog.json"))[0].apis["top"].definition) == operations
+
+
+@pytest.mark.parametrize(("end", "encoding"), [("\r\n", "utf-8-sig"), ("\r", "utf-8"), ("\n", "utf-16")])
+def test_how_a_definition_is_saved_changes_nothing(project, end, encoding):
+    text = 'syntax = "proto3";\nservice Till {\n  // Takes money.\n  rpc Pay(M) returns (M);\n}\n'
+    project.write("till.proto", text.replace("\n", end).encode(encoding))
+    project.catalog({"web": {}})
+    project.write("service-insights/web.yaml", {"apis": ["till.proto"]})
+    definition = load(Options.beside(project.folder / "service-catalog.json"))[0].apis["till"].definition
+    assert [(each.name, each.summary) for each in definition.operations] == [("Till.Pay", "Takes money.")]

@@ -1,6 +1,7 @@
 """The files that the catalog and the insights lead to."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 
@@ -37,4 +38,4 @@ class Beside:
     def text(self, file: Path) -> str | None:
         content = self.content(file)
         with decoding(file):
-            return None if content is None else content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
+            return None if content is None else re.sub(r"\r\n?", "\n", content.decode(json.detect_encoding(content)))

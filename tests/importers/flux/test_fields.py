@@ -28,6 +28,7 @@ def own(**spec):
     [
         ([], {"overlays": ["a"]}, "does not follow spec.overlays of the Kustomization web"),
         ([], {"patches": [{"patch": "[]", "target": {"kind": "X"}, "when": "a"}]}, "spec.patches.when"),
+        ([], {"Qz7Lk2Xv9w": "a"}, "does not follow spec.… of the Kustomization web"),
         ([], {"ignore": [{"paths": ["/spec/replicas"]}]}, "has ignore rules"),
         ([], {"beside": own(lfs=True)}, "spec.lfs of the GitRepository flux-system"),
         ([], {"beside": own(suspend=True)}, "the GitRepository flux-system, is suspended"),

@@ -7,6 +7,7 @@ from typing import Any
 
 from ....model.secrets import public_url
 from ....model.tree import Tree
+from ...caveats import is_field_name
 from ...manifest import Manifest
 from ...render.boundary import NotInspected, kustomization_in
 from ...render.charts import is_chart
@@ -46,7 +47,6 @@ _SET_FIELDS = {
     "strategy": "type rollingSync deletionOrder",
     "syncPolicy": "preserveResourcesOnDeletion applicationsSync",
 }
-_FIELD_NAME = re.compile(r"[A-Za-z]{1,40}")
 # As Go's os.Expand finds them.
 _VARIABLE = re.compile(r"\$(?:\{([^}]*)\}|([*#$@!?\d-]|\w+)|\{)", re.ASCII)
 _OF_THE_COMMIT = ("ARGOCD_APP_REVISION", "ARGOCD_APP_REVISION_SHORT", "ARGOCD_APP_REVISION_SHORT_8")
@@ -84,8 +84,7 @@ def unfollowed(settings: Tree, kind: str, above: str = "", holder: str = "Applic
     fields = _FIELDS if holder == "Application" else _SET_FIELDS
     for key in (key for key in settings.mapping() if settings.get(key) not in ("", [], {}, None)):
         if key not in fields[kind].split():
-            # An unquoted comma makes a key of the rest of a value.
-            name = f"{above}{key}" if _FIELD_NAME.fullmatch(key) else f"a field of {above.rstrip('.') or kind}"
+            name = f"{above}{key}" if is_field_name(key) else f"a field of {above.rstrip('.') or kind}"
             yield f"Its {holder} sets {name}, which the import does not follow."
         elif key in fields:
             for inner in settings.each(key) or [settings.at(key)]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ....model.tree import Tree
-from ...caveats import HidesObjects, Remark
+from ...caveats import HidesObjects, Remark, is_field_name
 from ...manifest import Manifest
 
 _MOST_NAMED = 5
@@ -60,7 +60,7 @@ _LEFT_ALONE = {
 def unfollowed(manifest: Manifest) -> Iterator[str]:
     spec, called = manifest.spec, f"{manifest.kind} {manifest.name}"
     unknown = [
-        ".".join(filter(None, ["spec", path, key]))
+        ".".join(filter(None, ["spec", path, key if is_field_name(key) else "…"]))
         for path, names in _KNOWN.get(manifest.kind, {}).items()
         for tree in _below(spec, path.split(".") if path else [])
         for key in tree.mapping()
