@@ -28,6 +28,8 @@ from mkdocs_service_catalog.importers.extract.addresses import addresses_in, in_
         ("BASE_IMAGE", "postgres:16", []),
         ("LISTEN_ADDR", "0.0.0.0:8080", []),
         ("REDIS_HOST", "localhost", []),
+        ("logging.dbhost", "warn", []),
+        ("TRACE_HOST", "trace:4317", ["trace:4317"]),
         ("CORS_ALLOWED_ORIGINS", "https://shop.example", []),
         ("NO_PROXY", "cart.shop.svc", []),
         ("PUBLIC_URL", "https://shop.example", []),

@@ -451,3 +451,63 @@ def test_each_forge_has_its_form_for_a_line(tmp_path, url, end):
 def test_a_host_has_its_own_line_in_a_long_text(tmp_path, host, line):
     (tmp_path / "values.yaml").write_text("conf: |\n  listen 80;\n  pass bank.example;\n  name till.${DOMAIN};\n")
     assert LineFinder(Forge(tmp_path, False, OWN, "main"), list).line("values.yaml", "conf", host) == line
+
+
+def copy_of_base(name, naming):
+    return f"""
+        {naming}
+        resources: [../../base]
+        images:
+          - name: registry.example/till
+            newTag: "2.0" # <- {name}:image till
+        configMapGenerator:
+          - name: settings
+            behavior: merge
+            literals:
+              - SHIFT="late,night" # <- {name}:variable SHIFT
+        """
+
+
+@pytest.mark.parametrize(
+    "namings",
+    [
+        {"till": "", "till-east": "nameSuffix: -east", "till-east-2": "nameSuffix: -east-2"},
+        {"a-till": "namePrefix: a-", "till": "", "b-till": "namePrefix: b-"},
+        {"north-till": "namespace: north", "south-till": "namespace: south"},
+    ],
+    ids=["suffix", "prefix", "namespace"],
+)
+def test_each_copy_of_a_base_leads_to_its_own_overlay(project, namings):
+    till = workload("till", envFrom=[{"configMapRef": {"name": "settings"}}])
+    del till["metadata"]["namespace"]
+    files = {
+        "base/till.yaml": till,
+        "base/kustomization.yaml": {
+            "resources": ["till.yaml"],
+            "configMapGenerator": [{"name": "settings", "literals": ["SHIFT=day"]}],
+        },
+        "prod/kustomization.yaml": {"resources": list(namings)},
+        **{f"prod/{name}/kustomization.yaml": copy_of_base(name, naming) for name, naming in namings.items()},
+    }
+    services = run(project, "manifests", files, prod="prod")
+    assert {name: check(project, services[name], slug=f"{name}:") for name in namings} == dict.fromkeys(namings, 2)
+
+
+def test_a_host_leads_to_the_condition_that_serves_it_and_not_to_a_redirect(project):
+    ingress = """
+        apiVersion: networking.k8s.io/v1
+        kind: Ingress
+        metadata:
+          name: till
+          namespace: shop
+          annotations:
+            alb.ingress.kubernetes.io/actions.old: '{"type": "redirect", "redirectConfig": {"host": "till.example"}}'
+            alb.ingress.kubernetes.io/conditions.till: # <- hostname till.example
+              '[{"field": "host-header", "hostHeaderConfig": {"values": ["till.example"]}}]'
+        spec:
+          rules:
+            - http:
+                paths: [{path: /, backend: {service: {name: till}}}]
+        """
+    files = {"prod/till.yaml": [workload("till")], "prod/ingress.yaml": ingress}
+    assert check(project, run(project, "manifests", files, prod="prod")["till"]) == 1

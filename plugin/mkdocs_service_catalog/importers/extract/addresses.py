@@ -60,6 +60,8 @@ _SHOWN_TO_PEOPLE = re.compile(
     r"|support|help|terms|privacy|cdn|assets?|static)(?: base)? (?:ur[li]|host(?: ?name)?|address|endpoint)$"
     r"|^(?:next|nuxt) public |^(?:react app|vite) |^base ur[li]$"
 )
+# Loggers are named after parts of a program, such as `dbhost` or `server`.
+_LOG_LEVEL = re.compile(r"trace|debug|info|notice|warn(?:ing)?|error|critical|fatal|panic", re.IGNORECASE)
 _NO_HOST = re.compile(
     r"localhost|host\.docker\.internal|.*\.localhost|127\..*|0\.0\.0\.0|kubernetes(?:\.default.*)?|\d+(?:\.\d+){0,2}|-.*|\$\{\w+\}|true|false"
     r"|none|null|y|n|yes|no|on|off|auto|all|any|default|local|host|https?|.*\.(?:json|ya?ml|conf|txt|sock|pem|crt|key|xml)",
@@ -101,7 +103,7 @@ def _in_value(words: str, value: str, has_port: bool) -> Iterator[Address]:
         item = item.strip("\"'")
         if found := list(_with_ports(item, tentative=not may and ".svc" not in item)):
             yield from found
-        elif may and (bare := _BARE.fullmatch(item)):
+        elif may and (bare := _BARE.fullmatch(item)) and not _LOG_LEVEL.fullmatch(item):
             yield Address(bare["host"], tentative=(not names_a_host or "/" in item) and ".svc" not in item)
 
 

@@ -55,7 +55,7 @@ class Ledger:
         hostnames = [*route.get("hostnames", []), *(rule.get("hostname") for rule in route.get("rules", []))]
         nodes = []
         for hostname in filter(None, dict.fromkeys(hostnames)):
-            nodes.append(self.tracer.mention(applied, ["spec", "rules", "host"], hostname))
+            nodes.append(self._hostname(applied, hostname))
             self.note(nodes[-1], "hostname", hostname)
         parents = [parent.get("name", "") for parent in route.get("parents", [])]
         keys, name = (["parentRefs", parents[0], "name"], parents[0]) if parents else ([], route.get("class"))
@@ -64,6 +64,13 @@ class Ledger:
             self.tracer.value(applied, keys or ["ingressClassName"], name) if name else first, "route", route["name"]
         )
         return without_empty({"file": first and first.file})
+
+    def _hostname(self, applied: Applied, hostname: str) -> Node | None:
+        """A load balancer's condition serves a host, while its action only sends visitors there."""
+        keys = ["spec", "rules", "host"]
+        is_in_rules = any(rule.text("host") == hostname for rule in applied.manifest.spec.each("rules"))
+        condition = None if is_in_rules else self.tracer.mention(applied, keys, hostname, "conditions")
+        return condition or self.tracer.mention(applied, keys, hostname)
 
     def note_service(self, found: Found) -> None:
         for applied in found.applied:

@@ -5,7 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from dataclasses import replace
+from functools import cache, lru_cache, reduce
 from typing import NamedTuple
 
 from ...loading.outline import Node
@@ -35,12 +36,25 @@ class _Patch(NamedTuple):
     body: Node
 
 
+class _Naming(NamedTuple):
+    """What the kustomizations on one way up from an object do to its name."""
+
+    prefix: str = ""
+    suffix: str = ""
+    namespace: str = ""
+
+    def within(self, settings: Tree) -> "_Naming":
+        prefix, suffix = settings.text("namePrefix") + self.prefix, self.suffix + settings.text("nameSuffix")
+        return _Naming(prefix, suffix, settings.text("namespace") or self.namespace)
+
+
 class Overlays:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._settings = cache(self._settings_in)
         self._included = cache(self._included_by)
         self._reached = cache(self._reached_from)
+        self._namings: dict[str, dict[tuple[str, str], set[_Naming]]] = {}
         self._patches = lru_cache(maxsize=2_000)(self._patches_in)
 
     def _settings_in(self, folder: str) -> Node:
@@ -79,9 +93,47 @@ class Overlays:
         resources = self._included(folder)[1]
         is_made = target.manifest.kind == "ConfigMap" or _is_inflated(target)
         reached = self._reached(folder).get(target.file)
-        for inner in reversed(reached or (resources if is_made else [])):
-            if self._settings(inner).data:
-                yield from self.of_folder(inner, target, seen)
+        inners = [inner for inner in reached or (resources if is_made else []) if self._settings(inner).data]
+        for inner in reversed(self._makers(inners, target)):
+            yield from self.of_folder(inner, target, seen)
+
+    def _makers(self, folders: list[str], target: Target) -> list[str]:
+        """Overlays of one base each make a copy of its objects, which only their names or namespaces tell apart."""
+        if len(folders) < 2:
+            return folders
+        fits = {folder: max(self._fits(folder, target), default=(0, False)) for folder in folders}
+        best = max(fits.values())
+        return [folder for folder in folders if fits[folder] == best]
+
+    def _fits(self, folder: str, target: Target) -> Iterator[tuple[int, bool]]:
+        """For each name that the folder can have given it: its length, and whether the namespace agrees."""
+        manifest, namings = target.manifest, self._namings_in(folder)
+        declared = [(min(target.names, key=len, default=""), namings.get(("file", target.file), set()))]
+        if manifest.kind == "ConfigMap":
+            declared += [(name, ways) for (what, name), ways in namings.items() if what == "generator"]
+        for own, ways in declared:
+            for way in ways:
+                if (name := way.prefix + own + way.suffix) in manifest.name:
+                    yield len(name), way.namespace == manifest.namespace
+
+    def _namings_in(self, folder: str) -> dict[tuple[str, str], set[_Naming]]:
+        """By each file of resources and each generator below it."""
+        if folder not in self._namings:
+            self._namings[folder] = {}  # Ends a cycle.
+            settings = self._settings(folder).tree
+            found: defaultdict[tuple[str, str], set[_Naming]] = defaultdict(set)
+            for generator in settings.each("configMapGenerator"):
+                found["generator", generator.text("name")].add(_Naming(namespace=generator.text("namespace")))
+            components, resources = self._included(folder)
+            for path in (*resources, *components):
+                inner = {("file", path): {_Naming()}} if self._files.has(path) else self._namings_in(path)
+                for key, ways in inner.items():
+                    found[key] |= ways
+            layers = [*(self._settings(component).tree for component in components), settings]
+            self._namings[folder] = {
+                key: {reduce(_Naming.within, layers, way) for way in ways} for key, ways in found.items()
+            }
+        return self._namings[folder]
 
     def of_settings(
         self, settings: Node, folder: str, target: Target, owner: Applied | None, seen: set[str]
@@ -119,7 +171,7 @@ class Overlays:
     def _generated(self, settings: Node, folder: str, target: Target) -> Iterator[Sheet]:
         for generator in settings.each("configMapGenerator"):
             if _is_named(generator.tree.text("name"), target.manifest.name):
-                yield self._files.sheet(generator.at("literals"), "data")
+                yield Sheet(map(_unquoted, leaves_under(generator.at("literals"), "data")))
                 for name in _paths(folder, [*generator.tree.texts("envs"), generator.tree.text("env")]):
                     yield self._files.sheet(self._files.outline(name), "data")
                 for key, _, path in (text.rpartition("=") for text in generator.tree.texts("files")):
@@ -168,6 +220,12 @@ class Overlays:
 def _paths(folder: str, names: list[str]) -> list[str]:
     paths = (posixpath.normpath(posixpath.join(folder, name)) for name in names if name and folder)
     return [path for path in paths if not path.startswith(("..", "/")) and not re.search("[:\n\0]", path)]
+
+
+def _unquoted(literal: Leaf) -> Leaf:
+    """As kustomize takes `NAME="value"`."""
+    quoted = re.fullmatch(r"""(["'])(.*)\1""", literal.node.text, re.DOTALL)
+    return Leaf(literal.words, replace(literal.node, data=quoted[2])) if quoted else literal
 
 
 def _is_inflated(target: Target) -> bool:
