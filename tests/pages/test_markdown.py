@@ -82,3 +82,22 @@ def test_a_plain_export_has_the_same_files(project):
     assert project.run("export", "notes", "--plain").status == 0
     for name in ("llms.txt", "services/cart/index.md", "catalog.json"):
         assert (project.folder / "notes" / name).read_bytes() == (project.site / name).read_bytes()
+
+
+def test_a_variable_that_only_some_containers_have_names_them(project):
+    variables = [
+        {"containers": ["web/app"], "values": {"MODE": "fast", "ZONE": "north"}},
+        {"containers": ["mail/app"], "values": {"MODE": "slow", "ZONE": "north"}},
+    ]
+    markdown = Rendered(project, {"cart": {"variables": variables}}).files["services/cart/index.md"]
+    assert "- `MODE`: `fast`, for `web/app`\n- `MODE`: `slow`, for `mail/app`\n- `ZONE`: `north`\n" in markdown
+
+
+def test_a_variable_in_the_values_of_an_unrendered_chart_names_its_section(project):
+    cart = {
+        "workloads": [{"from_values": True, "containers": [{"image": "cart:1"}]}],
+        "variables": [{"containers": ["java"], "values": {"ZONE": "north"}}],
+    }
+    markdown = Rendered(project, {"cart": cart}).files["services/cart/index.md"]
+    assert "- `ZONE`: `north`, for `java`\n" in markdown
+    assert "\n- image: `cart:1`\n" in markdown

@@ -193,3 +193,10 @@ def test_the_table_the_search_and_the_pack_give_the_image(shop):
     assert {"cashier", "example.com/shop/cashier:2.1-rc1", "pay.example.com"} <= set(words)
     pack = text_of(BeautifulSoup(shop.pages["services/till"].section, "html.parser"))
     assert "cashier:2.0 live" in pack and "pay.example.com live" in pack
+
+
+def test_a_long_list_of_addresses_shows_some_of_each_environment(project):
+    routes = [route(*(f"h{n}.{name}.example" for n in range(13)), environments=[name]) for name in ("live", "trial")]
+    site = Rendered(project, {"till": TILL | {"routing": {"backends": ["till"], "routes": routes}}})
+    shown = text_of(site["services/till"].find("th", string="Address").parent)
+    assert (shown.count(".live.example"), shown.count(".trial.example")) == (6, 6)

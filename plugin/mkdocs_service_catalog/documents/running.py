@@ -93,7 +93,7 @@ class Setting:
     text: str
     is_source: bool
     containers: tuple[str, ...]
-    """Empty where all have it."""
+    """Empty where all have it. For a chart that is not rendered, the sections of its values that set it."""
     private: Private | None = None
 
 

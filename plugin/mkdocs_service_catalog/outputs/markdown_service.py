@@ -11,6 +11,7 @@ from .markdown_prose import MarkdownProse
 from .markdown_runbook import runbook_blocks
 from .plain_text import as_text, bullets, code, fence, link, placed, table, with_ticks
 
+_MOST_HOLDERS = 5
 _LABELS = {"part_of": "Applied by"}
 
 
@@ -98,7 +99,9 @@ def _workloads(workloads: WorkloadsView) -> Iterator[str]:
         source = ", read from Helm values" * view.from_values
         yield placed(f"**{as_text(str(view.identity))}**", view.environments) + source
         lines = [*view.headline, *(line for row in view.rows.values() for group in row.values() for line in group)]
-        labels = (" ".join(filter(None, [line.value.container, line.value.key, line.value.label])) for line in lines)
+        # A container without a name goes by its position, which says nothing of the first.
+        parts = ((line.value.container, line.value.key, line.value.label) for line in lines)
+        labels = (" ".join(word for word in words if word not in ("", "#1")) for words in parts)
         texts = (_cited(code(line.value.text), line) for line in lines)
         yield bullets(f"{as_text(label)}: {text}" for label, text in zip(labels, texts, strict=True))
     variables = [
@@ -158,7 +161,10 @@ def _cell(cell: Cell) -> str:
 
 
 def _setting(setting: Setting) -> str:
-    return f"from {code(setting.text)}" if setting.is_source else _value(setting.text[:400], setting.private)
+    text = f"from {code(setting.text)}" if setting.is_source else _value(setting.text[:400], setting.private)
+    shown, rest = setting.containers[:_MOST_HOLDERS], setting.containers[_MOST_HOLDERS:]
+    more = f" and {len(rest)} more" if rest else ""
+    return f"{text}, for {', '.join(map(code, shown))}{more}" if shown else text
 
 
 def _value(text: str, private: Private | None) -> str:

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import zip_longest
 
 from ...checks.subject import Subject
 from ...documents.running import Address, Check, Citation, Overview
 from ...kubernetes.routing.answers import Way
 from ...kubernetes.running import Image, images_of, workloads_in
-from ...model.placing import is_unseen, placed, places_of, stated
+from ...model.placing import Placed, is_unseen, placed, places_of, stated
 from ...model.platform import Platform, Service
 from ...model.routing import VENDOR_KINDS
 from ...model.tools import tool_of
 from ...model.written import holder_name
 from ..provenance import Provenance, cited
 
+_MOST_ADDRESSES = 12
+"""As many as `parts/running.html` shows."""
 _MOST_IMAGES = 4
 _STATED = ("namespace", "cluster", "type", "chart chart_version repo_url", "release", "timeout", "source", "part_of")
 _HOSTNAME = re.compile(r"(?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?\.)+[a-zA-Z][a-zA-Z0-9-]*")
@@ -28,7 +31,7 @@ def overview_of(subject: Subject, service: Service, history: Provenance) -> Over
     images = images_of(service, environments, _MOST_IMAGES)
     shown = {item.value for item in images}
     running = [(w, c) for name in places for w in workloads_in(service, name).values() for c in w.containers]
-    addresses = placed(places, lambda name: _addresses(subject, service, name))
+    addresses = _taking_turns(placed(places, lambda name: _addresses(subject, service, name)))
 
     def cite_image(image: Image, environment: str) -> Citation:
         for workload in workloads_in(service, environment).values():
@@ -55,6 +58,16 @@ def overview_of(subject: Subject, service: Service, history: Provenance) -> Over
         placed(seen, lambda name: _checks(service, name)),
         placed(places, lambda name: (c.text for c in service.facts.caveats if c.is_in(name) and not c.refused)),
     )
+
+
+def _taking_turns(addresses: list[Placed[Address]]) -> list[Placed[Address]]:
+    """A long list is cut short on the page, which must not cost the last environment all of its addresses."""
+    if len(addresses) <= _MOST_ADDRESSES:
+        return addresses
+    groups: dict[tuple[str, ...], list[Placed[Address]]] = {}
+    for item in addresses:
+        groups.setdefault(tuple(item.environments), []).append(item)
+    return [item for turn in zip_longest(*groups.values()) for item in turn if item]
 
 
 def search_words(service: Service, overview: Overview, most: int) -> list[str]:

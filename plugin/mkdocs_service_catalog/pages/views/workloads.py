@@ -99,9 +99,11 @@ def _settings(context: Context, service: Service, environment: str) -> Iterator[
     for containers, name, value in variables_in(service, environment):
         holders.setdefault((name, value), {}).update(dict.fromkeys(containers))
     everyone = {container for containers in holders.values() for container in containers}
+    # A chart may ignore a section of its values, so a variable is not plainly the service's own.
+    is_guessed = any(each.from_values and not each.kind for each in workloads_in(service, environment).values())
     for (name, value), some in holders.items():
         place = context.history.cite_fact(service, environment, "variable", name, next(iter(some), ""))
-        containers = list(some) if len(some) < len(everyone) else []
+        containers = list(some) if is_guessed or len(some) < len(everyone) else []
         yield (name, Setting(value.text, value.is_source, tuple(containers), private_of(service, value, place))), place
 
 
