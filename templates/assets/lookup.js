@@ -261,7 +261,7 @@
     for (const environment of new Set(groups.flat().flatMap((route) => route.in))) {
       const here = groups.map((group) => group.filter((route) => route.in.includes(environment))).filter((group) => group.length);
       for (const route of chosen(here, path)) {
-        const key = JSON.stringify([route.service.slug, route.host, route.path, route.when, route.note, route.unserved, route.unread]);
+        const key = JSON.stringify([route.service.slug, route.host, route.path, route.when, route.note, route.unserved, route.unseen, route.unread]);
         if (!merged.has(key)) merged.set(key, { ...route, in: new Set() });
         merged.get(key).in.add(environment);
       }
@@ -281,8 +281,11 @@
     const address = route.host + (route.path === "/" ? "" : `${route.path.startsWith("/") ? "" : " "}${route.path}`);
     const where = inEnvironments(route.in) + (route.when ? `, only with ${route.when}` : "");
     if (route.unserved) return ["Holds the route for ", address, `${where}, which ${route.unserved}.${unreadOf([route])}`];
-    return ["Serves ", address, `${where}${route.note ? ` (${route.note})` : ""}.${unreadOf([route])}`];
+    const onward = route.unseen ? `, which goes to ${route.unseen}, a backend that Git does not show` : "";
+    return [onward ? "Holds the route for " : "Serves ", address, `${where}${onward}${route.note ? ` (${route.note})` : ""}.${unreadOf([route])}`];
   }
+
+  const serverOf = (route) => (route.unseen ? `the backend ${route.unseen}` : route.service.name);
 
   function summarize(address, routes) {
     const [first] = routes;
@@ -292,12 +295,13 @@
     }
     const places = new Map();
     for (const route of routes.filter((one) => !one.unserved && one.when === first.when && one.isGuess === first.isGuess)) {
-      places.set(route.service, [...places.get(route.service) ?? [], ...route.in]);
+      const server = route.unseen ?? route.service;
+      places.set(server, [serverOf(route), [...places.get(server)?.[1] ?? [], ...route.in]]);
     }
     const servers = places.size > 3 ? `${places.size} services`
-      : Array.from(places, ([service, names]) => service.name + inEnvironments(names)).join(", and by ");
-    const other = routes.find((route) => route.when && !route.unserved && !places.has(route.service));
-    const besides = other ? ` With ${other.when}, ${other.service.name} serves it${inEnvironments(other.in)}.` : "";
+      : Array.from(places.values(), ([name, names]) => name + inEnvironments(names)).join(", and by ");
+    const other = routes.find((route) => route.when && !route.unserved && !places.has(route.unseen ?? route.service));
+    const besides = other ? ` With ${other.when}, ${serverOf(other)} serves it${inEnvironments(other.in)}.` : "";
     return `${address} is served by ${servers}${first.when ? `, only with ${first.when}` : ""}${proviso}.${besides}`;
   }
 

@@ -64,6 +64,7 @@ OBJECTS = [
 # These name no Service, so they belong to the workload that they are kept with.
 ACTIONS = [
     *server("urn"),
+    traefik("closed", "Host(`s.test`)", "sorry"),
     action("away", "l.test", Type="redirect", RedirectConfig={"Host": "new.test", "StatusCode": "HTTP_301"}),
     action("shut", "m.test", type="fixed-response", fixedResponseConfig={"statusCode": "503"}),
     action("on", "n.test", type="forward", forwardConfig={"targetGroups": [{"serviceName": "pot", "servicePort": 80}]}),
@@ -88,6 +89,7 @@ CASES = [
     ("k.test/", ["lid"], "only with a certain value of the header x-key"),
     ("l.test/", [], "redirects to new.test (301)"),
     ("m.test/", [], "answers with the status 503"),
+    ("s.test/", [], "a backend that Git does not show"),
     ("n.test/", ["pot"], ""),
     ("o.test/", ["pot"], "conditions that cannot be read"),
     ("https://leaf.tea.test/health", [], "No route in the catalog has the host"),
@@ -110,6 +112,8 @@ def test_what_comes_before_the_longest_path(project, page, serve):
         assert words in told
     assert "LeafTeaTestSlow" not in results.inner_text() + ask("find_runbooks", text="leaf.tea.test")
     assert "Service: `lid`" in ask("find_runbooks", text="a.test/api/x")
+    page.fill("#lookup-text", "s.test/")
+    assert results.inner_text().startswith("s.test/ is served by the backend shop/sorry in prod.")
     assert page.errors == []
 
     overridden = [row[0] for row in rows(project.page("routes"), "Routes") if "Gets no requests" in row[1]]

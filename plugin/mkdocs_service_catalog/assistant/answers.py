@@ -195,10 +195,11 @@ def _within(blocks: list[str], most: int, between: str) -> str:
 def _route(route: Entry) -> str:
     address = code(route["host"] + (route["path"] if route["path"].startswith("/") else f" {route['path']}"))
     parts = [
-        f"holds the route for {address}" if "unserved" in route else f"serves {address}",
+        f"holds the route for {address}" if route.keys() & {"unserved", "unseen"} else f"serves {address}",
         route["in"] and f" in {as_text(', '.join(route['in']))}",
         "when" in route and f", only with {as_text(route['when'])}",
         "unserved" in route and f", which {as_text(route['unserved'])}",
+        "unseen" in route and f", which goes to {code(route['unseen'])}, a backend that Git does not show",
         "note" in route and f" ({as_text(route['note'])})",
         "${" in route["host"] and ", if that is this host",
         "unread" in route and f". Not read, and may change this: {as_text(route['unread'])}",

@@ -44,13 +44,13 @@ def _outcomes(way: Way) -> Iterator[tuple[str, Entry]]:
         yield way.slug, {"note": "read from values" if way.from_values else ""}
     for to in (to for to in way.destinations if to.answers):
         notes = [f"{to.share} of requests" if to.share not in ("", "100%") else ""]
+        unseen = "" if to.slugs or way.from_values else to.target.path
         if way.from_values:
             notes.append("read from values")
-        elif not to.slugs:
-            notes.append(f"it holds the route, and Git does not show the backend {to.target.path}")
-        elif to.is_inferred:
+        elif to.slugs and to.is_inferred:
             notes.append(f"inferred from the name of the backend {to.target.path}")
-        yield from ((slug, {"note": "; ".join(filter(None, notes))}) for slug in to.slugs or [way.slug])
+        outcome = {"note": "; ".join(filter(None, notes)), "unseen": unseen}
+        yield from ((slug, outcome) for slug in to.slugs or [way.slug])
 
 
 def _why_unserved(way: Way) -> str:
