@@ -86,7 +86,7 @@ def test_a_catalog_of_the_first_release_is_still_current(repo):
     catalog = json.loads(repo.catalog.read_text())
     del catalog["_meta"]["facts"]
     for entry in catalog["services"].values():
-        for key in ("workloads", "digests"):
+        for key in ("workloads", "digests", "written"):
             entry.pop(key, None)
     repo.project.write(repo.catalog.name, catalog)
     result = repo.attempt({}, "--check")
