@@ -13,7 +13,7 @@ from ..diagnostics import InputError
 from ..model.secrets import is_made_of_words
 from ..model.tree import Tree
 from . import limits
-from .document import Lines
+from .document import Lines, lines_of
 from .yaml_document import parse_yaml_stream
 
 LARGEST = 2_000_000
@@ -114,8 +114,8 @@ class Node:
 
 def outline_of(name: str, content: bytes) -> Node:
     """YAML, or as far as lines and indentation tell, a template or a file of variables."""
-    source = content.decode("utf-8-sig", "replace").split("\n")
-    is_template = "templates/" in name and b"{{" in content
+    source = lines_of(content)
+    is_template = "templates/" in name and any("{{" in line for line in source)
     data, lines = (_parsed(content) if _YAML.fullmatch(name) and not is_template else None) or _loosely(source)
     return Node(data, name, lines=lines, source=source, is_template=is_template)
 
