@@ -511,3 +511,10 @@ def test_a_host_leads_to_the_condition_that_serves_it_and_not_to_a_redirect(proj
         """
     files = {"prod/till.yaml": [workload("till")], "prod/ingress.yaml": ingress}
     assert check(project, run(project, "manifests", files, prod="prod")["till"]) == 1
+
+
+def test_an_item_named_by_a_default_is_found_without_storing_it():
+    top = outline_of(
+        "a.yaml", b'subjects:\n  - kind: Group\n    name: "${GROUP:=7bde0000-aaaa-4000-9000-b4c700000000}"\n'
+    )
+    assert top.find("subjects.#0.name").line == 3

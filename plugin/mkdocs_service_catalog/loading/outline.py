@@ -149,7 +149,8 @@ def _items(data: list[Any]) -> Iterator[tuple[int | str, str, Any]]:
         name = name or (item.text("path") if item.text("op") else "")
         if (pair := _ASSIGNMENT.fullmatch(item.text())) and pair[2].strip("=") and is_made_of_words(pair[1]):
             name, value = pair.groups()
-        name = "" if "{{" in name else name
+        # A placeholder's default may be private, and a key that holds it cannot be stored.
+        name = "" if "{{" in name or (re.search(r"\$\{\w+:?[-=]", name) and not _object_name(item)) else name
         seen[name] += 1
         yield position, f"#{position}" if not name else name if seen[name] == 1 else f"{name}#{seen[name]}", value
 
