@@ -340,16 +340,20 @@ def test_govuk_in_production(argo):
     flags = ["--env=e=charts/app-config", "--values=e=charts/app-config/values-production.yaml"]
     flags.append("--own-source=https://github.com/alphagov/govuk-helm-charts")
     assert argo.project.run("import", "argocd", SHARED / "argocd/govuk", *flags).status == 0
-    subject = subject_of(argo.catalog)
+    subject, added = subject_of(argo.catalog), {}
     for name, facts in expected.items():
         own = subject.platform.services[name].facts
         if facts["rendered"]:
             running = [each for each in own.workloads if not each.group and not each.from_values]
             assert sorted(f"{each.kind}/{each.name}" for each in running) == facts["workloads"]
             assert sorted({c.image for each in running for c in each.containers if not c.init}) == facts["images"]
-            assert (
-                sorted({r.hostname for route in own.routing.routes for r in route.rules} - {""}) == facts["hostnames"]
-            )
+            # The expected names are those of the rules. A load balancer's conditions add the public ones.
+            hostnames = {r.hostname for route in own.routing.routes for r in route.rules} - {""}
+            assert hostnames >= set(facts["hostnames"])
+            added[name] = hostnames - set(facts["hostnames"])
+    assert added["account-api"] == {"account-api.publishing.service.gov.uk"}
+    assert "whitehall-admin.publishing.service.gov.uk" in added["whitehall-admin"]
+    assert [name for names in added.values() for name in names if not name.endswith(".gov.uk")] == []
     assert not any(
         "govuk-apps-env" in e.sentence for s in subject.needs.services.values() for f in s.values() for e in f.evidence
     )

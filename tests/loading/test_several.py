@@ -61,10 +61,10 @@ def test_edges_cross_catalogs_and_each_keeps_its_links_and_stamp(project):
     ours = project.commit()
     assert built(project)["web"]["uses"] == ["db"]
     page = project.page("services/db")
-    links = {link["href"] for link in page.select("a[href]")}
+    links = {link["href"].partition("#")[0] for link in page.select("a[href]")}
     assert {
         f"https://git.example.com/data/tree/{theirs}/b/all.yaml",
-        f"https://git.example.com/shop/tree/{ours}/a/all.yaml",
+        f"https://git.example.com/shop/blob/{ours}/a/all.yaml",
     } <= links
     stamp = text_of(page.select_one(".sc-stamp"))
     assert stamp.startswith(f"Generated from b.json at commit {ours[:7]}")

@@ -136,3 +136,10 @@ def test_what_is_long_is_folded(project):
     assert text_of(site["environments"].select_one("details:not([open]) summary")) == "till · 70 differences"
     page = site["services/till"]
     assert (len(rows(page, "Configuration")), len(rows(page, "More differences"))) == (15, 55)
+
+
+def test_a_version_that_is_not_known_differs_from_none(project):
+    project.catalog(till(workloads=each(runs(), runs(container={"image": ""}))))
+    project.build()
+    row = project.page("environments").select_one(".sc-versions tbody tr")
+    assert ("not known" in text_of(row), row.get("class")) == (True, None)

@@ -40,7 +40,7 @@ class Versions:
 
     @property
     def differs(self) -> bool:
-        return len({cell for name, cell in self.cells.items() if cell or name not in self.unseen}) > 1
+        return len(set(filter(None, self.cells.values()))) > 1
 
     @property
     def shared(self) -> Version | None:
