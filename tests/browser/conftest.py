@@ -17,7 +17,9 @@ class QuietHandler(SimpleHTTPRequestHandler):
 def browser(need):
     chromium = need("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        # No other host resolves. That is far quicker than to pass each request through Python.
+        nowhere = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=chromium, args=[nowhere, "--no-proxy-server"])
 
 
 @pytest.fixture(scope="session")
@@ -72,11 +74,11 @@ def page(browser, origins):
     page = context.new_page()
     page.errors, page.outside = [], []
 
-    def refuse(route):
-        page.outside.append(route.request.url)
-        route.abort()
+    def note(request):
+        if not request.url.startswith(("file://", "data:", "blob:", *origins)):
+            page.outside.append(request.url)
 
-    context.route(lambda url: not url.startswith(("file://", *origins)), refuse)
+    context.on("request", note)
     page.on("console", lambda message: page.errors.append(message.text) if message.type == "error" else None)
     page.on("pageerror", lambda error: page.errors.append(str(error)))
     yield page
