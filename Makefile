@@ -15,7 +15,9 @@ test: .venv/.installed-dev
 	if command -v biome >/dev/null; then biome lint --error-on-warnings; else echo "Skipped the scripts: biome is not on PATH."; fi
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2
+	@# Where Python is told to write no bytecode, each command that a test starts would compile the package again.
+	$(BIN)/python -m compileall -q plugin
+	$(BIN)/pytest -n 3 --dist worksteal
 
 # Not python, which is also there after venv has failed for want of ensurepip.
 $(BIN)/pip:

@@ -1,3 +1,4 @@
+import shutil
 import threading
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -15,7 +16,8 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 @pytest.fixture(scope="session")
 def browser(need):
-    chromium = need("chromium")
+    # The same engine without the browser's windows, which opens pages sooner.
+    chromium = shutil.which("chromium-headless-shell") or need("chromium")
     with sync_playwright() as playwright:
         # No other host resolves. That is far quicker than to pass each request through Python.
         nowhere = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"

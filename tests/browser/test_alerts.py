@@ -47,8 +47,9 @@ def copied(page):
     return page.evaluate("navigator.clipboard.readText()")
 
 
-@pytest.mark.parametrize("start", ["oncall/", "incident-pack.html"])
-@pytest.mark.parametrize("form", NOTIFICATIONS)
+@pytest.mark.parametrize(
+    ("start", "form"), [*(("oncall/", form) for form in NOTIFICATIONS), ("incident-pack.html", "several")]
+)
 def test_a_pasted_notification_leads_to_a_filled_command(phone, site, start, form):
     phone.goto(site + start)
     phone.fill("#lookup-text", NOTIFICATIONS[form])

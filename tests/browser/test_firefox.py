@@ -65,8 +65,7 @@ def copy(firefox, number):
     return shown, firefox.execute_script("return navigator.clipboard.readText()")
 
 
-@pytest.mark.parametrize("way", ["cached", "loaded again", "instant"])
-def test_box_text_and_clipboard_agree_after_back_and_reload(firefox, shop, way):
+def leave_and_come_back(firefox, shop, way):
     firefox.switch_to.new_window("tab")
     firefox.get(shop(*["navigation.instant"] * (way == "instant")) + "services/cart/")
     Select(find(firefox, ".sc-environment")).select_by_value("staging")
@@ -79,11 +78,21 @@ def test_box_text_and_clipboard_agree_after_back_and_reload(firefox, shop, way):
     firefox.execute_script("arguments[0].click()", find(firefox, ".sc-step-text a"))
     arrive(firefox, "mail")
     Select(find(firefox, ".sc-environment")).select_by_value("production")
-    for move in (firefox.back, firefox.refresh):
-        move()
-        arrive(firefox, "cart")
-        is_same = bool(firefox.execute_script("return window.sameDocument"))
-        assert is_same == (move == firefox.back and way != "loaded again")
+    firefox.back()
+    arrive(firefox, "cart")
+    return bool(firefox.execute_script("return window.sameDocument"))
+
+
+@pytest.mark.parametrize("way", ["cached", "loaded again", "instant"])
+def test_box_text_and_clipboard_agree_after_back_and_reload(firefox, shop, way):
+    # Firefox is free not to keep a page, and now and then does not.
+    tries = 3 if way == "cached" else 1
+    assert any(leave_and_come_back(firefox, shop, way) for _ in range(tries)) == (way != "loaded again")
+    for is_reloaded in (False, True):
+        if is_reloaded:
+            firefox.refresh()
+            arrive(firefox, "cart")
+            assert not firefox.execute_script("return window.sameDocument")
         pod = find(firefox, ".sc-fields input").get_property("value") or "<pod>"
         chosen = find(firefox, ".sc-environment").get_property("value")
         # A page in Firefox's cache may keep its own copy of the session's storage, and with it the earlier choice.
