@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from .changes.change import Change
+from .changes.change import Change, listing
 from .changes.difference import Difference, difference
 from .changes.secrecy import masked_again
 from .checks.review import sound_review
@@ -51,8 +51,20 @@ def compared_with(options: Options, revision: str, say: Callable[[str], None]) -
         mask = masker_of_both(options, revision)
         before, after = masked_again(before, mask), masked_again(after, mask)
         diagnostics = [replace(diagnostic, message=mask(diagnostic.message)) for diagnostic in diagnostics]
-    sides, remarks = (Subject(options, before), Subject(options, after)), list(_remarks(earlier, now))
+    sides, remarks = (
+        (Subject(options, before), Subject(options, after)),
+        [*_remarks(earlier, now), *_unimported(before, after)],
+    )
     return difference(*sides, diagnostics, remarks, has_same_sources=has_same_sources)
+
+
+def _unimported(before: Platform, after: Platform) -> Iterator[Change]:
+    """Without `refresh`, a service that comes or goes is in the manifests before it is in the catalog."""
+    was, now = ({slug for slug, _ in side.fingerprints if slug} for side in (before, after))
+    if slugs := sorted((now - after.services.keys()) | ((was - now) & after.services.keys() if now else set())):
+        yield listing(
+            "The catalog is stale, so run import again. These came or went, and are not compared: ", slugs, 10
+        )
 
 
 def _earlier(options: Options, revision: str, say: Callable[[str], None], *, is_imported: bool) -> _Earlier:

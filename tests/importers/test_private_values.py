@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from mkdocs_service_catalog.loading.privacy import private_schema
+from mkdocs_service_catalog.loading.privacy import private_schema, private_services
 from mkdocs_service_catalog.model.secrets import MASK
 from tests.importers.repository import edges_in, server, subject_of, thing, values, workload
 from tests.support import snapshot, text_of
@@ -102,6 +102,19 @@ def test_diff_tells_that_a_private_value_changed(shop, refresh):
     result = shop.run("diff", "HEAD", "--format=json")
     assert json.loads(result.out)["changed"]["till"][0] == "variable SETTING: its private value changed"
     assert "mango" not in result.out + result.err
+
+
+def test_diff_denies_nothing_of_a_catalog_that_is_stale(shop):
+    shop.imported()
+    shop.commit()
+    shop.write("k8s/live/stock.yaml", json.dumps(workload("lobby")))
+    assert "came or went, and are not compared: lobby, stock" in shop.run("diff", "HEAD").out
+
+
+def test_evidence_quotes_no_token_that_is_a_key():
+    need = {"name": "stock", "evidence": "`tenants.Qz7Lk2Xv9wHb4Tn8.url` in its values names `stock`"}
+    evidence = private_services({"till": {"needs": [need]}})["till"]["needs"][0]["evidence"]
+    assert evidence == f"`tenants.{MASK}.url` in its values names `stock`"
 
 
 def test_diff_says_so_where_it_cannot_compare_them(shop):

@@ -88,7 +88,7 @@ def private_services(services: Mapping[str, Any], shown: Sequence[str] = ()) -> 
             name, path = need.text("name"), need.text("path")
             need.data.update({"path": _start_of(path, routed)} if path else {})
             if not need.text("kind") and "." in name and (host := public_host(name)) != name:
-                need.data.update(name=host, evidence=need.text("evidence").replace(name, host))
+                need.data["name"] = host
     return private
 
 
@@ -114,6 +114,9 @@ def _private_text(data: str, mask: Masker, key: str, alert: str) -> str:
         # A header that admits a caller is often a secret, but then it is no pattern.
         is_pattern = condition["start"].endswith(" matching ") and re.search(r"[|*+\[]", condition["value"])
         return condition["start"] + (_label if is_pattern else shown_of)(condition["name"], condition["value"])
+    if key == "evidence":
+        # It quotes the keys of a chart's values, and a mapping may have tokens for keys.
+        data = public_host(data)
     if key in _NAME_OBJECTS:
         data = _HASH_SUFFIX.sub(f"-{MASK}", data)
     if key in ("url", "repo_url") or (key.endswith("_url") and "://" in data):
