@@ -18,9 +18,9 @@ from mkdocs_service_catalog.cli import main as service_catalog
 from mkdocs_service_catalog.importers.render.processes import Processes
 
 
-def needed_runs(arguments: list[str], scratch: Path) -> list[list[str]]:
+def needed_runs(arguments: list[str], scratch: Path) -> list[str]:
     """One command for each distinct output, so that the import's repeats count against it."""
-    commands: dict[str, list[str]] = {}
+    commands: dict[str, str] = {}
     real = Processes.run
 
     def run(
@@ -28,7 +28,7 @@ def needed_runs(arguments: list[str], scratch: Path) -> list[list[str]]:
     ) -> subprocess.CompletedProcess[str]:
         result = real(self, name, command, environment, folder)
         if result.returncode == 0 and result.stdout:
-            commands[result.stdout] = command
+            commands[result.stdout] = f"cd {shlex.quote(str(folder or scratch))} && {shlex.join(command)}"
         return result
 
     # The commands name files in the import's scratch folder, which must outlive it.
@@ -47,7 +47,7 @@ def main() -> None:
         catalog, script = Path(name, "service-catalog.json"), Path(kept, "runs.sh")
         words = ["import", *arguments.words, "-o", str(catalog)]
         runs = needed_runs(words, Path(kept))
-        script.write_text("".join(f"{shlex.join(command)}\n" for command in runs))
+        script.write_text("".join(f"{command}\n" for command in runs))
         command = [sys.executable, "-m", "mkdocs_service_catalog", *words]
         cases = [
             Case(f"{len(runs)} runs in turn", ["sh", "-e", str(script)], Path.cwd(), catalog.parent, lambda: None),

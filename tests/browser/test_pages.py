@@ -10,8 +10,8 @@ NAMES = ".sc-sortable tbody tr:visible th"
 A4_WITHIN_MARGINS = 718
 
 
-def serious_findings(page):
-    violations = Axe().run(page).response["violations"]
+def serious_findings(page, **options):
+    violations = Axe().run(page, options={"resultTypes": ["violations"], **options}).response["violations"]
     return [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
 
 
@@ -20,7 +20,7 @@ def assert_sound(page):
     # Colours fade from one scheme to the other, and axe would measure them halfway.
     page.add_style_tag(content="*, ::before, ::after { transition: none !important }")
     page.evaluate("document.body.dataset.mdColorScheme = 'slate'")
-    assert serious_findings(page) == []
+    assert serious_findings(page, runOnly=["color-contrast", "link-in-text-block"]) == []
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert (page.errors, page.outside) == ([], [])
