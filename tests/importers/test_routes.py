@@ -1,10 +1,7 @@
 """What is recorded of each kind of route."""
 
-import json
-
 import pytest
 
-from mkdocs_service_catalog.importers.edition import first_edition_of
 from mkdocs_service_catalog.importers.extract.traefik_rules import matches_by_host
 from mkdocs_service_catalog.importers.extract.vendor_routes import vendor_route
 from mkdocs_service_catalog.importers.manifest import Manifest
@@ -120,14 +117,3 @@ def test_gateway_api_matches_weights_and_redirects(project, need):
     assert test.conditions[3] == "query size matching x+l"
     assert [to.share for to in split.destinations] == ["75%", "25%"]
     assert redirecting.redirect == "https://mug.tea.test (302)"
-
-
-def test_the_first_edition_lacks_what_came_later():
-    rule = {"paths": ["/a"], "matches": [{"path": "/a", "type": "Exact"}], "backends": [{"name": "a", "weight": "0"}]}
-    record = {"kind": "HTTPRoute", "name": "door", "rules": [{"redirect": "https (301)"}, rule], "file": "a.yaml"}
-    expected = {"kind": "HTTPRoute", "name": "door", "rules": [{"paths": ["/a"], "backends": [{"name": "a"}]}]}
-    assert json.dumps(first_edition_of([record])) == json.dumps([expected])
-    assert first_edition_of([record | {"rules": [{"redirect": "https (301)"}]}]) == [
-        {"kind": "HTTPRoute", "name": "door"}
-    ]
-    assert first_edition_of([record | {"kind": "HTTPProxy"}, record | {"from_values": True}]) == []

@@ -185,10 +185,9 @@ def _import(importer: str, request: Request, arguments: argparse.Namespace, outp
     if not arguments.check and not arguments.force and output.typed_services != example_services():
         output.refuse_to_lose(importer)
     examples = _example_insights(output, arguments.config_file)
-    is_old = arguments.check and output.is_first_edition
     if "--branch" in IMPORTERS[importer].options and not arguments.check:
         request = with_branch(request)
-    imported = IMPORTERS[importer](replace(output.following(request), first_edition=is_old))
+    imported = IMPORTERS[importer](output.following(request))
     for diagnostic in in_file_order(imported.diagnostics):
         _say(str(diagnostic))
     status = int(has_errors(imported.diagnostics))
@@ -201,8 +200,6 @@ def _import(importer: str, request: Request, arguments: argparse.Namespace, outp
         repeatable = stored and stored == output.arguments
         remedy = f"service-catalog import again{inputs}" if repeatable else "this import without --check"
         _say(f"{name} is stale. Run {remedy}, and commit the result." if difference else f"{name} is up to date.")
-        if is_old and not difference:
-            _say(f"Note: an earlier release wrote it. Run {remedy} to add facts such as images and hostnames.")
         return 1 if difference else status
 
     if imported.is_worse and not arguments.force:

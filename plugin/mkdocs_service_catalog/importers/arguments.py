@@ -17,6 +17,13 @@ def _environment(text: str) -> tuple[str, str]:
     return name, entry
 
 
+def _checkout(text: str) -> tuple[str, Path]:
+    url, _, folder = (part.strip() for part in text.rpartition("="))
+    if not url or not folder:
+        raise argparse.ArgumentTypeError(f'"{text}" is not URL=DIR, as in https://example.com/acme/charts=../charts')
+    return url, Path(folder)
+
+
 def _pairs(metavar: str, text: str) -> dict[str, Any]:
     return {"action": "extend", "nargs": "+", "type": _environment, "metavar": metavar, "help": text}
 
@@ -30,6 +37,13 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--own-source": {"action": "append", "metavar": "NAME", "help": "another source that is this repository"},
     "--branch": {"action": "append", "metavar": "NAME", "help": "a branch or tag that this checkout stands for"},
     "--profile": {"action": "append", "metavar": "NAME", "help": "a Compose profile that is on"},
+    "--checkout": {
+        "action": "append",
+        "type": _checkout,
+        "metavar": "URL=DIR",
+        "help": "a local clone that stands for another repository",
+    },
+    "--rules": {"type": Path, "metavar": "FILE", "help": "default: catalog-rules.yaml beside the catalog"},
     "--pull-charts": {"action": "store_true", "help": "download the charts and bases that are not in the repository"},
     "--variable-names-only": {"action": "store_true", "help": "leave out the values of environment variables"},
     "--show-variable": {"action": "append", "metavar": "GLOB", "help": "store the values of these variables too"},
@@ -42,6 +56,7 @@ def add_options(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
         parser.add_argument(name, **_OPTIONS[name])
     parser.set_defaults(env=[], values=[], namespace=[], release="", source_root=".", own_source=[], timeout=60)
     parser.set_defaults(pull_charts=False, variable_names_only=False, branch=[], profile=[], show_variable=[])
+    parser.set_defaults(checkout=[], rules=None)
 
 
 def request_of(arguments: argparse.Namespace) -> Request:
@@ -59,6 +74,8 @@ def request_of(arguments: argparse.Namespace) -> Request:
         own_sources=arguments.own_source,
         branches=arguments.branch,
         profiles=arguments.profile,
+        checkouts=dict(arguments.checkout),
+        rules=arguments.rules,
         pull_charts=arguments.pull_charts,
         names_only=arguments.variable_names_only,
         shown=arguments.show_variable,

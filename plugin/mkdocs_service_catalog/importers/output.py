@@ -26,7 +26,6 @@ from ..loading.yaml_document import parse_yaml
 from ..model.catalog import SCHEMA_VERSION
 from ..model.kubernetes import SCHEMA_FOLDER
 from ..model.tree import Tree
-from .edition import FACTS
 from .imported import Imported, without_empty
 from .request import Request
 
@@ -67,10 +66,6 @@ class Output:
         """The import that made the file, with paths from its folder. Empty where that is not known."""
         stored = self._meta.get("import")
         return list(map(str, stored)) if isinstance(stored, list) else []
-
-    @property
-    def is_first_edition(self) -> bool:
-        return self._meta.get("importer") in ("flux", "backstage") and "facts" not in self._meta
 
     @property
     def typed_services(self) -> dict[str, Any]:
@@ -124,7 +119,6 @@ class Output:
         meta: dict[str, Any] = {"schema_version": SCHEMA_VERSION, "importer": importer}
         meta |= {"import": arguments} if arguments else {}
         meta |= self._whence(request.path.resolve(), importer, imported) if not request.clone else {}
-        meta |= {"facts": FACTS}
         meta |= {"unowned_digests": imported.unowned} if imported.unowned else {}
         meta |= {"files": sorted(imported.files)} if imported.files else {}
         pointer = {"$schema": self._earlier["$schema"]} if "$schema" in self._earlier else {}
@@ -153,7 +147,7 @@ class Output:
             yield from difflib.unified_diff(stored, fresh, self.file.name, "imported now", lineterm="")
         if self._meta.get("unowned_digests", {}) != imported.unowned:
             yield "The objects that belong to no service differ"
-        if not request.clone and not self.is_first_edition:
+        if not request.clone:
             whence = self._whence(request.path.resolve(), importer, imported)
             if _owner_rules(whence) != _owner_rules(self._meta):
                 yield "CODEOWNERS differs"

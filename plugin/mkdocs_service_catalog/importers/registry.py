@@ -23,7 +23,7 @@ class Importer:
         return imported
 
 
-_RENDERING = ("--pull-charts", "--variable-names-only", "--show-variable", "--timeout")
+_RENDERING = ("--checkout", "--rules", "--pull-charts", "--variable-names-only", "--show-variable", "--timeout")
 
 IMPORTERS = {
     "flux": Importer(
@@ -48,7 +48,7 @@ IMPORTERS = {
         "compose.catalog:import_compose",
         "import Compose files",
         ". --env production=compose.yaml,compose.production.yaml",
-        ("--env", "--profile", "--variable-names-only", "--show-variable"),
+        ("--env", "--profile", "--rules", "--variable-names-only", "--show-variable"),
     ),
     "backstage": Importer("backstage.catalog:import_backstage", "import Backstage's entity files", "catalog-info.yaml"),
 }

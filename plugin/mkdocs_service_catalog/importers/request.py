@@ -22,6 +22,10 @@ class Request:
     branches: list[str] = field(default_factory=list)
     """Those that the working tree stands for, besides the default one."""
     profiles: list[str] = field(default_factory=list)
+    checkouts: dict[str, Path] = field(default_factory=dict)
+    """By the address of another repository, the clone that stands for it."""
+    rules: Path | None = None
+    """The file of the organisation's conventions."""
     pull_charts: bool = False
     names_only: bool = False
     """Leaves out the values of environment variables."""
@@ -32,8 +36,6 @@ class Request:
     """Those that the catalog has already, by origin."""
     uninspected: frozenset[str] = frozenset()
     """The slugs that the catalog already has as not inspected."""
-    first_edition: bool = False
-    """Records only what the first release did."""
     is_compared: bool = False
     """Also takes fingerprints, for `diff`."""
     clone: Path | None = None

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from ..cache import digest
@@ -44,7 +43,7 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     _mark_hidden(services, list(environments))
     checkout = Checkout(request)
     tracers = tracers_of(environments, checkout)
-    for name, here in environments.items() if not request.first_edition else ():
+    for name, here in environments.items():
         give_own_sources(here, tracers[name], checkout.root)
     stitcher = _Stitcher(environments, slugs, request, tracers)
     # Schemas get their files' names in turn, so those are not left to the workers.
@@ -52,13 +51,12 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     made = parallel_map(lambda job: stitcher.entry(*job), work, "Reading services")
     entries = dict(zip(map(slugs.__getitem__, services), made, strict=True))
     problems = [found for here in environments.values() for found in unread_in(here.objects, checkout.root)]
-    if not request.first_edition:
-        add_descriptions(entries, checkout)
-        problems += add_objectives(entries, environments, slugs, checkout)
+    add_descriptions(entries, checkout)
+    problems += add_objectives(entries, environments, slugs, checkout)
     mask = Masker(pair for entry in entries.values() for pair in settings(entry))
     unowned = without_empty({name: digests_of(here.unowned) for name, here in environments.items()})
-    rules = [] if request.first_edition else _other_rules(environments, entries, tracers, checkout, problems)
-    types = {} if request.first_edition else stitcher.types.unowned(environments)
+    rules = _other_rules(environments, entries, tracers, checkout, problems)
+    types = stitcher.types.unowned(environments)
     head = private_texts({"alert_rules": rules, **types}, mask)
     prints = _fingerprints(environments, slugs, entries) if request.is_compared else {}
     problems = list(dict.fromkeys([*problems, *checkout.left_out]))
@@ -138,7 +136,7 @@ class _Stitcher:
         request: Request,
         tracers: Mapping[str, Tracer],
     ) -> None:
-        self._environments, self._request = list(environments), request
+        self._environments = list(environments)
         services = (pair for here in environments.values() for pair in here.services.items())
         self._names = {release: slugs[origin] for origin, found in services for release in found.releases} | slugs
         self._slugs = set(slugs.values())
@@ -148,13 +146,10 @@ class _Stitcher:
             (name, cluster): running.RunningRecorder(part, request.path.resolve(), names_only=request.names_only)
             for name, here in environments.items()
             for cluster, part in _by_cluster(here).items()
-            if not request.first_edition
         }
 
     def custom_types(self, each: dict[str, Found]) -> Entry:
-        seen = {name: found for name, found in each.items() if found.is_seen}
-        real = {name: replace(f, applied=[a for a in f.applied if not a.from_values]) for name, f in seen.items()}
-        return self.types.facts(real if self._request.first_edition else seen)
+        return self.types.facts({name: found for name, found in each.items() if found.is_seen})
 
     def entry(self, origin: Origin, each: dict[str, Found], custom_types: Entry) -> Entry:
         """The first environment that shows the service gives the facts at the top. Those that differ are in each."""
@@ -163,7 +158,7 @@ class _Stitcher:
         ledgers = {name: Ledger(self._tracers[name]) for name in each}
 
         def cite_route(name: str, applied: Applied, route: Entry) -> Entry:
-            return {} if self._request.first_edition else ledgers[name].note_route(applied, route)
+            return ledgers[name].note_route(applied, route)
 
         entry = {
             "origin": str(origin),
@@ -174,30 +169,27 @@ class _Stitcher:
             "alerts": alerts_in(applied.manifest for found in everywhere for applied in found.applied),
             "environments": self._deployments(each, first),
             **custom_types,
-            "routing": routing_facts(seen, self._request, cite_route),
+            "routing": routing_facts(seen, cite_route),
         }
-        if not self._request.first_edition:
-            self._add_differences(entry, origin, each)
-            records = {
-                name: self._recorders[name, _cluster(found)].records(found, origin.name, ledgers[name])
-                for name, found in seen.items()
-            }
-            for key in running.KEYS:
-                entry[key] = joined({name: here[key] for name, here in records.items()}, in_order=True)
-            rules = {name: rules_in(found.applied, tracer=self._tracers[name]) for name, found in seen.items()}
-            entry["alert_rules"] = joined(rules, in_order=True)
-            entry["alerts"] = sorted({*entry["alerts"], *(rule["alert"] for rule in entry["alert_rules"])})
-            for name, found in each.items():
-                ledgers[name].note_service(found)
-            entry["written"] = joined({name: ledger.records() for name, ledger in ledgers.items()}, in_order=True)
-            _add_digests(entry, {name: found for name, found in each.items() if found.watched or name in seen})
+        self._add_differences(entry, origin, each)
+        records = {
+            name: self._recorders[name, _cluster(found)].records(found, origin.name, ledgers[name])
+            for name, found in seen.items()
+        }
+        for key in running.KEYS:
+            entry[key] = joined({name: here[key] for name, here in records.items()}, in_order=True)
+        rules = {name: rules_in(found.applied, tracer=self._tracers[name]) for name, found in seen.items()}
+        entry["alert_rules"] = joined(rules, in_order=True)
+        entry["alerts"] = sorted({*entry["alerts"], *(rule["alert"] for rule in entry["alert_rules"])})
+        for name, found in each.items():
+            ledgers[name].note_service(found)
+        entry["written"] = joined({name: ledger.records() for name, ledger in ledgers.items()}, in_order=True)
+        _add_digests(entry, {name: found for name, found in each.items() if found.watched or name in seen})
         return without_empty(entry)
 
     def _edges(self, origin: Origin, found: Found) -> list[str]:
         slugs = {self._names.get(edge) or self._dangling(edge) for edge in found.depends_on}
-        waits_for_itself = not self._request.first_edition and not {origin, *found.releases}.isdisjoint(
-            found.depends_on
-        )
+        waits_for_itself = not {origin, *found.releases}.isdisjoint(found.depends_on)
         return sorted(slugs if waits_for_itself else slugs - {self._names[origin]})
 
     def _dangling(self, edge: Origin) -> str:

@@ -76,6 +76,8 @@ class Deployment(Record):
     """What it waits for here, in place of the service's list."""
     cluster: Text = ""
     """Its cluster here."""
+    clusters: Many[Text] = Field(default_factory=list)
+    """Its clusters here, where the environment has several."""
     compose_files: Many[Text] | None = None
     """Its project's files here."""
     digests: ByName[str] = Field(default_factory=dict)
@@ -111,6 +113,10 @@ class Facts(Ownership):
     """The path of its manifests or code in the repository."""
     origin: Text = ""
     """What an importer made it from, as `Kind/namespace/name`."""
+    formerly: Many[Slug] = Field(default_factory=list)
+    """Slugs that it had before. Their addresses and insights follow it."""
+    code_url: Text = ""
+    """The web address of its code."""
     timeout: Text = ""
     """How long it may take to become ready."""
     chart: Text = ""

@@ -1,7 +1,5 @@
 """Charts that are not rendered."""
 
-import json
-
 import pytest
 
 from mkdocs_service_catalog.kubernetes.running import images_in
@@ -79,16 +77,3 @@ def test_a_secret_and_a_database_that_another_service_makes(repo):
     }
     repo.run(files)
     assert sorted(evidence.kind for evidence in repo.needs.services["web"]["db"].evidence) == ["address", "secret"]
-
-
-def test_a_catalog_of_the_first_release_is_still_current(repo):
-    repo.run({"cluster/ks.yaml": [ks("web")], "apps/web/a.yaml": [workload("web")]})
-    catalog = json.loads(repo.catalog.read_text())
-    del catalog["_meta"]["facts"]
-    for entry in catalog["services"].values():
-        for key in ("workloads", "digests", "written"):
-            entry.pop(key, None)
-    repo.project.write(repo.catalog.name, catalog)
-    result = repo.attempt({}, "--check")
-    assert (result.status, "to add facts such as images" in result.err) == (0, True)
-    assert repo.attempt({"cluster/ks.yaml": [ks("web", timeout="1m")]}, "--check").status == 1

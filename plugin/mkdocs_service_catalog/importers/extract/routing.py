@@ -4,11 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 
 from ...model.routing import GATEWAY_API, ROUTE_KINDS, Routing, usual_group
 from ...model.tree import Tree
-from ..edition import first_edition_of
 from ..found import Applied, Found
 from ..imported import without_empty
 from ..manifest import Manifest
-from ..request import Request
 from .annotated_rules import ACTION, annotated
 from .controllers import chart_controllers, workload_controllers
 from .hostnames import other_routes
@@ -20,25 +18,22 @@ _UNMANAGED = "konghq.com/gatewayclass-unmanaged"
 _CLASS = "kubernetes.io/ingress.class"
 
 
-def routing_facts(
-    each: Mapping[str, Found], request: Request, cite: Callable[[str, Applied, Entry], Entry] = lambda *_: {}
-) -> Entry:
+def routing_facts(each: Mapping[str, Found], cite: Callable[[str, Applied, Entry], Entry]) -> Entry:
     """`cite` gives what a route's record says of where it was written, in an environment."""
     lists: dict[str, dict[str, list[Entry]]] = {key: {name: [] for name in each} for key in Routing.model_fields}
     for environment, found in each.items():
         for applied in (*found.applied, *found.surrounding):
-            for key, record in _records(applied.manifest, found, request) if applied.manifest.name.strip() else ():
+            for key, record in _records(applied.manifest, found) if applied.manifest.name.strip() else ():
                 if key == "routes":
                     is_asked = record["kind"] == "DNS" and applied.manifest.kind != "Service"
                     record |= {"from_values": applied.from_values or is_asked, **cite(environment, applied, record)}
                 elif applied.from_values:
                     continue
-                kept = without_empty(record)
-                lists[key][environment] += first_edition_of([kept]) if request.first_edition else [kept]
+                lists[key][environment].append(without_empty(record))
     return without_empty({key: joined(records) for key, records in lists.items()})
 
 
-def _records(manifest: Manifest, found: Found, request: Request) -> Iterator[tuple[str, Entry]]:
+def _records(manifest: Manifest, found: Found) -> Iterator[tuple[str, Entry]]:
     group, kind, spec = manifest.group, manifest.kind, manifest.spec
     name = {"name": manifest.name, "namespace": manifest.namespace or "default"}
     yield from (("routes", route) for route in other_routes(manifest))
@@ -48,7 +43,7 @@ def _records(manifest: Manifest, found: Found, request: Request) -> Iterator[tup
     elif group == "" and kind == "Namespace":
         yield "namespaces", {"name": manifest.name, "labels": manifest.mapping("metadata", "labels")}
     elif group in ("networking.k8s.io", "extensions") and kind == "Ingress":
-        yield "routes", {"kind": kind, **name, **_ingress(manifest, request), "plugins": _plugins(manifest)}
+        yield "routes", {"kind": kind, **name, **_ingress(manifest), "plugins": _plugins(manifest)}
     elif (group, kind) in (("networking.k8s.io", "IngressClass"), (GATEWAY_API, "GatewayClass")):
         controller = spec.text("controller") or spec.text("controllerName")
         default = _annotation(manifest, "ingressclass.kubernetes.io/is-default-class").lower() == "true"
@@ -120,7 +115,7 @@ def _called_by(filters: list[Tree]) -> list[Entry]:
     return [_reference(backend, "Service") for backend in called if backend.has()]
 
 
-def _ingress(ingress: Manifest, request: Request) -> Entry:
+def _ingress(ingress: Manifest) -> Entry:
     spec, rules = ingress.spec, []
     for rule in spec.each("rules"):
         for path in rule.each("http", "paths") or [Tree({"backend": spec.get("defaultBackend")})]:
@@ -130,9 +125,7 @@ def _ingress(ingress: Manifest, request: Request) -> Entry:
     rules.append({"backends": _ingress_backends(spec.at("defaultBackend")) or _ingress_backends(spec.at("backend"))})
     # Controllers honour the annotation first.
     class_name = _annotation(ingress, _CLASS) or spec.text("ingressClassName")
-    found: Entry = {"rules": list(filter(None, map(without_empty, rules)))}
-    if not request.first_edition:
-        found = annotated(found["rules"], ingress, class_name)
+    found = annotated(list(filter(None, map(without_empty, rules))), ingress, class_name)
     for rule in found["rules"]:
         rule["backends"] = [backend for backend in rule.get("backends", []) if backend.get("port") != ACTION]
     return {"class": class_name, **found, "rules": list(filter(None, map(without_empty, found["rules"])))}

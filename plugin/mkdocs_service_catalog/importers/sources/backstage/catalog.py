@@ -44,16 +44,13 @@ def import_backstage(request: Request) -> Imported:
         used = sorted((slugs[key], sorted(apis)) for key, apis in uses[service.key].items())
         edges = [{"service": slug, "reason": f"Calls {', '.join(apis)}"} if apis else slug for slug, apis in used]
         entry = private_texts(_entry(service, relations), mask)
-        if not request.first_edition:
-            entry |= {f"{verb}_apis": relations.apis(service, f"{verb}Apis") for verb in ("provides", "consumes")}
+        entry |= {f"{verb}_apis": relations.apis(service, f"{verb}Apis") for verb in ("provides", "consumes")}
         # These two identify, so they stay as they are even where a name looks like a token.
         entries[slugs[service.key]] = without_empty({"origin": str(service.origin), **entry, "uses": edges})
     relations.report_undefined()
     diagnostics = in_file_order(reading.diagnostics)
     if has_errors(diagnostics):
         raise InputError(*diagnostics)
-    if request.first_edition:
-        return Imported(entries, diagnostics)
     head, notes = others_in(entities, relations, reading.root, {entry.get("layer", "") for entry in entries.values()})
     safe = private_texts(head, mask)
     for name, api in (pair for pair in head["apis"].items() if "definition" in pair[1]):

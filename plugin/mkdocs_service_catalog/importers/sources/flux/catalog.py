@@ -37,9 +37,9 @@ def import_flux(request: Request) -> Imported:
     with workshop(request) as tools:
         for name, entry in entries.items():
             sources = Sources(tools.checkout, root, tools.scratch, request)
-            clusters[name] = Cluster(sources, tools, first_edition=request.first_edition)
+            clusters[name] = Cluster(sources, tools)
             clusters[name].follow(os.path.relpath(entry, root))
-            installed |= {} if request.first_edition else _install(clusters[name], sources, tools)
+            installed |= _install(clusters[name], sources, tools)
 
     is_plain = not any(map(_has_flux, clusters.values()))
     # Flux can apply plain manifests from an entry that Git does not declare.
@@ -54,8 +54,7 @@ def import_flux(request: Request) -> Imported:
         for origin, unit in cluster.units.items():
             releases[origin].update(applied.manifest.origin for applied in releases_in(unit))
     split = {origin for origin, held in releases.items() if len(held) > 1}
-    if not request.first_edition:
-        split |= {origin for cluster in clusters.values() for origin in _knotted(cluster, split, request)}
+    split |= {origin for cluster in clusters.values() for origin in _knotted(cluster, split, request)}
 
     environments = {}
     for name, cluster in clusters.items():

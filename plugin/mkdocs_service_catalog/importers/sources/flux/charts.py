@@ -7,15 +7,13 @@ from ...imported import Origin
 from ...manifest import Manifest
 
 
-def chart_of(release: Manifest, objects: Mapping[Origin, Manifest], *, first_edition: bool = False) -> dict[str, str]:
+def chart_of(release: Manifest, objects: Mapping[Origin, Manifest]) -> dict[str, str]:
     """As it may be published."""
-    facts = whereabouts(release, objects, first_edition=first_edition)
+    facts = whereabouts(release, objects)
     return facts | {"repo_url": public_url(facts["repo_url"])} if facts else {}
 
 
-def whereabouts(
-    release: Manifest, objects: Mapping[Origin, Manifest], *, first_edition: bool = False
-) -> dict[str, str]:
+def whereabouts(release: Manifest, objects: Mapping[Origin, Manifest]) -> dict[str, str]:
     """With the address whole, which a download needs."""
     holder, spec = release, release.spec.at("chart", "spec")
     if release.spec.get("chartRef"):
@@ -27,7 +25,7 @@ def whereabouts(
             repository, _, chart = source.spec.text("url").partition("?")[0].rstrip("/").rpartition("/")
             versions = (source.spec.text("ref", key) for key in ("digest", "semver", "tag"))
             version, tag = next(filter(None, versions), "latest"), source.spec.text("ref", "tag")
-            if tag and source.spec.text("ref", "digest") and not first_edition:
+            if tag and source.spec.text("ref", "digest"):
                 version = f"{tag}@{version}"
             return {"chart": chart, "chart_version": version, "repo_url": repository}
         holder, spec = source, source.spec

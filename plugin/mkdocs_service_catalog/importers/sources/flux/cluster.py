@@ -70,8 +70,8 @@ class _Build:
 class Cluster:
     """One environment. A Kustomization may need a source or variables from a later one, so each waits its turn."""
 
-    def __init__(self, sources: Sources, tools: Workshop, *, first_edition: bool) -> None:
-        self._sources, self._tools, self._first_edition = sources, tools, first_edition
+    def __init__(self, sources: Sources, tools: Workshop) -> None:
+        self._sources, self._tools = sources, tools
         self.units: dict[Origin, Unit] = {}
         self.objects: dict[Origin, Manifest] = {}
         self._unbuilt: list[Unit] = []
@@ -169,7 +169,7 @@ class Cluster:
                 spec = unit.kustomization.spec
                 folder, boundary = source.root / spec.text("path").lstrip("/"), Boundary(source.edge)
                 unit.folder = source.in_repository(folder)
-                if spec.each("images") and not self._first_edition:
+                if spec.each("images"):
                     spec = with_images_merged(spec, boundary.settings_of(boundary.inside(folder)))
                 started.append((unit, source, self._tools.pool.submit(self._tools.kustomize.build, source, spec)))
             except NotInspected as problem:
@@ -185,11 +185,7 @@ class Cluster:
                 for manifest in builds[-1].manifests:
                     if manifest.kind in ("ConfigMap", "Secret"):
                         self.objects.setdefault(manifest.origin, manifest)
-                    elif (
-                        not self._first_edition
-                        and (secret := secret_to_come(manifest))
-                        and "${" not in str(manifest.data)
-                    ):
+                    elif (secret := secret_to_come(manifest)) and "${" not in str(manifest.data):
                         self.objects.setdefault(secret.origin, secret)
             except NotInspected as problem:
                 unit.problem = problem
@@ -208,7 +204,7 @@ class Cluster:
             manifest = applied.manifest
             if manifest.is_flux() or manifest.kind in ("ConfigMap", "Secret"):
                 self.objects[manifest.origin] = manifest
-            elif not self._first_edition and (secret := secret_to_come(manifest)):
+            elif secret := secret_to_come(manifest):
                 self.objects.setdefault(secret.origin, secret)
             if manifest.is_flux("Kustomization"):
                 self._make_room_for(manifest)
@@ -223,7 +219,7 @@ class Cluster:
         unit.applied = [applied for applied in unit.applied if not applied.manifest.is_secret]
 
     def _expand(self, unit: Unit) -> None:
-        for applied in [a for a in unit.applied if is_resource_set(a.manifest) and not self._first_edition]:
+        for applied in [a for a in unit.applied if is_resource_set(a.manifest)]:
             try:
                 others = (a.manifest for each in self.units.values() for a in each.applied)
                 made = generated_by(applied.manifest, others, self._tools.templating)
@@ -235,7 +231,7 @@ class Cluster:
 
     def _substituted(self, build: _Build) -> Iterator[Applied]:
         variables = Variables.of(build.unit.kustomization, self.objects)
-        variables.keeps_unset, build.unit.refusals = not self._first_edition, variables.refusals
+        build.unit.refusals = variables.refusals
         for text, manifest in zip(build.built.documents, build.manifests, strict=True):
             used: dict[str, str] = {}
             file = build.built.file_of(manifest, build.source)
@@ -246,9 +242,7 @@ class Cluster:
                 and not manifest.is_secret
             ):
                 filled = variables.substitute(text, used)
-                manifest = _parsed(
-                    filled if self._first_edition else with_booleans(filled), f"{manifest.kind} {manifest.name}"
-                )
+                manifest = _parsed(with_booleans(filled), f"{manifest.kind} {manifest.name}")
             # A Kustomization's marks name its owner and layer, which those of its parent must not override.
             if not manifest.is_flux("Kustomization"):
                 manifest = manifest.marked(build.unit.kustomization.spec.at("commonMetadata"))

@@ -48,28 +48,26 @@ def services_in(cluster: Cluster, split: Collection[Origin], request: Request) -
         found.secrets, found.caveats = unit.secrets, list(unit.caveats)
         found.watched = [unit.kustomization, *(a.manifest for a in unit.applied if _is_flux_itself(a.manifest))]
         found.delegated = {applied for applied in rest if applied.manifest.is_flux("Kustomization")}
-        if not request.first_edition:
-            _add_later_facts(found, unit, sole, cluster)
-            found.refusals = list(dict.fromkeys(unit.refusals))[:MOST_REFUSALS]
-            found.caveats += [*unit.unfollowed, *_undecided(unit, rest)]
-            found.caveats += not_as_written((a.manifest for a in own), (a.manifest for a in unit.secrets))
-            found.caveats += [
-                HidesObjects(f"What its ResourceSet {a.manifest.name} makes is not known. {why}")
-                for a, why in unit.unexpanded.items()
-            ]
+        _add_placing(found, unit, sole, cluster)
+        found.refusals = list(dict.fromkeys(unit.refusals))[:MOST_REFUSALS]
+        found.caveats += [*unit.unfollowed, *_undecided(unit, rest)]
+        found.caveats += not_as_written((a.manifest for a in own), (a.manifest for a in unit.secrets))
+        found.caveats += [
+            HidesObjects(f"What its ResourceSet {a.manifest.name} makes is not known. {why}")
+            for a, why in unit.unexpanded.items()
+        ]
         yield origin, found
         for applied in releases if origin in split else ():
             child = _release(applied, unit, cluster.objects)
             child.declared = applied
             inherited = {key: child.facts[key] or found.facts[key] for key in ("layer", "owner")}
             child.facts |= inherited | {"source": path(applied.file) or folder}
-            if not request.first_edition:
-                _add_later_facts(child, unit, applied.manifest, cluster)
-                child.caveats += [
-                    *unit.unfollowed,
-                    *_undecided(unit, [applied]),
-                    *not_as_written([applied.manifest], []),
-                ]
+            _add_placing(child, unit, applied.manifest, cluster)
+            child.caveats += [
+                *unit.unfollowed,
+                *_undecided(unit, [applied]),
+                *not_as_written([applied.manifest], []),
+            ]
             yield applied.manifest.origin, child
 
 
@@ -86,8 +84,7 @@ def _undecided(unit: Unit, objects: list[Applied]) -> Iterator[str]:
         yield f"Shown as Git sets them, but a later source that is not in Git may override: `{'`, `'.join(used)}`."
 
 
-def _add_later_facts(found: Found, unit: Unit, release: Manifest | None, cluster: Cluster) -> None:
-    """Those in which the first edition differs."""
+def _add_placing(found: Found, unit: Unit, release: Manifest | None, cluster: Cluster) -> None:
     manifests = [release] if release else []
     above: Unit | None = unit
     while above and above.kustomization not in manifests:
@@ -96,7 +93,7 @@ def _add_later_facts(found: Found, unit: Unit, release: Manifest | None, cluster
     names = (m.spec.text("kubeConfig", key, "name") for m in manifests for key in ("secretRef", "configMapRef"))
     found.facts["cluster"] = next(filter(None, names), "").removesuffix("-kubeconfig")
     if release:
-        found.facts |= chart_of(release, cluster.objects) | without_empty({"timeout": release.spec.text("timeout")})
+        found.facts |= without_empty({"timeout": release.spec.text("timeout")})
     elif any(made_for(applied.manifest) for applied in found.applied):
         running = (each.manifest.namespace for each in map(running_in, found.applied) if each)
         found.facts["namespace"] = _most_common(list(running))
@@ -129,7 +126,7 @@ def _kustomization(
         if release
         else spec.text("targetNamespace") or _namespace(unit, manifests),
         "release": f"{release.origin.namespace}/{release.name}" if release else "",
-        **(chart_of(release, objects, first_edition=True) if release else {}),
+        **(chart_of(release, objects) if release else {}),
         "timeout": spec.text("timeout") or spec.text("interval"),
         "wait": spec.flag("wait"),
         "prune": spec.flag("prune") and any(manifest.kind == "CustomResourceDefinition" for manifest in manifests),
@@ -147,7 +144,7 @@ def _release(applied: Applied, unit: Unit, objects: Mapping[Origin, Manifest]) -
         **{key: labelled(key, [release.marks]) for key in ("description", "layer", "owner")},
         "type": "HelmRelease",
         "namespace": _release_namespace(release),
-        **chart_of(release, objects, first_edition=True),
+        **chart_of(release, objects),
         "timeout": release.spec.text("timeout"),
     }
     parent = unit.kustomization.origin

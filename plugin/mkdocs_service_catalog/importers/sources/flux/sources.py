@@ -28,7 +28,6 @@ _BOOTSTRAPPED = {Origin(kind, "flux-system", "flux-system") for kind in ("GitRep
 class Sources:
     def __init__(self, checkout: Checkout, root: Path, scratch: Path, request: Request) -> None:
         self._checkout, self._root, self._scratch, self._named = checkout, root, scratch, request.own_sources
-        self._is_strict = not request.first_edition
         self._own = set(_BOOTSTRAPPED)
         self._artifacts: dict[Origin, Source] = {}
         remote = web_url(checkout.origin).lower()
@@ -48,12 +47,11 @@ class Sources:
             self._root,
             self._checkout.edge,
             spec.text("ignore"),
-            is_archived=self._is_strict,
-            has_patterns=has_patterns and self._is_strict,
+            is_archived=True,
+            has_patterns=has_patterns,
             included=tuple(self._root / folder.lstrip("/") for folder in folders),
-            sparse=tuple(self._root / name.strip("/") for name in spec.texts("sparseCheckout") if self._is_strict),
-            lacks_submodules=self._is_strict
-            and spec.text("url") != ""
+            sparse=tuple(self._root / name.strip("/") for name in spec.texts("sparseCheckout")),
+            lacks_submodules=spec.text("url") != ""
             and not spec.text("url").startswith("oci:")
             and not spec.flag("recurseSubmodules"),
         )

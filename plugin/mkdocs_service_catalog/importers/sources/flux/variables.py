@@ -17,7 +17,6 @@ _VARIABLE = re.compile(rf"\$\$|\$\{{(?P<length>#)?(?P<name>[A-Za-z_]\w*)(?P<oper
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 # Unlike a shell, Flux takes `:?` and `:+` for defaults too, and has no bare `-`.
 _DEFAULT = re.compile(r":[-=?+]|=")
-_FIRST_EDITION_DEFAULT = re.compile(r":?[-=]")
 _BOOLEAN = re.compile(r"(?P<true>[yY]|yes|Yes|YES|on|On|ON)|[nN]|no|No|NO|off|Off|OFF")
 _CASES: dict[str, Callable[[str], str]] = {
     "^^": str.upper,
@@ -35,8 +34,6 @@ class Variables:
     incomplete: bool = False
     """A source is not in Git, so any other name may be set too."""
     always: bool = False
-    keeps_unset: bool = True
-    """Flux refuses a variable that nothing sets, so to leave it empty would show what no cluster gets."""
     refusals: list[str] = field(default_factory=list)
     undecided: dict[str, str] = field(default_factory=dict)
     """The defaults of the names that a source outside Git may set."""
@@ -80,25 +77,24 @@ class Variables:
             name, operation = match["name"], match["operation"]
             if name is None:
                 return "$"
-            default = (_DEFAULT if self.keeps_unset else _FIRST_EDITION_DEFAULT).match(operation)
+            default = _DEFAULT.match(operation)
             if operation and operation[0] not in ":=^,/#%":
                 self.refusals.append(
                     f"Flux refuses ${{{name}{operation[0]}…}} as a bad substitution. Write $$ for its $."
                 )
-                if self.keeps_unset:
-                    return match[0]
+                return match[0]
             is_set = name in self.values or name in self.secret or self.incomplete or default
             if not is_set:
                 self.refusals.append(
                     f"Nothing sets the variable {name}. Flux refuses that from kustomize-controller 1.9 on, and "
                     f"before that left it empty.{Suggester(self.values)(name)}"
                 )
-                if self.keeps_unset:
-                    return f"${{{name}}}"
+                # To leave it empty would show what no cluster gets.
+                return f"${{{name}}}"
             is_unknown = name not in self.values and self.incomplete
             if name in self.secret or (is_unknown and not default):
                 return f"${{{name}}}"
-            if is_unknown and default and self.keeps_unset:
+            if is_unknown and default:
                 self.undecided.setdefault(name, _as_read(operation[default.end() :]))
                 return f"${{{name}}}"
             value = self.values.get(name, "")
