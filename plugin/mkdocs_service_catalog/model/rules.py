@@ -1,0 +1,190 @@
+"""`catalog-rules.yaml`: what a repository's people know, and its files do not say."""
+
+import mmap
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, PrivateAttr
+
+from ..diagnostics import Location
+from .fields import ByName, Many, Record, Text
+from .platform import Key, Place
+
+RULES_FILE = "catalog-rules.yaml"
+
+
+def _key_path(text: str) -> str:
+    if not all(text.split(".")):
+        raise ValueError('it must be keys with dots between them, as in "web.image"')
+    return text
+
+
+KeyPaths = Many[Annotated[Text, AfterValidator(_key_path)]]
+"""Keys with dots between them. `*` stands for any one key."""
+
+
+class Rule(Record):
+    """Knows its line, and whether an import has had a use for it."""
+
+    _place: Place | None = PrivateAttr(None)
+    _marks: dict[tuple[Key, ...], memoryview] = PrivateAttr(default_factory=dict)
+
+    @property
+    def parts(self) -> list[tuple[str, ...]]:
+        """The keys that can each match nothing, though the rule as a whole matches."""
+        return []
+
+    def mark_used(self, *part: str) -> None:
+        """Marks the whole rule, and one of its parts if that is named. Threads and forked workers may call it."""
+        for key in {(), part} & self._marks.keys():
+            self._marks[key][0] = 1
+
+    def is_used(self, *part: str) -> bool:
+        return part in self._marks and bool(self._marks[part][0])
+
+    def at(self, *keys: Key) -> Location | None:
+        """None for a rule that no file holds."""
+        return self._place.at(*keys) if self._place else None
+
+
+class KeyRule(Rule):
+    """Which keys hold what."""
+
+    image: KeyPaths = Field(default_factory=list)
+    """The container's image."""
+    tag: KeyPaths = Field(default_factory=list)
+    """The image's tag, where that has a key of its own."""
+    host: KeyPaths = Field(default_factory=list)
+    """The hostnames that it serves."""
+    replicas: KeyPaths = Field(default_factory=list)
+    """The number of pods."""
+    variables: KeyPaths = Field(default_factory=list)
+    """The environment variables."""
+    schedule: KeyPaths = Field(default_factory=list)
+    """The schedule of a job."""
+    owner: KeyPaths = Field(default_factory=list)
+    """The team that answers for it."""
+    code: KeyPaths = Field(default_factory=list)
+    """The address of its code."""
+
+    @property
+    def parts(self) -> list[tuple[str, ...]]:
+        return [(key,) for key, paths in self if isinstance(paths, list) and paths]
+
+
+class ChartRule(KeyRule):
+    """What the keys of a chart's values mean. Each is a path such as `web.image`, in which `*` is any one key."""
+
+    chart: Text
+    """The chart's name or path. `*` stands for any text."""
+
+
+class KindRule(KeyRule):
+    """What a custom kind wraps, or what its keys mean. Each is a path such as `spec.template`."""
+
+    kind: Text
+    """As its objects give it."""
+    group: Text = ""
+    """Its API group. Defaults to any."""
+    workload: KeyPaths = Field(default_factory=list)
+    """A pod's template, or a Deployment's spec."""
+    route: KeyPaths = Field(default_factory=list)
+    """The spec of an Ingress or an HTTPRoute."""
+
+
+class VariableRule(Rule):
+    variables: ByName[Text] = Field(default_factory=dict)
+    """Values that only the cluster holds. What Git sets wins."""
+
+    @property
+    def parts(self) -> list[tuple[str, ...]]:
+        return [("variables", name) for name in self.variables]
+
+
+class EnvironmentRule(VariableRule):
+    """What holds for each cluster of an environment."""
+
+    name: Text
+    """As in `--env`."""
+
+
+class ClusterRule(VariableRule):
+    """A cluster that exists."""
+
+    name: Text
+    """As Argo CD knows it."""
+    environment: Text = ""
+    """The environment that it belongs to. Defaults to each."""
+    entry: Text = ""
+    """The folder that it is deployed from, as in `--env`."""
+    server: Text = ""
+    """The address of its API server, where an Application names that."""
+    labels: ByName[Text] = Field(default_factory=dict)
+    """Those that Argo CD's cluster generator selects by."""
+    annotations: ByName[Text] = Field(default_factory=dict)
+    """Those that an ApplicationSet's template reads."""
+
+
+class PluginRule(Rule):
+    """What an Argo CD plugin amounts to. It is never run."""
+
+    name: Text
+    """As Applications name it. `*` stands for any text."""
+    tool: Literal["kustomize", "helm", "directory"] = Field(alias="is")
+    """What renders its source instead."""
+
+
+class GroupRule(Rule):
+    """The layer and the service of what lies below a path. The first rule that matches counts."""
+
+    path: Text
+    """From the top of the repository, as in `apps/{layer}/{service}/**`."""
+    layer: Text = ""
+    """The layer, where the path has no `{layer}`."""
+    service: Text = ""
+    """The service, where the path has no `{service}`."""
+
+
+class LinkRule(Rule):
+    """A link that each service gets."""
+
+    text: Text = ""
+    """What the reader sees."""
+    url: Text
+    """A web address with fields, such as `{name}`."""
+
+
+class Rules(VariableRule):
+    """The conventions of a repository."""
+
+    charts: Many[ChartRule] = Field(default_factory=list)
+    """What the values of a chart mean."""
+    kinds: Many[KindRule] = Field(default_factory=list)
+    """What custom kinds stand for."""
+    environments: Many[EnvironmentRule] = Field(default_factory=list)
+    """The variables of each environment."""
+    clusters: Many[ClusterRule] = Field(default_factory=list)
+    """The clusters, where Git does not list them."""
+    plugins: Many[PluginRule] = Field(default_factory=list)
+    """What Argo CD's plugins amount to."""
+    groups: Many[GroupRule] = Field(default_factory=list)
+    """Layers and services, by path."""
+    links: Many[LinkRule] = Field(default_factory=list)
+    """Patterns for links to logs, dashboards, the deployer and the code."""
+
+    def each(self) -> Iterator[tuple[tuple[Any, ...], Rule]]:
+        """With the keys that lead to it. The first is the file as a whole."""
+        yield (), self
+        for section, rules in self:
+            if isinstance(rules, list):
+                yield from (((section, index), rule) for index, rule in enumerate(rules))
+
+    def place_in(self, file: Place) -> None:
+        """Gives each rule its line and its marks."""
+        wanted = [(rule, part) for _, rule in self.each() for part in ((), *rule.parts)]
+        # Anonymous memory stays shared after a fork, so what a worker marks needs no way back.
+        shared = memoryview(mmap.mmap(-1, len(wanted)))
+        for index, (rule, part) in enumerate(wanted):
+            rule._marks[part] = shared[index : index + 1]
+        for keys, rule in self.each():
+            rule._place = file.child(*keys)
