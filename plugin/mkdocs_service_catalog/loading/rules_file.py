@@ -41,3 +41,11 @@ def rules_for(catalog: Path, named: Path | None) -> Rules:
         message = f"{RULES_FILE} {why}. Put the file itself in the repository, or name it with --rules."
         raise InputError(finding("unreadable-file", Location(file), message))
     return read_rules(file)
+
+
+def refuse_rules_outside(file: Path, catalog: Path, source: Path) -> None:
+    """For a file that a catalog names. That path is not the user's own, as a pull request can change it."""
+    top = top_above(real(catalog.parent))
+    if top and all(Edge(each, [file]).why_not(real(file)) for each in (top, source)):
+        message = f"Its import reads {file.name} from outside the repository. Move that file here, and import anew."
+        raise InputError(finding("unreadable-file", Location(catalog), message))
