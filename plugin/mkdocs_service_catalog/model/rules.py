@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, PrivateAttr
 from ..diagnostics import Location
 from .fields import ByName, Many, Record, Text
 from .platform import Key, Place
+from .proposals import Proposals
 
 RULES_FILE = "catalog-rules.yaml"
 
@@ -171,6 +172,13 @@ class Rules(VariableRule):
     """Layers and services, by path."""
     links: Many[LinkRule] = Field(default_factory=list)
     """Patterns for links to logs, dashboards, the deployer and the code."""
+
+    _proposals: Proposals = PrivateAttr(default_factory=Proposals)
+
+    @property
+    def proposals(self) -> Proposals:
+        """Where an import notes the rules that it lacks."""
+        return self._proposals
 
     def each(self) -> Iterator[tuple[tuple[Any, ...], Rule]]:
         """With the keys that lead to it. The first is the file as a whole."""
