@@ -65,31 +65,30 @@ def _with_hiding_caveats(services: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def private_services(services: Mapping[str, Any], shown: Sequence[str] = ()) -> dict[str, Any]:
-    """`shown` has patterns for the names of variables whose values the user wants stored."""
+def private_services(services: dict[str, Any], shown: Sequence[str] = ()) -> dict[str, Any]:
+    """Replaces each entry in turn, as a second catalog would double an import's memory.
+
+    `shown` has patterns for the names of variables whose values the user wants stored.
+    """
     mask = Masker((pair for entry in services.values() for pair in settings(entry)), public=services)
     offered = {offer.text("name") for entry in services.values() for offer in Tree(entry).each("offers")}
-    secrets = {slug: _secrets_of(entry) for slug, entry in services.items()}
-    private = {
-        slug: private_texts(_without(secrets[slug], entry) if secrets[slug] else entry, mask)
-        for slug, entry in services.items()
-    }
-    rules = (
-        rule for e in private.values() for route in Tree(e).each("routing", "routes") for rule in route.each("rules")
-    )
-    routed = {path.rstrip("/") for rule in rules for path in rule.texts("paths")}
-    for slug, safe in private.items():
-        entry = services[slug]
-        _hide_values(list(zip(_tables(entry), _tables(safe), strict=True)), shown, mask, secrets[slug])
+    routed = set[str]()
+    for slug, entry in services.items():
+        secrets = _secrets_of(entry)
+        services[slug] = safe = private_texts(_without(secrets, entry) if secrets else entry, mask)
+        rules = (rule for route in Tree(safe).each("routing", "routes") for rule in route.each("rules"))
+        routed.update(path.rstrip("/") for rule in rules for path in rule.texts("paths"))
+        _hide_values(list(zip(_tables(entry), _tables(safe), strict=True)), shown, mask, secrets)
         _hide_paths(entry, safe, mask)
-        if Tree(entry).each("needs"):
+    for safe in services.values():
+        if Tree(safe).each("needs"):
             safe["needs"] = [need for need in safe["needs"] if _may_be_stored(Tree(need), offered)]
         for need in Tree(safe).each("needs"):
             name, path = need.text("name"), need.text("path")
             need.data.update({"path": _start_of(path, routed)} if path else {})
             if not need.text("kind") and "." in name and (host := public_host(name)) != name:
                 need.data["name"] = host
-    return private
+    return services
 
 
 def private_texts(data: Any, mask: Masker, key: str = "", alert: str = "") -> Any:
