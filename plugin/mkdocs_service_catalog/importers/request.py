@@ -34,6 +34,8 @@ class Request:
     seconds: float = 60
     slugs: Mapping[str, str] = field(default_factory=dict)
     """Those that the catalog has already, by origin."""
+    formerly: Mapping[str, list[str]] = field(default_factory=dict)
+    """By slug, the earlier slugs that the catalog records."""
     uninspected: frozenset[str] = frozenset()
     """The slugs that the catalog already has as not inspected."""
     is_compared: bool = False

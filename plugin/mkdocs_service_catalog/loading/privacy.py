@@ -182,9 +182,11 @@ def _probe(_: str, text: str) -> str:
 
 
 def _tables(entry: Any) -> Iterator[Entry]:
-    """Each record that has `values`: its containers' variables, and each environment's parameters."""
+    """Each record that has `values`: its containers' variables, and the parameters of each environment and cluster."""
     tree = Tree(entry)
-    records = (*tree.each("variables"), *(tree.at("environments", name) for name in tree.mapping("environments")))
+    environments = [tree.at("environments", name) for name in tree.mapping("environments")]
+    clusters = (here.at("clusters", name) for here in environments for name in here.mapping("clusters"))
+    records = (*tree.each("variables"), *environments, *clusters)
     return (record.data for record in records if record.has("values"))
 
 

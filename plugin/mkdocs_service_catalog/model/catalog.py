@@ -19,7 +19,7 @@ SCHEMA_VERSION = 2
 
 BY_ENVIRONMENT = tuple(
     "namespace type source timeout chart chart_version repo_url release part_of wait health_checks depends_on "
-    "cluster compose_files".split()
+    "applied_by cluster compose_files".split()
 )
 """The facts that an environment can state for itself."""
 
@@ -37,11 +37,9 @@ class HealthCheck(Record):
     """The object's namespace. Defaults to that of the service."""
 
 
-class Deployment(Record):
-    """A service in one environment. A bare mapping of parameters serves too, as does `false` for not deployed."""
+class Stated(Record):
+    """What holds for a service in one environment, or on one of its clusters."""
 
-    deployed: bool = True
-    """False where this environment lacks the service."""
     values: ByName[str] = Field(default_factory=dict)
     """Parameter to value."""
     variants: ByName[str] = Field(default_factory=dict)
@@ -66,6 +64,8 @@ class Deployment(Record):
     """Its chart repository here."""
     release: Text = ""
     """Its HelmRelease here."""
+    applied_by: Text = ""
+    """What applies it here."""
     part_of: Slug = ""
     """The service that applies it here."""
     wait: bool | None = None
@@ -74,20 +74,29 @@ class Deployment(Record):
     """Its health checks here."""
     depends_on: Many[Slug] | None = None
     """What it waits for here, in place of the service's list."""
-    cluster: Text = ""
-    """Its cluster here."""
-    clusters: Many[Text] = Field(default_factory=list)
-    """Its clusters here, where the environment has several."""
     compose_files: Many[Text] | None = None
     """Its project's files here."""
     digests: ByName[str] = Field(default_factory=dict)
-    """Those of the objects that differ between environments."""
+    """Those of the objects that differ elsewhere."""
+
+
+class Deployment(Stated):
+    """A service in one environment. A bare mapping of parameters serves too, as does `false` for not deployed."""
+
+    deployed: bool = True
+    """False where this environment lacks the service."""
+    cluster: Text = ""
+    """Its cluster here."""
+    clusters: ByName[Stated] = Field(default_factory=dict)
+    """Where it is on several, each by name, with what holds only there."""
 
     @classmethod
     def expand(cls, value: Any) -> Any:
         if isinstance(value, Unquoted | bool):
             return {"deployed": value}
         if not isinstance(value, dict) or "deployed" in value or isinstance(value.get("values", ""), dict | None):
+            return value
+        if isinstance(value.get("clusters"), dict):
             return value
         suspended = value.get("suspended")
         is_flag = isinstance(suspended, Unquoted | bool) and str(suspended).lower() in ("true", "false")
@@ -104,7 +113,7 @@ class Facts(Ownership):
     namespace: Text = ""
     """The Kubernetes namespace that it runs in."""
     cluster: Text = ""
-    """The cluster that it runs on, where the tool that deploys it runs on another."""
+    """The cluster that it runs on, where that is one of several, or not the one of the tool that deploys it."""
     compose_files: Many[Text] = Field(default_factory=list)
     """The files of its Compose project, from the top of the repository. An `.env` is listed where `-f` misses it."""
     type: Text = ""
@@ -113,6 +122,8 @@ class Facts(Ownership):
     """The path of its manifests or code in the repository."""
     origin: Text = ""
     """What an importer made it from, as `Kind/namespace/name`."""
+    applied_by: Text = ""
+    """The object of Flux or Argo CD that applies it, as `Kind/namespace/name`, where that is not its `origin`."""
     formerly: Many[Slug] = Field(default_factory=list)
     """Slugs that it had before. Their addresses and insights follow it."""
     code_url: Text = ""
