@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..diagnostics import Diagnostic, InputError, counted, in_file_order
 from .arguments import Commands, add_command, add_format, add_inputs, current_options
-from .output import coloured, print_json, print_text
+from .output import coloured, print_json, print_text, summed_up
 
 
 def register(commands: Commands) -> None:
@@ -17,6 +17,7 @@ def register(commands: Commands) -> None:
     add_inputs(parser)
     add_format(parser, "json", "github")
     parser.add_argument("-s", "--strict", action="store_true", help="fail on warnings")
+    parser.add_argument("--all", action="store_true", help="list each note, also where many are alike")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -36,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         for diagnostic in found:
             print_text(_annotation(diagnostic))
     else:
-        for diagnostic in found:
+        for diagnostic in found if arguments.all else summed_up(found):
             print_text(diagnostic.said(coloured(diagnostic.severity)))
     counts = Counter(diagnostic.severity for diagnostic in found)
     summary = ", ".join(counted(counts[kind], kind) for kind in ("error", "warning", "note") if counts[kind])

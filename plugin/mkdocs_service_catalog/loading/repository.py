@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from ..model.options import Options
+from ..model.secrets import MASK, public_url
 from .edge import real
 from .git import git, repository_root
 
@@ -145,3 +146,10 @@ def web_url(remote: str) -> str:
     )
     known = (match.expand(form) for shape, form in _OTHER_ADDRESSES if (match := re.fullmatch(shape, site + path)))
     return next(known, site + path)
+
+
+def code_address(text: str) -> str:
+    """The web page that a remote or a link leads to, without credentials. Empty for anything else."""
+    url = web_url(text.strip().removeprefix("url:").strip().removeprefix("git+"))
+    is_whole = re.fullmatch(r"https?://[\w.-]+(?::\d+)?(?:/[^\s<>{}$\"`\\]*)?", url) and not url.endswith("://None")
+    return url if is_whole and MASK not in public_url(url) else ""

@@ -18,6 +18,7 @@ from ..manifest import manifests_in
 _INNER = frozenset("app base bases overlay overlays chart helm deploy k8s kubernetes manifests".split())
 _BOILERPLATE = re.compile(r"(?i)^an? helm chart for kubernetes\W*$|^(?:todo|note|warning|see|run|to|if|install)\b")
 _LONGEST = 400
+_MARKDOWN = MarkdownIt("commonmark").enable("table")
 
 
 def add_descriptions(entries: Mapping[str, dict[str, Any]], checkout: Checkout) -> None:
@@ -58,7 +59,7 @@ def _texts(folder: PurePosixPath, checkout: Checkout) -> Iterator[str]:
 
 def _lead(markdown: str) -> str:
     """The first paragraph that is more than badges, if it comes before any section."""
-    tokens = MarkdownIt("commonmark").enable("table").parse(re.sub(r"(?s)\A---\s.*?\n---\s", "", markdown))
+    tokens = _MARKDOWN.parse(re.sub(r"(?s)\A---\s.*?\n---\s", "", markdown))
     headings = 0
     for token, inner in pairwise(tokens):
         headings += token.type == "heading_open" and not re.match(r"(?i)overview|about|introduction", inner.content)
