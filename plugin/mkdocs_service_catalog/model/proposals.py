@@ -1,13 +1,16 @@
 """What an import says of its rules, and the steps that would reveal more."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import yaml
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from ..diagnostics import counted
-from .fields import Code, Many, Record, Text
+from .fields import Many, Record, Text
+
+FILL_IN = "FILL_IN"
+"""Stands in a proposed rule for what only the user knows. The file is refused until it is replaced."""
 
 
 class Proposal(Record):
@@ -17,53 +20,85 @@ class Proposal(Record):
     """What the pages would gain, such as `hostnames`."""
     services: int = Field(1, ge=1)
     """How many would gain it."""
-    rule: Code = ""
-    """As YAML. It holds keys and names, and never a value."""
+    section: Annotated[Text, StringConstraints(pattern="^[a-z]*$")] = ""
+    """The list of rules that it belongs in, such as `charts`."""
+    is_first: bool = False
+    """True where the file lacks that list."""
+    rule: Text = ""
+    """As one line of YAML. It holds keys and names, and never a value."""
     option: Text = ""
     """For the import, where no rule helps."""
 
-    def said(self, rules_file: str) -> str:
+    def advice(self, rules_file: str) -> str:
         gain = f"To reveal the {self.reveals} of {counted(self.services, 'service')}"
-        return f"{gain}, add to {rules_file}: {self.rule}" if self.rule else f"{gain}, import with {self.option}"
+        if not self.rule:
+            return f"{gain}, import with {self.option}"
+        place = f"to {rules_file}" if self.is_first else f'under "{self.section}:" in {rules_file}'
+        return f"{gain}, add this {place}{f', replace {FILL_IN},' if FILL_IN in self.rule else ''} and import again:"
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        """To paste."""
+        heading = [f"{self.section}:"] if self.is_first else []
+        return (*heading, f"  - {self.rule}") if self.rule else ()
+
+    def said(self, rules_file: str) -> str:
+        return "\n".join([self.advice(rules_file), *self.lines])
 
 
 class UnusedRule(Record):
-    """A rule that matched nothing."""
+    """A rule, or one key of a rule, that matched nothing."""
 
     keys: Many[Text]
     """Those that lead to it in the file of rules."""
     name: Text = ""
-    """What it was to match, which tells whether it is still there."""
+    """What the rule was to match, which tells whether it is still there."""
+    meant: Text = ""
+    """A name like that, which the repository has."""
 
 
 class RulesReport(Record):
     """What the import made of its rules."""
 
     file: Text = ""
-    """The file of rules, from the catalog's folder."""
+    """The file of rules, from the catalog's folder, if there was one."""
     unused: Many[UnusedRule] = Field(default_factory=list)
     """Those that matched nothing."""
-    proposals: Many[Proposal] = Field(default_factory=list)
-    """What would reveal more, best first."""
+    proposal: Proposal | None = None
+    """The step that would reveal most."""
 
 
 class Proposals:
     """Counts the services that each step would help. Threads may add to it, but a forked worker's are lost."""
 
     def __init__(self) -> None:
-        self._helped: dict[tuple[str, str, str], set[Hashable]] = {}
+        self._helped: dict[tuple[str, str, str, str], set[Hashable]] = {}
+        self.sections: set[str] = set()
+        """Those that the file has."""
+        self.variables: set[tuple[str, str]] = set()
+        """Each variable that a rule could set and none does, after its environment."""
 
     def add_rule(self, service: Hashable, reveals: str, section: str, rule: Mapping[str, Any]) -> None:
         """`service` is anything that is the same for one service in each environment, such as its origin."""
-        text = yaml.safe_dump({section: [dict(rule)]}, default_flow_style=True, sort_keys=False, width=10_000)
-        self._helped.setdefault((reveals, text.strip()[1:-1], ""), set()).add(service)
+        self._helped.setdefault((reveals, section, _as_line(rule), ""), set()).add(service)
 
     def add_option(self, service: Hashable, reveals: str, option: str) -> None:
-        self._helped.setdefault((reveals, "", option), set()).add(service)
+        self._helped.setdefault((reveals, "", "", option), set()).add(service)
 
     def best_first(self) -> list[Proposal]:
-        ranked = sorted((-len(services), step) for step, services in self._helped.items())
+        ranked = sorted(self._helped.items(), key=lambda pair: (-len(pair[1]), pair[0]))
         return [
-            Proposal(reveals=reveals, services=-count, rule=rule, option=option)
-            for count, (reveals, rule, option) in ranked
+            Proposal(
+                reveals=reveals,
+                services=len(services),
+                section=section,
+                is_first=bool(rule) and section not in self.sections,
+                rule=rule,
+                option=option,
+            )
+            for (reveals, section, rule, option), services in ranked
         ]
+
+
+def _as_line(rule: Mapping[str, Any]) -> str:
+    return yaml.safe_dump(dict(rule), default_flow_style=True, sort_keys=False, width=10_000).strip()

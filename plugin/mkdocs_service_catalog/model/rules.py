@@ -1,17 +1,23 @@
 """`catalog-rules.yaml`: what a repository's people know, and its files do not say."""
 
 import mmap
+import os
+import posixpath
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, PrivateAttr
+from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from ..diagnostics import Location
 from .fields import ByName, Many, Record, Text
+from .link_patterns import checked_fields, checked_pattern
 from .platform import Key, Place
 from .proposals import Proposals
 
 RULES_FILE = "catalog-rules.yaml"
+_SUBJECTS = ("chart", "kind", "name", "path", "text")
 
 
 def _key_path(text: str) -> str:
@@ -29,6 +35,11 @@ class Rule(Record):
 
     _place: Place | None = PrivateAttr(None)
     _marks: dict[tuple[Key, ...], memoryview] = PrivateAttr(default_factory=dict)
+
+    @property
+    def subject(self) -> str:
+        """What it is to match."""
+        return next((str(value) for key, value in self if key in _SUBJECTS and value), "")
 
     @property
     def parts(self) -> list[tuple[str, ...]]:
@@ -67,10 +78,16 @@ class KeyRule(Rule):
     """The team that answers for it."""
     code: KeyPaths = Field(default_factory=list)
     """The address of its code."""
+    services: Many[Text] = Field(default_factory=list)
+    """The Services that it makes. `{name}` is its own name, and a `*` at the end any rest."""
+    secrets: Many[Text] = Field(default_factory=list)
+    """The Secrets that it makes, named likewise."""
 
     @property
     def parts(self) -> list[tuple[str, ...]]:
-        return [(key,) for key, paths in self if isinstance(paths, list) and paths]
+        return [
+            (key,) for key, paths in self if isinstance(paths, list) and paths and key not in ("services", "secrets")
+        ]
 
 
 class ChartRule(KeyRule):
@@ -125,6 +142,12 @@ class ClusterRule(VariableRule):
     annotations: ByName[Text] = Field(default_factory=dict)
     """Those that an ApplicationSet's template reads."""
 
+    def is_at(self, environment: str, entry: str) -> bool:
+        """Whether it is the cluster of an `--env`. Without an entry of its own, the folder must have its name."""
+        folder = posixpath.normpath(entry)
+        is_named = posixpath.normpath(self.entry) == folder if self.entry else self.name == posixpath.basename(folder)
+        return is_named and self.environment in ("", environment)
+
 
 class PluginRule(Rule):
     """What an Argo CD plugin amounts to. It is never run."""
@@ -145,14 +168,33 @@ class GroupRule(Rule):
     service: Text = ""
     """The service, where the path has no `{service}`."""
 
+    @model_validator(mode="after")
+    def _names_something(self) -> "GroupRule":
+        fields = set(re.findall(r"\{([^{}]*)\}", self.path))
+        if fields - {"layer", "service"}:
+            raise ValueError("the only fields of a path are {layer} and {service}")
+        if not fields and not self.layer and not self.service:
+            raise ValueError('it needs a "layer" or a "service", or {layer} or {service} in its path')
+        return self
+
 
 class LinkRule(Rule):
-    """A link that each service gets."""
+    """A link that services get. Of the rules with one text, the first whose `only` holds counts."""
 
     text: Text = ""
     """What the reader sees."""
-    url: Text
-    """A web address with fields, such as `{name}`."""
+    url: Annotated[Text, AfterValidator(checked_pattern)]
+    """A web address with fields, such as `{name}`, `{namespace}` and `{environment}`."""
+    only: Annotated[ByName[Many[Text]], AfterValidator(checked_fields)] = Field(default_factory=dict)
+    """Field to the values for which the rule holds. `*` stands for any text."""
+    role: Literal["code"] | None = Field(None, alias="is")
+    """`code` for the address of the service's code, which needs no text."""
+
+    @model_validator(mode="after")
+    def _has_text(self) -> "LinkRule":
+        if not self.text and not self.role:
+            raise ValueError('a link needs a "text", or "is: code"')
+        return self
 
 
 class Rules(VariableRule):
@@ -174,6 +216,14 @@ class Rules(VariableRule):
     """Patterns for links to logs, dashboards, the deployer and the code."""
 
     _proposals: Proposals = PrivateAttr(default_factory=Proposals)
+    _path_from_catalog: str = PrivateAttr("")
+
+    @property
+    def path_from_catalog(self) -> str:
+        return self._path_from_catalog
+
+    def belong_to(self, catalog: Path) -> None:
+        self._path_from_catalog = Path(os.path.relpath(self.file, catalog.parent)).as_posix() if self.file else ""
 
     @property
     def proposals(self) -> Proposals:
@@ -196,3 +246,7 @@ class Rules(VariableRule):
             rule._marks[part] = shared[index : index + 1]
         for keys, rule in self.each():
             rule._place = file.child(*keys)
+
+    @property
+    def file(self) -> Path | None:
+        return self._place.file if self._place else None

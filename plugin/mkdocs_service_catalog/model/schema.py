@@ -1,4 +1,4 @@
-"""JSON Schemas of both formats, for editors.
+"""JSON Schemas of the formats, for editors.
 
 Pydantic's own schema describes the data after its short forms are expanded, and an editor sees it before.
 So each short form is declared beside its field, as `Also` or as `Record.bare`.
@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from .catalog import SCHEMA_VERSION, CatalogHead, Deployment, Facts
 from .fields import Also, ByName, Link, Record
 from .insights import Insights
+from .rules import Rules
 
 Schema = dict[str, Any]
 
@@ -48,6 +49,10 @@ def catalog_schema() -> Schema:
 
 def insights_schema() -> Schema:
     return {"$schema": _DRAFT, "title": "Service insights", **_either(_record(Insights), _NULL)}
+
+
+def rules_schema() -> Schema:
+    return {"$schema": _DRAFT, "title": "Catalog rules", **_either(_record(Rules), _NULL)}
 
 
 def _schema(annotation: Any) -> Schema:
