@@ -73,8 +73,9 @@ class Subject:
         """By the slug of the service that should wait."""
         edges: dict[str, list[ImpliedEdge]] = {}
         for edge in implied_edges(self.platform, self.types):
-            first = self.options.preinstalled
-            if edge.provider.slug not in first and not all(resource.group in first for resource in edge.resources):
+            first, provider = self.options.preinstalled, edge.provider
+            is_first = any(slug in first for slug in (provider.slug, *provider.facts.formerly))
+            if not is_first and not all(resource.group in first for resource in edge.resources):
                 edges.setdefault(edge.service.slug, []).append(edge)
         return edges
 

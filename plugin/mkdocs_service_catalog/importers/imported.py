@@ -39,29 +39,31 @@ class Imported:
     """It lacks what the catalog has, for a fault that someone must mend, and so should not replace it."""
 
 
-def assign_slugs(groups: Iterable[Iterable[Origin]], earlier: Mapping[str, str]) -> dict[Origin, str]:
+def assign_slugs(
+    groups: Iterable[Iterable[Origin]], earlier: Mapping[str, str], reserved: Iterable[str] = ()
+) -> dict[Origin, str]:
     """A name alone where that is free; earlier groups choose first.
 
     An origin keeps the slug that it has in the catalog already, since insights and links depend on it.
     """
     ordered = [sorted(set(group)) for group in groups]
     slugs = {origin: earlier[str(origin)] for group in ordered for origin in group if str(origin) in earlier}
-    taken = {slug.lower() for slug in slugs.values()}
+    taken = {slug.lower() for slug in (*slugs.values(), *reserved)}
     places: set[tuple[str, str]] = set()
     for group in ordered:
-        names = Counter(_safe(origin.name) for origin in group)
+        names = Counter(slug_of(origin.name) for origin in group)
         for origin in (origin for origin in group if origin not in slugs):
-            slug = _safe(origin.name)
+            slug = slug_of(origin.name)
             if slug in taken and (origin.namespace, origin.name) in places:
                 slug += f"-{origin.kind.lower().removeprefix('helm')}"
             elif slug in taken or names[slug] > 1:
-                slug = _safe(f"{origin.namespace}-{origin.name}")
+                slug = slug_of(f"{origin.namespace}-{origin.name}")
             slugs[origin] = claim(slug, taken)
         places.update((origin.namespace, origin.name) for origin in group)
     return slugs
 
 
-def _safe(name: str) -> str:
+def slug_of(name: str) -> str:
     slug = re.sub(r"[^\w.-]+", "-", name.lower())[:100].strip(".-") or "service"
     return f"{slug}-service" if unsafe_slug(slug) else slug
 

@@ -87,6 +87,7 @@ class Output:
         return replace(
             request,
             slugs={entry.text("origin"): slug for slug, entry in entries},
+            formerly={slug: entry.texts("formerly") for slug, entry in entries if entry.texts("formerly")},
             uninspected=frozenset(slug for slug, each in (*entries, *deployments) if each.text("not_inspected")),
         )
 

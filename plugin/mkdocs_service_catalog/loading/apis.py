@@ -12,6 +12,7 @@ from ..model.platform import Catalog, Service
 from ..model.secrets import Masker
 from ..model.slugs import claim, slugify
 from .beside import Beside
+from .catalog_file import normal_slug
 from .definition_secrets import masked_definition
 from .definitions import read_definition, type_of
 from .edge import real
@@ -34,7 +35,8 @@ def read_apis(
     for slug, service in services.items():
         for index, written in enumerate(service.insights.apis):
             top, place = beside.top_of(beside.options.insights.resolve().parent), service.known_at("apis", index)
-            (file, text, problem), name = _read(written, top, beside), _name_of(written, slug)
+            # Others refer to the API by name, so that stays while the insights are under a former slug.
+            (file, text, problem), name = _read(written, top, beside), _name_of(written, normal_slug(place.file.stem))
             identity = real(file) if file else written.file
             if files.setdefault(name, identity) != identity:
                 wanted, name = name, claim(f"{slug}-{slugify(written.file.replace('/', ' '))}", set(apis))

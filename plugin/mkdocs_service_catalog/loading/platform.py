@@ -17,6 +17,7 @@ from .apis import read_apis
 from .beside import Beside
 from .catalog_file import catalog_sha, normal_slug, parse_catalog
 from .entries import Entries
+from .formerly import new_slugs, under_new_slugs, with_former_slugs, with_more_insights
 from .holders import with_suspended_holders
 from .inputs import Inputs
 from .insights_file import Reader, insights_files, misplaced_insights, read_insights
@@ -91,19 +92,25 @@ def load_from(
         stand_ins.append(Service("", Facts(crds=head.crds, resources=head.resources), parsed.root))
         held, problems = read_schemas(path, [*own.values(), stand_ins[-1]], read, mask)
         schemas, diagnostics = held | schemas, diagnostics + problems
-    services, conflicts = joined(each) if options.others else (each[0][1], [])
+    new = new_slugs(own for _, own in each)
+    parts = [(catalog, part) for catalog, own in each for part in under_new_slugs(own, new)]
+    services, conflicts = joined(parts) if options.others else (each[0][1], [])
     diagnostics += conflicts
 
     suggest = Suggester(services)
-    for known in read_insights(insights, read, mask, options.kept("insights")):
+    read_files = read_insights(insights, read, mask, options.kept("insights"))
+    for known in sorted(read_files, key=lambda known: normal_slug(known.place.file.stem) in new):
         file = known.place.file
-        slug = normal_slug(file.stem)
+        name = normal_slug(file.stem)
+        slug = new.get(name, name)
         service = services.get(slug)
         diagnostics += known.diagnostics
         if service is None:
             hint = suggest(slug) or " Rename the file after a slug, or remove it."
             message = f'These insights are for "{slug}", which is not in the catalog.{hint}'
             diagnostics.append(finding("orphan-insights", Location(file), message))
+        elif service.in_insights and name in new:
+            services[slug] = with_more_insights(service, known, diagnostics) if known.insights else service
         elif service.in_insights:
             message = f"{slug} already has insights in {service.in_insights.file.name}. Keep one of the two files."
             diagnostics.append(finding("repeated-key", Location(file), message, slug))
@@ -111,6 +118,7 @@ def load_from(
             services[slug] = replace(
                 service, insights=known.insights, in_insights=known.place, insights_digest=known.digest
             )
+    services = with_former_slugs(services, new)
 
     found = dict.fromkeys(name for service in services.values() for name in service.environments)
     # The option orders the catalog's environments. One that no service mentions would be a column of "not set".
