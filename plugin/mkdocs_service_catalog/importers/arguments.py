@@ -1,6 +1,7 @@
 """The options that importers share, and the request that they make."""
 
 import argparse
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,7 @@ def request_of(arguments: argparse.Namespace) -> Request:
         branches=arguments.branch,
         profiles=arguments.profile,
         checkouts=dict(arguments.checkout),
-        rules=arguments.rules,
+        rules_file=arguments.rules,
         pull_charts=arguments.pull_charts,
         names_only=arguments.variable_names_only,
         shown=arguments.show_variable,
@@ -98,6 +99,11 @@ def recorded(words: list[str], catalog: Path) -> tuple[str, Request] | None:
         raise Refusal(
             f"The import in {catalog.name} cannot be repeated: {unknown[0] if unknown else 'it has no --env'}"
         )
+    if arguments.rules:
+        from ..loading.rules_file import refuse_rules_outside
+
+        arguments.rules = Path(os.path.normpath(arguments.path / arguments.rules))
+        refuse_rules_outside(arguments.rules, catalog, arguments.path)
     return words[0], request_of(arguments)
 
 

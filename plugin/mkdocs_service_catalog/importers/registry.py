@@ -19,8 +19,10 @@ class Importer:
     options: tuple[str, ...] = ()
 
     def __call__(self, request: Request) -> "Imported":
+        from .rules import with_rules
+
         imported: Imported = resolve_name(f"{__package__}.sources.{self.function}")(request)
-        return imported
+        return with_rules(imported, request)
 
 
 _RENDERING = ("--checkout", "--rules", "--pull-charts", "--variable-names-only", "--show-variable", "--timeout")

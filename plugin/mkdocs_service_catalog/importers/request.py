@@ -5,6 +5,17 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..model.rules import Rules
+
+
+def _no_rules() -> "Rules":
+    # The model takes a while to load, and --help does not need it.
+    from ..model.rules import Rules
+
+    return Rules()
 
 
 @dataclass(frozen=True)
@@ -24,8 +35,10 @@ class Request:
     profiles: list[str] = field(default_factory=list)
     checkouts: dict[str, Path] = field(default_factory=dict)
     """By the address of another repository, the clone that stands for it."""
-    rules: Path | None = None
-    """The file of the organisation's conventions."""
+    rules_file: Path | None = None
+    """The file of rules, where one is named."""
+    rules: "Rules" = field(default_factory=_no_rules, repr=False, compare=False)
+    """As read from that file, or from the one beside the catalog."""
     pull_charts: bool = False
     names_only: bool = False
     """Leaves out the values of environment variables."""
@@ -58,12 +71,15 @@ class Request:
             *(f"--branch={name}" for name in self.branches),
             *(f"--profile={name}" for name in self.profiles),
             *(f"--show-variable={pattern}" for pattern in self.shown),
+            *([f"--rules={self._within(os.path.abspath(self.rules_file))}"] if self.rules_file else []),
             *["--pull-charts"] * self.pull_charts,
             *["--variable-names-only"] * self.names_only,
         ]
 
     def command(self, importer: str) -> str:
-        words = (word for flag in self.flags for word in flag.split("=", 1))
+        # A catalog records the file of rules from REPO, but a user names it from the working directory.
+        flags = [f"--rules={self.rules_file}" if flag.startswith("--rules=") else flag for flag in self.flags]
+        words = (word for flag in flags for word in flag.split("=", 1))
         return shlex.join(["service-catalog", "import", importer, str(self.path), *words])
 
     def _within(self, path: str) -> str:
