@@ -14,6 +14,7 @@ from ...imported import Imported, Origin, assign_slugs
 from ...request import Request
 from ...stitch import stitch
 from ..folders import path_in
+from ..held_variables import HeldVariables
 from ..misfits import misfit
 from .caveats import caveats_of, is_optional
 from .files import files_in
@@ -32,7 +33,10 @@ class _Stack:
 
 def import_compose(request: Request) -> Imported:
     checkout = Checkout(request)
-    stacks = {name: [_stack(text, checkout, request) for text in texts] for name, texts in request.entries.items()}
+    stacks = {
+        name: [_stack(text, checkout, request, HeldVariables(request.rules, name, text)) for text in texts]
+        for name, texts in request.entries.items()
+    }
     counts = (Counter(name for stack in here for name in stack.project.services) for here in stacks.values())
     twice = {name for count in counts for name in count if count[name] > 1}
     environments, idle = {}, {}
@@ -62,12 +66,12 @@ def import_compose(request: Request) -> Imported:
     return imported
 
 
-def _stack(text: str, checkout: Checkout, request: Request) -> _Stack:
+def _stack(text: str, checkout: Checkout, request: Request, held: HeldVariables) -> _Stack:
     paths = [path_in(checkout.root, name.strip()) for name in text.split(",")]
     files = [file for path in paths for file in (files_in(path, checkout) if path.is_dir() else [path])]
     if ignored := [file.name for file in files if not checkout.edge.holds(file)]:
         raise Refusal(f"Git ignores {ignored[0]}, so no other clone could repeat this import.")
-    project = Project(files, paths[0] if paths[0].is_dir() else files[0].parent, checkout) if files else None
+    project = Project(files, paths[0] if paths[0].is_dir() else files[0].parent, checkout, held) if files else None
     if not project or not project.services:
         raise misfit(request, f"{text} holds no Compose service.")
     # The name of the top folder differs from clone to clone.

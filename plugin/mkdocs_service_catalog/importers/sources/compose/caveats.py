@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ....model.tree import Tree
 from ...caveats import Remark
+from ..held_variables import from_rules
 from .project import Defined, Project
 
 _NOT_FOLLOWED = {
@@ -25,6 +26,7 @@ def is_optional(service: Tree, upstream: str) -> bool:
 def caveats_of(defined: Defined, project: Project) -> Iterator[str]:
     service = Tree(defined.settings)
     yield from defined.caveats
+    yield from from_rules(project.from_rules_in(defined))
     if project.lacks_env_file and (defaults := sorted(defined.used.keys() - defined.variables.keys())):
         names = ", ".join(f"`{name}`" for name in defaults[:_MOST_NAMED])
         more = f" and {len(defaults) - _MOST_NAMED} more" if len(defaults) > _MOST_NAMED else ""

@@ -57,6 +57,7 @@ class Objects:
             *defined.sections,
             *(Section(self._root / path, ()) for path in label_files),
             *self._project.env_files,
+            *self._project.held.sections(self._project.from_rules_in(defined)),
         )
         names = [name, service.text("container_name"), service.text("hostname"), *aliases]
         names += (alias for key in service.mapping("networks") for alias in service.texts("networks", key, "aliases"))

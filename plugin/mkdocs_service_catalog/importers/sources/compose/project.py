@@ -15,6 +15,7 @@ from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...checkout import Checkout
 from ...found import Section
+from ..held_variables import HeldVariables
 from .documents import documents_in, unless_reset
 from .env_files import env_file
 from .files import is_shared
@@ -24,6 +25,7 @@ from .variables import PROJECT_NAME, InvalidVariable, interpolated, unknown
 _SAMPLES = ("example", "sample", "template", "dist")
 _MOST_INCLUDES = 2_000
 _DEEPEST = 100
+_REFERENCE = re.compile(r"\$\{?(\w+)")
 
 
 @dataclass
@@ -45,7 +47,7 @@ Services = dict[str, Defined]
 
 
 class Project:
-    def __init__(self, files: Sequence[Path], started_in: Path, checkout: Checkout) -> None:
+    def __init__(self, files: Sequence[Path], started_in: Path, checkout: Checkout, held: HeldVariables) -> None:
         """Compose reads the `.env` of the folder that it is started in, and then that beside the first file."""
         self._checkout, self._root, self._base = checkout, checkout.root, files[0]
         self.notes: list[Diagnostic] = []
@@ -53,10 +55,13 @@ class Project:
         self._loaded: dict[object, Services] = {}
         self.env_files: list[Path] = []
         """Those that gave variables, the one that wins first."""
-        self.folder = files[0].parent
+        self.folder, self.held = files[0].parent, held
         variables: dict[str, str] = {}
         for folder in dict.fromkeys([started_in, self.folder]):
             variables = self._variables([folder / ".env"], variables)
+        self.from_rules = held.values.keys() - variables.keys()
+        """The rules stand for a `.env` that is not in Git, and lose to one that is."""
+        variables = held.values | variables
         self.own_env_files = list(self.env_files)
         """Without those of what it includes."""
         self.name = variables.get(PROJECT_NAME) or self._written_name(files, variables)
@@ -65,6 +70,20 @@ class Project:
         name = self.name or _normalised(self.folder.relative_to(self._root).name) or unknown(PROJECT_NAME)
         self.variables = variables | {PROJECT_NAME: name}
         self.services = self._load(files, self.folder, self.variables, ())
+        self._tell_rules(files)
+
+    def _tell_rules(self, files: Sequence[Path]) -> None:
+        """Which of their variables the project asks for, also by way of another, and which they lack."""
+        texts = [str([each.data for each in self._documents(file)]) for file in files]
+        texts += (file.read_text("utf-8", "replace") for file in self.env_files)
+        asked = {name for text in texts for name in _REFERENCE.findall(text)}
+        for defined in self.services.values():
+            asked.update(defined.used, _bare_names(defined), _REFERENCE.findall(str(defined.settings)))
+        for name in asked - (self.variables.keys() - self.from_rules):
+            self.held.take(name)
+
+    def from_rules_in(self, defined: Defined) -> set[str]:
+        return self.from_rules & {*defined.used, *_bare_names(defined)}
 
     def is_shared(self, file: Path) -> bool:
         return self._checkout.edge.holds(file) and is_shared(file.resolve(), self._base, self._checkout)
@@ -85,7 +104,7 @@ class Project:
         shared = list(filter(self.is_shared, files))
         self.env_files += reversed(shared)
         for file in shared:
-            found |= env_file(file, found | dict(outer))
+            found |= env_file(file, self.held.values | found | dict(outer))
         return found | dict(outer)
 
     def _load(
@@ -195,6 +214,12 @@ class Project:
         if why or not (folder / name).is_file():
             raise InputError(finding("unreadable-file", location, f"{name} is no file in the repository."))
         return (folder / name).resolve()
+
+
+def _bare_names(defined: Defined) -> list[str]:
+    """The variables that a service takes from its project as they are."""
+    written = Tree(defined.settings).at("environment")
+    return [name for name in written.mapping() if written.get(name) is None]
 
 
 def _normalised(name: str) -> str:

@@ -8,9 +8,11 @@ from fnmatch import fnmatchcase
 import yaml
 
 from ....diagnostics import Suggester
+from ....model.rules import Rules
 from ...extract.offers import secret_made_by
 from ...imported import Origin
 from ...manifest import Manifest
+from ..held_variables import HeldVariables
 
 _NESTED = r"(?:[^{}]|\{" * 4 + r"[^{}]*+" + r"\})*+" * 4
 _VARIABLE = re.compile(rf"\$\$|\$\{{(?P<length>#)?(?P<name>[A-Za-z_]\w*)(?P<operation>{_NESTED})\}}", re.ASCII)
@@ -39,6 +41,9 @@ class Variables:
     """The defaults of the names that a source outside Git may set."""
     overridable: set[str] = field(default_factory=set)
     """Names that Git sets, and that a later source outside Git may set again."""
+    held: HeldVariables = field(default_factory=lambda: HeldVariables(Rules()))
+    from_rules: set[str] = field(default_factory=set)
+    """Names that the rules have set, in place of a Secret or a source outside Git."""
 
     @classmethod
     def of(cls, kustomization: Manifest, objects: Mapping[Origin, Manifest]) -> "Variables":
@@ -66,6 +71,12 @@ class Variables:
             if not _NAME.fullmatch(name)
         ]
 
+    def _ask_rules(self, name: str) -> None:
+        is_open = name in self.secret or (name not in self.values and self.incomplete)
+        if is_open and (value := self.held.take(name)) is not None:
+            self._set({name: value})
+            self.from_rules.add(name)
+
     @property
     def apply(self) -> bool:
         return bool(self.values or self.secret or self.incomplete or self.always)
@@ -83,6 +94,7 @@ class Variables:
                     f"Flux refuses ${{{name}{operation[0]}…}} as a bad substitution. Write $$ for its $."
                 )
                 return match[0]
+            self._ask_rules(name)
             is_set = name in self.values or name in self.secret or self.incomplete or default
             if not is_set:
                 self.refusals.append(
