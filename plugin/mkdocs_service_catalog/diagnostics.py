@@ -120,11 +120,14 @@ class Diagnostic:
     message: str
     services: tuple[str, ...] = ()
     """The slugs whose pages show this."""
+    snippet: tuple[str, ...] = ()
+    """Lines to paste, which follow the message."""
 
     def said(self, severity: str) -> str:
         # Messages quote the user's text, which must neither add a line to a log nor steer a terminal.
         message = _CONTROL.sub(" ", self.message)
-        return f"{self.location.shown}:{self.location.line}: {severity} {self.code}: {message}"
+        first = f"{self.location.shown}:{self.location.line}: {severity} {self.code}: {message}"
+        return "\n".join([first, *(_CONTROL.sub(" ", line) for line in self.snippet)])
 
     def __str__(self) -> str:
         return self.said(self.severity)

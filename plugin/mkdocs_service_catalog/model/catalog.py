@@ -8,8 +8,10 @@ from .alerts import AlertRule
 from .apis import CatalogApi
 from .fields import ByName, Many, Ownership, Prose, Record, Slug, Text, Unquoted
 from .kubernetes import Crd, CustomResource, Operator
+from .link_patterns import RuleLink
 from .needs import Need, Offer
 from .objectives import Dashboard, Objective
+from .proposals import RulesReport
 from .routing import Routing
 from .teams import System, Team
 from .workloads import Caveat, Variables, Workload
@@ -128,6 +130,8 @@ class Facts(Ownership):
     """Slugs that it had before. Their addresses and insights follow it."""
     code_url: Text = ""
     """The web address of its code."""
+    rule_links: Many[RuleLink] = Field(default_factory=list)
+    """The links that the import's rules give it. They are shown beside its `links`."""
     timeout: Text = ""
     """How long it may take to become ready."""
     chart: Text = ""
@@ -247,4 +251,6 @@ class CatalogHead(Record):
     """By the name that `layer` gives."""
     apis: ByName[CatalogApi] = Field(default_factory=dict)
     """By name."""
+    rules: RulesReport = Field(default_factory=RulesReport)
+    """What the import made of `catalog-rules.yaml`."""
     services: Any = None
