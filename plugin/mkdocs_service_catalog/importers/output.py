@@ -22,6 +22,7 @@ from ..loading.git import git, repository_root
 from ..loading.json_document import parse_json
 from ..loading.privacy import migrated
 from ..loading.repository import web_url
+from ..loading.rules_file import rules_for
 from ..loading.yaml_document import parse_yaml
 from ..model.catalog import SCHEMA_VERSION
 from ..model.kubernetes import SCHEMA_FOLDER
@@ -86,6 +87,7 @@ class Output:
         )
         return replace(
             request,
+            rules=rules_for(self.file, request.rules_file),
             slugs={entry.text("origin"): slug for slug, entry in entries},
             formerly={slug: entry.texts("formerly") for slug, entry in entries if entry.texts("formerly")},
             uninspected=frozenset(slug for slug, each in (*entries, *deployments) if each.text("not_inspected")),
