@@ -198,6 +198,8 @@ class Insights(Ownership):
     """How to reach it. Markdown."""
     contact: Text = ""
     """How to page the owner."""
+    code_url: Text = ""
+    """The web address of its code."""
     tier: Text = ""
     """How critical it is."""
     aliases: Many[Slug] = Field(default_factory=list)

@@ -4,6 +4,9 @@ from pydantic import Field
 
 from .fields import Links, Many, Prose, Record, Text
 
+APPROVERS_OF = "Approvers of "
+"""Starts the name of the people whom an OWNERS file lists without an alias."""
+
 
 class Team(Record):
     """Those who own services. Its key is what `owner` says."""
