@@ -89,6 +89,8 @@ class Workload(Scoped):
     """The object's namespace. Defaults to that of the service."""
     from_values: bool = False
     """True where this is read from Helm values by convention, so that the chart's defaults are missing."""
+    read_from: Text = ""
+    """`patch` where Git shows only changes to it, and `plugin` where it is read without the plugin that makes it."""
     replicas: Text = ""
     """As written."""
     autoscaling: Autoscaling | None = None
@@ -107,6 +109,12 @@ class Workload(Scoped):
     """The names of the Secrets that it uses."""
     config_maps: Many[Text] = Field(default_factory=list)
     """The names of the ConfigMaps that it uses."""
+
+    @property
+    def reading(self) -> str:
+        """How it is known, where the tool that deploys it did not render it."""
+        ways = {"patch": "from patches to a remote base", "plugin": "without its plugin"}
+        return ways.get(self.read_from) or ("from Helm values" if self.from_values else "")
 
 
 class Variables(Scoped):

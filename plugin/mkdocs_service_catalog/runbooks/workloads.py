@@ -49,6 +49,8 @@ def status_steps(workloads: list[Workload]) -> Iterator[Step]:
             expect = "LAST SCHEDULE fits the schedule. SUSPEND is True only where Git says so."
         if not listed:
             text += f" It has {len(names)}; this lists all in the namespace."
+        elif any(workload.read_from == "patch" for workload in members):
+            expect += " The name is that in a patch, and the base may add a prefix, so NotFound may only mean that."
         elif any(workload.from_values for workload in members):
             expect += " The name follows the chart's convention, so NotFound may only mean another name."
         yield Step(
