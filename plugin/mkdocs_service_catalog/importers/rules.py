@@ -1,12 +1,107 @@
-"""Finishes an import with what the rules add to any importer's result."""
+"""Finishes any import with the links that its rules give, the rules that it had no use for, and one that it lacks."""
 
-from ..diagnostics import finding
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from difflib import get_close_matches
+from itertools import chain
+from typing import Any
+
+from ..loading.rules_file import unused_in
+from ..model.options import Options
+from ..model.proposals import FILL_IN, RulesReport, UnusedRule
+from ..model.rules import Rules
+from ..model.tree import Tree
 from .imported import Imported
 from .request import Request
 
+Entry = dict[str, Any]
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
 
 def with_rules(imported: Imported, request: Request) -> Imported:
-    for keys, rule in request.rules.each():
-        if keys and not rule.is_used() and (place := rule.at()):
-            imported.diagnostics.append(finding("unused-rule", place, "This rule matches nothing."))
+    rules = request.rules
+    # Backstage's entities are deployed nowhere, and the rules beside their catalog are for another.
+    if not request.entries:
+        return imported
+    for rule in rules.environments:
+        if rule.name in request.entries:
+            rule.mark_used()
+    for cluster in rules.clusters:
+        if any(cluster.is_at(name, entry) for name, entries in request.entries.items() for entry in entries):
+            cluster.mark_used()
+    _propose_variables(imported.services, request)
+    report = RulesReport(
+        file=rules.path_from_catalog,
+        unused=list(_unused(rules, _names(imported.services, request))),
+        proposal=next(iter(rules.proposals.best_first()), None),
+    )
+    imported.diagnostics += unused_in(rules, report.unused)
+    imported.head["rules"] = report.model_dump(exclude_defaults=True)
     return imported
+
+
+def _names(services: Mapping[str, Entry], request: Request) -> dict[str, Collection[str]]:
+    """By section, what its rules could have meant."""
+    entries = list(map(Tree, services.values()))
+    return {
+        "charts": {entry.text("chart").rpartition("/")[2] for entry in entries},
+        "kinds": {resource.text("kind") for entry in entries for resource in entry.each("resources")},
+        "environments": request.entries,
+        "variables": {name for _, name in request.rules.proposals.variables},
+    }
+
+
+def _unused(rules: Rules, names: Mapping[str, Collection[str]]) -> Iterator[UnusedRule]:
+    def meant(name: str, section: str) -> str:
+        known = names.get(section, ())
+        return "" if name in known else next(iter(get_close_matches(name, sorted(known), 1, 0.7)), "")
+
+    for keys, rule in rules.each():
+        start = list(map(str, keys))
+        if keys and not rule.is_used():
+            yield UnusedRule(keys=start, name=rule.subject, meant=meant(rule.subject, keys[0]))
+            continue
+        for part in (part for part in rule.parts if not rule.is_used(*part)):
+            yield UnusedRule(
+                keys=[*start, *part], name=rule.subject, meant=meant(part[-1], part[0]) if part[1:] else ""
+            )
+
+
+def _propose_variables(services: Mapping[str, Entry], request: Request) -> None:
+    """For one environment at a time, production first: a value that is right for one may be false for the next."""
+    proposals = request.rules.proposals
+    open_ones = [name for name in request.entries if any(name == each for each, _ in proposals.variables)]
+    for environment in sorted(open_ones, key=Options.beside(request.path).is_production, reverse=True):
+        lacking: defaultdict[tuple[str, frozenset[str]], list[str]] = defaultdict(list)
+        for slug, entry in services.items():
+            for what, text in _with_holes(Tree(entry), environment):
+                names = frozenset(_VARIABLE.findall(text))
+                if all((environment, name) in proposals.variables for name in names):
+                    lacking[what, names].append(slug)
+        for what, names in lacking:
+            rule = {"name": environment, "variables": dict.fromkeys(sorted(names), FILL_IN)}
+            helped = (slugs for (other, needed), slugs in lacking.items() if other == what and needed <= names)
+            for slug in chain.from_iterable(helped):
+                proposals.add_rule(slug, what, "environments", rule)
+        if lacking:
+            return
+
+
+def _with_holes(entry: Tree, environment: str) -> Iterator[tuple[str, str]]:
+    def here(*keys: str) -> list[Tree]:
+        return [each for each in entry.each(*keys) if environment in (each.texts("environments") or [environment])]
+
+    deployment, routes = entry.at("environments", environment), here("routing", "routes")
+    if deployment.get("deployed") is False:
+        return
+    facts = {
+        "hostnames": [
+            *(name for route in routes for name in route.texts("hostnames")),
+            *(rule.text("hostname") for route in routes for rule in route.each("rules")),
+        ],
+        "images": [each.text("image") for workload in here("workloads") for each in workload.each("containers")],
+        "manifests": [deployment.text("source") or entry.text("source")],
+    }
+    yield from ((what, text) for what, texts in facts.items() for text in texts if _VARIABLE.search(text))

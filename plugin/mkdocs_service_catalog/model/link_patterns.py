@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Annotated, TypeVar
 from urllib.parse import quote, unquote
+
+from pydantic import AfterValidator
 
 from ..diagnostics import Suggester
 from .fields import Text
@@ -26,21 +28,27 @@ _PARAMETER = re.compile(r"[?&;#]([\w.-]+)=[^&;#]")
 _RESERVED = "%/:?#[]@!$&'()*+,;="
 
 
+def _web_address(text: str) -> str:
+    if not _WEB_ADDRESS.fullmatch(text):
+        raise ValueError("it must be a web address, which starts with https:// or http://")
+    return text
+
+
 class RuleLink(Scoped):
     """A link that a rule gives."""
 
     text: Text
     """What it leads to, such as `Logs`."""
-    url: Text
+    url: Annotated[Text, AfterValidator(_web_address)]
     """Its web address."""
-    cluster: Text = ""
-    """Given where the clusters of an environment have different addresses."""
+
+    @property
+    def host(self) -> str:
+        return re.split("[/?#]", self.url)[2]
 
 
 def checked_pattern(pattern: str) -> str:
-    if not _WEB_ADDRESS.fullmatch(pattern):
-        raise ValueError("it must be a web address, which starts with https:// or http://")
-    if _has_credential(_FIELD.sub("", unquote(pattern))):
+    if _has_credential(_FIELD.sub("", unquote(_web_address(pattern)))):
         raise ValueError("it seems to hold a password or a token, and the site would publish that")
     checked_fields(dict.fromkeys(_FIELD.findall(pattern)))
     return pattern

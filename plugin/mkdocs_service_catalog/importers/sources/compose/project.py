@@ -75,15 +75,20 @@ class Project:
     def _tell_rules(self, files: Sequence[Path]) -> None:
         """Which of their variables the project asks for, also by way of another, and which they lack."""
         texts = [str([each.data for each in self._documents(file)]) for file in files]
-        texts += (file.read_text("utf-8", "replace") for file in self.env_files)
-        asked = {name for text in texts for name in _REFERENCE.findall(text)}
+        asked = {name for text in texts for name in _REFERENCE.findall(text)} | self._asked_by_env_files
         for defined in self.services.values():
             asked.update(defined.used, _bare_names(defined), _REFERENCE.findall(str(defined.settings)))
         for name in asked - (self.variables.keys() - self.from_rules):
             self.held.take(name)
 
+    @cached_property
+    def _asked_by_env_files(self) -> set[str]:
+        return {name for file in self.env_files for name in _REFERENCE.findall(file.read_text("utf-8", "replace"))}
+
     def from_rules_in(self, defined: Defined) -> set[str]:
-        return self.from_rules & {*defined.used, *_bare_names(defined)}
+        inside = self.from_rules & self._asked_by_env_files
+        inside = {name for name in inside if any(self.variables[name] in text for text in defined.used.values())}
+        return self.from_rules & {*defined.used, *_bare_names(defined), *inside}
 
     def is_shared(self, file: Path) -> bool:
         return self._checkout.edge.holds(file) and is_shared(file.resolve(), self._base, self._checkout)
