@@ -5,6 +5,7 @@ recurse without bound, and forget the lines.
 """
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -151,7 +152,8 @@ class _Builder:
             self._problems.append(finding("unquoted-step", Location(self._file, line), message))
         value = self._retyped(value) if self._retyped else value
         is_typed = _TYPED.fullmatch(value) or (self._keep_tags and _TYPED_BY_GO.fullmatch(value))
-        return Unquoted(value) if is_typed else value
+        # Thousands of objects repeat the same few words.
+        return Unquoted(value) if is_typed else sys.intern(value)
 
     def _only_pads(self, value: str, line: int) -> bool:
         """Whether it is one more space between a key and its value."""
@@ -226,7 +228,7 @@ class _Builder:
                 raise refuse("syntax", self._file, node.lines.line, message)
             parent.key = node
         else:
-            key, line = "null" if parent.key.value is None else str(parent.key.value), parent.key.lines.line
+            key, line = "null" if parent.key.value is None else sys.intern(str(parent.key.value)), parent.key.lines.line
             parent.key = None
             if key == "<<":
                 if parent.merged:

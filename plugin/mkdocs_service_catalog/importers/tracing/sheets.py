@@ -78,8 +78,9 @@ class Files:
 
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
-        self.outline = lru_cache(maxsize=2_000)(self._outline)
-        self.sheet = lru_cache(maxsize=2_000)(self._sheet)
+        # An outline with its sheets takes fifty times the size of its file.
+        self.outline = lru_cache(maxsize=128)(self._outline)
+        self.sheet = lru_cache(maxsize=512)(self._sheet)
         self.name_of = cache(self._name_of)
 
     def _name_of(self, path: Path | None) -> str:

@@ -44,7 +44,7 @@ class Tracer:
 
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
-        self._trace = lru_cache(maxsize=5_000)(self._traced)
+        self._trace = lru_cache(maxsize=1_000)(self._traced)
 
     def value(self, applied: Applied, keys: list[str], text: str, part: str = "") -> Node | None:
         """`keys` are the last few that it is under, as far as they are known."""
