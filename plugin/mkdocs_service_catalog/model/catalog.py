@@ -128,6 +128,10 @@ class Facts(Ownership):
     """The object of Flux or Argo CD that applies it, as `Kind/namespace/name`, where that is not its `origin`."""
     formerly: Many[Slug] = Field(default_factory=list)
     """Slugs that it had before. Their addresses and insights follow it."""
+    own_files: Many[Text] = Field(default_factory=list)
+    """Files outside `source` that feed it alone, such as its values and its declaration. They may tell its owner."""
+    owner_file: Text = ""
+    """Given where `owner` is a label from a chart or a base that it shares: the file that has the label."""
     code_url: Text = ""
     """The web address of its code."""
     rule_links: Many[RuleLink] = Field(default_factory=list)
@@ -225,7 +229,7 @@ class Meta(Record):
     folder: Text = ""
     """The folder of that repository that its paths start from."""
     code_owners: ByName[str] = Field(default_factory=dict)
-    """The path and the text of that repository's CODEOWNERS file."""
+    """By path, the text of that repository's CODEOWNERS file, and of the OWNERS files above its services."""
     forge: Text = ""
     """`github` or `gitlab`, by whose rules that file is read, where only the repository's other files tell."""
     unowned_digests: ByName[ByName[str]] = Field(default_factory=dict)
