@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..diagnostics import CODES, Diagnostic, InputError, in_file_order
 from ..loading.platform import load
 from ..model.options import Options
-from . import addresses, commands, custom_types, facts, knowledge, needs, references, routes
+from . import addresses, commands, custom_types, facts, knowledge, needs, references, routes, rules_file
 from .levels import leveled, unusable_levels
 from .subject import Subject
 
@@ -45,6 +45,8 @@ RULES: Sequence[Rule] = (
     custom_types.pruned_crds,
     custom_types.crd_soundness,
     routes.route_findings,
+    rules_file.unused_rules,
+    rules_file.proposed_rule,
 )
 
 

@@ -45,9 +45,13 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if counts["error"] or (arguments.strict and counts["warning"]) else 0
 
 
+def _whole(found: Diagnostic) -> str:
+    return "\n".join([found.message, *found.snippet])
+
+
 def _data(found: Diagnostic) -> dict[str, str | int]:
     place: dict[str, str | int] = {"file": found.location.shown, "line": found.location.line}
-    return {"severity": found.severity, "code": found.code, **place, "message": found.message}
+    return {"severity": found.severity, "code": found.code, **place, "message": _whole(found)}
 
 
 def _annotation(found: Diagnostic) -> str:
@@ -59,4 +63,4 @@ def _annotation(found: Diagnostic) -> str:
     file, top = found.location.file.resolve(), Path(os.environ.get("GITHUB_WORKSPACE") or ".").resolve()
     path = escaped(file.relative_to(top).as_posix() if file.is_relative_to(top) else found.location.shown, "%\r\n:,")
     level = "notice" if found.severity == "note" else found.severity
-    return f"::{level} file={path},line={found.location.line},title={found.code}::{escaped(found.message)}"
+    return f"::{level} file={path},line={found.location.line},title={found.code}::{escaped(_whole(found))}"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..model.link_patterns import RuleLink
 from .document import Document, Lead, Ref
 
 
@@ -16,6 +17,7 @@ class Responder(NamedTuple):
     contact: str
     upstreams: list[Ref]
     has_first_response: bool
+    links: list[RuleLink]
 
 
 class Meaning(NamedTuple):

@@ -128,6 +128,7 @@ def _words(context: Context, service: Service, overview: Overview) -> str:
         *service.tags,
     ]
     names += search_words(service, overview, LONGEST_LIST if context.is_small else 10)
+    names += list(review.needs.outside.get(slug, {}))[: LONGEST_LIST if context.is_small else 10]
     names += {**dict.fromkeys(service.facts.alerts), **{a: None for r in review.runbooks[slug] for a in r.alerts}}
     names += review.platform.apis_by_slug.get(slug, [])
     stated = [item.value[0] for key in ("namespace", "chart") for item in overview.facts[key]]

@@ -114,7 +114,7 @@ def _addresses(subject: Subject, service: Service, environment: str) -> list[Add
 
 def _scheme(platform: Platform, way: Way, environment: str) -> str:
     """HTTPS, unless the route is known to attach only to plain listeners. Nothing where it is not for a browser."""
-    if way.route.kind not in ("HTTPRoute", "Ingress", "Label", "Tunnel", *VENDOR_KINDS):
+    if way.route.kind not in ("HTTPRoute", "Ingress", "Label", "Tunnel", "Host", *VENDOR_KINDS):
         return ""
     holder = platform.services.get(way.gateway_slug)
     protocols = {
