@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ..model.placing import placed
-
 
 class Change:
     """Our words and the user's are kept apart, so that each output can quote theirs in its own way."""
@@ -54,11 +52,3 @@ def members(label: str, old: Iterable[str], new: Iterable[str]) -> Iterator[Chan
     before, after = set(old), set(new)
     yield from (Change(f"{label}: added {{}}", name) for name in sorted(after - before))
     yield from (Change(f"{label}: removed {{}}", name) for name in sorted(before - after))
-
-
-def by_environment(
-    environments: list[str], changes_in: Callable[[str], Iterable[Change]], *, always: bool = False
-) -> list[Change]:
-    """Each change once. It names its environments unless it is made in all of them."""
-    everywhere = list(filter(None, environments)) if always else []
-    return [item.value.limited("in", item.environments or everywhere) for item in placed(environments, changes_in)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..checks.subject import Subject
 from ..diagnostics import Diagnostic
 from ..documents.urls import folder_names, type_names
+from ..model.places import environments_of
 from ..model.placing import is_unseen, places_of
 from .api_changes import ApiBreakage, api_breakages
 from .change import Change
@@ -137,7 +138,8 @@ def _routed(subject: Subject) -> Iterator[tuple[str, str, str]]:
     platform = subject.platform
     for way, environments in subject.routes.ways:
         if way.hostname and not way.reason and (service := platform.services[way.slug]).enabled:
-            yield from ((way.hostname, n, way.slug) for n in environments or places_of(service, platform.environments))
+            names = environments_of(environments or places_of(service, platform.environments))
+            yield from ((way.hostname, name, way.slug) for name in names)
 
 
 def _lost_pages(old: Subject, new: Subject) -> list[str]:

@@ -6,8 +6,9 @@ from functools import cache
 from ..checks.subject import Subject
 from ..kubernetes.comparison import records, routing
 from ..kubernetes.needs.joining import Found, Table
+from ..model.places import environment_of, is_among
 from ..model.platform import Service
-from .change import Change, by_environment
+from .change import Change
 from .pair import Pair
 
 
@@ -26,7 +27,10 @@ def edge_changes(old: Subject, new: Subject, pairs: Mapping[str, Pair]) -> tuple
     @cache
     def gives_differently(slug: str, environment: str) -> bool:
         pair = pairs.get(slug)
-        return pair is not None and environment in pair.inspected and _gives_differently(pair, environment)
+        name = environment_of(environment)
+        return pair is not None and any(
+            _gives_differently(pair, p) for p in pair.inspected if environment_of(p) == name
+        )
 
     for slug, pair in pairs.items():
         for environment in pair.inspected:
@@ -39,12 +43,14 @@ def edge_changes(old: Subject, new: Subject, pairs: Mapping[str, Pair]) -> tuple
                         stranded.update([slug] if verb == "removed" else [])
                     else:
                         continue
-                    told.setdefault(holder, {}).setdefault(environment, []).append(change)
+                    # The other may be on another cluster.
+                    place = environment if environment in pairs[holder].inspected else environment_of(environment)
+                    told.setdefault(holder, {}).setdefault(place, []).append(change)
     return {slug: _placed(pairs[slug], changes) for slug, changes in told.items()}, stranded
 
 
 def _placed(pair: Pair, changes: dict[str, list[Change]]) -> list[Change]:
-    return by_environment(pair.inspected, lambda name: changes.get(name, []), always=pair.is_partial)
+    return pair.where_inspected(lambda name: changes.get(name) or changes.get(environment_of(name), []))
 
 
 def _edges(subject: Subject) -> Table:
@@ -59,14 +65,16 @@ def _renamed(table: Table, slugs: dict[str, str]) -> Table:
 
 def _moves(before: dict[str, Found], after: dict[str, Found], environment: str) -> Iterator[tuple[str, str, Found]]:
     def holds(found: Found | None) -> bool:
-        return found is not None and (not environment or environment in (found.environments or [environment]))
+        return found is not None and (not environment or "" in found.places or is_among(environment, found.places))
 
     for verb, side, other in (("added", after, before), ("removed", before, after)):
         yield from ((verb, k, side[k]) for k in sorted(side) if holds(side[k]) and not holds(other.get(k)))
 
 
 def _with_evidence(sentence: str, name: str, found: Found, environment: str) -> Change:
-    evidence = next((e for e, names in found.evidence.items() if environment in names), next(iter(found.evidence)))
+    evidence = found.places.get(environment) or found.places.get(
+        environment_of(environment), next(iter(found.evidence))
+    )
     reason, file = evidence.sentence.replace("`", ""), evidence.file
     details = " ({}, in {})" if reason and file else " ({})" if reason or file else ""
     return Change(sentence + details, name, *filter(None, (reason, file)))

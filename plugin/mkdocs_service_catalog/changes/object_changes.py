@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from ..kubernetes.comparison import WATCHING_KINDS, Blank, Running, Side, content_of, records, routing
 from ..model.knowledge import Hidden, gap_in
 from ..model.options import Fingerprint
+from ..model.placing import placed
 from ..model.platform import Service
-from .change import Change, by_environment, listing, members
+from .change import Change, listing, members
 from .pair import Pair, Scope
 
 _MOST_OBJECTS = 20
@@ -25,9 +26,9 @@ def object_changes(pair: Pair) -> Iterator[Change]:
         watching = members("custom resources", _resources(old, watching=True), _resources(new, watching=True))
         yield from (change.harmless() for change in watching)
     if old.facts.routing != new.facts.routing:
-        yield from by_environment(pair.inspected, lambda name: _routing(*pair.sides(name)), always=pair.is_partial)
+        yield from pair.where_inspected(lambda name: _routing(*pair.sides(name)))
     if old.facts.alert_rules != new.facts.alert_rules:
-        yield from by_environment(pair.inspected, lambda name: _rules(*pair.sides(name)), always=pair.is_partial)
+        yield from pair.where_inspected(lambda name: _rules(*pair.sides(name)))
 
 
 def _resources(service: Service, *, watching: bool) -> list[str]:
@@ -77,7 +78,7 @@ def manifest_changes(pair: Pair, *, is_explained: bool) -> list[Change]:
         for change in _objects("its manifests changed: ", rest if is_explained else objects, before, after):
             yield change.harmless(is_harmless)
 
-    return by_environment(pair.inspected, changes_in, always=pair.is_partial)
+    return pair.where_inspected(changes_in)
 
 
 def _told(pair: Pair, environment: str) -> set[tuple[str, str]]:
@@ -122,7 +123,8 @@ def unowned_changes(scope: Scope) -> list[Change]:
         before, after = _digests(scope, stored, scope.fingerprints("", "", name))
         return _objects("manifests changed: ", _differing(before, after), before, after)
 
-    return by_environment(shared, changes_in) if old.services and not scope.is_uneven else []
+    found = placed(shared, changes_in) if old.services and not scope.is_uneven else []
+    return [item.value.limited("in", item.environments) for item in found]
 
 
 def _digests(scope: Scope, stored: Sequence[dict[str, str]], prints: Sequence[Fingerprint]) -> list[dict[str, str]]:

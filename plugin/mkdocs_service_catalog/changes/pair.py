@@ -1,12 +1,15 @@
 """A service before and after, and what of the two can be compared."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..kubernetes.comparison import Side
 from ..model.options import Fingerprint
-from ..model.placing import is_unseen
+from ..model.places import OnCluster, environment_of, shortest
+from ..model.placing import is_unseen, placed
 from ..model.platform import Platform, Service
+from .change import Change
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,10 @@ class Scope:
 
     def fingerprints(self, old: str, new: str, environment: str) -> tuple[Fingerprint, Fingerprint]:
         """Of the service with these slugs, or empty unless both are known."""
-        before, after = self.old.fingerprints.get((old, environment)), self.new.fingerprints.get((new, environment))
+        before, after = (
+            side.fingerprints.get((slug, environment)) or side.fingerprints.get((slug, environment_of(environment)))
+            for side, slug in ((self.old, old), (self.new, new))
+        )
         return (before, after) if before and after else (Fingerprint({}, {}), Fingerprint({}, {}))
 
 
@@ -60,9 +66,30 @@ class Pair:
 
     @cached_property
     def environments(self) -> list[str]:
-        """Those that have it on both sides. The empty name stands for a catalog without any."""
-        names = self.scope.environments
-        return [name for name in names if self.has(self.old, name) and self.has(self.new, name)] or [""]
+        """The places that have it on both sides. The empty name stands for a catalog without environments."""
+        names = (name for name in self.scope.environments if self.has(self.old, name) and self.has(self.new, name))
+        return [place for name in names for place in self.shared_places(name)] or [""]
+
+    def shared_places(self, environment: str) -> list[str]:
+        """One cluster that gives way to others is compared with each of them."""
+        before, after = (service.places_in([environment]) for service in (self.old, self.new))
+        each = [place for place in dict.fromkeys([*after, *before]) if isinstance(place, OnCluster)]
+        shared = [place for place in each if self.old.is_deployed(place) and self.new.is_deployed(place)]
+        return [*shared] or ([*each] if each and environment in (*before, *after) else [environment])
+
+    def by_place(
+        self, places: list[str], changes_in: Callable[[str], Iterable[Change]], *, always: bool
+    ) -> list[Change]:
+        """Each change once. It names its places unless it is made in all that are given."""
+        changes = []
+        for item in placed(places, changes_in):
+            named = item.environments or (list(filter(None, places)) if always else [])
+            exact = [place for place in places if place in named or environment_of(place) in named]
+            changes.append(item.value.limited("in", shortest(exact, self.environments)))
+        return changes
+
+    def where_inspected(self, changes_in: Callable[[str], Iterable[Change]]) -> list[Change]:
+        return self.by_place(self.inspected, changes_in, always=self.is_partial)
 
     @cached_property
     def inspected(self) -> list[str]:

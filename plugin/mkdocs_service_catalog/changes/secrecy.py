@@ -21,7 +21,7 @@ def unless_secret(value: str | None, other: Service) -> str | None:
 
 
 def _service(service: Service, mask: Masker) -> Service:
-    tables = {name: {"values": deployment.values} for name, deployment in service.environments.items()}
+    tables = {name: {"values": deployment.values} for name, deployment in service.deployments.items()}
     _, digests = masked_entry({"environments": tables}, mask)
     facts, insights = _masked(service.facts, mask), _masked(service.insights, mask)
     return replace(service, facts=facts, insights=insights, secrets=digests | service.secrets)

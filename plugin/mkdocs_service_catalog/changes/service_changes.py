@@ -1,6 +1,7 @@
 """How one service differs from what it was."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from ..kubernetes.comparison import Side, content_of
@@ -9,11 +10,12 @@ from ..model.catalog import Deployment, Facts
 from ..model.fields import Ownership
 from ..model.knowledge import Hidden, gap_in
 from ..model.kubernetes import Scoped
+from ..model.places import OnCluster, listed, shortest
 from ..model.placing import placed, places_of, states
 from ..model.platform import Platform, Service
 from ..model.secrets import MASK
 from ..runbooks.runbook import Runbook
-from .change import Change, by_environment, if_changed, listing, members, transition
+from .change import Change, if_changed, listing, members, transition
 from .object_changes import manifest_changes, object_changes
 from .pair import Pair
 from .secrecy import unless_secret
@@ -25,7 +27,7 @@ _TOLD_APART = {
     *_DEPLOYED_FACTS,
     *"intro description contact tier aliases not_uses operations slug lifecycle part_of not_inspected alerts".split(),
     *"enabled suspended wait depends_on downstream health_checks dev prod environments prune crds resources".split(),
-    *"operator routing workloads variables offers needs caveats digests alert_rules written".split(),
+    *"cluster operator routing workloads variables offers needs caveats digests alert_rules written".split(),
 }
 """The fields that have a sentence of their own, or that follow from those. Any other is reported as edited."""
 
@@ -88,11 +90,11 @@ def _arrival(service: Service, environment: str) -> Iterator[Change]:
 def _stated(pair: Pair, key: str, compare: Callable[[Facts, Facts], Iterable[Change]]) -> list[Change]:
     """A fact that an environment may state for itself. An earlier release kept only its chart version so."""
     old, new = pair.old, pair.new
-    own = (getattr(here, key, None) for service in (old, new) for here in service.facts.environments.values())
+    own = (getattr(here, key, None) for service in (old, new) for here in service.deployments.values())
     if all(value in (None, "") for value in own) or (pair.scope.is_uneven and key != "chart_version"):
         return list(compare(old.facts, new.facts))
     known = [n for n in pair.environments if key == "not_inspected" or (states(old, n, key) and states(new, n, key))]
-    return by_environment(known, lambda n: compare(old.facts_in(n), new.facts_in(n)), always=True)
+    return pair.by_place(known, lambda n: compare(old.facts_in(n), new.facts_in(n)), always=True)
 
 
 def _fact(pair: Pair, key: str) -> list[Change]:
@@ -106,8 +108,8 @@ def _facts(pair: Pair) -> Iterator[Change]:
     old, new = pair.old, pair.new
     if old.facts.enabled != new.facts.enabled:
         yield Change("now enabled", is_harmless=True) if new.facts.enabled else Change("now disabled")
-    if any(here.suspended for service in (old, new) for here in service.environments.values()):
-        yield from by_environment(pair.environments, lambda n: _pause(old.facts_in(n), new.facts_in(n)), always=True)
+    if any(here.suspended for service in (old, new) for here in service.deployments.values()):
+        yield from pair.by_place(pair.environments, lambda n: _pause(old.facts_in(n), new.facts_in(n)), always=True)
     else:
         yield from _pause(old.facts, new.facts)
     yield from _stated(pair, "wait", _wait)
@@ -135,20 +137,45 @@ def _checks(facts: Facts) -> list[str]:
 def _environments(pair: Pair) -> Iterator[Change]:
     old, new = pair.old, pair.new
     for name in dict.fromkeys([*new.environments, *old.environments]):
-        before, after = (service.environments.get(name) or Deployment() for service in (old, new))
         if pair.has(old, name) != pair.has(new, name):
-            yield from _arrival(new, name) if pair.has(new, name) else [Change("no longer deployed in {}", name)]
             # The parameters that come or go with it are no news.
+            yield from _arrival(new, name) if pair.has(new, name) else [Change("no longer deployed in {}", name)]
             continue
-        for parameter in sorted({*before.values, *after.values}):
-            was, now = before.values.get(parameter), after.values.get(parameter)
-            if was != now:
-                shown = unless_secret(was, new), unless_secret(now, old)
-                yield transition("{} in {}", *shown, parameter, name)
-            elif old.secrets.get((name, parameter)) != new.secrets.get((name, parameter)):
-                yield Change("{} in {}: the secret changed", parameter, name)
-            elif now and MASK in now and pair.differs_in_private(name, "", parameter):
-                yield Change("{} in {}: its private value changed", parameter, name)
+        yield from _clusters(pair, name)
+        places = pair.shared_places(name)
+        found = placed(places, partial(_parameters, pair))
+        for item in sorted(found, key=lambda item: item.value[0]):
+            parameter, words, sides = item.value
+            where = ", ".join(item.environments or shortest(places, [*places, *new.places_in([name])]))
+            yield transition("{} in {}", *sides, parameter, where) if sides else Change(words, parameter, where)
+
+
+def _clusters(pair: Pair, environment: str) -> Iterator[Change]:
+    before, after = (service.clusters_in(environment) for service in (pair.old, pair.new))
+    if set(before) == set(after) or not all(
+        states(s, environment, "cluster", "clusters") for s in (pair.old, pair.new)
+    ):
+        return
+    if set(before).isdisjoint(after):
+        yield transition("cluster in {}", listed(before) or None, listed(after) or None, environment)
+        return
+    for cluster in (cluster for cluster in after if cluster not in before):
+        yield from _arrival(pair.new, OnCluster(environment, cluster))
+    yield from (Change("no longer deployed in {}", OnCluster(environment, c)) for c in before if c not in after)
+
+
+def _parameters(pair: Pair, place: str) -> Iterator[tuple[str, str, tuple[str | None, str | None] | None]]:
+    """Each that changed, with a sentence or with its two values."""
+    old, new = pair.old, pair.new
+    before, after = (service.deployment_in(place) or Deployment() for service in (old, new))
+    for name in sorted({*before.values, *after.values}):
+        was, now = before.values.get(name), after.values.get(name)
+        if was != now:
+            yield name, "", (unless_secret(was, new), unless_secret(now, old))
+        elif old.secret_at(place, name) != new.secret_at(place, name):
+            yield name, "{} in {}: the secret changed", None
+        elif now and MASK in now and pair.differs_in_private(place, "", name):
+            yield name, "{} in {}: its private value changed", None
 
 
 def _descriptions(pair: Pair) -> Iterator[Change]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ..kubernetes.comparison import LISTS, Blank, Contrast, Held, Running, container_of
 from ..kubernetes.running import Image, Value
 from ..model.secrets import MASK, mask_value
-from .change import Change, by_environment, transition
+from .change import Change, transition
 from .pair import Pair
 from .secrecy import unless_secret
 
@@ -28,8 +28,8 @@ def workload_changes(pair: Pair) -> list[Change]:
         yield from _held(running, _variables(pair, name, running))
 
     return [
-        *by_environment(pair.inspected, images, always=len(pair.scope.environments) > 1),
-        *by_environment(pair.inspected, others, always=pair.is_partial),
+        *pair.by_place(pair.inspected, images, always=len(pair.scope.environments) > 1 or pair.is_partial),
+        *pair.where_inspected(others),
     ]
 
 

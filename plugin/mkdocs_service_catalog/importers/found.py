@@ -1,10 +1,12 @@
 """What a source finds, for the extractors to read."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..model.places import OnCluster, places_on, stands_for_any
 from .imported import Origin
 from .manifest import Manifest
 
@@ -24,6 +26,8 @@ class Applied:
     """Those that it uses, as resolved."""
     from_values: bool = False
     """Nothing rendered it: it is what a chart's values stand for by convention."""
+    read_from: str = field(default="", kw_only=True)
+    """`patch` where only a kustomization's changes to it are known, and `plugin` where one would have made it."""
     inputs: "list[Path | Section | Applied]" = field(default_factory=list, repr=False)
     """What shaped it besides its file, the one that wins first: the object that asks for it, a ConfigMap or a file of
     values or variables, and the folder of a kustomization or a chart. Its facts are traced through these."""
@@ -41,7 +45,7 @@ def feed(objects: Iterable[Applied], *inputs: Path | Section | Applied | None) -
 
 @dataclass(eq=False)
 class Found:
-    """A service in one environment, which names others by origin."""
+    """A service on one cluster of one environment, which names others by origin."""
 
     facts: dict[str, Any]
     applied: list[Applied]
@@ -76,7 +80,39 @@ class Found:
 
 @dataclass
 class Environment:
+    """What one place holds: an environment, or one of its clusters."""
+
     objects: list[Applied]
     """All that it holds, also what belongs to no service."""
     services: dict[Origin, Found]
     unowned: list[Manifest] = field(default_factory=list)
+
+
+def by_cluster(
+    environment: str,
+    services: Iterable[tuple[Origin, Found]],
+    objects: list[Applied],
+    unowned: Iterable[Manifest] = (),
+    home: str = "",
+) -> dict[str, Environment]:
+    """What one Flux or Argo CD deploys, by place. Objects find each other only within a cluster.
+
+    `home` names the cluster that the tool runs on, where the environment has several such.
+    """
+    each: dict[str, dict[Origin, Found]] = {}
+    clusters: defaultdict[Applied, set[str]] = defaultdict(set)
+    for origin, found in services:
+        cluster = found.facts["cluster"] = "/".join(filter(None, (home, found.facts.get("cluster"))))
+        each.setdefault(cluster, {}).setdefault(origin, found)
+        for applied in found.applied:
+            clusters[applied].add(cluster)
+    names = sorted(each, key=lambda name: (stands_for_any(name), name)) or [home]
+    places = [OnCluster(environment, name) for name in names] if home else places_on(environment, names)
+    return {
+        place: Environment(
+            [applied for applied in objects if name in clusters.get(applied, [name])],
+            each.get(name, {}),
+            list(unowned) if name == names[0] else [],
+        )
+        for name, place in zip(names, places, strict=True)
+    }

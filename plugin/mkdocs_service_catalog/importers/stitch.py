@@ -1,6 +1,6 @@
-"""Joins what each environment shows into the entries of one catalog."""
+"""Joins what each environment and each of its clusters shows into the entries of one catalog."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +10,7 @@ from ..loading.masking import settings
 from ..loading.privacy import private_services, private_texts
 from ..model.catalog import BY_ENVIRONMENT
 from ..model.options import Fingerprint, Fingerprints
+from ..model.places import OnCluster, environment_of, environments_of, is_among
 from ..model.secrets import Masker
 from ..workers import parallel_map
 from .checkout import Checkout
@@ -21,7 +22,7 @@ from .extract.digests import digests_of
 from .extract.objectives import add_objectives
 from .extract.own_files import give_own_sources
 from .extract.routing import routing_facts
-from .extract.scoped import joined
+from .extract.scoped import beyond, by_environment, common, joined
 from .extract.unread import unread_in
 from .extract.written import Ledger
 from .found import Applied, Environment, Found
@@ -36,6 +37,7 @@ _NOTHING: Entry = {"wait": False, "health_checks": [], "depends_on": [], "compos
 
 
 def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], request: Request) -> Imported:
+    """`environments` is by place, as `by_cluster` gives it."""
     services: defaultdict[Origin, dict[str, Found]] = defaultdict(dict)
     for name, here in environments.items():
         for origin, found in here.services.items():
@@ -54,7 +56,7 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     add_descriptions(entries, checkout)
     problems += add_objectives(entries, environments, slugs, checkout)
     mask = Masker(pair for entry in entries.values() for pair in settings(entry))
-    unowned = without_empty({name: digests_of(here.unowned) for name, here in environments.items()})
+    unowned = without_empty({name: digests_of(objects) for name, objects in _unowned(environments).items()})
     rules = _other_rules(environments, entries, tracers, checkout, problems)
     types = stitcher.types.unowned(environments)
     head = private_texts({"alert_rules": rules, **types}, mask)
@@ -63,18 +65,28 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     return Imported(private_services(entries, request.shown), problems, stitcher.types.files, unowned, head, prints)
 
 
+def _unowned(environments: Mapping[str, Environment]) -> dict[str, list[Manifest]]:
+    found: defaultdict[str, list[Manifest]] = defaultdict(list)
+    for place, here in environments.items():
+        found[environment_of(place)] += here.unowned
+    return found
+
+
 def _fingerprints(
     environments: Mapping[str, Environment], slugs: dict[Origin, str], entries: Mapping[str, Entry]
 ) -> Fingerprints:
-    prints = {}
-    for name, here in environments.items():
-        prints["", name] = Fingerprint(digests_of(here.unowned, to_store=False), {})
+    prints = {
+        ("", name): Fingerprint(digests_of(objects, to_store=False), {})
+        for name, objects in _unowned(environments).items()
+    }
+    for place, here in environments.items():
         for origin, found in (pair for pair in here.services.items() if pair[1].is_seen or pair[1].watched):
             entry = entries[slugs[origin]]
-            values = {("", key): text for key, text in entry["environments"][name]["values"].items()}
-            for group in (group for group in entry.get("variables", []) if name in group.get("environments", [name])):
+            values = {("", key): text for key, text in _parameters(found).items()}
+            for group in (g for g in entry.get("variables", []) if is_among(place, g.get("environments", [place]))):
                 for container in group.get("containers", [""]):
                     values |= {(container, key): text for key, text in group.get("values", {}).items()}
+            name = place if "clusters" in entry["environments"][environment_of(place)] else environment_of(place)
             objects = digests_of(_watched(found), to_store=False)
             prints[slugs[origin], name] = Fingerprint(objects, {key: digest(text) for key, text in values.items()})
     return prints
@@ -112,22 +124,6 @@ def _mark_hidden(services: Mapping[Origin, dict[str, Found]], environments: list
                 each[environment] = Found(facts, [], [], known.part_of, known.suspended)
 
 
-def _cluster(found: Found) -> str:
-    return str(found.facts.get("cluster", ""))
-
-
-def _by_cluster(here: Environment) -> dict[str, Environment]:
-    """Objects find each other only within a cluster."""
-    places = {applied: _cluster(found) for found in here.services.values() for applied in found.applied}
-    return {
-        cluster: Environment(
-            [applied for applied in here.objects if places.get(applied, cluster) == cluster],
-            {origin: found for origin, found in here.services.items() if _cluster(found) == cluster},
-        )
-        for cluster in set(map(_cluster, here.services.values()))
-    }
-
-
 class _Stitcher:
     def __init__(
         self,
@@ -136,23 +132,22 @@ class _Stitcher:
         request: Request,
         tracers: Mapping[str, Tracer],
     ) -> None:
-        self._environments = list(environments)
+        self._places = list(environments)
         services = (pair for here in environments.values() for pair in here.services.items())
         self._names = {release: slugs[origin] for origin, found in services for release in found.releases} | slugs
         self._slugs = set(slugs.values())
         self.types = TypeRecorder({name: [a.manifest for a in here.objects] for name, here in environments.items()})
         self._tracers = tracers
         self._recorders = {
-            (name, cluster): running.RunningRecorder(part, request.path.resolve(), names_only=request.names_only)
+            name: running.RunningRecorder(here, request.path.resolve(), names_only=request.names_only)
             for name, here in environments.items()
-            for cluster, part in _by_cluster(here).items()
         }
 
     def custom_types(self, each: dict[str, Found]) -> Entry:
         return self.types.facts({name: found for name, found in each.items() if found.is_seen})
 
     def entry(self, origin: Origin, each: dict[str, Found], custom_types: Entry) -> Entry:
-        """The first environment that shows the service gives the facts at the top. Those that differ are in each."""
+        """The first place that shows the service gives the facts at the top. Those that differ are in each."""
         everywhere, seen = list(each.values()), {name: found for name, found in each.items() if found.is_seen}
         first = next((found for found in everywhere if not found.facts.get("not_inspected")), everywhere[0])
         ledgers = {name: Ledger(self._tracers[name]) for name in each}
@@ -167,14 +162,14 @@ class _Stitcher:
             "part_of": first.part_of and self._names[first.part_of],
             "depends_on": sorted({slug for found in everywhere for slug in self._edges(origin, found)}),
             "alerts": alerts_in(applied.manifest for found in everywhere for applied in found.applied),
-            "environments": self._deployments(each, first),
+            "environments": {name: {"deployed": False} for name in environments_of(self._places)},
             **custom_types,
             "routing": routing_facts(seen, cite_route),
         }
-        self._add_differences(entry, origin, each)
+        stated = self._deployments(each, first)
+        self._add_differences(entry, stated, origin, each)
         records = {
-            name: self._recorders[name, _cluster(found)].records(found, origin.name, ledgers[name])
-            for name, found in seen.items()
+            name: self._recorders[name].records(found, origin.name, ledgers[name]) for name, found in seen.items()
         }
         for key in running.KEYS:
             entry[key] = joined({name: here[key] for name, here in records.items()}, in_order=True)
@@ -184,7 +179,8 @@ class _Stitcher:
         for name, found in each.items():
             ledgers[name].note_service(found)
         entry["written"] = joined({name: ledger.records() for name, ledger in ledgers.items()}, in_order=True)
-        _add_digests(entry, {name: found for name, found in each.items() if found.watched or name in seen})
+        _add_digests(entry, stated, {name: found for name, found in each.items() if found.watched or name in seen})
+        entry["environments"] |= by_environment(stated)
         return without_empty(entry)
 
     def _edges(self, origin: Origin, found: Found) -> list[str]:
@@ -199,19 +195,20 @@ class _Stitcher:
     def _deployments(self, each: dict[str, Found], first: Found) -> dict[str, Entry]:
         versions = {found.facts.get("chart_version") for found in each.values() if found.is_seen}
         always_suspended = all(found.suspended for found in each.values())
-        deployments: dict[str, Entry] = {name: {"deployed": False} for name in self._environments}
-        for name, found in each.items():
-            used = {key: value for applied in reversed(found.applied) for key, value in applied.variables.items()}
+        deployments: dict[str, Entry] = {}
+        for name, found in ((name, each[name]) for name in self._places if name in each):
             differences = {
                 "chart_version": len(versions) > 1 and found.facts.get("chart_version"),
                 "suspended": found.suspended and not always_suspended,
                 "not_inspected": found.facts.get("not_inspected") != first.facts.get("not_inspected")
                 and found.facts.get("not_inspected"),
             }
-            deployments[name] = {"values": dict(sorted(used.items())), **without_empty(differences)}
+            deployments[name] = {"values": _parameters(found), **without_empty(differences)}
         return deployments
 
-    def _add_differences(self, entry: Entry, origin: Origin, each: dict[str, Found]) -> None:
+    def _add_differences(
+        self, entry: Entry, deployments: dict[str, Entry], origin: Origin, each: dict[str, Found]
+    ) -> None:
         stated = {
             name: found.facts
             | {"depends_on": self._edges(origin, found), "part_of": found.part_of and self._names[found.part_of]}
@@ -220,24 +217,38 @@ class _Stitcher:
         }
         for key in BY_ENVIRONMENT:
             values = {name: facts.get(key) or _NOTHING.get(key, "") for name, facts in stated.items()}
-            if key not in _NOTHING:
+            if key == "cluster":
+                values = _sole_clusters(each, values)
+                entry[key] = next(iter(values.values()), "")
+            elif key not in _NOTHING:
                 # What is empty for want of inspection is unknown, which is no difference.
                 values = {name: value for name, value in values.items() if value or each[name].is_seen}
             if len(set(map(str, values.values()))) > 1:
                 for name in (name for name, value in values.items() if value != ""):
-                    entry["environments"][name][key] = values[name]
+                    deployments[name][key] = values[name]
                 if "" in values.values():
                     # An environment cannot state that it has none, so it must find none to inherit.
                     entry[key] = ""
+
+
+def _sole_clusters(each: Mapping[str, Found], stated: Entry) -> Entry:
+    """The fact `cluster` is for an environment in which the service has just one."""
+    counts = Counter(map(environment_of, each))
+    named = stated | {place: place.cluster for place in each if isinstance(place, OnCluster)}
+    return {place: cluster if counts[environment_of(place)] == 1 else "" for place, cluster in named.items()}
+
+
+def _parameters(found: Found) -> dict[str, str]:
+    used = {key: value for applied in reversed(found.applied) for key, value in applied.variables.items()}
+    return dict(sorted(used.items()))
 
 
 def _watched(found: Found) -> list[Manifest]:
     return [*(a.manifest for a in found.applied + found.secrets if found.counts(a)), *found.watched]
 
 
-def _add_digests(entry: Entry, each: dict[str, Found]) -> None:
+def _add_digests(entry: Entry, deployments: dict[str, Entry], each: dict[str, Found]) -> None:
     digests = {name: digests_of(_watched(found)) for name, found in each.items()}
-    common = set.intersection(*(set(here.items()) for here in digests.values())) if digests else set()
-    entry["digests"] = dict(sorted(common))
+    entry["digests"] = common(digests.values())
     for name, here in digests.items():
-        entry["environments"][name] |= without_empty({"digests": dict(sorted(here.items() - common))})
+        deployments[name] |= without_empty({"digests": beyond(here, entry["digests"])})

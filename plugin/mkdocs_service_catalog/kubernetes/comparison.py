@@ -289,7 +289,7 @@ def _gist(value: Held) -> Hashable:
 
 
 def parameters(side: Side) -> dict[str, Value]:
-    if not (here := side.service.environments.get(side.environment)):
+    if not (here := side.service.deployment_in(side.environment)):
         return {}
     return {
         name: Value(text, False, here.variants.get(name, ""), fact=("parameter", name))

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..model.catalog import Deployment
 from ..model.fields import Unquoted, is_blank
+from ..model.places import OnCluster
 from ..model.platform import Key
 from ..model.secrets import Masker, Span, mask_value
 from ..model.tree import Tree
@@ -22,13 +23,16 @@ class Masked:
 
 
 def parameter_tables(entry: Any) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each environment of a catalog entry with its parameters, however they are written."""
+    """Each environment and cluster of a catalog entry with its parameters, however they are written."""
     if not isinstance(entry, dict):
         return
     tables = [(name, entry.get(name)) for name in ("dev", "prod")]
     if isinstance(entry.get("environments"), dict):
-        deployments = ((name, Deployment.expand(value)) for name, value in entry["environments"].items())
-        tables += [(name, value.get("values")) for name, value in deployments if isinstance(value, dict)]
+        for name, value in entry["environments"].items():
+            here = Tree(Deployment.expand(value))
+            tables.append((name, here.get("values")))
+            for cluster in here.mapping("clusters"):
+                tables.append((OnCluster(name.strip(), cluster.strip()), here.get("clusters", cluster, "values")))
     yield from ((name.strip(), table) for name, table in tables if isinstance(table, dict))
 
 

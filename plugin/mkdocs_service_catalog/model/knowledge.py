@@ -40,7 +40,7 @@ _SECRETS = Gap(Hidden.ADDRESSES, "its Secrets may hold addresses", "Name those s
 
 def gap_in(service: Service, environments: list[str], hides: Hidden) -> Gap | None:
     """The widest gap that may hide such a thing in one of these environments. With none, a denial holds."""
-    places = service.deployed_in(environments or [""])
+    places = service.places_in(environments or [""])
     gaps = (gap for name in places for gap in _gaps(service.facts_in(name), name))
     return max((gap for gap in gaps if gap.hides >= hides), default=None)
 
@@ -62,7 +62,7 @@ def known_in_part(services: Iterable[Service]) -> str:
 
 def has_unrendered_chart(facts: Facts, environment: str) -> bool:
     workloads = [workload for workload in facts.workloads if workload.is_in(environment)]
-    if any(workload.from_values for workload in workloads):
+    if any(workload.from_values and workload.read_from != "patch" for workload in workloads):
         return True
     # Of a chart that is given no values, all that shows is how the names of its Services start. An operator's
     # Services show in the same way, but are named after its resource.

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from .fields import Many, Record, Text
+from .places import is_among
 
 SCHEMA_FOLDER = "service-schemas"
 """Beside the catalog. Schemas are too large to review in its diffs."""
@@ -14,10 +15,10 @@ class Scoped(Record):
     """Something that a service applies, in some or all of its environments."""
 
     environments: Many[Text] = Field(default_factory=list)
-    """Where it is applied. Defaults to wherever the service is deployed."""
+    """Where it is applied, such as `prod`, or `prod on north` for one cluster. Defaults to wherever the service is."""
 
     def is_in(self, environment: str) -> bool:
-        return not environment or not self.environments or environment in self.environments
+        return not environment or not self.environments or is_among(environment, self.environments)
 
 
 class Column(Record):

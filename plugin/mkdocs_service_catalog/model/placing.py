@@ -1,9 +1,10 @@
-"""Says a fact once where environments agree, and names each where they differ."""
+"""Says a fact once where environments and their clusters agree, and names each where they differ."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from .places import OnCluster, listed, shortest
 from .platform import Service
 
 T = TypeVar("T", bound=Hashable)
@@ -21,23 +22,38 @@ def placed(environments: list[str], values_in: Callable[[str], Iterable[T]]) -> 
     for name in environments:
         for value in values_in(name):
             found.setdefault(value, {})[name] = None
-    return [Placed(value, tuple(names) if len(names) < len(environments) else ()) for value, names in found.items()]
+    return [
+        Placed(value, tuple(shortest(names, environments)) if len(names) < len(environments) else ())
+        for value, names in found.items()
+    ]
 
 
 def places_of(service: Service, environments: list[str]) -> list[str]:
     """Where it is deployed. The empty name stands for a catalog without environments."""
-    return service.deployed_in(environments) or [""]
+    return service.places_in(environments) or [""]
 
 
 def is_unseen(service: Service, environment: str) -> bool:
     """Whether an importer saw it only elsewhere, so that what the catalog says of all environments is unknown here."""
-    here = service.environments.get(environment)
-    return bool(here and here.not_inspected) and not any(environment in w.environments for w in service.facts.workloads)
+    here = service.deployment_in(environment)
+    if not here or not here.not_inspected:
+        return False
+    names = {environment}
+    if isinstance(environment, OnCluster) and service.environments[environment.environment].not_inspected:
+        names.add(environment.environment)
+    return all(names.isdisjoint(workload.environments) for workload in service.facts.workloads)
 
 
 def states(service: Service, environment: str, *keys: str) -> bool:
     """Whether `facts_in` can be believed on these."""
-    return not is_unseen(service, environment) or any(getattr(service.environments[environment], key) for key in keys)
+    here = service.deployment_in(environment)
+    return not is_unseen(service, environment) or any(getattr(here, key) for key in keys)
+
+
+def _clusters(service: Service, environments: list[str]) -> list[Placed[tuple[str, ...]]]:
+    """Those of an environment are one fact."""
+    known = [name for name in service.deployed_in(environments) if states(service, name, "cluster", "clusters")]
+    return placed(known or [""], lambda name: [(text,)] if (text := listed(service.clusters_in(name))) else [])
 
 
 def stated(service: Service, environments: list[str], *keys: str) -> list[Placed[tuple[str, ...]]]:
@@ -47,5 +63,7 @@ def stated(service: Service, environments: list[str], *keys: str) -> list[Placed
         values = tuple(getattr(service.facts_in(name), key) for key in keys)
         return [values] if any(values) else []
 
+    if keys == ("cluster",):
+        return _clusters(service, environments)
     known = [name for name in places_of(service, environments) if states(service, name, *keys)]
     return placed(known or [""], values_in)

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from ..cache import digest
 from ..diagnostics import Location
 from .apis import Api
-from .catalog import BY_ENVIRONMENT, CatalogHead, Deployment, Facts, Meta
+from .catalog import BY_ENVIRONMENT, CatalogHead, Deployment, Facts, Meta, Stated
 from .fields import Link, Use
 from .insights import Insights
 from .kubernetes import Crd
 from .options import Fingerprints
-from .teams import System, Team
+from .places import OnCluster, environment_of, places_on, stands_for_any
+from .teams import APPROVERS_OF, System, Team
 from .tree import Tree
 from .typed_text import as_markdown
 
@@ -40,13 +41,16 @@ class Place:
 
 
 class CodeOwned(NamedTuple):
-    """What a CODEOWNERS file says of a service's source."""
+    """What a CODEOWNERS or OWNERS file says of a service's own files."""
 
     owner: str
     """The team that the first of its handles stands for."""
     handles: list[str]
     file: str
     line: int
+    people: tuple[str, ...] = ()
+    """The approvers that an OWNERS file names."""
+    is_catch_all: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,9 @@ class Service:
     also_in: dict[Path, list[str]] = field(default_factory=dict)
     """The other catalogs that have it, each with the environments that only it gives."""
     code_owned: CodeOwned | None = None
-    """Given only where nothing else names an owner."""
+    """Given only where it decides the owner."""
+    has_catch_all_owner: bool = False
+    """Its owner comes from a rule or a label that covers most services, and so may not be the team that runs it."""
     team_contact: str = ""
     suspended_above: dict[str, list[str]] = field(default_factory=dict)
     """By slug, the suspended services that apply it, each with its environments. Those are empty for all."""
@@ -79,8 +85,25 @@ class Service:
 
     @property
     def owner(self) -> str:
-        written = self.insights.owner or self.facts.owner or (self.code_owned.owner if self.code_owned else "")
+        written = self.insights.owner or (self.code_owned.owner if self.code_owned else self.facts.owner)
         return self.usual_owner or written
+
+    @property
+    def owner_note(self) -> str:
+        """What must be said wherever its owner is named."""
+        if self.has_catch_all_owner:
+            return "catch-all"
+        people = self.code_owned.people if self.code_owned and self.owner.startswith(APPROVERS_OF) else ()
+        return ", ".join(people) if len(people) < 5 else f"{', '.join(people[:3])} and {len(people) - 3} more"
+
+    @property
+    def noted_owner(self) -> str:
+        return f"{self.owner} ({self.owner_note})" if self.owner_note else self.owner
+
+    @property
+    def code_url(self) -> str:
+        """As it was written, which may be no web address."""
+        return self.insights.code_url or self.facts.code_url
 
     @property
     def contact(self) -> str:
@@ -134,32 +157,84 @@ class Service:
             joined[name] = deployment.model_copy(update={"values": values})
         return joined
 
-    def facts_in(self, environment: str) -> Facts:
-        """The facts with what one environment states in their place. Scoped records are still those of all."""
-        return self._facts_by_environment.get(environment, self.facts)
+    @cached_property
+    def deployments(self) -> dict[str, Deployment]:
+        """By place: an environment in which it has several clusters gives way to those."""
+        found: dict[str, Deployment] = {}
+        for name, here in self.environments.items():
+            if here.clusters and here.deployed:
+                each = {OnCluster(name, cluster): own for cluster, own in here.clusters.items()}
+                found |= {place: _on_cluster(here, place.cluster, own) for place, own in each.items()}
+            else:
+                found[name] = here
+        return found
+
+    def deployment_in(self, place: str) -> Deployment | None:
+        return self.deployments.get(place) or self.environments.get(environment_of(place))
+
+    def facts_in(self, place: str) -> Facts:
+        """The facts with what one place states instead. Scoped records are still those of all."""
+        known = self._facts_by_place
+        return known.get(place) or known.get(environment_of(place), self.facts)
 
     @cached_property
-    def _facts_by_environment(self) -> dict[str, Facts]:
+    def _facts_by_place(self) -> dict[str, Facts]:
         found = {}
-        for name, here in self.facts.environments.items():
+        for name, here in self.deployments.items() if self.facts.environments else ():
             stated = {key: value for key in BY_ENVIRONMENT if (value := getattr(here, key)) not in (None, "")}
             stated |= {key: value for key in ("suspended", "not_inspected") if (value := getattr(here, key))}
             stated |= {"digests": self.facts.digests | here.digests} if here.digests else {}
             found[name] = self.facts.model_copy(update=stated) if stated else self.facts
+        return found | {name: _together([found[p] for p in places]) for name, places in self._clusters.items()}
+
+    @cached_property
+    def _clusters(self) -> dict[str, list[OnCluster]]:
+        """Its places in each environment that lists its clusters."""
+        found: dict[str, list[OnCluster]] = {}
+        for place in self.deployments:
+            if isinstance(place, OnCluster):
+                found.setdefault(place.environment, []).append(place)
         return found
 
-    def is_deployed(self, environment: str) -> bool:
-        """An environment that the service does not mention is taken to have it."""
-        return environment not in self.environments or self.environments[environment].deployed
+    def clusters_in(self, environment: str) -> list[str]:
+        """The one that the deploying tool runs on may have no name."""
+        return [place.cluster for place in self._clusters.get(environment, [])] or [self.facts_in(environment).cluster]
+
+    def is_deployed(self, place: str) -> bool:
+        """An environment that the service does not mention is taken to have it, as is any cluster if none is known."""
+        if isinstance(place, OnCluster):
+            clusters = self.clusters_in(place.environment)
+            is_anywhere = clusters == [""] and not self.facts.origin
+            return self.is_deployed(place.environment) and (is_anywhere or place.cluster in clusters)
+        return place not in self.environments or self.environments[place].deployed
 
     def deployed_in(self, environments: list[str]) -> list[str]:
         return [name for name in environments if self.is_deployed(name)]
 
-    def value_at(self, environment: str, parameter: str) -> Location:
+    def places_in(self, environments: list[str]) -> list[str]:
+        """As `deployed_in`, with a place for each cluster where it has several."""
+        return [place for name in self.deployed_in(environments) for place in self._clusters.get(name, (name,))]
+
+    def own_place(self, place: str) -> str | None:
+        """Which of its places holds on a cluster. One that stands for any holds on those that it does not name."""
+        name = environment_of(place)
+        if self.is_deployed(place):
+            return place if name in self._clusters else name
+        stand_ins = filter(stands_for_any, self.clusters_in(name) if self.is_deployed(name) else ())
+        return next((self.own_place(OnCluster(name, cluster)) for cluster in stand_ins), None)
+
+    def value_at(self, place: str, parameter: str) -> Location:
+        environment = environment_of(place)
         long = self.facts.environments.get(environment)
+        for cluster, own in long.clusters.items() if long else ():
+            if place == OnCluster(environment, cluster) and parameter in own.values:
+                return self.in_catalog.at("environments", environment, "clusters", cluster, "values", parameter)
         if long and parameter in long.values:
             return self.in_catalog.at("environments", environment, "values", parameter)
         return self.in_catalog.at(environment, parameter)
+
+    def secret_at(self, place: str, parameter: str) -> str:
+        return self.secrets.get((place, parameter)) or self.secrets.get((environment_of(place), parameter), "")
 
     def source_of(self, key: str) -> Place:
         """The file that decides a key which both formats have."""
@@ -168,6 +243,23 @@ class Service:
     def known_at(self, *path: Key) -> Location:
         """A value in the insights, or the catalog entry where there are none."""
         return self.in_insights.at(*path) if self.in_insights else self.in_catalog.at()
+
+
+def _on_cluster(here: Deployment, cluster: str, own: Stated) -> Deployment:
+    stated = {key: getattr(own, key) for key in own.model_fields_set}
+    tables = {key: getattr(here, key) | getattr(own, key) for key in ("values", "variants", "digests")}
+    return here.model_copy(update=stated | tables | {"cluster": cluster, "clusters": {}})
+
+
+def _together(clusters: list[Facts]) -> Facts:
+    """An environment as a whole. Where its clusters differ in one fact, the first that was inspected gives it."""
+    update = {
+        "cluster": "",
+        "depends_on": list(dict.fromkeys(slug for facts in clusters for slug in facts.depends_on)),
+        "suspended": all(facts.suspended for facts in clusters),
+        "not_inspected": next((facts.not_inspected for facts in clusters if facts.not_inspected), ""),
+    }
+    return min(clusters, key=lambda facts: bool(facts.not_inspected)).model_copy(update=update)
 
 
 @dataclass(frozen=True)
@@ -293,8 +385,19 @@ class Platform:
     def clusters(self) -> dict[str, set[str]]:
         """By environment, those that run anything. The one that the deploying tool runs on has no name."""
         running = [s for s in self.services.values() if s.facts.workloads or s.facts.chart or s.facts.cluster]
+        running += (s for s in self.services.values() if any(here.clusters for here in s.environments.values()))
         places = self.environments or [""]
-        return {name: {s.facts_in(name).cluster for s in running if s.is_deployed(name)} for name in places}
+        return {name: {c for s in running if s.is_deployed(name) for c in s.clusters_in(name)} for name in places}
+
+    @cached_property
+    def places(self) -> list[str]:
+        """Each environment, or each of its clusters where it has several. Without any, the empty name."""
+        found: list[str] = []
+        for name in self.environments or [""]:
+            here = (service for service in self.services.values() if service.is_deployed(name))
+            clusters = {c for s in here for c in s.clusters_in(name) if c or s.facts.origin}
+            found += places_on(name, sorted(clusters, key=lambda c: (stands_for_any(c), c)))
+        return found
 
     @cached_property
     def aliases(self) -> dict[str, str]:

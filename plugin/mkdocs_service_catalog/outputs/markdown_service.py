@@ -76,6 +76,10 @@ def _facts(document: ServiceDocument, prose: MarkdownProse) -> Iterator[tuple[st
         ", ".join(as_text(f"{slo.name} {slo.target}% {slo.window}".strip()) for slo in service.facts.slos),
     )
     yield "Links", ", ".join(link(as_text(item.text or item.url), prose.href(item.url)) for item in service.links)
+    for text in dict.fromkeys(each.text for each in service.facts.rule_links):
+        alike = (each for each in service.facts.rule_links if each.text == text)
+        links = (link(as_text(", ".join(each.environments) or each.host), each.url) for each in alike)
+        yield as_text(text), " · ".join(links)
     yield "Custom types", ", ".join(code(each.name) for each in document.types.provided)
 
 

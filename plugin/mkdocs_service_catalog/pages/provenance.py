@@ -12,6 +12,7 @@ from ..loading.lines import LineFinder
 from ..loading.repository import Repository
 from ..loading.stamp import History, Stamp
 from ..model.options import Options
+from ..model.places import environment_of, is_among
 from ..model.placing import Placed, placed
 from ..model.platform import Catalog, Service
 from ..model.written import Spot, Spots
@@ -120,12 +121,14 @@ class Provenance:
 
 def cited(item: Placed[T], everywhere: list[str], cite: Callable[[str], Citation]) -> Cited[T]:
     """With a link for each place that it is written in. `cite` gives that of an environment."""
-    found = placed(list(item.environments) or everywhere, lambda name: [cite(name)])
+    places = [name for name in everywhere if not item.environments or is_among(name, item.environments)]
+    found = placed(places, lambda name: [cite(name)])
     return Cited(item.value, item.environments, tuple(each for each in found if each.value.url))
 
 
 def _catalog_of(service: Service, environment: str) -> Path:
-    return next((file for file, names in service.also_in.items() if environment in names), service.in_catalog.file)
+    name = environment_of(environment)
+    return next((file for file, names in service.also_in.items() if name in names), service.in_catalog.file)
 
 
 def _key(source: str | Path | None) -> str | None:

@@ -41,9 +41,10 @@ def add_objectives(
                 found[holders.get(applied, ""), "dashboards"][name].append(record)
         for service, record in loose:
             found[service, "slos"][name].append(record)
+    origins = {slug: origin for origin, slug in slugs.items()}
     for (slug, key), each in found.items():
         if entry := entries.get(slug):
-            places = [name for name, here in entry["environments"].items() if here.get("deployed", True)]
+            places = [name for name, here in environments.items() if origins[slug] in here.services]
             entry.update(without_empty({key: joined({name: each[name] for name in places}, in_order=True)}))
             alerts = {alert for record in entry.get(key, []) for alert in record.get("alerts", [])}
             entry.update(without_empty({"alerts": sorted({*entry.get("alerts", []), *alerts})}))

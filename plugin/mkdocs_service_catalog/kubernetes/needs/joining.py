@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...model.needs import Need
+from ...model.places import OnCluster, environment_of, is_among, stands_for_any
 from ...model.platform import Platform, Service
 from ...model.written import Spots
 from ..routing.answers import Way
@@ -42,13 +43,16 @@ class Found:
 
     evidence: dict[Evidence, list[str]] = field(default_factory=dict)
     """Each with the environments that it holds in, which is none where the catalog has none."""
+    places: dict[str, Evidence] = field(default_factory=dict)
+    """The first evidence in each place of the service that needs it."""
 
     @property
     def environments(self) -> list[str]:
         return list(dict.fromkeys(name for names in self.evidence.values() for name in names))
 
-    def add(self, evidence: Evidence, environment: str) -> None:
-        names = self.evidence.setdefault(evidence, [])
+    def add(self, evidence: Evidence, place: str) -> None:
+        self.places.setdefault(place, evidence)
+        names, environment = self.evidence.setdefault(evidence, []), environment_of(place)
         if environment and environment not in names:
             names.append(environment)
 
@@ -70,42 +74,35 @@ class Needs:
         # Only an importer that records offers sees enough to tell who is behind a route.
         if any(s.facts.needs or s.facts.offers for s in platform.services.values()):
             for environment in platform.environments or [""]:
-                ways = [way for way, names in routes.ways if environment in (names or [""]) and way.servers]
+                ways = [(way, at) for way, at in routes.ways if way.servers and is_among(environment, at or [""])]
                 self._join(environment, ways)
 
-    def _join(self, environment: str, ways: list[Way]) -> None:
-        here = [s for s in self._platform.services.values() if s.facts.enabled and s.is_deployed(environment)]
-        clusters = {s.slug: s.facts_in(environment).cluster for s in here}
-        offered = {
-            cluster: Offers(
-                (
-                    (s.slug, o)
-                    for s in here
-                    if clusters[s.slug] == cluster
-                    for o in s.facts.offers
-                    if o.is_in(environment)
-                ),
-                (s.facts_in(environment).namespace for s in here),
-            )
-            for cluster in {"", *clusters.values()}
-        }
+    def _join(self, environment: str, ways: list[tuple[Way, list[str]]]) -> None:
+        """Names resolve within a cluster, and public hostnames across all of the environment."""
+        services = [s for s in self._platform.services.values() if s.facts.enabled and s.is_deployed(environment)]
         by_hostname: defaultdict[str, list[Way]] = defaultdict(list)
-        for way in ways:
+        for way, _ in ways:
             by_hostname[way.hostname.lower()].append(way)
-            for slug, evidence in self._entrances(way, offered[clusters.get(way.slug, "")], environment):
-                for server in (server for server in way.servers if clusters.get(server) == clusters.get(slug)):
-                    self._use(self._platform.services[server], {slug}, evidence, environment)
-        for service in here:
-            offers = offered[clusters[service.slug]]
-            for need in (need for need in service.facts.needs if need.is_in(environment) and need.kind in _KINDS):
-                evidence = Evidence(_KINDS[need.kind], need.evidence, need.file, need.key, need.name)
-                if need.kind != "address":
-                    self._use(service, self._makers(service, need, offers), evidence, environment)
-                elif slugs := offers.at(need.name, need.namespace) or _behind(need, by_hostname[need.name.lower()]):
-                    self._use(service, slugs, evidence, environment)
-                elif not need.tentative and not by_hostname[need.name.lower()] and "${" not in need.name:
-                    table = self.nowhere if offers.is_inside(need.name) else self.outside
-                    table.setdefault(service.slug, {}).setdefault(need.name, Found()).add(evidence, environment)
+        for place in (place for place in self._platform.places if environment_of(place) == environment):
+            here = {s.slug: own for s in services if s.is_deployed(place) and (own := s.own_place(place)) is not None}
+            offers = _offers_on(place, services)
+            for way in (way for way, at in ways if way.slug in here and is_among(here[way.slug], at or [""])):
+                for slug, evidence in self._entrances(way, offers, here[way.slug]):
+                    for server in (server for server in way.servers if server in here):
+                        self._use(self._platform.services[server], {slug}, evidence, here[server])
+            for slug, own in here.items():
+                self._follow(self._platform.services[slug], own, offers, by_hostname)
+
+    def _follow(self, service: Service, place: str, offers: Offers, by_hostname: defaultdict[str, list[Way]]) -> None:
+        for need in (need for need in service.facts.needs if need.is_in(place) and need.kind in _KINDS):
+            evidence = Evidence(_KINDS[need.kind], need.evidence, need.file, need.key, need.name)
+            if need.kind != "address":
+                self._use(service, self._makers(service, need, offers), evidence, place)
+            elif slugs := offers.at(need.name, need.namespace) or _behind(need, by_hostname[need.name.lower()]):
+                self._use(service, slugs, evidence, place)
+            elif not need.tentative and not by_hostname[need.name.lower()] and "${" not in need.name:
+                table = self.nowhere if offers.is_inside(need.name) else self.outside
+                table.setdefault(service.slug, {}).setdefault(need.name, Found()).add(evidence, place)
 
     def _makers(self, service: Service, need: Need, offers: Offers) -> set[str]:
         if need.kind != "Secret":
@@ -135,6 +132,14 @@ class Needs:
             slugs = running or offers.of("IngressClass", class_name) if way.route.kind == "Ingress" else set()
             sentence = f"{route} has the class `{class_name}`" if class_name else f"{route} has the default class"
         return ((slug, Evidence("gateway", sentence, file, key, holder=way.slug)) for slug in sorted(slugs))
+
+
+def _offers_on(place: str, services: list[Service]) -> Offers:
+    """A cluster that stands for any may be each of the others."""
+    is_any = isinstance(place, OnCluster) and stands_for_any(place.cluster)
+    places = ((s, environment_of(place) if is_any else s.own_place(place)) for s in services)
+    offers = ((s.slug, o) for s, own in places if own is not None for o in s.facts.offers if o.is_in(own))
+    return Offers(offers, (service.facts_in(place).namespace for service in services))
 
 
 def _behind(need: Need, ways: list[Way]) -> set[str]:

@@ -1,4 +1,4 @@
-"""What one environment holds, indexed by how objects refer to each other."""
+"""What one cluster of an environment holds, indexed by how objects refer to each other."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -70,6 +70,7 @@ class Problem(NamedTuple):
 @dataclass
 class Inventory:
     environment: str
+    """A place."""
     services: list[Service] = field(default_factory=list)
     routes: list[Held[Route]] = field(default_factory=list)
     gateways: dict[Target, Held[Gateway]] = field(default_factory=dict)
@@ -81,8 +82,11 @@ class Inventory:
     controllers: list[Held[Controller]] = field(default_factory=list)
     kong: dict[Target, Held[KongObject]] = field(default_factory=dict)
 
-    def has(self, record: Scoped) -> bool:
-        return record.is_in(self.environment)
+    places: dict[str, str] = field(default_factory=dict)
+    """By slug, the service's own place that holds here."""
+
+    def applied(self, service: Service, records: list[R]) -> list[R]:
+        return [record for record in records if record.is_in(self.places[service.slug])]
 
     def offering(self, target: Target) -> tuple[list[str], bool]:
         """The services that offer a Service, and whether only the start of its name says so."""
@@ -93,15 +97,14 @@ class Inventory:
 
     @cached_property
     def _offers(self) -> tuple[Offers, Offers]:
-        offers = [
-            (service.slug, offer) for service in self.services for offer in filter(self.has, service.facts.offers)
-        ]
+        offers = [(s.slug, offer) for s in self.services for offer in self.applied(s, s.facts.offers)]
         return Offers(((slug, offer) for slug, offer in offers if not offer.prefix), ()), Offers(offers, ())
 
     def held(self, service: Service, key: str, records: list[R], kind: str = "") -> Iterator[Held[R]]:
+        place = self.places[service.slug]
         for index, record in enumerate(records):
-            if isinstance(record, Named) and self.has(record):
-                namespace = record.namespace or service.facts_in(self.environment).namespace or "default"
+            if isinstance(record, Named) and record.is_in(place):
+                namespace = record.namespace or service.facts_in(place).namespace or "default"
                 target = Target.of(getattr(record, "kind", kind), namespace, record.name)
                 yield Held(record, service, (key, index), target)
 
@@ -109,8 +112,9 @@ class Inventory:
 def inventory_of(platform: Platform, environment: str) -> Inventory:
     found = Inventory(environment)
     for service in platform.services.values():
-        if not service.facts.enabled or not service.is_deployed(environment):
+        if not service.facts.enabled or (place := service.own_place(environment)) is None:
             continue
+        found.places[service.slug] = place
         routing = service.facts.routing
         found.services.append(service)
         found.routes += found.held(service, "routes", routing.routes)
@@ -118,8 +122,8 @@ def inventory_of(platform: Platform, environment: str) -> Inventory:
         found.gateways |= {held.id: held for held in found.held(service, "gateways", routing.gateways)}
         found.backends |= {held.id: held for held in found.held(service, "backends", routing.backends, "Service")}
         found.kong |= {held.id: held for held in found.held(service, "kong", routing.kong)}
-        found.classes |= {(record.kind, record.name): record for record in routing.classes if found.has(record)}
-        for namespace in filter(found.has, routing.namespaces):
+        found.classes |= {(record.kind, record.name): record for record in found.applied(service, routing.classes)}
+        for namespace in found.applied(service, routing.namespaces):
             found.labels[namespace.name] |= namespace.labels
         for grant in found.held(service, "grants", routing.grants):
             found.grants.update(

@@ -3,13 +3,15 @@
 from functools import cached_property
 from typing import TypeVar
 
+from ...model.places import shortest
+from ...model.placing import places_of
 from ...model.platform import Platform
 from .answers import Answer, Finding, Reconciled, Way
 from .tracing import Tracer
 
 A = TypeVar("A", bound=Answer)
 Placed = list[tuple[A, list[str]]]
-"""Each answer with the environments that it holds in."""
+"""Each answer with the environments that it holds in, or their clusters where its service has others too."""
 
 
 class Routes:
@@ -17,14 +19,17 @@ class Routes:
         self.platform = platform
 
     @cached_property
-    def _answers(self) -> dict[Answer, dict[str, None]]:
+    def _answers(self) -> dict[Answer, list[str]]:
         answers: dict[Answer, dict[str, None]] = {}
-        routings = (service.facts.routing for service in self.platform.services.values())
-        if any(routing.routes or routing.gateways or routing.kong for routing in routings):
-            for environment in self.platform.environments or [""]:
-                for answer in Tracer(self.platform, environment).answers():
-                    answers.setdefault(answer, {})[environment] = None
-        return answers
+        services, environments = self.platform.services, self.platform.environments
+        if any(s.facts.routing.routes or s.facts.routing.gateways or s.facts.routing.kong for s in services.values()):
+            for place in self.platform.places:
+                for answer in Tracer(self.platform, place).answers():
+                    # What stands in for any cluster may be referred to here, but has its answers in its own place.
+                    if (service := services[answer.slug]).is_deployed(place):
+                        answers.setdefault(answer, {})[service.own_place(place) or ""] = None
+        everywhere = {slug: places_of(services[slug], environments) for slug in {answer.slug for answer in answers}}
+        return {answer: shortest(places, everywhere[answer.slug]) for answer, places in answers.items()}
 
     def _all(self, kind: type[A]) -> Placed[A]:
         return [(a, list(filter(None, places))) for a, places in self._answers.items() if isinstance(a, kind)]

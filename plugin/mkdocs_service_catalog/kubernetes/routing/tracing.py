@@ -1,4 +1,4 @@
-"""Follows each route of one environment from its hostname to its backends."""
+"""Follows each route of one cluster from its hostname to its backends."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -103,16 +103,12 @@ class Tracer:
             target = Target.named_by(reference, "Service", route.id.namespace)
             problem = backend_problem(route, target, self._inventory, self._unseen)
             slugs, is_inferred = self._inventory.offering(target)
-            slugs = [slug for slug in slugs if self._cluster_of(slug) == self._cluster_of(route.service.slug)]
             if not slugs and (held := self._inventory.backends.get(target)):
                 slugs = [held.service.slug]
             elif not slugs and not problem and (likely := self._likely(route, reference, target)):
                 slugs, is_inferred = [likely.slug], True
             reason = problem.reason if problem else ""
             yield Destination(target, reference.port, tuple(slugs), is_inferred, reason, share, reference.weight == "0")
-
-    def _cluster_of(self, slug: str) -> str:
-        return self._platform.services[slug].facts_in(self._inventory.environment).cluster
 
     def _likely(self, route: Held[Route], reference: Reference, target: Target) -> Service | None:
         """Who makes a backend that nothing lists. In a catalog written by hand, its name may be a slug."""

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from ...model.kubernetes import CustomResource
+from ...model.places import OnCluster, stands_for_any
 from ...model.platform import Service
 from ...model.tools import TOOL_NAMESPACES, tool_of
 from .inventory import Inventory, Target, is_variable
@@ -40,6 +41,9 @@ class Unseen:
         self._open: set[str] = set(_CLUSTERS_OWN)
         self._releases: dict[str, dict[str, Service]] = defaultdict(dict)
         self._resources: dict[str, dict[str, Service]] = defaultdict(dict)
+        if isinstance(inventory.environment, OnCluster) and stands_for_any(inventory.environment.cluster):
+            # It may be one of those that other services name.
+            self.anywhere = self.cluster_wide = True
         for service in inventory.services:
             self._add(service, inventory)
         objects = [*inventory.gateways, *inventory.backends]
@@ -59,18 +63,19 @@ class Unseen:
         self._plain = {(held.service.slug, target.namespace) for target, held in inventory.backends.items()}
 
     def _add(self, service: Service, inventory: Inventory) -> None:
-        facts, here = service.facts_in(inventory.environment), service.environments.get(inventory.environment)
+        place = inventory.places[service.slug]
+        facts, here = service.facts_in(place), service.deployment_in(place)
         if facts.may_hold_more:
             self.cluster_wide = True
             self._opens(facts.namespace if service.facts.may_hold_more or (here and here.namespace) else "")
-        if name := tool_of(service, inventory.environment).release_name:
+        if name := tool_of(service, place).release_name:
             self.charts = True
             self._opens(facts.namespace)
             self._releases[name][facts.namespace] = service
             chart = facts.chart.rpartition("/")[2]
             self.classes |= not facts.routing.controllers and (not chart or bool(_EDGE.search(f"{chart} {name}")))
         self.groups.update(crd.group for crd in facts.crds)
-        for resource in filter(inventory.has, facts.resources):
+        for resource in inventory.applied(service, facts.resources):
             self._add_resource(resource, service)
 
     def _add_resource(self, resource: CustomResource, service: Service) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...checks.subject import Subject
 from ...kubernetes.routing.answers import Way
+from ...model.places import OnCluster, environment_of, is_among
 
 Entry = dict[str, Any]
 
@@ -13,7 +14,7 @@ Entry = dict[str, Any]
 def addresses(subject: Subject) -> defaultdict[str, list[Entry]]:
     """By slug. A way that nothing serves goes to the service that holds its route, with the reason."""
     found: defaultdict[str, list[Entry]] = defaultdict(list)
-    for way, environments in subject.routes.ways:
+    for way, environments in _side_by_side(subject):
         # A rule for any host matters only where its priority can put it before a host's own.
         tests = [test for test in way.tests if way.hostname or (way.priority is not None and not test.conditions)]
         for slug, outcome in _outcomes(way):
@@ -34,6 +35,19 @@ def addresses(subject: Subject) -> defaultdict[str, list[Entry]]:
                 priority = {} if way.priority is None else {"priority": way.priority}
                 found[slug].append({key: value for key, value in entry.items() if value} | priority)
     return found
+
+
+def _side_by_side(subject: Subject) -> Iterator[tuple[Way, list[str]]]:
+    """Routes compete only where they name the same place. So where a hostname differs by cluster, all name those."""
+    platform, ways = subject.platform, subject.routes.ways
+    split = {(way.hostname, at.environment) for way, places in ways for at in places if isinstance(at, OnCluster)}
+    for way, places in ways:
+        if split and any((way.hostname, name) in split for name in places):
+            each = (at for at in platform.services[way.slug].places_in(platform.environments) if is_among(at, places))
+            named = (at if (way.hostname, environment_of(at)) in split else environment_of(at) for at in each)
+            yield way, list(dict.fromkeys(named))
+        else:
+            yield way, places
 
 
 def _outcomes(way: Way) -> Iterator[tuple[str, Entry]]:

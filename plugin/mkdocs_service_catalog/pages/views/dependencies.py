@@ -10,6 +10,7 @@ from ...graph.edges import Edges
 from ...kubernetes.needs.joining import Found
 from ...kubernetes.reconciling import reconciled_by
 from ...model.insights import DependencyNote
+from ...model.places import environments_of, shortest
 from ...model.platform import Service
 from ...model.written import Spot
 from ..context import LONGEST_LIST, Context
@@ -124,23 +125,29 @@ class _Section:
     def _use(self, user: str, used: str, shown: str) -> Row:
         graph, other = self._graph, self._refs.get(shown)
         written = [use for use in self._platform.services[user].uses if use.service == used]
-        places = graph.uses.places(user, used)
+        places, found = graph.uses.places(user, used), self._review.needs.services.get(user, {}).get(used, Found())
+        only = graph.only_in(places, user, used) if other else []
         return Row(
             other.name if other else shown,
             other,
             [DependencyNote(reason=use.reason) for use in written if use.reason],
-            graph.only_in(places, user, used) if other else [],
+            only if written else self._by_cluster(user, found) or only,
             bool(written),
-            *self._proofs(user, self._review.needs.services.get(user, {}).get(used, Found()), len(places)),
+            *self._proofs(user, found, len(places)),
         )
 
     def hosts(self, table: dict[str, Found]) -> Rows:
         def row(host: str) -> Row:
             places = table[host].environments
-            only = self._graph.only_in(places, self._service.slug)
+            only = self._by_cluster(self._service.slug, table[host]) or self._graph.only_in(places, self._service.slug)
             return Row(host, None, [], only, False, *self._proofs(self._service.slug, table[host], len(places)))
 
         return _rows(sorted(table), row)
+
+    def _by_cluster(self, user: str, found: Found) -> list[str]:
+        """Where it holds, if that is on only some clusters of an environment."""
+        names = shortest(found.places, self._platform.services[user].places_in(found.environments))
+        return names if names != environments_of(names) else []
 
     def _proofs(self, user: str, found: Found, row_places: int) -> tuple[list[Proof], int]:
         """The first few, and how many more there are. Each names its environments where its row has others too."""
