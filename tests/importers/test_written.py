@@ -208,8 +208,8 @@ def test_flux(project):
             """.replace(" # <- nothing", ""),
     }
     services = run(project, "flux", files)
-    assert check(project, services["apps"]) == 13
-    assert services["apps"]["routing"]["routes"][0]["file"] == "apps/till.yaml"
+    assert check(project, services["till"]) == 13
+    assert services["till"]["routing"]["routes"][0]["file"] == "apps/till.yaml"
 
 
 SHARED_CHART = {

@@ -88,11 +88,12 @@ class Dependencies:
         slug, facts = service.slug, service.facts_in(environment)
         yield from ((slug, name) for name in facts.depends_on)
         holder = self.holder_of(service, environment)
-        if holder and tool_of(service, environment).is_applied_by_holder:
-            # A release is applied once its Kustomization's upstreams are ready, and that may in turn wait for it.
+        if holder and (tool := tool_of(service, environment)).is_applied_by_holder:
+            # A part is applied once its Kustomization's upstreams are ready, and that may in turn wait for it.
             theirs = holder.facts_in(environment)
             yield from ((slug, name) for name in theirs.depends_on if name != slug)
-            if theirs.wait or facts.origin in {f"{c.kind}/{c.namespace}/{c.name}" for c in theirs.health_checks}:
+            own = {facts.origin, tool.deployer, *(f"{w.kind}/{w.namespace}/{w.name}" for w in tool.workloads)}
+            if theirs.wait or any(f"{c.kind}/{c.namespace}/{c.name}" in own for c in theirs.health_checks):
                 yield holder.slug, slug
 
     def only_in(self, places: Iterable[str], *slugs: str) -> list[str]:

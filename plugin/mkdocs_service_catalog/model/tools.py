@@ -13,6 +13,7 @@ from .platform import Service
 from .workloads import Workload
 
 _NAME = re.compile(r"[A-Za-z0-9][\w.:-]*", re.ASCII)
+_VARIABLE = re.compile(r"\$\{(\w+)\}", re.ASCII)
 _BUILT_IN_GROUPS = frozenset({"", "apps", "batch"})
 
 
@@ -77,6 +78,11 @@ class Tool:
     def origin(self) -> Origin | None:
         """The tool's own object for the service, where a command can name it."""
         return None
+
+    @property
+    def deployer(self) -> str:
+        """That object as `Kind/namespace/name`. Several services may share one."""
+        return self.facts.applied_by or self.facts.origin
 
     @property
     def is_written(self) -> bool:
@@ -160,16 +166,16 @@ class Flux(Tool):
     def claims(self) -> bool:
         if self.is_written:
             return self.facts.type.lower() in ("kustomization", "helmrelease") or bool(self.facts.release)
-        return self.facts.origin.startswith(("Kustomization/", "HelmRelease/"))
+        return self.deployer.startswith(("Kustomization/", "HelmRelease/"))
 
     @property
     def origin(self) -> Origin | None:
-        parts = self.facts.origin.partition("@")[0].split("/")
+        parts = self.deployer.partition("@")[0].split("/")
         return Origin(*parts) if len(parts) == 3 and all(map(is_name, parts)) else None
 
     @property
     def may_hide_types(self) -> bool:
-        return True
+        return not self.facts.applied_by.startswith("Kustomization/")
 
     @property
     def has_certain_checks(self) -> bool:
@@ -177,7 +183,7 @@ class Flux(Tool):
 
     @property
     def is_applied_by_holder(self) -> bool:
-        return self.facts.origin.startswith("HelmRelease/")
+        return self.facts.origin.startswith("HelmRelease/") or bool(self.facts.applied_by)
 
     @property
     def release_name(self) -> str:
@@ -226,12 +232,14 @@ class ArgoCD(Tool):
     own_namespaces = ("argocd",)
 
     def claims(self) -> bool:
-        return self.facts.origin.startswith(("Application/", "ApplicationSet/")) and self.facts.origin.count("/") == 2
+        return self.deployer.startswith(("Application/", "ApplicationSet/")) and self.deployer.count("/") == 2
 
     @property
     def origin(self) -> Origin | None:
-        origin = Origin(*self.facts.origin.split("/"))
-        return origin if is_name(origin.name) else None
+        """Where the name holds that of a cluster which Git does not know, a field takes its place."""
+        origin = Origin(*self.deployer.split("/"))
+        name = _VARIABLE.sub(lambda found: f"<{found[1].lower().replace('_', '-')}>", origin.name)
+        return origin._replace(name=name) if is_name(_VARIABLE.sub("x", origin.name)) else None
 
     def status(self) -> Iterator[Question]:
         if not (origin := self.origin):

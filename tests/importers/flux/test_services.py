@@ -1,8 +1,5 @@
 """The facts of each service."""
 
-import pytest
-
-from mkdocs_service_catalog.importers.extract.labels import layer_of_folder
 from tests.importers.flux.repository import after, config, ks, release, source, thing, variables
 
 
@@ -45,8 +42,8 @@ def test_several_releases_get_services_and_keep_their_edges(repo):
         "apps/queue/a.yaml": release("broker", dependsOn=after("db")),
     }
     services = repo.run(files)
-    web = services["apps-shop"]
-    assert (web["chart_version"], web["depends_on"], web["part_of"]) == ("2.0.0", ["db"], "shop")
+    web = services["shop"]
+    assert (web["chart_version"], web["depends_on"], web["part_of"]) == ("2.0.0", ["db"], "shop-kustomization")
     assert services["db"]["suspended"]
     assert services["queue"]["depends_on"] == services["again"]["depends_on"] == ["db"]
 
@@ -85,16 +82,3 @@ def test_versions_of_each_kind_of_source(repo):
     in_git = {"chart": "./d", "version": "1", "sourceRef": {"kind": "GitRepository", "name": "x"}}
     services = repo.run({"cluster/a.yaml": [*documents, release("d", chart={"spec": in_git})]})
     assert [services[name].get("chart_version") for name in "abcd"] == ["1", "2.x", "sha256:ab", None]
-
-
-@pytest.mark.parametrize(
-    ("path", "name", "layer"),
-    [
-        ("tenants/staging", "tenants", "tenants"),
-        ("kubernetes/apps/media/plex/app", "plex", "media"),
-        ("apps/base/plex", "plex", "apps"),
-        ("plex", "plex", ""),
-    ],
-)
-def test_layer_of_a_folder(path, name, layer):
-    assert layer_of_folder(path, name, ["staging"]) == layer

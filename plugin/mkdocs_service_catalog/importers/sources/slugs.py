@@ -37,8 +37,8 @@ def give_slugs(
     for origin, others in sorted(replaces.items()):
         for other in sorted(set(others) - {origin}):
             register.succeed(origin, other, slug_of(names.get(origin, origin.name)))
-    register.rename(names)
     holders = {other for origin, others in replaces.items() for other in others if other != origin} & origins
+    register.rename(names, holders)
     slugs = assign_slugs([group - holders for group in ordered], register.earlier, register.taken())
     taken = {*register.taken(), *(slug.lower() for slug in slugs.values())}
     namesakes = Counter(holder.name for holder in holders)
@@ -76,20 +76,15 @@ class _Register:
             self.formerly[origin].add(self.earlier.get(str(origin), slug))
             self.earlier[str(origin)] = slug
 
-    def rename(self, names: Mapping[Origin, str]) -> None:
-        taken, namesakes = self.taken(), Counter(slug_of(origin.name) for origin in self._origins)
+    def rename(self, names: Mapping[Origin, str], holders: set[Origin]) -> None:
+        """A name must be no other's, though a holder's own counts only where it is that holder's slug already."""
+        taken, own_names = self.taken(), {slug_of(origin.name) for origin in self._origins - holders}
+        wishes = Counter(slug_of(name) for origin, name in names.items() if origin not in holders)
         for origin, name in sorted(names.items()):
             wanted, own, former = slug_of(name), slug_of(origin.name), self.formerly[origin]
-            slug = self.earlier.get(str(origin))
-            if taken.get(wanted, origin) != origin:
-                continue
-            if slug in (None, own, slug_of(f"{origin.namespace}-{origin.name}")):
-                if wanted == own:
-                    continue
-                # With no stored catalog, insights and links may still go by the origin's name.
-                former.update([slug] if slug else [own] if own not in taken and namesakes[own] == 1 else [])
-            elif own not in former:
-                # A person chose this slug. One that we gave belongs to an application that has gone.
-                continue
-            self.earlier[str(origin)] = wanted
-            taken |= dict.fromkeys([wanted, *former], origin)
+            is_free = own in former if wanted == own else wishes[wanted] == 1 and wanted not in own_names
+            if is_free and taken.get(wanted, origin) == origin:
+                slug = self.earlier.get(str(origin), wanted)
+                # The application that gave it this slug may have moved elsewhere.
+                former.update([] if slug != own and slug in own_names else [slug])
+                self.earlier[str(origin)], taken[wanted] = wanted, origin

@@ -3,7 +3,8 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ....diagnostics import Location, finding
@@ -11,14 +12,16 @@ from ....folders import Refusal
 from ....graph.digraph import Digraph
 from ...extract.pods import running_in
 from ...found import Applied, Environment, Found
-from ...imported import Imported, Origin, assign_slugs
+from ...imported import Imported, Origin
 from ...render.charts import is_chart
 from ...render.workshop import Workshop, workshop
 from ...request import Request
 from ...stitch import stitch
+from ..layout import Layout, give_layers
 from ..misfits import misfit
 from ..releases import Installed
 from .cluster import Cluster
+from .holdings import Holding, holdings_in, slugs_for
 from .problems import problems_in
 from .releases import Installer
 from .services import releases_in, services_in
@@ -49,29 +52,29 @@ def import_flux(request: Request) -> Imported:
         raise misfit(
             request, f"{', '.join(p[0] for p in request.entries.values())} holds no Flux Kustomization or HelmRelease."
         )
-    releases: defaultdict[Origin, set[Origin]] = defaultdict(set)
-    for cluster in clusters.values():
-        for origin, unit in cluster.units.items():
-            releases[origin].update(applied.manifest.origin for applied in releases_in(unit))
-    split = {origin for origin, held in releases.items() if len(held) > 1}
-    split |= {origin for cluster in clusters.values() for origin in _knotted(cluster, split, request)}
+    layout, made = Layout(request), {release: each.applied for release, each in installed.items()}
+    holdings = holdings_in(clusters.values(), layout)
+    for origin in [origin for cluster in clusters.values() for origin in _knotted(cluster, holdings, layout)]:
+        holdings[origin].is_split, holdings[origin].stands_for = True, None
 
     environments = {}
     for name, cluster in clusters.items():
         own = [applied for unit in cluster.units.values() for applied in unit.applied]
         here = environments[name] = Environment([*own], {})
-        here.objects += (made for applied in own if applied in installed for made in installed[applied].applied)
-        for origin, found in _apart(list(services_in(cluster, split, request))):
+        here.objects += (each for applied in own for each in made.get(applied, []))
+        for origin, found in _apart(list(services_in(cluster, holdings, made, layout))):
             for applied in [applied for applied in found.applied if applied in installed]:
                 installed[applied].add_to(found)
             here.services.setdefault(origin, found)
     origins = {origin for here in environments.values() for origin in here.services}
-    slugs = assign_slugs([releases, origins - releases.keys()], _with_clusters(request.slugs, origins))
-    imported = stitch(environments, slugs, request)
+    _give_layers(environments, clusters.values(), layout)
+    given = slugs_for(holdings, origins, replace(request, slugs=_with_clusters(request.slugs, origins)))
+    imported = stitch(environments, given.slugs, request)
+    given.record_in(imported)
     imported.diagnostics += dict.fromkeys(
         problem
         for name, cluster in clusters.items()
-        for problem in problems_in(cluster, installed, slugs, request.path / request.entries[name][0])
+        for problem in problems_in(cluster, installed, given.slugs, request.path / request.entries[name][0])
     )
     imported.diagnostics += dict.fromkeys(tools.notes)
     if is_plain:
@@ -80,9 +83,16 @@ def import_flux(request: Request) -> Imported:
     return imported
 
 
-def _knotted(cluster: Cluster, split: set[Origin], request: Request) -> list[Origin]:
+def _give_layers(environments: Mapping[str, Environment], clusters: Iterable[Cluster], layout: Layout) -> None:
+    """What another repository holds is placed by the file that asks for it. The entry is Flux's own."""
+    units = {origin: unit for cluster in clusters for origin, unit in cluster.units.items()}
+    paths = {origin: layout.path_of(unit.declared_in) for origin, unit in units.items()}
+    give_layers(environments, layout, paths, {origin: "flux" for origin, unit in units.items() if unit.parent is None})
+
+
+def _knotted(cluster: Cluster, holdings: Mapping[Origin, Holding], layout: Layout) -> list[Origin]:
     """A Kustomization can be ready before its release. As one service, the two could seem to be in a cycle."""
-    services = dict(services_in(cluster, split, request))
+    services = dict(services_in(cluster, holdings, {}, layout))
     holders = {release: origin for origin, found in services.items() for release in found.releases}
     edges = {(str(o), str(holders.get(to, to))) for o, found in services.items() for to in found.depends_on}
     graph = Digraph({end for edge in edges for end in edge}, {edge for edge in edges if edge[0] != edge[1]})
@@ -90,7 +100,7 @@ def _knotted(cluster: Cluster, split: set[Origin], request: Request) -> list[Ori
     by_release = any(
         to in holders for origin, found in services.items() if str(origin) in knotted for to in found.depends_on
     )
-    return [origin for origin, found in services.items() if by_release and str(origin) in knotted and found.releases]
+    return [origin for origin in cluster.units if by_release and str(origin) in knotted and services[origin].releases]
 
 
 def _apart(services: list[tuple[Origin, Found]]) -> list[tuple[Origin, Found]]:

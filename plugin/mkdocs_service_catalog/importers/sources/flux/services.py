@@ -1,21 +1,22 @@
 """Turns what one environment applies into services."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 
 from ....model.secrets import shown_of
 from ...caveats import HidesObjects
-from ...extract.labels import labelled, layer_of_folder
+from ...extract.labels import labelled
 from ...extract.operated import made_for
 from ...extract.pods import running_in
 from ...found import Applied, Found
 from ...imported import Origin, without_empty
 from ...manifest import Manifest
-from ...request import Request
+from ..applications import part_of, secrets_apart, share_out, source_of
+from ..layout import Layout
 from .charts import chart_of
 from .cluster import Cluster, Unit
 from .fields import not_as_written
+from .holdings import Holding, is_flux_itself, own_in
 
 MOST_REFUSALS = 5
 
@@ -26,49 +27,47 @@ def releases_in(unit: Unit) -> list[Applied]:
     return [applied for applied in unit.applied if applied.manifest.is_flux("HelmRelease")]
 
 
-def services_in(cluster: Cluster, split: Collection[Origin], request: Request) -> Iterator[tuple[Origin, Found]]:
-    """The releases of the Kustomizations in `split` get services of their own."""
-    repository, environments = request.path.resolve(), request.entries
-
-    def path(folder: Path | None) -> str:
-        return folder.relative_to(repository).as_posix() if folder and folder.is_relative_to(repository) else ""
-
+def services_in(
+    cluster: Cluster, holdings: Mapping[Origin, Holding], made: Mapping[Applied, list[Applied]], layout: Layout
+) -> Iterator[tuple[Origin, Found]]:
+    """`made` has what each release installs."""
     for origin, unit in cluster.units.items():
-        own = [applied for applied in unit.applied if not _is_flux_itself(applied.manifest)]
-        releases = releases_in(unit)
-        folder = path(unit.folder)
-        layer = "flux" if unit.parent is None else layer_of_folder(folder, origin.name, environments)
-        if not folder and unit.declared_in:
-            layer = layer_of_folder(path(unit.declared_in.parent), origin.name, environments)
-        sole = releases[0].manifest if releases and origin not in split else None
-        rest = own if sole else [applied for applied in own if not applied.manifest.is_flux("HelmRelease")]
-        found = _kustomization(unit, rest, sole, cluster.objects)
-        found.facts |= {"source": folder, "layer": found.facts["layer"] or layer}
-        found.declared = releases[0] if sole else unit.declared
-        found.secrets, found.caveats = unit.secrets, list(unit.caveats)
-        found.watched = [unit.kustomization, *(a.manifest for a in unit.applied if _is_flux_itself(a.manifest))]
+        holding, own = holdings[origin], own_in(unit)
+        objects = [*own, *unit.secrets]
+        shares = share_out(holding.applications, objects, made, layout) if holding.is_split else {None: objects}
+        rest, secrets = secrets_apart(shares.pop(None))
+        heads = [] if holding.is_split else [h for each in holding.applications for h in each.heads_among(rest)]
+        releases = [head for head in heads if head.manifest.is_flux()]
+        sole = releases[0].manifest if releases else None
+        found = _kustomization(unit, rest, [release.manifest for release in releases], cluster.objects)
+        own_source = holding.stands_for and heads and source_of(holding.stands_for, heads[0], layout)
+        found.facts["source"] = own_source or layout.path_of(unit.folder)
+        found.declared = releases[0] if releases else unit.declared
+        found.secrets, found.caveats = secrets, list(unit.caveats)
+        found.watched = [unit.kustomization, *(a.manifest for a in unit.applied if is_flux_itself(a.manifest))]
         found.delegated = {applied for applied in rest if applied.manifest.is_flux("Kustomization")}
-        _add_placing(found, unit, sole, cluster)
         found.refusals = list(dict.fromkeys(unit.refusals))[:MOST_REFUSALS]
-        found.caveats += [*unit.unfollowed, *_undecided(unit, rest)]
-        found.caveats += not_as_written((a.manifest for a in own), (a.manifest for a in unit.secrets))
+        _add_placing(found, unit, sole, cluster)
+        _add_caveats(found, unit)
         found.caveats += [
             HidesObjects(f"What its ResourceSet {a.manifest.name} makes is not known. {why}")
             for a, why in unit.unexpanded.items()
         ]
         yield origin, found
-        for applied in releases if origin in split else ():
-            child = _release(applied, unit, cluster.objects)
-            child.declared = applied
-            inherited = {key: child.facts[key] or found.facts[key] for key in ("layer", "owner")}
-            child.facts |= inherited | {"source": path(applied.file) or folder}
-            _add_placing(child, unit, applied.manifest, cluster)
-            child.caveats += [
-                *unit.unfollowed,
-                *_undecided(unit, [applied]),
-                *not_as_written([applied.manifest], []),
-            ]
-            yield applied.manifest.origin, child
+        for application in (application for application in holding.applications if application in shares):
+            part = part_of(origin, found, application, shares[application], layout)
+            releases = [head for head in application.heads_among(part.applied) if head.manifest.is_flux()]
+            if releases:
+                _add_releases(part, releases, application.origin, cluster.objects)
+            part.facts["prune"] = _prunes_types(unit, part.applied)
+            _add_placing(part, unit, releases[0].manifest if releases else None, cluster)
+            _add_caveats(part, unit)
+            yield application.origin, part
+
+
+def _add_caveats(found: Found, unit: Unit) -> None:
+    found.caveats += [*unit.unfollowed, *_undecided(unit, found.applied)]
+    found.caveats += not_as_written((a.manifest for a in found.applied), (a.manifest for a in found.secrets))
 
 
 def _undecided(unit: Unit, objects: list[Applied]) -> Iterator[str]:
@@ -99,14 +98,10 @@ def _add_placing(found: Found, unit: Unit, release: Manifest | None, cluster: Cl
         found.facts["namespace"] = _most_common(list(running))
 
 
-def _is_flux_itself(manifest: Manifest) -> bool:
-    labels = manifest.mapping("metadata", "labels")
-    return labels.get("app.kubernetes.io/part-of") == "flux" and "app.kubernetes.io/instance" in labels
-
-
 def _kustomization(
-    unit: Unit, own: list[Applied], release: Manifest | None, objects: Mapping[Origin, Manifest]
+    unit: Unit, own: list[Applied], releases: list[Manifest], objects: Mapping[Origin, Manifest]
 ) -> Found:
+    release = releases[0] if releases else None
     kustomization, spec = unit.kustomization, unit.kustomization.spec
     manifests = [applied.manifest for applied in own]
     workloads = [manifest for manifest in manifests if manifest.kind in _WORKLOADS]
@@ -129,26 +124,34 @@ def _kustomization(
         **(chart_of(release, objects) if release else {}),
         "timeout": spec.text("timeout") or spec.text("interval"),
         "wait": spec.flag("wait"),
-        "prune": spec.flag("prune") and any(manifest.kind == "CustomResourceDefinition" for manifest in manifests),
+        "prune": _prunes_types(unit, own),
         "health_checks": [] if spec.flag("wait") else [without_empty(check) for check in checks],
         "not_inspected": str(unit.problem or ""),
     }
-    edges = [*_edges(kustomization), *(_edges(release) if release else ())]
-    suspended = spec.flag("suspend") or bool(release and release.spec.flag("suspend"))
-    return Found(facts, own, edges, unit.parent, suspended, [release.origin] if release else [])
+    edges = [*_edges(kustomization), *_edges_out(releases)]
+    suspended = spec.flag("suspend") or bool(releases and all(each.spec.flag("suspend") for each in releases))
+    return Found(facts, own, edges, unit.parent, suspended, [each.origin for each in releases])
 
 
-def _release(applied: Applied, unit: Unit, objects: Mapping[Origin, Manifest]) -> Found:
-    release = applied.manifest
-    facts = {
-        **{key: labelled(key, [release.marks]) for key in ("description", "layer", "owner")},
-        "type": "HelmRelease",
-        "namespace": _release_namespace(release),
-        **chart_of(release, objects),
-        "timeout": release.spec.text("timeout"),
-    }
-    parent = unit.kustomization.origin
-    return Found(facts, [applied], _edges(release), parent, release.spec.flag("suspend"), [release.origin])
+def _prunes_types(unit: Unit, objects: list[Applied]) -> bool:
+    return unit.kustomization.spec.flag("prune") and any(a.manifest.kind == "CustomResourceDefinition" for a in objects)
+
+
+def _add_releases(part: Found, releases: list[Applied], origin: Origin, objects: Mapping[Origin, Manifest]) -> None:
+    """Only the user's rules make one service of several."""
+    main = releases[0].manifest
+    # The release may be in another namespace here than in the environment that gave the origin.
+    applied_by = "" if main.origin == origin else str(main.origin)
+    part.facts |= {"namespace": _release_namespace(main), "applied_by": applied_by, **chart_of(main, objects)}
+    part.declared, part.releases = releases[0], [release.manifest.origin for release in releases]
+    part.depends_on = _edges_out([release.manifest for release in releases])
+    part.suspended = all(release.manifest.spec.flag("suspend") for release in releases)
+
+
+def _edges_out(releases: list[Manifest]) -> list[Origin]:
+    """One that waits for itself is a fault to report. One that waits for another of the same service is none."""
+    origins = {release.origin for release in releases}
+    return [edge for release in releases for edge in _edges(release) if edge not in origins - {release.origin}]
 
 
 def _edges(manifest: Manifest) -> list[Origin]:
@@ -164,6 +167,7 @@ def _namespace(unit: Unit, manifests: list[Manifest]) -> str:
     for names in (
         [manifest.namespace for manifest in manifests if manifest.kind in _WORKLOADS],
         [_release_namespace(applied.manifest) for applied in releases_in(unit)],
+        [applied.manifest.namespace for applied in own_in(unit) if applied.manifest.kind in _WORKLOADS],
         [manifest.namespace for manifest in manifests if not manifest.is_flux()],
         [manifest.name for manifest in manifests if manifest.kind == "Namespace"],
     ):

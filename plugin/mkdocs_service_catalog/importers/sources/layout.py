@@ -1,0 +1,175 @@
+"""What the folders of a repository say of its services, and the layers that follow."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from ..found import Environment, Found
+from ..imported import Origin
+from ..request import Request
+
+Home = tuple[str, ...]
+"""The folders of a path that tell one service from another: `apps/base/shop` and `apps/shop/prod` have one home."""
+
+_ROOTS = frozenset("kubernetes k8s manifests gitops deploy flux fluxcd".split())
+_STAGES = frozenset("dev development test qa uat stage stg staging prod production".split())
+_NOISE = _STAGES | frozenset(
+    "base bases overlay overlays env envs environments cluster clusters app main common shared default "
+    "templates resources upstream".split()
+)
+_OF_TEAMS = frozenset("namespaces tenants teams".split())
+_COLLECTIONS = _OF_TEAMS | frozenset(
+    "apps applications infra infrastructure platform services workloads components controllers operators addons "
+    "configs releases helmreleases deployments charts helm kustomize all".split()
+)
+_FILLERS = frozenset("flux system sync entry root core config".split())
+_NO_FOLDER = re.compile(r"\.(?:ya?ml|json)$", re.IGNORECASE)
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.lower())
+
+
+def bears(name: str, part: str) -> bool:
+    """As `shop-api` bears both `shop` and `api`."""
+    return bool(words_of(part)) and f" {' '.join(words_of(part))} " in f" {' '.join(words_of(name))} "
+
+
+def is_of_a_team(home: Home) -> bool:
+    return len(home) > 1 and home[-2] in _OF_TEAMS
+
+
+class Layout:
+    def __init__(self, request: Request) -> None:
+        self.repository, self._rules = request.path.resolve(), request.rules.groups
+        entries = [PurePosixPath(path.lower()).parts for paths in request.entries.values() for path in paths]
+        # The folders of clusters, such as `prod/00`, come again in each service's overlays.
+        clusters = (parts[parts.index("clusters") :] if "clusters" in parts else parts[-1:] for parts in entries)
+        names = {*map(str.lower, request.entries), *(part for parts in clusters for part in parts)}
+        self._places = names - _COLLECTIONS
+
+    def path_of(self, file: Path | None) -> str:
+        """Empty outside the repository."""
+        return file.relative_to(self.repository).as_posix() if file and file.is_relative_to(self.repository) else ""
+
+    def home_of(self, path: str, *, kept: frozenset[str] = frozenset()) -> Home:
+        parts = [re.sub(r"^\d+[-_.](?=\D)", "", part) for part in PurePosixPath(path.lower()).parts]
+        parts = parts[:-1] if _NO_FOLDER.search(path) else parts
+        roots = [at for at, part in enumerate(parts) if part in _ROOTS and _COLLECTIONS.isdisjoint(parts[:at])]
+        return tuple(
+            part
+            for part in parts[roots[-1] + 1 if roots else 0 :]
+            if part not in self._places and (part in kept or part not in _NOISE) and not re.match(r"v?[\d.]+$", part)
+        )
+
+    def is_generic(self, name: str) -> bool:
+        """Whether a name, such as `infra-controllers` or `apps-prod`, could be that of any collection."""
+        known = (_COLLECTIONS, _NOISE, _ROOTS, _FILLERS, self._places)
+        for place in (place for place in self._places if not place.isalnum()):
+            name = name.replace(place, "")
+        return all(word.isdigit() or any(word in each for each in known) for word in words_of(name))
+
+    def ruled(self, path: str, key: str) -> str:
+        """The `layer` or the `service` that the first rule for a file or a folder gives."""
+        for rule in self._rules if path else ():
+            match = _pattern(rule.path).fullmatch(f"{path}/")
+            if match and (name := match.groupdict().get(key) or getattr(rule, key)):
+                rule.mark_used()
+                return _NO_FOLDER.sub("", name)
+        return ""
+
+
+@cache
+def _pattern(path: str) -> re.Pattern[str]:
+    """For a path that ends in a slash. What matches a folder matches all below it."""
+    pattern, seen = "", set()
+    folders = re.sub(r"(?:\*\*/)+", "**/", "/".join(PurePosixPath(path.strip("/")).parts) + "/")
+    for token in re.findall(r"\*\*/|\*+|\{\w+\}|.", folders):
+        if token[1:-1] in ("layer", "service"):
+            pattern += f"(?P={token[1:-1]})" if token in seen else f"(?P<{token[1:-1]}>[^/]+)"
+            seen.add(token)
+        else:
+            pattern += "(?:[^/]+/)*?" if token == "**/" else "[^/]*" if "*" in token else re.escape(token)
+    return re.compile(pattern + ".*")
+
+
+def give_layers(
+    environments: Mapping[str, Environment],
+    layout: Layout,
+    paths: Mapping[Origin, str] | None = None,
+    fixed: Mapping[Origin, str] | None = None,
+) -> None:
+    """One rule for the whole repository: what the sources suggest if most services have that, else their folders.
+
+    A source suggests a layer in `facts`, from `part-of` or a project. The user's rules and a label `layer` always win.
+    `paths` places the services that have no `source`, and `fixed` has the layers of those that no folder places.
+    """
+    paths, fixed = paths or {}, fixed or {}
+    services: defaultdict[Origin, list[Found]] = defaultdict(list)
+    for here in environments.values():
+        for origin, found in here.services.items():
+            services[origin].append(found)
+    placed = {
+        origin: next(filter(None, (found.facts.get("source") for found in each)), "")
+        or paths.get(origin)
+        or paths.get(each[0].part_of or origin, "")
+        for origin, each in services.items()
+    }
+    suggested = {
+        origin: next(filter(None, (found.facts.get("layer") for found in each)), "")
+        for origin, each in services.items()
+    }
+    holders = {found.part_of for each in services.values() for found in each}
+    voters = [origin for origin in services if origin not in holders] or list(services)
+    own = dict(placed)
+    for origin, holder in ((origin, each[0].part_of) for origin, each in services.items()):
+        # A team's or an application's holder may bring a part from a folder that many share.
+        if holder and holder in placed and origin.kind != holder.kind and not layout.is_generic(holder.name):
+            above = layout.home_of(placed[holder])
+            own[origin] = placed[holder if above and above[:1] != layout.home_of(placed[origin])[:1] else origin]
+    folders = _by_folder(own, voters, layout)
+    names = [suggested[origin] for origin in voters if suggested[origin]]
+    says_less = len(set(names)) == 1 and len(names) == len(voters) and len({folders[o] for o in voters} - {""}) > 1
+    is_followed = len(names) * 2 >= len(voters) and not says_less
+    for origin, each in services.items():
+        above = services.get(each[0].part_of, []) if each[0].part_of else []
+        is_stated = suggested[origin] in (label for found in (*each, *above) for label in _labels(found))
+        layer = layout.ruled(placed[origin], "layer") or (suggested[origin] if is_followed or is_stated else "")
+        for found in each:
+            found.facts["layer"] = layer or fixed.get(origin) or folders[origin]
+
+
+def _labels(found: Found) -> Iterator[str]:
+    for manifest in (*found.watched, *(applied.manifest for applied in found.applied)):
+        common = manifest.spec.at("commonMetadata")
+        marks = manifest.marks | common.mapping("labels") | common.mapping("annotations")
+        yield from (value.strip() for key, value in marks.items() if key.rpartition("/")[2].lower() == "layer")
+
+
+def _by_folder(paths: Mapping[Origin, str], voters: list[Origin], layout: Layout) -> dict[Origin, str]:
+    """A top folder is a layer. Where most of its services lie in groups below it, each group is one in its place."""
+    homes = {origin: layout.home_of(path) for origin, path in paths.items()}
+    votes: Counter[Home] = Counter()
+    for origin in voters:
+        home, file = homes[origin], PurePosixPath(paths[origin])
+        own = (*home, file.stem) if _NO_FOLDER.search(file.name) else home
+        is_grouped = (
+            len(own) > 2
+            and not layout.is_generic(own[1])
+            and (own[1] != origin.name or own[1] in home[2:])
+            and any(bears(origin.name, part) or bears(part, origin.name) for part in own[2:])
+        )
+        votes[home[:1]] += 1 if is_grouped or is_of_a_team(home[:2]) else -1
+    layers = {}
+    for origin, home in homes.items():
+        if votes[home[:1]] > 0:
+            # A group may be called `dev`, where that is no environment.
+            longer = layout.home_of(paths[origin], kept=_STAGES)
+            is_skipped = longer[1:2] != home[1:2] and bears(origin.name, "".join(home[1:2]))
+            layers[origin] = "".join((longer if is_skipped else home)[1:2] or home)
+        else:
+            is_its_own = len(home) == 1 and bears(origin.name, home[0]) and not layout.is_generic(home[0])
+            layers[origin] = home[0] if home and not is_its_own else ""
+    return layers
