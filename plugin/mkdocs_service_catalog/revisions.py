@@ -11,7 +11,7 @@ from .checks.review import sound_review
 from .checks.subject import Subject
 from .diagnostics import Diagnostic, InputError
 from .folders import Refusal
-from .importers.refresh import refreshed, sources_of
+from .importers.refresh import NO_CLONE, refreshed, rules_files_of, sources_of
 from .loading.git import git
 from .loading.inputs import Inputs
 from .loading.insights_file import insights_files, is_insights_file
@@ -125,6 +125,7 @@ def _has_same_sources(options: Options, revision: str) -> bool:
     starts = [
         *(source if source.is_dir() else source.parent for source in sources),
         *map(Path.resolve, options.catalogs),
+        *rules_files_of(options),
     ]
     near = [file for file in changed if any(file.is_relative_to(s) or s.is_relative_to(file) for s in starts)]
     return all(_is_written_for_the_site(file, options) for file in near) and not _may_be_deployed(near, root)
@@ -170,6 +171,9 @@ def _without_faults(options: Options, known: dict[str, Diagnostic]) -> Options:
 def _remarks(earlier: _Earlier, now: Options | None) -> Iterator[Change]:
     for name in earlier.unmatched:
         yield Change("The submodule {} changed, but is not compared, as this clone lacks its earlier files.", name)
+    for fault in (fault for fresh in (now.fresh.values() if now else ()) for fault in fresh.faults):
+        if fault.message.endswith(NO_CLONE):
+            yield Change("Not compared: {}", fault.message)
     broken = _broken(now)
     for subject, fault in _broken(earlier.imported).items():
         if subject in broken:

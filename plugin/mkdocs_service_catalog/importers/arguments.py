@@ -3,6 +3,7 @@
 import argparse
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ def _checkout(text: str) -> tuple[str, Path]:
     url, _, folder = (part.strip() for part in text.rpartition("="))
     if not url or not folder:
         raise argparse.ArgumentTypeError(f'"{text}" is not URL=DIR, as in https://example.com/acme/charts=../charts')
-    return url, Path(folder)
+    return url, Path(os.path.expanduser(folder))
 
 
 def _pairs(metavar: str, text: str) -> dict[str, Any]:
@@ -104,7 +105,17 @@ def recorded(words: list[str], catalog: Path) -> tuple[str, Request] | None:
 
         arguments.rules = Path(os.path.normpath(arguments.path / arguments.rules))
         refuse_rules_outside(arguments.rules, catalog, arguments.path)
-    return words[0], request_of(arguments)
+    request = request_of(arguments)
+    return words[0], _with_clones(request, catalog) if request.checkouts else request
+
+
+def _with_clones(request: Request, catalog: Path) -> Request:
+    from .render.consent import clone_for
+
+    checkouts = {url: Path(os.path.abspath(request.path / folder)) for url, folder in request.checkouts.items()}
+    request = replace(request, checkouts=checkouts)
+    located = {url: clone_for(catalog, url, at, request.checkout_flag(url)) for url, at in checkouts.items()}
+    return replace(request, located=located)
 
 
 def _grouped(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:

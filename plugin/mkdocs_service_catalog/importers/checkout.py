@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -9,12 +10,14 @@ from pathlib import Path
 from ..diagnostics import Diagnostic
 from ..loading.edge import Edge
 from ..loading.git import default_branches, git
+from .remotes import address_of
 from .request import Request
 
 _ASIDE = re.compile(
     r"(?:^|/)(?:\.[^/]+|tests?|testdata|e2e|fixtures|examples?|samples?|docs?|vendor|archived?|site|ci|hack)/",
     re.IGNORECASE,
 )
+_SOURCE = re.compile(rb"""\b(?:url|repoURL|repoUrl)["']?: *["']?([^\s"',}]+)""")
 
 
 def is_aside(path: str) -> bool:
@@ -35,8 +38,10 @@ class Checkout:
         return [line.split()[1] for line in git(self._clone, "remote", "-v").splitlines() if len(line.split()) > 1]
 
     @cached_property
-    def origin(self) -> str:
-        return git(self._clone, "remote", "get-url", "origin")
+    def declared(self) -> Counter[str]:
+        """How often its YAML names each repository as a source."""
+        texts = (self.content(name) for name in self.files if name.endswith((".yaml", ".yml")))
+        return Counter(address_of(url.decode(errors="replace")) for text in texts for url in _SOURCE.findall(text))
 
     @cached_property
     def branches(self) -> set[str]:

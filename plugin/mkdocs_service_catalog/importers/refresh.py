@@ -1,6 +1,7 @@
 """Repeats the recorded imports in memory, so that no command reads a stale catalog."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from ..diagnostics import InputError, Location, finding
 from ..folders import Refusal
 from ..loading.edge import refuse_stray_link, top_above
 from ..model.options import Fresh, Options
+from ..model.rules import RULES_FILE
 from .arguments import recorded
 from .checkout import Checkout
 from .output import Output
@@ -19,6 +21,7 @@ from .request import Request
 
 _SAID = ("unreached-application", "outside-repository", "ignored-file")
 """The catalog does not show these."""
+NO_CLONE = "Until then, what that repository holds is left out."
 
 
 def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) -> Options:
@@ -32,6 +35,9 @@ def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) ->
             continue
         is_withheld = request.pull_charts and not may_pull(_original(catalog, copied_from))
         request = replace(request, pull_charts=request.pull_charts and not is_withheld)
+        # Both sides of a comparison read the same clones, or what only one has would seem to come or go.
+        located = _located_now(_original(catalog, copied_from)) if copied_from else request.located or {}
+        request = replace(request, located={url: at for url, at in located.items() if isinstance(at, Path)})
         request = replace(output.following(request), cache=user_folder(), is_compared=options.is_compared)
         try:
             imported = IMPORTERS[importer](request)
@@ -44,11 +50,23 @@ def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) ->
         )
         faults += tuple(found for found in imported.diagnostics if found.code in _SAID or found.severity == "warning")
         faults += (finding("not-inspected", Location(catalog), WITHHELD),) if is_withheld else ()
+        lacking = (f"{why} {NO_CLONE}" for why in located.values() if isinstance(why, str))
+        faults += tuple(
+            replace(finding("not-inspected", Location(catalog), why), severity="warning") for why in lacking
+        )
         contents = {
             catalog if path == output.file.name else catalog.parent / path: text for path, text in files.items()
         }
         fresh[catalog] = Fresh(request.path.resolve(), contents, faults, imported.fingerprints)
     return replace(options, fresh=fresh)
+
+
+def _located_now(catalog: Path) -> Mapping[str, Path | str]:
+    output = Output(catalog)
+    with suppress(Refusal):
+        if found := recorded(output.arguments, output.file):
+            return found[1].located or {}
+    return {}
 
 
 def _original(catalog: Path, copied_from: tuple[Path, Path] | None) -> Path:
@@ -67,7 +85,8 @@ def state_of(options: Options) -> dict[str, tuple[int, int]]:
         names = (
             str(root / name) for name in Checkout(request).files if name.endswith("README.md") or name[-3:] != ".md"
         )
-        for name in (os.path.abspath(catalog), *(name for name in names if not name.startswith(skipped))):
+        own = map(os.path.abspath, (catalog, _rules_file(catalog, request)))
+        for name in (*own, *(name for name in names if not name.startswith(skipped))):
             with suppress(OSError):
                 status = os.stat(name)
                 state[name] = status.st_mtime_ns, status.st_size
@@ -77,6 +96,16 @@ def state_of(options: Options) -> dict[str, tuple[int, int]]:
 def sources_of(options: Options) -> list[Path]:
     """The folders and files that the recorded imports start from."""
     return [request.path.resolve() for _, _, _, request in _imports(replace(options, refresh=True))]
+
+
+def rules_files_of(options: Options) -> list[Path]:
+    """Those that the recorded imports read, if they are there."""
+    imports = _imports(replace(options, refresh=True))
+    return [_rules_file(catalog, request).resolve() for catalog, _, _, request in imports]
+
+
+def _rules_file(catalog: Path, request: Request) -> Path:
+    return request.rules_file or catalog.parent / RULES_FILE
 
 
 def _leads_out(source: Path, top: Path | None) -> bool:

@@ -19,10 +19,11 @@ class Importer:
     options: tuple[str, ...] = ()
 
     def __call__(self, request: Request) -> "Imported":
+        from .remedies import with_remedies
         from .rules import with_rules
 
         imported: Imported = resolve_name(f"{__package__}.sources.{self.function}")(request)
-        return with_rules(imported, request)
+        return with_rules(with_remedies(imported, request), request)
 
 
 _RENDERING = ("--checkout", "--rules", "--pull-charts", "--variable-names-only", "--show-variable", "--timeout")

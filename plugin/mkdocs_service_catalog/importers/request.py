@@ -1,6 +1,7 @@
 """What an importer is asked to do."""
 
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,6 +17,11 @@ def _no_rules() -> "Rules":
     from ..model.rules import Rules
 
     return Rules()
+
+
+def _without_login(url: str) -> str:
+    """CI puts a token there. SSH's user is no secret, and its address needs it."""
+    return re.sub(r"(?i)^(https?://)[^/]*@|^(\w+://[^/:]*):[^/]*(?=@)", r"\1\2", url)
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class Request:
     profiles: list[str] = field(default_factory=list)
     checkouts: dict[str, Path] = field(default_factory=dict)
     """By the address of another repository, the clone that stands for it."""
+    located: Mapping[str, Path | str] | None = None
+    """Where those are recorded and not typed: the folder that may be read for each, or else why there is none."""
     rules_file: Path | None = None
     """The file of rules, where one is named."""
     rules: "Rules" = field(default_factory=_no_rules, repr=False, compare=False)
@@ -71,14 +79,24 @@ class Request:
             *(f"--branch={name}" for name in self.branches),
             *(f"--profile={name}" for name in self.profiles),
             *(f"--show-variable={pattern}" for pattern in self.shown),
+            *map(self.checkout_flag, self.checkouts),
             *([f"--rules={self._within(os.path.abspath(self.rules_file))}"] if self.rules_file else []),
             *["--pull-charts"] * self.pull_charts,
             *["--variable-names-only"] * self.names_only,
         ]
 
+    def checkout_flag(self, url: str) -> str:
+        return f"--checkout={_without_login(url)}={self._within(os.path.abspath(self.checkouts[url]))}"
+
     def command(self, importer: str) -> str:
-        # A catalog records the file of rules from REPO, but a user names it from the working directory.
-        flags = [f"--rules={self.rules_file}" if flag.startswith("--rules=") else flag for flag in self.flags]
+        # A catalog records these from REPO, but a user names them from the working directory.
+        typed = {
+            self.checkout_flag(url): f"--checkout={_without_login(url)}={at}" for url, at in self.checkouts.items()
+        }
+        flags = [
+            f"--rules={self.rules_file}" if each.startswith("--rules=") else typed.get(each, each)
+            for each in self.flags
+        ]
         words = (word for flag in flags for word in flag.split("=", 1))
         return shlex.join(["service-catalog", "import", importer, str(self.path), *words])
 

@@ -76,7 +76,8 @@ def test_paths_and_scans_cannot_leave_the_repository(repo):
     (repo.folder / "link").symlink_to(file.parent)
     (repo.folder / "cluster/a.yaml").symlink_to(file)
     services = repo.run({}, status=1)
-    assert all("leaves the repository" in services[slug]["not_inspected"] for slug in ("up", "linked"))
+    assert "leaves the repository" in services["linked"]["not_inspected"]
+    assert "outside is not a folder of the repository" in services["up"]["not_inspected"]
 
 
 @pytest.fixture

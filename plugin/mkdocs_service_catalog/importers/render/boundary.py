@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,10 +50,14 @@ class Reading:
     """As a sentence may name them."""
     remote: set[tuple[str, Entry]] = field(default_factory=set)
     """Each address, with the entry that leads to it."""
+    for_plugins: set[Entry] = field(default_factory=set)
+    """Those of the entries whose address gives the settings of a plugin, or stands in them."""
 
-    @property
-    def addresses(self) -> list[str]:
-        return sorted({address for address, _ in self.remote})
+    def add(self, other: "Reading") -> None:
+        self.paths |= other.paths
+        self.named |= other.named
+        self.remote |= other.remote
+        self.for_plugins |= other.for_plugins
 
 
 class Boundary:
@@ -128,6 +133,7 @@ class Boundary:
             target = Path(os.path.normpath(folder / name))
             if is_address(name, folder):
                 reading.remote.add((name, entry))
+                reading.for_plugins.update([entry] if user or key in PLUGINS else [])
                 # What it cannot fetch, it tries as a path.
                 found += [(self.inside(target), None)] if os.path.lexists(target) else []
                 continue
@@ -147,6 +153,8 @@ class Boundary:
         return found
 
 
+# Overlays share their bases, and environments their overlays.
+@lru_cache(maxsize=2_000)
 def _entries(content: bytes, name: str, are_plugins: bool) -> list[tuple[str, str]]:
     _checkable(content, name)
     try:
@@ -155,6 +163,7 @@ def _entries(content: bytes, name: str, are_plugins: bool) -> list[tuple[str, st
         raise NotInspected(f"{name} is not plain, valid YAML, so it was not built.", broken=True) from None
 
 
+@lru_cache(maxsize=2_000)
 def _checkable(content: bytes, name: str) -> list[Manifest]:
     """kustomize accepts some YAML that we do not, and would follow its paths unchecked."""
     try:

@@ -14,7 +14,9 @@ from ...kubernetes.groups import is_custom
 from ...loading import limits
 from ...loading.edge import Edge, real
 from ...model.tree import Tree
+from ..caveats import Remark
 from .boundary import Boundary, NotInspected
+from .clones import Clones
 from .steady import steadied
 from .values import as_yaml, for_helm, values_in
 
@@ -39,9 +41,17 @@ class Chart:
     """Where it and its subcharts came from, by the path that Helm gives them."""
     missing: list[Tree] = field(default_factory=list)
     """Dependencies that are neither in the repository nor pulled."""
+    parts: "list[tuple[Tree, Chart]]" = field(default_factory=list)
+    """The other dependencies."""
+    borrowed: list[str] = field(default_factory=list)
+    """A remark for each dependency that a checkout supplies."""
     digest: str = ""
     apis: set[str] = field(default_factory=set)
     """The custom APIs that its templates ask the cluster about."""
+
+    @property
+    def lacks_any(self) -> bool:
+        return bool(self.missing) or any(inner.lacks_any for _, inner in self.parts)
 
     def says(self, text: str) -> bool:
         """Whether the text stands in one of its templates."""
@@ -56,14 +66,16 @@ def is_chart(folder: Path) -> bool:
 class Copier:
     """For one chart."""
 
-    def __init__(self, scratch: Path, edge: Edge, pull: Pull | None) -> None:
-        self._scratch, self._edge, self._pull = scratch, edge, pull
-        self._boundary = Boundary(edge)
+    def __init__(self, scratch: Path, edge: Edge, pull: Pull | None, clones: Clones) -> None:
+        self._scratch, self._edge, self._pull, self._clones = scratch, edge, pull, clones
+        self._borrowed: list[str] = []
+        self._may_borrow = False
         self._charts = self._files = self._unpacked_bytes = 0
         self._apis: set[str] = set()
         self.notes: list[Diagnostic] = []
 
-    def copy(self, source: Path) -> Chart:
+    def copy(self, source: Path, *, may_borrow: bool) -> Chart:
+        self._may_borrow = may_borrow
         try:
             return self._copy(source, Path(tempfile.mkdtemp(dir=self._scratch)) / "chart", 0)
         except (OSError, EOFError, tarfile.TarError) as error:
@@ -82,11 +94,12 @@ class Copier:
             values.write_bytes(for_helm(values.read_bytes()))
         settings = self._settings(source)
         name = settings.text("name")
-        chart = Chart(target, settings, {name: source}, apis=self._apis)
+        chart = Chart(target, settings, {name: source}, borrowed=self._borrowed, apis=self._apis)
         kept = [each for each in settings.each("dependencies") if each.has()]
         parts = self._parts(source, kept)
         for number, (part_name, part) in enumerate(parts.items()):
             inner = self._copy(part, target / "charts" / f"part-{number}", depth + 1)
+            chart.parts += [(each, inner) for each in kept if each.text("name") == part_name]
             aliases = {each.text("alias") or part_name for each in kept if each.text("name") == part_name}
             for alias in aliases or [part_name]:
                 moved = {
@@ -114,11 +127,18 @@ class Copier:
         for each in dependencies:
             name, url = each.text("name"), each.text("repository")
             local = Path(os.path.normpath(source / url.removeprefix("file://")))
-            if url.startswith("file://") and self._edge.holds(local) and self._is_chart(local):
+            if url.startswith("file://") and self._edge_of(source).holds(local) and self._is_chart(local):
                 parts[name] = local
             elif name not in parts and self._pull and url.startswith(("https://", "http://", "oci://")):
                 parts[name] = self._pull(url, name, each.text("version"))
+            elif name not in parts and self._may_borrow and (found := self._clones.chart(name, each.text("version"))):
+                parts[name] = found[1]
+                said = f"{name} {each.text('version')}, which its chart depends on, was taken from {found[0].url}."
+                self._borrowed.append(Remark(said))
         return parts
+
+    def _edge_of(self, path: Path) -> Edge:
+        return self._clones.edge_of(path) or self._edge
 
     def _is_chart(self, folder: Path) -> bool:
         return is_chart(folder) and self._has(folder / "Chart.yaml")
@@ -127,7 +147,8 @@ class Copier:
         """What lies in the scratch folder came from an archive, which gives no links."""
         if path.is_relative_to(self._scratch):
             return path.exists()
-        return not self._edge.ignores(path) and self._boundary.has(path)
+        edge = self._edge_of(path)
+        return not edge.ignores(path) and Boundary(edge).has(path)
 
     def _count_file(self) -> None:
         self._files += 1
@@ -162,7 +183,8 @@ class Copier:
         for path in (path for path in source.iterdir() if path.name not in (*left_out, ".git")):
             self._count_file()
             if not self._has(path):
-                if not path.name.startswith(".") and (note := self._boundary.left_out(path)):
+                is_said = not path.name.startswith(".") and not self._clones.edge_of(path)
+                if is_said and (note := Boundary(self._edge).left_out(path)):
                     self.notes.append(note)
             elif path.is_dir():
                 if not any(real(folder).is_relative_to(real(path)) for folder in (source, *above)):

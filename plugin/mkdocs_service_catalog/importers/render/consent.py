@@ -1,8 +1,8 @@
-"""Whether a `--pull-charts` that a catalog records may be followed. A pull request could have put it there."""
+"""Whether a recorded `--pull-charts` or `--checkout` may be followed. A pull request could have put it there."""
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,12 +12,16 @@ from ...cache import digest
 from ...diagnostics import InputError
 from ...loading import limits
 from ...loading.catalog_file import is_yaml
+from ...loading.edge import real, top_above
 from ...loading.git import git, git_bytes
 from ...loading.json_document import parse_json
 from ...loading.yaml_document import parse_yaml
 from ...model.tree import Tree
+from ..remotes import address_of, shown
+from .commits import Store, is_bare, is_clone
 
 _VARIABLE = "SERVICE_CATALOG_PULL_CHARTS"
+_CLONES = "SERVICE_CATALOG_CLONES"
 WITHHELD = (
     "Its import has --pull-charts, which the default branch does not have yet, so nothing is downloaded. "
     f"To allow that here, set {_VARIABLE}=true."
@@ -34,25 +38,53 @@ def remember(catalog: Path) -> None:
 def may_pull(catalog: Path) -> bool:
     if stated := os.environ.get(_VARIABLE):
         return stated.lower() in ("true", "1", "yes")
-    return _mark(catalog).exists() or _is_merged(catalog)
+    return _mark(catalog).exists() or "--pull-charts" in _merged_import(catalog)
 
 
-def _mark(catalog: Path) -> Path:
-    return user_cache_path("mkdocs-service-catalog") / "may-pull" / digest(str(catalog.resolve()))
+def remember_checkouts(catalog: Path, checkouts: Mapping[str, Path]) -> None:
+    """That this user has typed them for this catalog."""
+    for url, folder in checkouts.items():
+        with suppress(OSError):
+            _mark(catalog).parent.mkdir(parents=True, exist_ok=True)
+            _mark(catalog, address_of(url), str(real(folder))).touch()
 
 
-def _is_merged(catalog: Path) -> bool:
+def clone_for(catalog: Path, url: str, folder: Path, flag: str) -> Path | str:
+    """The folder that a recorded `flag` may read, or else why there is none."""
+    if supplied := os.environ.get(_CLONES):
+        inside = sorted(Path(supplied).iterdir()) if os.path.isdir(supplied) else []
+        clones = (each for each in inside if (is_clone(each) or is_bare(each)) and Store(each).remotes_at(url))
+        if found := next(clones, None):
+            return found
+    start = f"Its import needs a clone of {shown(url)}, but {os.path.relpath(folder)}"
+    remedy = f"Clone it there, or into a folder that {_CLONES} names."
+    if os.path.isdir(folder) and _mark(catalog, address_of(url), str(real(folder))).exists():
+        return folder
+    if not is_clone(folder) or not Store(folder).remotes_at(url):
+        return f"{start} is no clone with that remote. {remedy}"
+    # A runner may keep the clones of other projects, which this one's requests have no right to read.
+    top = top_above(catalog.resolve().parent)
+    if os.environ.get("CI") and not (top and real(folder).is_relative_to(top)) and flag not in _merged_import(catalog):
+        return f"{start} is not read in CI until the default branch records it. Supply it with {_CLONES}."
+    return folder
+
+
+def _mark(catalog: Path, *typed: str) -> Path:
+    return user_cache_path("mkdocs-service-catalog") / "may-pull" / digest(str(catalog.resolve()), *typed)
+
+
+def _merged_import(catalog: Path) -> list[str]:
     folder = catalog.parent
     commits = (git(folder, "rev-parse", "-q", "--verify", f"{name}^{{commit}}") for name in _reviewed(folder))
     commit = next(filter(None, commits), "")
     content = git_bytes(folder, "cat-file", "blob", f"{commit}:./{catalog.name}") if commit else None
     if not content:
-        return False
+        return []
     try:
         data = parse_yaml(catalog, content, limits.CATALOG_BYTES) if is_yaml(catalog) else parse_json(catalog, content)
     except InputError:
-        return False
-    return "--pull-charts" in Tree(data.data).texts("_meta", "import")
+        return []
+    return Tree(data.data).texts("_meta", "import")
 
 
 def _reviewed(folder: Path) -> Iterator[str]:

@@ -6,7 +6,10 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from threading import Lock
 
@@ -20,6 +23,7 @@ from ..manifest import Manifest, manifests_in
 from . import causes
 from .boundary import NotInspected
 from .charts import Chart, Copier
+from .clones import Clones
 from .memo import Memo, identity_of
 from .processes import OFFLINE, Processes
 from .secrecy import SEPARATOR, without_secrets
@@ -53,20 +57,38 @@ class Rendered:
     """The dependencies that are switched on and were not rendered, each with its values."""
     absent_apis: list[str] = field(default_factory=list)
     """Those that it asks the cluster about, and was rendered without."""
+    values: Callable[[], Values] = dict
+    """All that it was given, over its defaults."""
+    remarks: list[str] = field(default_factory=list)
 
 
 class Helm:
     def __init__(
-        self, scratch: Path, processes: Processes, memo: Memo, notes: list[Diagnostic], *, may_pull: bool
+        self,
+        scratch: Path,
+        processes: Processes,
+        memo: Memo,
+        notes: list[Diagnostic],
+        clones: Clones,
+        *,
+        may_pull: bool,
     ) -> None:
-        self._memo, self._notes = memo, notes
+        self._memo, self._notes, self._clones = memo, notes, clones
         self._scratch, self._processes, self.may_pull = scratch, processes, may_pull
-        self._charts: dict[tuple[Path, bool], Chart] = {}
+        self._charts: dict[tuple[Path, bool, bool], Chart] = {}
         self._pulled: dict[str, Path] = {}
         self._locks: defaultdict[object, Lock] = defaultdict(Lock)
 
     def render(self, install: Install) -> Rendered:
-        chart = self._copy_of(install)
+        chart = self._copy_of(install, may_borrow=True)
+        if chart.borrowed:
+            # What a checkout supplies may need a library that none does.
+            with suppress(NotInspected):
+                return self._render(chart, install)
+            chart = self._copy_of(install, may_borrow=False)
+        return self._render(chart, install)
+
+    def _render(self, chart: Chart, install: Install) -> Rendered:
         arguments, files = _arguments(install)
         key = digest(identity_of("helm"), chart.digest, *arguments, *files)
         try:
@@ -79,7 +101,8 @@ class Helm:
             raise NotInspected(f"{problem}{hint if names else ''}") from None
         objects = [pair for text in SEPARATOR.split(output) for pair in self._objects(text, chart)]
         absent = sorted(chart.apis.difference(install.inputs.api_versions))
-        return Rendered(objects, chart.settings, _switched_on(chart, install), absent)
+        values = partial(_all_values, _defaults_of(chart), install.inputs.read)
+        return Rendered(objects, chart.settings, _switched_on(chart, values), absent, values, chart.borrowed)
 
     def _template(self, chart: Chart, arguments: list[str], files: list[bytes]) -> str:
         folder = Path(tempfile.mkdtemp(dir=self._scratch))
@@ -117,12 +140,12 @@ class Helm:
             options += [f"--repo={url}", "--", name]
         self._run(["pull", f"--destination={folder}", *options], dict(os.environ), self._scratch)
 
-    def _copy_of(self, install: Install) -> Chart:
-        key = install.chart, install.with_defaults
+    def _copy_of(self, install: Install, *, may_borrow: bool) -> Chart:
+        key = install.chart, install.with_defaults, may_borrow
         with self._locks[key]:
             if key not in self._charts:
-                copier = Copier(self._scratch, install.edge, self.pull if self.may_pull else None)
-                chart = copier.copy(install.chart)
+                copier = Copier(self._scratch, install.edge, self.pull if self.may_pull else None, self._clones)
+                chart = copier.copy(install.chart, may_borrow=may_borrow)
                 self._notes += copier.notes
                 if not install.with_defaults:
                     (chart.folder / "values.yaml").unlink(missing_ok=True)
@@ -144,7 +167,8 @@ class Helm:
     def _objects(self, text: str, chart: Chart) -> list[tuple[Manifest, Path | None]]:
         source = re.match(r"# Source: (.*?)/((?:templates|crds)/.*)", text)
         folder = chart.origins.get(source[1]) if source else None
-        file = folder / source[2].strip() if source and folder and not folder.is_relative_to(self._scratch) else None
+        is_here = folder and not folder.is_relative_to(self._scratch) and not self._clones.edge_of(folder)
+        file = folder / source[2].strip() if source and folder and is_here else None
         try:
             documents = list(manifests_in(Path("helm"), text.encode(), keep_tags=True))
         except InputError:
@@ -177,16 +201,27 @@ def _arguments(install: Install) -> tuple[list[str], list[bytes]]:
     return arguments, files
 
 
-def _switched_on(chart: Chart, install: Install) -> list[tuple[Tree, Values]]:
-    if not chart.missing:
-        return []
+def _defaults_of(chart: Chart) -> bytes:
     file = chart.folder / "values.yaml"
-    defaults = values_in(file.name, file.read_bytes()) if file.is_file() else {}
-    values, found = Tree(merged([defaults, install.inputs.read()])), []
-    for each in chart.missing:
+    return file.read_bytes() if file.is_file() else b""
+
+
+def _all_values(defaults: bytes, given: Callable[[], Values]) -> Values:
+    return merged([values_in("values.yaml", defaults), given()])
+
+
+def _switched_on(chart: Chart, read: Callable[[], Values]) -> list[tuple[Tree, Values]]:
+    """Its missing dependencies, and those of its subcharts."""
+    if not chart.lacks_any:
+        return []
+    values, found = Tree(read()), []
+    for each, inner in (*((each, None) for each in chart.missing), *chart.parts):
         verdicts = [values.text(*path.strip().split(".")) for path in each.text("condition").split(",")]
         verdicts += [values.text("tags", tag) for tag in each.texts("tags")]
         if next(filter(None, verdicts), "").lower() != "false":
             own = values.at(each.text("alias") or each.text("name"))
-            found.append((each, own.data if own.has() else {}))
+            held: Values = own.data if own.has() else {}
+            found += (
+                _switched_on(inner, partial(_all_values, _defaults_of(inner), held.copy)) if inner else [(each, held)]
+            )
     return found

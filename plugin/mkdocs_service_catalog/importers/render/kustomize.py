@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,11 +18,13 @@ from ...model.tree import Tree
 from ..caveats import HidesObjects
 from ..manifest import ORIGIN_ANNOTATION, Manifest
 from . import causes
+from .bases import MOUNT, Bases
 from .boundary import Boundary, NotInspected, Reading, kustomization_in
+from .clones import Clones
 from .memo import Memo, identity_of
-from .overlay import Edit, layer, needs_edit, overridden, write, write_twin
-from .partial import drop_unmergeable, edits_of, loosened
-from .processes import OFFLINE, Processes
+from .overlay import SHAPING, Edit, layer, needs_edit, overridden, write
+from .partial import drop_unmergeable
+from .processes import OFFLINE, ONLINE, Processes
 from .references import is_address
 from .secrecy import SEPARATOR, without_secrets
 from .source import Source
@@ -32,8 +34,6 @@ _AFTER_BARE_CR = re.compile(rb"\r---\s+\S")
 _HOW_TO_FETCH = "Import with --pull-charts to fetch it."
 _LAYER = ".service-catalog-layer"
 """A folder of the twin alone, for a build whose own folder has no kustomization to edit."""
-# A `file://` base would be a clone of any repository on this machine.
-_ONLINE = {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "http:https:ssh"}
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,11 @@ class Built:
 
     def require_objects(self) -> None:
         if self.caveats and not self.documents:
-            cause = self.caveats[0]
-            raise NotInspected(f"{cause} {_HOW_TO_FETCH}" if isinstance(cause, HidesObjects) else cause)
+            raise NotInspected(_with_remedy(self.caveats[0]))
 
     def file_of(self, manifest: Manifest, source: Source) -> Path | None:
         origin = re.search(r"^path: (.*)", manifest.marks.get(ORIGIN_ANNOTATION, ""), re.MULTILINE)
-        if not origin or "repo:" in origin.string:
+        if not origin or "repo:" in origin.string or MOUNT in origin[1] or source.clone:
             return None
         return source.in_repository(source.boundary / os.path.relpath(self.start / origin[1], self.boundary))
 
@@ -69,8 +68,8 @@ class _Plan:
     bases: list[Path]
     components: list[Path]
     reading: Reading
+    remote: Bases
     edits: dict[Path, Edit] = field(default_factory=dict)
-    fetched: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     is_partial: bool = False
     """Some objects are missing, which patches may name."""
@@ -80,11 +79,9 @@ class _Plan:
         return Boundary(self.source.edge)
 
     def key(self) -> str:
-        paths, boundary = self.reading.paths | self.reading.named, self.boundary
-        files = sorted(filter(os.path.isfile, (kustomization_in(path) or path for path in paths)))
-        contents = (part for file in files for part in (boundary.name_of(file), boundary.content(file)))
-        programs = identity_of("kustomize") or identity_of("kubectl")
-        return digest(programs, str(self.spec.data), str([self.is_partial, *self.edits.values()]), *contents)
+        programs, spec = identity_of("kustomize") or identity_of("kubectl"), list(map(self.spec.get, SHAPING))
+        edits = str([self.is_partial, *self.edits.values()])
+        return digest(programs, str(spec), edits, *self.remote.contents())
 
     def cut_short(self) -> list[str]:
         """kustomize parts documents at line feeds alone, and drops the rest of a file without a word."""
@@ -108,14 +105,11 @@ class _Plan:
         else:
             start, edit = self.folder, self.edits.get(self.folder) or Edit(typed(self.own.data))
             edit = Edit(overridden(edit.settings, spec, self.components, start), edit.files)
-        edits = self.edits | {start: edit}
-        if self.is_partial:
-            edits = {path: loosened(self.boundary, path, each) for path, each in edits.items()}
-        write_twin(scratch, top, edits)
+        self.remote.write(scratch, self.edits | {start: edit}, is_partial=self.is_partial)
         return scratch / start.relative_to(top), start
 
     def problem(self, errors: str) -> NotInspected:
-        if remote := next((remote for remote in self.fetched if remote in errors), None):
+        if remote := next((remote for remote in self.remote.fetched if remote in errors), None):
             return NotInspected(f"Its remote base {public_url(remote)} could not be fetched.")
         names = sorted(map(self.boundary.name_of, self.reading.paths))
         cause = causes.of_kustomize(errors, partial(_name_among, names))
@@ -125,31 +119,30 @@ class _Plan:
                 "has a pattern, Flux no longer skips .sops.yaml, .github/ and other CI files, so list those too."
             )
         # What is missing may be the cause.
-        hint = f" {self.caveats[0]} {_HOW_TO_FETCH}" if self.caveats else ""
-        is_broken = not self.is_partial and "ENC[" not in errors
+        hint = f" {_with_remedy(self.caveats[0])}" if self.caveats else ""
+        is_broken = not self.is_partial and not self.remote.is_changed and "ENC[" not in errors
         return NotInspected(f"kustomize cannot build it: {cause}{hint}", broken=is_broken)
 
 
 class Kustomize:
-    def __init__(self, scratch: Path, processes: Processes, memo: Memo, *, may_fetch: bool) -> None:
+    def __init__(self, scratch: Path, processes: Processes, memo: Memo, clones: Clones, *, may_fetch: bool) -> None:
+        self._clones = clones
         self._scratch, self._processes, self._memo, self._may_fetch = scratch, processes, memo, may_fetch
 
     def build(
         self, source: Source, spec: Tree, edits: Mapping[Path, Edit] | None = None, *, is_partial: bool = False
     ) -> Built:
         """`is_partial` says that the edits leave out objects."""
-        plan = _checked(source, spec)
-        plan.fetched = plan.reading.addresses if self._may_fetch else []
-        unread = [name for name in spec.texts("components") if is_address(name, plan.folder)]
-        unread += [] if self._may_fetch else plan.reading.addresses
-        shown = dict.fromkeys(map(public_url, unread))
-        plan.caveats = [HidesObjects(f"Its remote base or file {url} was not read.") for url in shown]
-        plan.is_partial = is_partial or bool(unread)
+        plan = _checked(source, spec, partial(Bases, clones=self._clones, may_fetch=self._may_fetch))
+        remote, unread = plan.remote, [name for name in spec.texts("components") if is_address(name, plan.folder)]
+        caveats = (HidesObjects(f"Its remote base or file {public_url(name)} was not read.") for name in unread)
+        plan.caveats = list(dict.fromkeys([*caveats, *remote.caveats]))
+        plan.is_partial = is_partial or bool(unread) or remote.is_partial
         if not plan.components and (not plan.bases or _is_empty(plan.own)):
             return Built([], caveats=plan.caveats)
-        if edits or unread:
-            plan.edits = edits_of(plan.boundary, plan.reading, edits or {}, may_fetch=self._may_fetch)
-        text = self._run(plan)[0] if plan.fetched else self._memo.get(plan.key(), partial(self._run, plan))
+        if edits or unread or remote.is_changed:
+            plan.edits = remote.edits(dict(edits or {}))
+        text = self._run(plan)[0] if remote.fetched else self._memo.get(plan.key(), partial(self._run, plan))
         output, start, was_at, lost = json.loads(text)
         documents = [text for text in SEPARATOR.split(output) if text.strip()]
         return Built(documents, Path(start), Path(was_at), plan.caveats + lost)
@@ -159,7 +152,9 @@ class Kustomize:
         while True:
             overlay, start = plan.write(Path(tempfile.mkdtemp(dir=self._scratch)))
             command = [*_program(), "--load-restrictor", "LoadRestrictionsNone", str(overlay)]
-            result = self._processes.run("kustomize", command, os.environ | (_ONLINE if plan.fetched else OFFLINE))
+            result = self._processes.run(
+                "kustomize", command, os.environ | (ONLINE if plan.remote.fetched else OFFLINE)
+            )
             if result.returncode == 0:
                 output, is_clean = without_secrets(result.stdout)
                 return json.dumps([output, str(start), str(plan.source.boundary), lost]), is_clean
@@ -168,7 +163,7 @@ class Kustomize:
             lost.append(f"It changes the {name}, which is in a part that was not read.")
 
 
-def _checked(source: Source, spec: Tree) -> _Plan:
+def _checked(source: Source, spec: Tree, bases_of: Callable[[Boundary, Path, Reading], Bases]) -> _Plan:
     if unknown := next((path for path in [spec.text("path"), *spec.texts("components")] if "${" in path), None):
         raise NotInspected(f"Its path {public_url(unknown)} holds a variable whose value Git does not show.")
     boundary = Boundary(source.edge)
@@ -187,7 +182,13 @@ def _checked(source: Source, spec: Tree) -> _Plan:
     # kustomize gets only paths that exist here, so there is nothing left that it could take for an address.
     if missing := sorted({*reading.missing, *(boundary.name_of(c) for c in components if not os.path.exists(c))}):
         raise NotInspected(f"kustomize cannot build it: {missing[0]} does not exist.", broken=True)
-    return _Plan(spec, source, folder, boundary.settings_of(folder), bases, components, reading)
+    remote = bases_of(boundary, source.boundary, reading)
+    return _Plan(spec, source, folder, boundary.settings_of(folder), bases, components, reading, remote)
+
+
+def _with_remedy(caveat: str) -> str:
+    lacks_one = isinstance(caveat, HidesObjects) and caveat.endswith("was not read.")
+    return f"{caveat} {_HOW_TO_FETCH}" if lacks_one else caveat
 
 
 def _program() -> list[str]:

@@ -13,6 +13,8 @@ from .boundary import kustomization_in
 from .references import relative_name
 
 _REPLACED = {"targetNamespace": "namespace", "namePrefix": "namePrefix", "nameSuffix": "nameSuffix"}
+SHAPING = ("path", *_REPLACED, "components", "patches", "patchesJson6902", "patchesStrategicMerge", "images")
+"""The fields of a spec that decide what kustomize gives."""
 
 
 @dataclass
@@ -46,7 +48,7 @@ def write(folder: Path, edit: Edit) -> None:
 
 def write_twin(scratch: Path, root: Path, edits: Mapping[Path, Edit]) -> None:
     """The edited folders, among links that keep their relative paths true."""
-    real = {above for folder in edits for above in (folder, *folder.parents) if above.is_relative_to(root)}
+    real = {above for folder in (root, *edits) for above in (folder, *folder.parents) if above.is_relative_to(root)}
     for folder in sorted(real):
         twin, replaced = scratch / folder.relative_to(root), kustomization_in(folder) if folder in edits else None
         twin.mkdir(exist_ok=True)

@@ -20,19 +20,20 @@ from .references import BASES, PLUGINS, is_address, relative_name, rewritten
 _NO_GENERATED = re.compile(r'Kind:"(ConfigMap|Secret)".*?Name:"([^"]*)".*?does not exist; cannot merge or replace')
 
 
-def edits_of(boundary: Boundary, reading: Reading, given: Mapping[Path, Edit], *, may_fetch: bool) -> dict[Path, Edit]:
+def edits_of(
+    boundary: Boundary, reading: Reading, given: Mapping[Path, Edit], changes: Mapping[Entry, str | None]
+) -> dict[Path, Edit]:
     """One for every kustomization of the build, as kustomize would leave the twin by one that has none."""
-    dropped = set() if may_fetch else {entry for _, entry in reading.remote}
     edits = {}
     for folder in sorted(filter(kustomization_in, reading.paths)):
         edit = given.get(folder) or Edit(typed(boundary.settings_of(folder).data))
-        edits[folder] = Edit(rewritten(edit.settings, partial(_local, folder, dropped)), edit.files)
+        edits[folder] = Edit(rewritten(edit.settings, partial(_local, folder, changes)), edit.files)
     return edits
 
 
-def _local(folder: Path, dropped: set[Entry], key: str, text: str) -> str | None:
-    if Entry(folder, text) in dropped:
-        return None
+def _local(folder: Path, changes: Mapping[Entry, str | None], key: str, text: str) -> str | None:
+    if Entry(folder, text) in changes:
+        return changes[Entry(folder, text)]
     target = Path(os.path.normpath(folder / text))
     is_folder = key in (*BASES, *PLUGINS) and not is_address(text, folder) and os.path.isdir(target)
     # A link to a folder would lead out of the twin too.

@@ -1,6 +1,7 @@
 """A tree of files that objects are rendered from."""
 
 import os
+import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathspec import GitIgnoreSpec
 
 from ...loading.edge import Edge
 from .boundary import NotInspected, kustomization_in
+from .clones import Clone
 
 _LEFT_OUT_BY_FLUX = (
     ".github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml "
@@ -32,10 +34,16 @@ class Source:
     sparse: tuple[Path, ...] = ()
     """The only folders that Flux checks out, if it is told any."""
     lacks_submodules: bool = False
+    clone: Clone | None = None
+    """Where it is another repository."""
 
     @property
     def boundary(self) -> Path:
         return self.edge.top
+
+    def path_of(self, path: str) -> Path:
+        """Flux joins a path to the top so that it cannot leave: there, `..` and a leading `/` lead nowhere."""
+        return self.root / posixpath.normpath(f"/{path.lstrip('/')}").lstrip("/")
 
     def refuse_included(self, paths: Iterable[Path]) -> None:
         for folder in self.included:

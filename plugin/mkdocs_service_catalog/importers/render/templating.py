@@ -52,6 +52,11 @@ class Templating:
         filled = iter(self.by_helm(hard) if hard else ())
         return [next(filled) if text is None else text for text in plain]
 
+    def allowed_by(self, versions: str, tags: list[str]) -> list[str]:
+        """Flux and Argo CD read a range of versions with the library that Helm has."""
+        text = "{{ range .tags }}{{ if semverCompare $.versions . }}{{ . }} {{ end }}{{ end }}"
+        return self.by_helm([(text, {"versions": versions, "tags": tags})])[0].split() if tags else []
+
     def by_helm(self, jobs: Sequence[Job]) -> list[str]:
         """A key that the data lacks gives `<no value>`."""
         folder = Path(tempfile.mkdtemp(dir=self._scratch))

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..manifest import Manifest
 from .boundary import NotInspected
-from .helm import Install, Rendered
+from .helm import Helm, Install, Rendered
 from .values import Values
 
 _UNKNOWN = "${UNKNOWN}"
@@ -42,6 +42,10 @@ def undecided(defaults: Values, variable: str, *, is_table: bool = False) -> Val
         return f"${{{variable}}}" if is_set and is_stated else None
 
     return {key: new for key, value in defaults.items() if (new := hidden(key, value)) is not None}
+
+
+def rendered_by(helm: Helm, install: Install) -> Rendered:
+    return with_unknowns(helm.render, install) if install.inputs.has_unknowns else helm.render(install)
 
 
 def with_unknowns(render: Callable[[Install], Rendered], install: Install) -> Rendered:

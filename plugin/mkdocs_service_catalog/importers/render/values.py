@@ -62,6 +62,8 @@ class Inputs:
     with_crds: bool = True
     with_hooks: bool = True
     with_tests: bool = False
+    has_unknowns: bool = False
+    """Variables in them stand for what Git does not show."""
 
     @property
     def paths(self) -> list[Path]:

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
 from ....diagnostics import InputError
-from ...caveats import HidesObjects
+from ....model.rules import Rules
+from ....model.tree import Tree
+from ...caveats import HidesObjects, Remark
 from ...found import Applied
 from ...imported import Origin
 from ...manifest import Manifest, manifests_in
@@ -16,6 +19,7 @@ from ...render.kustomize import Built
 from ...render.overlay import with_images_merged
 from ...render.source import Source
 from ...render.workshop import Workshop
+from ..held_variables import HeldVariables
 from .fields import unfollowed
 from .refusals import without_namespace
 from .resource_sets import generated_by, is_resource_set
@@ -50,6 +54,8 @@ class Unit:
     """The defaults of the variables that a source outside Git may set."""
     overridable: set[str] = field(default_factory=set)
     """The variables that Git sets, and that a later source outside Git may set again."""
+    from_rules: set[str] = field(default_factory=set)
+    """The variables that only the rules give."""
     unfollowed: list[str] = field(default_factory=list)
     """What it and its source ask for that was not followed."""
     unexpanded: dict[Applied, str] = field(default_factory=dict)
@@ -70,10 +76,11 @@ class _Build:
 class Cluster:
     """One environment. A Kustomization may need a source or variables from a later one, so each waits its turn."""
 
-    def __init__(self, sources: Sources, tools: Workshop) -> None:
-        self._sources, self._tools = sources, tools
+    def __init__(self, sources: Sources, tools: Workshop, held: HeldVariables | None = None) -> None:
+        self._sources, self._tools, self._held = sources, tools, held or HeldVariables(Rules())
         self.units: dict[Origin, Unit] = {}
         self.objects: dict[Origin, Manifest] = {}
+        self._from_here: set[Origin] = set()
         self._unbuilt: list[Unit] = []
         self._unresolved: list[_Build] = []
 
@@ -82,12 +89,18 @@ class Cluster:
         while self._unbuilt or self._unresolved:
             ready = [u for u in self._unbuilt if self._sources.is_settled(_source_of(u.kustomization), self.objects)]
             resolvable = [build for build in self._unresolved if self._has_its_variables(build.unit)]
+            # Other sources wait for all that is certain, which tells best whether they are this repository.
+            if not ready and not resolvable:
+                ready = [
+                    u for u in self._unbuilt if self._sources.is_declared(_source_of(u.kustomization), self.objects)
+                ]
+                self._weigh(ready, declared_only=True)
             if not ready and not resolvable:
                 # What is still missing is not in Git, unless one of these leads to it.
                 leading = [b for b in self._unresolved if any(m.is_flux("Kustomization") for m in b.manifests)]
                 resolvable = leading or self._unresolved
                 ready = [] if resolvable else self._unbuilt
-                self._adopt_undeclared(ready)
+                self._weigh(ready, declared_only=False)
             self._unbuilt = _without(self._unbuilt, ready)
             self._unresolved = _without(self._unresolved, resolvable)
             # A ConfigMap of variables may itself hold some, so whatever applies one goes first.
@@ -95,6 +108,9 @@ class Cluster:
             for build in sorted(resolvable, key=lambda b: wanted.isdisjoint(m.origin for m in b.manifests)):
                 self._resolve(build)
             self._unresolved += self._build(ready)
+        self._weigh(list(self.units.values()), declared_only=False)
+        # Where two apply the same release, the first stands for it.
+        self.units = dict(sorted(self.units.items(), key=lambda pair: not self._is_own(pair[1])))
 
     def _enter(self, entry: str) -> None:
         """The Kustomization of the entry is often not in Git. Where it is, it tells which source is our own."""
@@ -111,7 +127,7 @@ class Cluster:
                 self._sources.adopt(Origin(sync.text("kind"), manifest.origin.namespace, name))
             if not manifest.is_flux("Kustomization") or unit.kustomization.group:
                 continue
-            path = Path(os.path.normpath(here.root / manifest.spec.text("path").lstrip("/")))
+            path = here.path_of(manifest.spec.text("path"))
             is_bootstrap = manifest.origin == unit.kustomization.origin
             # Any repository has a top, so a path that names it proves nothing.
             if folder.is_relative_to(path) and (path != here.root or is_bootstrap):
@@ -125,21 +141,40 @@ class Cluster:
         else:
             self._unresolved += builds
 
-    def _adopt_undeclared(self, units: list[Unit]) -> None:
-        """AKS and Terraform name the entry's source as they like, outside Git.
+    def _weigh(self, ready: list[Unit], *, declared_only: bool) -> None:
+        """AKS and Terraform name this repository's source as they like, outside Git."""
+        if ready:
+            units = (unit.kustomization for unit in self.units.values() if unit.kustomization.group)
+            asked = [(_source_of(each), each.spec.text("path")) for each in units] + list(self._charts_asked())
+            is_known = partial(self._sources.is_own, objects=self.objects)
+            known = [pair for pair in asked if not declared_only or pair[0] in self.objects or is_known(pair[0])]
+            self._sources.weigh(known, self.objects)
 
-        It is the only one that the entry's Kustomizations use, and their paths are all here.
-        """
-        entry = next(unit for unit in self.units.values() if unit.parent is None).kustomization
-        children = [unit.kustomization for unit in self.units.values() if unit.parent == entry.origin]
-        sources = {_source_of(child) for child in children}
-        undeclared = sources - self.objects.keys()
-        if entry.group or len(undeclared) != 1 or not undeclared <= {_source_of(u.kustomization) for u in units}:
+    def _charts_asked(self) -> Iterator[tuple[Origin, str]]:
+        for holder in (each for each in self.objects.values() if each.is_flux("HelmRelease", "HelmChart")):
+            spec = holder.spec if holder.kind == "HelmChart" else holder.spec.at("chart", "spec")
+            yield holder.reference(spec.at("sourceRef")), spec.text("chart")
+
+    def _is_own(self, unit: Unit) -> bool:
+        return self._sources.is_settled(_source_of(unit.kustomization), self.objects)
+
+    def _keep(self, manifest: Manifest, unit: Unit) -> None:
+        """Of two namesakes the later counts, unless it comes from a fork or another branch, or leads to one."""
+        known, origin = self.objects.get(manifest.origin), manifest.origin
+        is_astray = known and known.kind == "GitRepository" and self._sources.is_real(known)
+        if is_astray and not self._sources.is_real(manifest):
             return
-        root = self._sources.here.root
-        paths = [root / c.spec.text("path").lstrip("/") for c in children if _source_of(c) in undeclared]
-        if all(path != root and os.path.isdir(path) for path in paths) and _source_of(entry) not in sources:
-            self._sources.adopt(*undeclared)
+        if self._is_own(unit):
+            self._from_here.add(origin)
+        elif origin in self._from_here:
+            return
+        self.objects[origin] = manifest
+
+    def _gives_way(self, kustomization: Manifest) -> bool:
+        """Whether a namesake that reads a fork or another branch is still waiting, while this reads the real one."""
+        known = self.units[kustomization.origin]
+        is_waiting = any(unit is known for unit in self._unbuilt)
+        return is_waiting and not self._is_own(known) and self._is_own(Unit(kustomization))
 
     def _make_room_for(self, kustomization: Manifest) -> None:
         """The name that we gave to an entry that is not in Git may be that of a Kustomization that is."""
@@ -166,9 +201,17 @@ class Cluster:
                 source = self._sources.find(_source_of(unit.kustomization), self.objects)
                 behind = self._sources.behind(_source_of(unit.kustomization), self.objects)
                 unit.unfollowed = [text for each in (unit.kustomization, *behind) for text in unfollowed(each)]
-                spec = unit.kustomization.spec
-                folder, boundary = source.root / spec.text("path").lstrip("/"), Boundary(source.edge)
-                unit.folder = source.in_repository(folder)
+                unit.unfollowed += [text for each in behind for text in self._sources.doubts(each.origin, self.objects)]
+                spec, boundary = unit.kustomization.spec, Boundary(source.edge)
+                # The entry is the user's, and may lie above the top of the source.
+                if unit.kustomization.group and os.path.normpath(spec.text("path").lstrip("/")).startswith(".."):
+                    spec = Tree(spec.data | {"path": os.path.relpath(source.path_of(spec.text("path")), source.root)})
+                folder = source.root / spec.text("path").lstrip("/")
+                if source.clone:
+                    unit.unfollowed += source.clone.caveats(folder, has_submodules=not source.lacks_submodules)
+                    unit.unfollowed.append(Remark(f"Its manifests were read from {source.clone.url}."))
+                else:
+                    unit.folder = source.in_repository(folder)
                 if spec.each("images"):
                     spec = with_images_merged(spec, boundary.settings_of(boundary.inside(folder)))
                 started.append((unit, source, self._tools.pool.submit(self._tools.kustomize.build, source, spec)))
@@ -188,7 +231,8 @@ class Cluster:
                     elif (secret := secret_to_come(manifest)) and "${" not in str(manifest.data):
                         self.objects.setdefault(secret.origin, secret)
             except NotInspected as problem:
-                unit.problem = problem
+                # A change here cannot mend another repository, whose clone may also be old.
+                unit.problem = NotInspected(str(problem)) if source.clone else problem
             self._tools.on_built()
         return builds
 
@@ -203,11 +247,13 @@ class Cluster:
         for applied in unit.applied:
             manifest = applied.manifest
             if manifest.is_flux() or manifest.kind in ("ConfigMap", "Secret"):
-                self.objects[manifest.origin] = manifest
+                self._keep(manifest, unit)
             elif secret := secret_to_come(manifest):
                 self.objects.setdefault(secret.origin, secret)
             if manifest.is_flux("Kustomization"):
                 self._make_room_for(manifest)
+                if manifest.origin in self.units and self._gives_way(manifest):
+                    self._unbuilt = _without(self._unbuilt, [self.units.pop(manifest.origin)])
             is_new = manifest.is_flux("Kustomization") and manifest.origin not in self.units
             # A name prefix that a folder applies to itself would make new Kustomizations for ever.
             if is_new and (len(manifest.name) > 253 or len(self.units) >= _MOST_KUSTOMIZATIONS):
@@ -231,7 +277,8 @@ class Cluster:
 
     def _substituted(self, build: _Build) -> Iterator[Applied]:
         variables = Variables.of(build.unit.kustomization, self.objects)
-        build.unit.refusals = variables.refusals
+        variables.held = self._held
+        build.unit.refusals, build.unit.from_rules = variables.refusals, variables.from_rules
         for text, manifest in zip(build.built.documents, build.manifests, strict=True):
             used: dict[str, str] = {}
             file = build.built.file_of(manifest, build.source)
@@ -246,7 +293,9 @@ class Cluster:
             # A Kustomization's marks name its owner and layer, which those of its parent must not override.
             if not manifest.is_flux("Kustomization"):
                 manifest = manifest.marked(build.unit.kustomization.spec.at("commonMetadata"))
-            yield Applied(manifest, file, used, inputs=list(filter(None, [build.unit.declared, build.unit.folder])))
+            rules = self._held.sections(variables.from_rules.intersection(used))
+            inputs = list(filter(None, [build.unit.declared, build.unit.folder, *rules]))
+            yield Applied(manifest, file, used, inputs=inputs)
         build.unit.undecided, build.unit.overridable = variables.undecided, variables.overridable
 
 
@@ -258,6 +307,8 @@ def _source_of(kustomization: Manifest) -> Origin:
     return kustomization.reference(kustomization.spec.at("sourceRef"), "GitRepository")
 
 
+# Twin clusters and environments apply much the same.
+@lru_cache(maxsize=5_000)
 def _parsed(text: str, substituted: str = "") -> Manifest:
     try:
         return next(manifests_in(Path("kustomize"), text.encode()), Manifest({}))

@@ -74,8 +74,6 @@ def unfollowed(manifest: Manifest) -> Iterator[str]:
         yield f"The {called} has ignore rules, so the cluster may hold other values for the fields that they name."
     if manifest.kind not in ("Kustomization", "HelmRelease") and spec.flag("suspend"):
         yield Remark(f"Its source, the {called}, is suspended, so later commits do not reach the cluster.")
-    if manifest.kind == "GitRepository" and any(spec.text("ref", key) for key in ("commit", "semver", "tag")):
-        yield f"Its source, the {called}, follows a tag or a commit, which may differ from what was imported."
 
 
 def not_as_written(manifests: Iterable[Manifest], secrets: Iterable[Manifest]) -> Iterator[str]:

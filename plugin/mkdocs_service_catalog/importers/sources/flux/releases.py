@@ -15,6 +15,7 @@ from ....loading import limits
 from ....loading.catalog_file import typed
 from ....loading.edge import Edge
 from ....model.tree import Tree
+from ...caveats import Remark
 from ...extract.values.objects import read_from_values
 from ...extract.values.release import Release
 from ...found import Applied, feed
@@ -29,7 +30,7 @@ from ...render.workshop import Workshop
 from ..releases import Installed
 from .charts import whereabouts
 from .fields import unfollowed
-from .sources import Sources
+from .sources import Elsewhere, Sources
 from .values import Given, given_to
 
 _LONGEST_NAME = 53
@@ -64,11 +65,12 @@ class Installer:
             inputs = replace(given.inputs, api_versions=self._api_versions, with_crds=_has_crds(spec))
             inputs = replace(inputs, with_hooks=not all(spec.flag(on, "disableHooks") for on in ("install", "upgrade")))
             bare = Install(Path(), self._workshop.checkout.edge, name, namespace, inputs)
-            if install := self._with_chart(bare, holder, chart, facts):
+            if install := self._with_chart(bare, holder, chart, facts, given.caveats):
                 rendered = with_unknowns(self._workshop.helm.render, _without_defaults(install, given.unread))
                 installed = Installed.of(self._post_rendered(rendered, spec), name, namespace, applied.file)
                 own = install.chart if install.chart.is_dir() else None
-                feed(installed.applied, *(each.file for each in reversed(install.inputs.files)), own)
+                paths = filter(None, [*(each.file for each in reversed(install.inputs.files)), own])
+                feed(installed.applied, *(path for path in paths if not self._workshop.clones.edge_of(path)))
                 self._workshop.on_built()
         except NotInspected as error:
             problem = str(error)
@@ -93,8 +95,10 @@ class Installer:
             return self._objects[reference], self._objects[reference].spec
         return release, release.spec.at("chart", "spec")
 
-    def _with_chart(self, install: Install, holder: Manifest, spec: Tree, facts: dict[str, str]) -> Install | None:
-        """None for a chart that is elsewhere and may not be pulled."""
+    def _with_chart(
+        self, install: Install, holder: Manifest, spec: Tree, facts: dict[str, str], said: list[str]
+    ) -> Install | None:
+        """None for a chart that is elsewhere and may not be pulled. Adds its caveats to `said`."""
         reference = holder.reference(spec.at("sourceRef") if spec.has() else holder.spec.at("chartRef"))
         names = [name.lstrip("/") for name in spec.texts("valuesFiles")]
         if reference.kind in ("HelmRepository", "OCIRepository"):
@@ -105,14 +109,20 @@ class Installer:
         else:
             try:
                 source = self._sources.find(reference, self._objects)
-            except NotInspected:
+            except Elsewhere as problem:
+                said += [Remark(f"Its chart is in another repository. {problem.remedy}")] if problem.remedy else []
                 return None
+            said += self._sources.doubts(reference, self._objects)
             edge, boundary = source.edge, Boundary(source.edge)
-            chart = boundary.inside(source.root / spec.text("chart").lstrip("/"))
+            chart = boundary.inside(source.path_of(spec.text("chart")))
             if not chart.exists():
-                raise NotInspected(f"Its chart {spec.text('chart')} is not in the repository.")
+                place = source.clone.url if source.clone else "the repository"
+                raise NotInspected(f"Its chart {spec.text('chart')} is not in {place}.")
+            said += source.clone.caveats(chart, has_submodules=not source.lacks_submodules) if source.clone else []
             source.refuse_absent(chart / "Chart.yaml" if chart.is_dir() else chart, f"Its chart {spec.text('chart')}")
-            files = [_in_archive(chart, n) if chart.is_file() else _in_folder(boundary, source.root / n) for n in names]
+            files = [
+                _in_archive(chart, n) if chart.is_file() else _in_folder(boundary, source.path_of(n)) for n in names
+            ]
         if None in files and not spec.flag("ignoreMissingValuesFiles"):
             name = posixpath.basename(names[files.index(None)]).partition("?")[0]
             raise NotInspected(f"Its values file {name} does not exist.")

@@ -1,67 +1,152 @@
 """The folder that a Kustomization's `sourceRef` stands for, where Git shows it."""
 
 import json
+import os
 import posixpath
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from ....diagnostics import InputError
 from ....loading.edge import Edge
-from ....loading.repository import web_url
-from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...checkout import Checkout
 from ...imported import Origin
-from ...manifest import Manifest
+from ...manifest import Manifest, manifests_in
+from ...remotes import address_of, checkout_flag, shown
 from ...render.boundary import Boundary, NotInspected
+from ...render.clones import Clone, Clones
 from ...render.source import Source
 from ...request import Request
+from ..identity import Claim, elected, telling
 
 _BOOTSTRAPPED = {Origin(kind, "flux-system", "flux-system") for kind in ("GitRepository", "OCIRepository")}
+_STORES = ("GitRepository", "OCIRepository", "Bucket")
+
+
+class Elsewhere(NotInspected):
+    """Nothing that the import was given stands for the source."""
+
+    def __init__(self, reason: str, remedy: str = "") -> None:
+        super().__init__(reason)
+        self.remedy = remedy
 
 
 class Sources:
-    def __init__(self, checkout: Checkout, root: Path, scratch: Path, request: Request) -> None:
+    """For one cluster."""
+
+    def __init__(
+        self, checkout: Checkout, root: Path, scratch: Path, request: Request, clones: Clones | None = None
+    ) -> None:
         self._checkout, self._root, self._scratch, self._named = checkout, root, scratch, request.own_sources
+        self._clones = clones
         self._own = set(_BOOTSTRAPPED)
+        self._elected: set[tuple[str, str] | Origin] = set()
         self._artifacts: dict[Origin, Source] = {}
-        remote = web_url(checkout.origin).lower()
-        self._checkouts = {(remote, branch) for branch in checkout.branches if remote}
-        files = (checkout.root / name for name in checkout.files if name.rpartition("/")[2] == ".sourceignore")
-        held = (file for file in files if file.is_relative_to(root) and file.is_file() and checkout.edge.holds(file))
-        self._patterns = "\n".join(file.read_text("utf-8-sig", "replace") for file in held)
+        self._checkouts = {(address_of(url), name) for url in checkout.remotes for name in checkout.branches}
+        self._patterns = cache(_patterns_in)
 
     @property
     def here(self) -> Source:
         return self._packed(Tree({}))
 
-    def _packed(self, spec: Tree) -> Source:
-        has_patterns = re.search(r"(?m)^\s*[^#\s]", f"{self._patterns}\n{spec.text('ignore')}") is not None
+    def _packed(self, spec: Tree, clone: Clone | None = None) -> Source:
+        checkout, root = (clone, clone.root) if clone else (self._checkout, self._root)
+        patterns = f"{self._patterns(checkout, root)}\n{spec.text('ignore')}"
         folders = (each.text("toPath") or each.text("repository", "name") for each in spec.each("include"))
         return Source(
-            self._root,
-            self._checkout.edge,
+            root,
+            checkout.edge,
             spec.text("ignore"),
             is_archived=True,
-            has_patterns=has_patterns,
-            included=tuple(self._root / folder.lstrip("/") for folder in folders),
-            sparse=tuple(self._root / name.strip("/") for name in spec.texts("sparseCheckout")),
+            has_patterns=re.search(r"(?m)^\s*[^#\s]", patterns) is not None,
+            included=tuple(root / folder.lstrip("/") for folder in folders),
+            sparse=tuple(root / name.strip("/") for name in spec.texts("sparseCheckout")),
             lacks_submodules=spec.text("url") != ""
             and not spec.text("url").startswith("oci:")
             and not spec.flag("recurseSubmodules"),
+            clone=clone,
         )
 
     def adopt(self, origin: Origin) -> None:
         self._own.add(origin)
 
+    def weigh(self, asked: Iterable[tuple[Origin, str]], objects: Mapping[Origin, Manifest]) -> None:
+        """Takes for this repository the sources that these paths show to be it."""
+        claims: dict[tuple[str, str] | Origin, Claim] = {}
+        taken: set[str] = set()
+        for origin, path in (*asked, *_copied_by_generators(objects)):
+            declared = objects.get(origin)
+            url = declared.spec.text("url") if declared else ""
+            if self.is_own(origin, objects):
+                taken |= telling(path)
+            elif (
+                origin.kind in _STORES
+                and self._may_be_here(declared, objects)
+                and not (self._clones and self._clones.is_given(url))
+            ):
+                key = _checkout(declared) if declared else origin
+                claims.setdefault(key, Claim(url, set())).paths.update(telling(path))
+        # One path proves little against an address, if another cluster takes it from the source that Flux began with.
+        doubted = [key for key, claim in claims.items() if claim.url and len(claim.paths) == 1]
+        doubted = [key for key in doubted if self._is_bootstrapped(min(claims[key].paths), claims[key].url)]
+        claims = {key: claim for key, claim in claims.items() if key not in doubted}
+        self._elected.update(elected(claims, taken, self._root, self._checkout))
+
+    def _is_bootstrapped(self, path: str, url: str) -> bool:
+        if not os.path.exists(self._root / path):
+            return False
+        found: list[Manifest] = []
+        for name in (name for name in self._checkout.files if name.endswith((".yaml", ".yml"))):
+            if b"toolkit.fluxcd.io" in (content := self._checkout.content(name)) and b"flux-system" in content:
+                with suppress(InputError):
+                    found += manifests_in(Path(name), content)
+        addresses = {address_of(each.spec.text("url")) for each in found if each.origin in _BOOTSTRAPPED}
+        users = (each for each in found if each.reference(each.spec.at("sourceRef")) in _BOOTSTRAPPED)
+        return address_of(url) not in addresses and any(path in telling(each.spec.text("path")) for each in users)
+
+    def _may_be_here(self, declared: Manifest | None, objects: Mapping[Origin, Manifest]) -> bool:
+        """Whether it follows what the working tree stands for."""
+        if declared is None or not declared.spec.mapping("ref"):
+            return True
+        followed = {_checkout(objects[source])[1] for source in self._own if source in objects}
+        latest = ["latest"] if declared.kind == "OCIRepository" else []
+        return _checkout(declared)[1] in {*self._checkout.branches, *followed, *latest}
+
+    def is_real(self, source: Manifest) -> bool:
+        """Whether its address and branch are those of this checkout."""
+        return _checkout(source) in self._checkouts
+
     def is_settled(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> bool:
         """Whether nothing that is yet to be built can change what the source stands for."""
-        return origin in self._own or origin in objects or _generator_of(origin, objects) is not None
+        if generated := _generator_of(origin, objects):
+            return all(self.is_own(generated[0].reference(each), objects) for each in generated[0].spec.each("sources"))
+        return self.is_own(origin, objects)
+
+    def is_declared(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> bool:
+        return origin in objects or _generator_of(origin, objects) is not None
+
+    def doubts(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> Iterator[str]:
+        """Where the working tree is read for a source that follows something else."""
+        source = objects.get(origin)
+        if not source or source.kind != "GitRepository" or not self.is_own(origin, objects):
+            return
+        called, ref = f"Its source, the {source.kind} {source.name},", source.spec.at("ref")
+        branch = (ref.text("name") or ref.text("branch")).removeprefix("refs/heads/")
+        if any(map(ref.text, ("commit", "semver", "tag"))):
+            yield f"{called} follows a tag or a commit, which may differ from what was imported."
+        elif branch and "${" not in branch and branch not in self._checkout.branches:
+            yield (
+                f"{called} follows {branch}, which may differ from what was imported. "
+                f"If this checkout stands for that, import with --branch {branch}."
+            )
 
     def behind(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> list[Manifest]:
         """The objects that decide what the source holds."""
@@ -72,26 +157,33 @@ class Sources:
 
     def find(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> Source:
         declared = objects.get(origin)
-        if self._is_own(origin, objects):
+        if self.is_own(origin, objects):
             return self._packed(declared.spec if declared else Tree({}))
         if generated := _generator_of(origin, objects):
             if origin not in self._artifacts:
                 self._artifacts[origin] = self._generate(*generated, objects)
             return self._artifacts[origin]
         if declared is None:
-            raise NotInspected(
+            raise Elsewhere(
                 f"Its source {origin} is not declared in Git. If that is this repository, "
                 f"import with --own-source {origin.name}."
             )
-        url = public_url(web_url(declared.spec.text("url")) or declared.spec.text("url") or str(origin))
-        ref = next(iter(declared.spec.mapping("ref").values()), "")
-        raise NotInspected(f"Its manifests are in another repository or branch: {url}{ref and f' at {ref}'}.")
+        url, ref = declared.spec.text("url"), declared.spec.at("ref")
+        is_git = declared.kind == "GitRepository" and bool(url) and not declared.is_secret
+        if is_git and self._clones and (clone := self._clones.at(url, _revision(ref), is_range=_pin(ref) == "semver")):
+            return self._packed(declared.spec, clone)
+        named = ref.text(_pin(ref))
+        place = f"{shown(url) or origin}{named and f' at {named}'}"
+        remedy = f"Import with {checkout_flag(url)} or --pull-charts." if is_git else ""
+        raise Elsewhere(f"Its manifests are in another repository or branch: {place}. {remedy}".strip(), remedy)
 
-    def _is_own(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> bool:
+    def is_own(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> bool:
         if origin in self._own or {origin.name, f"{origin.namespace}/{origin.name}"} & {*self._named}:
             return True
+        if origin not in objects:
+            return origin in self._elected
         own = self._checkouts | {_checkout(objects[source]) for source in self._own if source in objects}
-        return origin in objects and _checkout(objects[origin]) in own
+        return _checkout(objects[origin]) in own | self._elected
 
     def _generate(self, generator: Manifest, artifact: Tree, objects: Mapping[Origin, Manifest]) -> Source:
         aliases = {source.text("alias"): generator.reference(source) for source in generator.spec.each("sources")}
@@ -113,13 +205,34 @@ class Sources:
         return Source(root, edge, copied=copied)
 
 
+def _patterns_in(checkout: Checkout, root: Path) -> str:
+    files = (checkout.root / name for name in checkout.files if name.rpartition("/")[2] == ".sourceignore")
+    held = (file for file in files if file.is_relative_to(root) and file.is_file() and checkout.edge.holds(file))
+    return "\n".join(file.read_text("utf-8-sig", "replace") for file in held)
+
+
+def _pin(ref: Tree) -> str:
+    """The key that counts."""
+    return next(filter(ref.text, ("digest", "commit", "name", "semver", "tag")), "branch")
+
+
+def _revision(ref: Tree) -> str:
+    start = {"tag": "refs/tags/", "branch": "refs/heads/"}.get(_pin(ref), "")
+    return start + (ref.text(_pin(ref)) or "master")
+
+
 def _checkout(source: Manifest) -> tuple[str, str]:
     """A source's repository, and its branch or other reference."""
-    url, ref = source.spec.text("url"), source.spec.mapping("ref")
-    pinned = next(
-        (ref[key] for key in ("digest", "commit", "name", "semver", "tag", "branch") if ref.get(key)), "master"
-    )
-    return (web_url(url) or url or str(source.origin)).lower(), pinned.removeprefix("refs/heads/")
+    revision = re.sub("^refs/(?:heads|tags)/", "", _revision(source.spec.at("ref")))
+    return address_of(source.spec.text("url")) or str(source.origin), revision
+
+
+def _copied_by_generators(objects: Mapping[Origin, Manifest]) -> Iterator[tuple[Origin, str]]:
+    for generator in (each for each in objects.values() if each.kind == "ArtifactGenerator"):
+        aliases = {source.text("alias"): generator.reference(source) for source in generator.spec.each("sources")}
+        for copy in (copy for artifact in generator.spec.each("artifacts") for copy in artifact.each("copy")):
+            alias, _, pattern = copy.text("from").removeprefix("@").partition("/")
+            yield from [(aliases[alias], pattern)] if alias in aliases else []
 
 
 def _generator_of(origin: Origin, objects: Mapping[Origin, Manifest]) -> tuple[Manifest, Tree] | None:
