@@ -92,7 +92,8 @@ window.scOffer = (section, inputs, environments, choice, redraw) => {
     const linkTo = (url, text) => make("a", { href: added(new URL(url, script.src).href, current) }, text);
     for (const service of window.servicesNamedBy(window.serviceCatalog.services, current).slice(0, 3)) {
       const first = service.runbooks.find((runbook) => runbook.generated);
-      const owner = [service.owner || "no owner recorded", service.contact].filter(Boolean).join(" \u00b7 ");
+      const named = service.ownerNote ? `${service.owner} (${service.ownerNote})` : service.owner;
+      const owner = [named || "no owner recorded", service.contact].filter(Boolean).join(" \u00b7 ");
       const parts = ["Its labels name ", linkTo(service.url, service.name), ` \u00b7 ${owner}`];
       box.append(make("p", {}, ...parts, ...(first ? [" \u00b7 ", linkTo(first.url, first.title)] : [])));
       box.hidden = false;

@@ -23,7 +23,7 @@
   const title = (...children) => element("p", { className: "sc-result-title" }, children);
   const disabledBadge = (service) => service && !service.enabled && badge("off", "Disabled");
   const runbookBadges = ({ risk, generated, ofType }) => [risk && badge(risk, RISKS[risk]), (generated || ofType) && badge("generated", "Generated")];
-  const ownership = ({ owner, contact }) => [owner ? `Owner: ${owner}` : "No owner recorded", contact && ` · ${contact}`];
+  const ownership = ({ owner, ownerNote, contact }) => [owner ? `Owner: ${owner}` : "No owner recorded", ownerNote && ` (${ownerNote})`, contact && ` · ${contact}`];
 
   /** Fills a container with the first few items. The rest come on request, which keeps a large answer fast. */
   function paged(container, items, first, noun, render) {

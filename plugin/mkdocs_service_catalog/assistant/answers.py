@@ -210,7 +210,7 @@ def _route(route: Entry) -> str:
 def _named(service: Service) -> str:
     about = [
         as_text(service.name) * (service.name != service.slug),
-        f"owner: {as_text(service.owner) or 'none recorded'}",
+        f"owner: {as_text(service.noted_owner) or 'none recorded'}",
     ]
     about += [
         f"contact: {as_text(service.contact)}" * bool(service.contact),

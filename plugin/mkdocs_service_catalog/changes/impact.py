@@ -8,7 +8,7 @@ from ..diagnostics import counted
 from ..graph.edges import Edges, Reached
 from ..kubernetes.reconciling import reconciled_by
 from ..model.knowledge import Hidden, known_in_part, partly_known
-from ..model.platform import Platform
+from ..model.platform import Platform, Service
 
 _DEEPEST_INDENT = 24
 
@@ -40,7 +40,17 @@ def impact_lines(slug: str, subject: Subject) -> Iterator[str]:
     def described(name: str, places: Iterable[str], *marks: str) -> str:
         service, only = platform.services[name], graph.only_in(places, slug, name)
         state = "" if service.facts.enabled else "disabled"
-        remarks = ", ".join(filter(None, (service.owner, state, *marks, f"in {' and '.join(only)}" * bool(only))))
+        remarks = ", ".join(
+            filter(
+                None,
+                (
+                    service.noted_owner,
+                    state,
+                    *marks,
+                    f"in {' and '.join(only)}" * bool(only),
+                ),
+            )
+        )
         return name + (f"  ({remarks})" if remarks else "")
 
     def waiting(link: Reached) -> str:
@@ -98,13 +108,21 @@ def _tree(root: str, edges: Edges, text: Callable[[Reached], str]) -> Iterator[s
 
 
 def owners_of(slugs: Iterable[str], *platforms: Platform) -> list[tuple[str, list[str], list[str]]]:
-    """Each owner with their contacts and services, from the first platform that has the service. Nobody is last."""
+    """Each owner with contacts, notes and services, from the first platform that has the service. Nobody is last."""
     services = defaultdict(list)
     spellings: dict[str, str] = {}
     for slug in sorted(set(slugs)):
         service = next(platform.services[slug] for platform in platforms if slug in platform.services)
         services[spellings.setdefault(service.owner.casefold(), service.owner)].append(service)
     return [
-        (owner, sorted({s.contact for s in owned if s.contact}), [s.slug for s in owned])
+        (owner, [*sorted({s.contact for s in owned if s.contact}), *_notes(owned)], [s.slug for s in owned])
         for owner, owned in sorted(services.items(), key=lambda pair: (not pair[0], pair[0]))
     ]
+
+
+def _notes(owned: list[Service]) -> list[str]:
+    """One that holds for only some of an owner's services names them."""
+    slugs = defaultdict(list)
+    for service in (service for service in owned if service.owner_note):
+        slugs[service.owner_note].append(service.slug)
+    return [note if len(some) == len(owned) else f"{note} for {', '.join(some)}" for note, some in slugs.items()]

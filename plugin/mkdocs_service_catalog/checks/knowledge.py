@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..diagnostics import Diagnostic, Location, Suggester, finding
+from ..loading.repository import code_address
 from ..model.platform import Service
 from ..runbooks.runbook import is_path
 from .subject import Subject
@@ -35,6 +36,14 @@ def gaps(subject: Subject) -> Iterator[Diagnostic]:
         for gap in gaps_of(service, subject) if service.facts.enabled else []:
             message = f"{slug} has no {gap}. {GAPS[gap]} in {folder}/{subject.insights_file(service).name}."
             yield finding(f"no-{gap}", service.known_at(), message, slug)
+
+
+def code_addresses(subject: Subject) -> Iterator[Diagnostic]:
+    for slug, service in subject.platform.services.items():
+        is_typed = service.insights.code_url or (service.facts.code_url and not service.facts.origin)
+        if is_typed and not code_address(service.code_url):
+            message = f"The code_url of {slug} is not shown. Give a web address that holds no token, as https://host/team/name."
+            yield finding("broken-link", service.source_of("code_url").at("code_url"), message, slug)
 
 
 def stale_dependency_notes(subject: Subject) -> Iterator[Diagnostic]:

@@ -35,6 +35,7 @@ RULES: Sequence[Rule] = (
     needs.unknown_addresses,
     needs.stale_dismissals,
     knowledge.gaps,
+    knowledge.code_addresses,
     knowledge.alerts_without_runbooks,
     knowledge.stale_dependency_notes,
     knowledge.missing_paths,

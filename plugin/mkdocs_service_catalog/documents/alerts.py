@@ -14,6 +14,7 @@ class Responder(NamedTuple):
     name: str
     enabled: bool
     owner: str
+    owner_note: str
     contact: str
     upstreams: list[Ref]
     has_first_response: bool

@@ -10,7 +10,7 @@ from ..model.insights import Insights
 from .apis import ApiRow
 from .dependencies import DependencyView
 from .document import Document, Findable, Lead, Note, Ref
-from .running import Overview, Row, WorkloadsView
+from .running import Cited, Overview, Row, WorkloadsView
 from .types import ServiceTypes
 
 
@@ -22,6 +22,9 @@ class Profile:
     name: str
     layer: str
     owner: str
+    owner_note: str
+    noted_owner: str
+    has_catch_all_owner: bool
     contact: str
     intro: str
     tags: list[str]
@@ -49,6 +52,7 @@ class CodeOwners:
     handles: list[str]
     place: str
     url: str
+    people: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,8 @@ class ServiceDocument(Document):
     team: str
     """The name of its owner."""
     code_owners: CodeOwners | None
+    code: Cited[str] | None
+    """The web address of its code."""
     provided: list[ApiRow]
     consumed: list[ApiRow]
     file_urls: dict[str, str]

@@ -25,12 +25,17 @@ class Beside:
             return top
         return repository_root(folder) or (self.options.home or folder).resolve()
 
-    def content(self, file: Path) -> bytes | None:
-        """None where there is no such file. Raises InputError for one that is left out or cannot be read."""
+    def content(self, file: Path, *, is_awaited: bool = True) -> bytes | None:
+        """None where there is no such file. Raises InputError for one that is left out or cannot be read.
+
+        One that is not awaited is watched only if it exists, as every folder may be asked for it.
+        """
         self.digests[file] = ""
         try:
             content = self._read(file, limits.CATALOG_BYTES)
         except NoSuchFile:
+            if not is_awaited:
+                del self.digests[file]
             return None
         self.digests[file] = digest(content)
         return content

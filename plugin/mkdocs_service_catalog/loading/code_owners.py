@@ -19,6 +19,7 @@ _ON_GITHUB = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
 _ON_GITLAB = ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _SECTION = re.compile(r"^[ \t]*\^?\[([^\]\n]+)\](?:\[\d+\])?(?=\s|$)(.*)", re.MULTILINE)
 _RULE = re.compile(r"\s*((?:\\.|[^\s#])(?:\\.|\S)*)(.*)")
+_EVERYTHING = re.compile(r"\*|/|/?\*\*(?:/\*{0,2})?")
 _OWNER = re.compile(r"(?<![\w@.+-])(?:@@?\w(?:[\w./-]*[\w-])?|[\w.+-]+@[\w-]+(?:\.[\w-]+)+)")
 
 
@@ -65,6 +66,11 @@ class Match(NamedTuple):
     handles: list[str]
     line: int
     pattern: str
+    covers: Callable[[str], bool] = bool
+
+    @property
+    def covers_all(self) -> bool:
+        return bool(_EVERYTHING.fullmatch(self.pattern))
 
 
 class _Rule(NamedTuple):
@@ -75,7 +81,8 @@ class _Rule(NamedTuple):
 
 def _as_github(pattern: str) -> Callable[[str], bool]:
     parsed = CodeOwners(pattern)
-    return lambda path: any(parsed.matching_lines(path))
+    word = max(re.split(r"[*?/\\]", pattern), key=len)
+    return lambda path: word in path and any(parsed.matching_lines(path))
 
 
 def _as_gitlab(written: str) -> Callable[[str], bool]:
@@ -157,4 +164,4 @@ class Rules:
         for rules in self._sections.values():
             found = [rule for rule in rules if rule.matches(path)]
             if found and found[-1].gives.handles and not any(rule.excludes for rule in found):
-                yield found[-1].gives
+                yield found[-1].gives._replace(covers=found[-1].matches)

@@ -1,45 +1,124 @@
-"""What the CODEOWNERS file of each catalog's repository says of its services."""
+"""What the CODEOWNERS and OWNERS files of each catalog's repository say of its services."""
 
-from collections.abc import Sequence
-from functools import cache
+import os
+import posixpath
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.platform import Catalog, CodeOwned, Service
+from ..model.tree import Tree
+from . import limits
+from .approvers import OWNERS, Approvers
 from .beside import Beside
-from .code_owners import Rules, forge_by_files, forge_of, places, text_of
+from .code_owners import Rules, code_owners_in, forge_by_files, forge_of, places, text_of
+from .document import read_bytes
+from .edge import Edge
 from .git import git
+
+_FEWEST_CAUGHT = 3
+
+
+class _Files(NamedTuple):
+    """Those of one repository."""
+
+    rules: Rules | None
+    name: str
+    """The path of its CODEOWNERS file."""
+    approvers: Approvers
+    top: Path | None
+    """Given where the repository is here."""
 
 
 class Owners:
-    def __init__(self, catalogs: Sequence[Catalog], beside: Beside) -> None:
-        self._catalogs, self._beside = {catalog.file: catalog for catalog in catalogs}, beside
-        self._rules = cache(self._rules_of)
-        self.diagnostics: list[Diagnostic] = []
+    def __init__(self, catalogs: Sequence[Catalog], services: Collection[Service], beside: Beside) -> None:
+        self._catalogs = {catalog.file: catalog for catalog in catalogs}
+        self._services, self._beside = services, beside
+        self._files: dict[Path, _Files] = {}
+        self._paths = cache(self._paths_by_slug)
+        self._is_wide: dict[tuple[Path, str, int], bool] = {}
+        self._found: list[Diagnostic] = []
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return [*self._found, *(d for files in self._files.values() if files.top for d in files.approvers.diagnostics)]
 
     def of(self, service: Service) -> CodeOwned | None:
-        """Production's files speak first, as those of another environment are often left open to everyone."""
-        names = service.deployed_in(list(service.environments))
-        production = filter(self._beside.options.is_production, names)
-        sources = [service.facts_in(name).source for name in (*production, "", *names)]
-        return next(filter(None, (self._of_source(service, source) for source in dict.fromkeys(sources))), None)
+        """The first owner that is the service's in particular, or else the first of a catch-all rule."""
+        main, others = self._sources(service)
+        found = self._of_sources(service, main)
+        if not found or found[0].is_catch_all:
+            # Another environment's files are often a test team's, so they count only where the main ones have no owner.
+            found += self._of_sources(service, [*service.facts.own_files, *([] if found else others)])
+        return min(found, key=lambda owned: owned.is_catch_all, default=None)
 
-    def _of_source(self, service: Service, source: str) -> CodeOwned | None:
-        catalog = self._catalogs[service.in_catalog.file]
-        if not source or "://" in source or not (known := self._rules(catalog.file)):
-            return None
-        rules, name, top = known
-        path = Path(catalog.meta.folder, source.lstrip("/"))
-        if top and not (top / path).exists():
-            return None
-        # Rules are about files, so a folder is asked about as a manifest in it that no rule singles out.
-        asked = (path if path.suffix in (".yaml", ".yml", ".json") else path / "_.yaml").as_posix()
-        match = rules.of(asked)
-        for line in rules.lines_for(asked) if rules.faults and not match else ():
-            if top and line in rules.faults:
-                message = f"{service.slug} has no owner. {rules.faults[line]}"
-                self.diagnostics.append(finding("unread-owner", Location(top / name, line), message, service.slug))
-        return match and CodeOwned(match.handles[0], match.handles, name, match.line)
+    def _sources(self, service: Service) -> tuple[list[str], list[str]]:
+        """Those in production, or with none the first, and then the rest."""
+        names = service.deployed_in(list(service.environments))
+        main = list(filter(self._beside.options.is_production, names)) or [""]
+        return list(_sources_in(service, main)), list(_sources_in(service, ["", *names]))
+
+    def _of_sources(self, service: Service, sources: list[str]) -> list[CodeOwned]:
+        paths = _from_top(self._catalogs[service.in_catalog.file].meta.folder, sources)
+        return [owned for path in paths for owned in self._of_path(service, path)]
+
+    def is_label_of_most(self, service: Service) -> bool:
+        """Whether its owner is a label in a file that gives it to most services."""
+        file, catalog = service.facts.owner_file, service.in_catalog.file
+        return _is_most(self._labelled[catalog, file], len(self._paths(catalog)))
+
+    @cached_property
+    def _labelled(self) -> Counter[tuple[Path, str]]:
+        return Counter((service.in_catalog.file, service.facts.owner_file) for service in self._services)
+
+    def _paths_by_slug(self, catalog: Path) -> dict[str, list[str]]:
+        folder, paths = self._catalogs[catalog].meta.folder, {}
+        for service in (each for each in self._services if each.in_catalog.file == catalog):
+            main, others = self._sources(service)
+            paths[service.slug] = _from_top(folder, [*main, *others, *service.facts.own_files])
+        return paths
+
+    def _of_path(self, service: Service, path: str) -> Iterator[CodeOwned]:
+        catalog = service.in_catalog.file
+        if catalog not in self._files:
+            self._files[catalog] = self._files_of(catalog)
+        rules, name, approvers, top = self._files[catalog]
+        if top and not os.path.exists(top / path):
+            return
+        asked = _as_file(path)
+        if match := rules and rules.of(asked):
+            is_wide = match.covers_all or self._covers_most(catalog, name, match.line, match.covers)
+            yield CodeOwned(match.handles[0], match.handles, name, match.line, (), is_wide)
+        if found := approvers.of(asked):
+            is_wide = found.covers_all or self._covers_most(catalog, found.file, found.line, found.covers)
+            yield CodeOwned(found.groups[0], found.groups, found.file, found.line, tuple(found.people), is_wide)
+
+    def unread_for(self, service: Service) -> Iterator[Diagnostic]:
+        """For one that has no owner, the lines of CODEOWNERS that were meant to give it one."""
+        files = self._files.get(service.in_catalog.file)
+        if not files or not files.rules or not files.rules.faults or not (top := files.top):
+            return
+        paths = (path for path in self._paths(service.in_catalog.file)[service.slug] if os.path.exists(top / path))
+        for line in (line for path in paths for line in files.rules.lines_for(_as_file(path))):
+            if fault := files.rules.faults.get(line):
+                message = f"{service.slug} has no owner. {fault}"
+                yield finding("unread-owner", Location(top / files.name, line), message, service.slug)
+
+    def _covers_most(self, catalog: Path, file: str, line: int, covers: Callable[[str], bool]) -> bool:
+        """It counts the services that a narrower rule takes from it, since it would catch any new one."""
+        if (catalog, file, line) not in self._is_wide:
+            each = [paths for paths in self._paths(catalog).values() if paths]
+            # A narrow rule is told from an even sample, which spares asking each rule about each service.
+            sample = each[:: max(len(each) // 50, 1)]
+            for services in (sample, each):
+                covered = sum(any(covers(_as_file(path)) for path in paths) for paths in services)
+                if covered < len(services) // 10:
+                    break
+            self._is_wide[catalog, file, line] = _is_most(covered, len(services))
+        return self._is_wide[catalog, file, line]
 
     def _holds(self, file: Path) -> bool:
         try:
@@ -47,15 +126,22 @@ class Owners:
         except InputError:
             return False
 
-    def _rules_of(self, catalog: Path) -> tuple[Rules, str, Path | None] | None:
-        """With the path of their file, and the top of its repository if that is here."""
+    def _files_of(self, catalog: Path) -> _Files:
         meta = self._catalogs[catalog].meta
-        for name, stored in meta.code_owners.items():
-            return Rules(stored, name, meta.repository, meta.forge), name, None
-        if meta.commit:
-            return None
+        if meta.code_owners or meta.commit:
+            name = next((name for name in meta.code_owners if name.endswith("CODEOWNERS")), "")
+            rules = Rules(meta.code_owners[name], name, meta.repository, meta.forge) if name else None
+            return _Files(rules, name, Approvers(Path(), meta.code_owners.get), None)
         top = self._beside.top_of(catalog.resolve().parent)
-        remote = self._beside.options.source_url or meta.repository or git(top, "remote", "get-url", "origin")
+
+        def read(name: str) -> str | None:
+            content = self._beside.content(top / name, is_awaited=name == OWNERS)
+            return None if content is None else text_of(top / name, content)
+
+        return _Files(*self._rules_in(top, meta.repository), Approvers(top, _unless_folder(top, read)), top)
+
+    def _rules_in(self, top: Path, imported_from: str) -> tuple[Rules | None, str]:
+        remote = self._beside.options.source_url or imported_from or git(top, "remote", "get-url", "origin")
         forge = forge_by_files(remote, lambda name: self._holds(top / name))
         for name in places(forge or forge_of(remote)):
             try:
@@ -63,8 +149,60 @@ class Owners:
                     continue
                 rules = Rules(text_of(top / name, content), name, remote, forge)
             except InputError as error:
-                self.diagnostics += error.diagnostics
+                self._found += error.diagnostics
                 continue
-            self.diagnostics += (finding("unread-file", Location(top / name, n), m) for n, m in rules.faults.items())
-            return rules, name, top
-        return None
+            self._found += (finding("unread-file", Location(top / name, n), m) for n, m in rules.faults.items())
+            return rules, name
+        return None, ""
+
+
+def owner_files_in(
+    top: Path, remote: str, folder: str, services: Mapping[str, Any], diagnostics: list[Diagnostic]
+) -> dict[str, Any]:
+    """What `_meta` holds for a catalog that is kept in another repository: the files that speak of its services."""
+    edge = Edge(top)
+
+    def read(name: str) -> str | None:
+        if not os.path.lexists(top / name):
+            return None
+        if left_out := edge.left_out(top / name):
+            raise InputError(left_out)
+        return text_of(top / name, read_bytes(top / name, limits.INSIGHTS_BYTES))
+
+    approvers = Approvers(top, _unless_folder(top, read))
+    for entry in map(Tree, services.values()):
+        stated = [entry, *(entry.at("environments", name) for name in entry.mapping("environments"))]
+        stated += [here.at("clusters", name) for here in stated for name in here.mapping("clusters")]
+        for path in _from_top(folder, [*(here.text("source") for here in stated), *entry.texts("own_files")]):
+            approvers.of(_as_file(path))
+    diagnostics += approvers.diagnostics
+    meta = code_owners_in(top, remote, diagnostics)
+    return meta | {"code_owners": meta.get("code_owners", {}) | dict(sorted(approvers.texts.items()))}
+
+
+def _unless_folder(top: Path, read: Callable[[str], str | None]) -> Callable[[str], str | None]:
+    """Where letter case does not count, a folder called `owners` answers to the name too."""
+    return lambda name: None if os.path.isdir(top / name) else read(name)
+
+
+def _sources_in(service: Service, environments: list[str]) -> Iterator[str]:
+    for name in environments:
+        if name in service.environments:
+            yield from (cluster.source for cluster in service.environments[name].clusters.values())
+        yield service.facts_in(name).source
+
+
+def _from_top(folder: str, sources: Iterable[str]) -> list[str]:
+    local = (source for source in dict.fromkeys(sources) if source and "://" not in source)
+    paths = (posixpath.normpath(posixpath.join(folder, source.lstrip("/"))).lstrip("/") for source in local)
+    return [path for path in paths if path.split("/")[0] != ".."]
+
+
+def _as_file(path: str) -> str:
+    """Rules are about files, so a folder is asked about as a manifest in it that no rule singles out."""
+    return path if path.endswith((".yaml", ".yml", ".json")) else f"{path}/_.yaml".removeprefix("./")
+
+
+def _is_most(some: int, total: int) -> bool:
+    """A bare majority of a few services may well be one team's."""
+    return some >= _FEWEST_CAUGHT and some >= (total - some) + 2

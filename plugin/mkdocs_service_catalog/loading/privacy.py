@@ -101,7 +101,8 @@ def private_texts(data: Any, mask: Masker, key: str = "", alert: str = "") -> An
     if isinstance(data, dict):
         if key == "sources":
             return {name: private_texts(text, mask, "text") for name, text in data.items()}
-        name = Tree(data).text("alert")
+        # A link may hold this name, which is published anyway, though it is no word.
+        name = Tree(data).text("alert") or (Tree(data).text("origin").rpartition("/")[2] if "code_url" in data else "")
         return {inner: private_texts(value, mask, inner, name) for inner, value in data.items()}
     is_text = isinstance(data, str) and len(data) >= 8 and key != "definition" and not isinstance(data, Unquoted)
     return _private_text(data, mask, key, alert) if is_text else data

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from ..model.options import Options
-from ..model.secrets import MASK, public_url
+from ..model.secrets import MASK
 from .edge import real
 from .git import git, repository_root
 
@@ -151,5 +151,5 @@ def web_url(remote: str) -> str:
 def code_address(text: str) -> str:
     """The web page that a remote or a link leads to, without credentials. Empty for anything else."""
     url = web_url(text.strip().removeprefix("url:").strip().removeprefix("git+"))
-    is_whole = re.fullmatch(r"https?://[\w.-]+(?::\d+)?(?:/[^\s<>{}$\"`\\]*)?", url) and not url.endswith("://None")
-    return url if is_whole and MASK not in public_url(url) else ""
+    is_whole = re.fullmatch(r"https?://[\w.-]+(?::\d+)?(?:/[^\s@<>{}$\"`\\]*)?", url) and not url.endswith("://None")
+    return url if is_whole and MASK not in url else ""

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from ..model.options import CATALOG_NAMES, Options
 from ..model.platform import Platform
 from ..model.secrets import Masker
 from . import limits
+from .approvers import OWNERS
 from .catalog_file import parse_catalog
 from .document import NoSuchFile, read_bytes, refuse
 from .git import git, git_bytes, is_shallow, repository_root
@@ -42,14 +44,19 @@ def load_revision(options: Options, revision: str) -> Platform | None:
     root = _root_of(_ours(options)[0])
     commit = _commit(root, revision)
 
-    inputs = Inputs(options)
+    inputs, entries = Inputs(options), cache(lambda: _entries(root, commit))
+
+    def may_exist(path: Path) -> bool:
+        """Many folders are asked for a file that they lack, which must not start git for each."""
+        name = path.relative_to(root)
+        return name.as_posix() in entries() or any(entries().get(up.as_posix()) == _SYMLINK for up in name.parents)
 
     def read(file: Path, limit: int) -> bytes:
         is_foreign = any(file == catalog or file.parent == catalog.parent / SCHEMA_FOLDER for catalog in foreign)
         path = inputs.settled(file)
         if is_foreign or (file not in contents and not path.is_relative_to(root)):
             return inputs.read(file, limit)
-        if file not in contents:
+        if file not in contents and (file.name != OWNERS or may_exist(path)):
             # The links are those of the revision too, and git follows none out of it.
             contents.update(_contents(root, {file: f"{commit}:{path.relative_to(root).as_posix()}"}, needed=False))
         if file not in contents:
@@ -70,6 +77,12 @@ def load_revision(options: Options, revision: str) -> Platform | None:
         else:
             runbooks += runbook_files([folder], inputs)
     return load_from(replace(options, catalog=catalog, others=tuple(others)), insights, read, runbooks)[0]
+
+
+def _entries(root: Path, commit: str) -> dict[str, str]:
+    """By path, the mode of each file."""
+    entries = (each.split("\t", 1) for each in git(root, "ls-tree", "-rz", commit).split("\0") if each)
+    return {name: details.split()[0] for details, name in entries}
 
 
 def _listed(root: Path, commit: str, path: Path, walked: set[bytes]) -> Iterator[Path]:

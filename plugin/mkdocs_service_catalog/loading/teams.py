@@ -12,7 +12,7 @@ from typing import Any
 
 from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
 from ..model.fields import keys_of
-from ..model.platform import Catalog, CodeOwned, Place, Service
+from ..model.platform import Catalog, Place, Service
 from ..model.secrets import Masker
 from ..model.teams import Team
 from . import limits
@@ -26,7 +26,7 @@ from .yaml_document import parse_yaml, parse_yaml_stream
 
 class Teams:
     def __init__(self, catalogs: Sequence[Catalog], beside: Beside, mask: Masker) -> None:
-        self._beside, self._owners = beside, Owners(catalogs, beside)
+        self._beside, self._catalogs = beside, catalogs
         self._spellings: dict[str, str] = {}
         self.diagnostics: list[Diagnostic] = []
         self.by_key: dict[str, Team] = {}
@@ -101,12 +101,12 @@ class Teams:
 
     def assigned(self, services: dict[str, Service]) -> dict[str, Service]:
         services = self._spelled_alike(services)
-        self.know(service.owner for service in services.values())
-        owned = {slug: found for slug, each in services.items() if not each.owner and (found := self._owned(each))}
-        services = services | {slug: replace(services[slug], code_owned=found) for slug, found in owned.items()}
-        self.diagnostics += self._owners.diagnostics
+        self.know(service.owner for service in services.values() if not _is_open(service))
+        owners = Owners(self._catalogs, services.values(), self._beside)
+        services = {slug: self._owned(each, owners) if _is_open(each) else each for slug, each in services.items()}
+        self.diagnostics += owners.diagnostics
         services = self._spelled_alike(services)
-        self.know(services[slug].owner for slug in owned)
+        self.know(service.owner for service in services.values())
         contacts = {owner: self.by_key[key].contact for owner, key in self.keys.items()}
         return {s: replace(e, team_contact=c) if (c := contacts.get(e.owner)) else e for s, e in services.items()}
 
@@ -120,9 +120,20 @@ class Teams:
             for slug, each in services.items()
         }
 
-    def _owned(self, service: Service) -> CodeOwned | None:
-        found = self._owners.of(service)
-        return found and found._replace(owner=next(filter(None, map(self._known, found.handles)), found.owner))
+    def _owned(self, service: Service, owners: Owners) -> Service:
+        found = owners.of(service)
+        if found and not (service.owner and found.is_catch_all):
+            found = found._replace(owner=next(filter(None, map(self._known, found.handles)), found.owner))
+            return replace(service, code_owned=found, has_catch_all_owner=found.is_catch_all, usual_owner="")
+        if service.owner:
+            return replace(service, has_catch_all_owner=owners.is_label_of_most(service))
+        self.diagnostics += owners.unread_for(service)
+        return service
+
+
+def _is_open(service: Service) -> bool:
+    """Whether nothing of its own names its owner yet."""
+    return not service.insights.owner and (not service.facts.owner or bool(service.facts.owner_file))
 
 
 def _describes_teams(data: Any) -> bool:

@@ -106,9 +106,12 @@ class Options:
 
     def is_production(self, name: str) -> bool:
         stated = self.environments.get(name, Environment()).production
-        words = set(re.split(r"[\W_\d]+", name.lower()))
-        named = bool(words & {"prod", "production", "prd", "live"}) and not words & {"pre", "non"}
-        return named if stated is None else stated
+        return sounds_like_production(name) if stated is None else stated
+
+
+def sounds_like_production(name: str) -> bool:
+    words = set(re.split(r"[\W_\d]+", name.lower()))
+    return bool(words & {"prod", "production", "prd", "live"}) and not words & {"pre", "non"}
 
 
 def default_catalog(folder: Path) -> Path:

@@ -34,7 +34,7 @@ def file_blocks(document: RunbookDocument, book: Book, prose: MarkdownProse) -> 
     for service in document.services:
         about = [
             link(as_text(service.name), prose.urls.service(service.slug)),
-            as_text(service.owner),
+            as_text(f"{service.owner} ({service.owner_note})" if service.owner_note else service.owner),
             as_text(service.contact),
         ]
         facts.append(f"Service: {', '.join(filter(None, about))}")

@@ -8,6 +8,7 @@ from ...checks.review import Review
 from ...documents.urls import Layout
 from ...kubernetes.running import images_of
 from ...kubernetes.versions import versions_of
+from ...loading.repository import code_address
 from ...model.knowledge import Hidden, gap_in
 from ...model.platform import Service
 from ...outputs.renderer import Publisher
@@ -29,6 +30,10 @@ def _content(context: Context, publisher: Publisher) -> Iterator[bytes]:
             "url": urls.service(slug).removeprefix("./"),
             "layer": service.layer or None,
             "owner": service.owner or None,
+            "owner_is_catch_all": service.has_catch_all_owner,
+            "owner_from": f"{owned.file}:{owned.line}" if (owned := service.code_owned) else None,
+            "approvers": owned.people if owned else [],
+            "code_url": code_address(service.code_url) or None,
             "contact": service.contact or None,
             "tier": service.insights.tier or None,
             "tags": service.tags,

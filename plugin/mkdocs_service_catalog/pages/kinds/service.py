@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...checks.review import Review
-from ...documents.running import Overview
+from ...documents.running import Citation, Cited, Overview
 from ...documents.service import CodeOwners, Deployer, Profile, ServiceDocument
 from ...documents.urls import Layout
+from ...loading.repository import code_address
+from ...model.placing import Placed
 from ...model.platform import Service
 from ...model.tools import tool_of
 from ...outputs.links import is_openable, scheme_of
@@ -94,6 +96,7 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
         insights_path=insights_path,
         team=name_of(platform, service.owner),
         code_owners=_code_owners(context, service),
+        code=_code(context, service),
         provided=[api_row(context, name) for name in platform.provided_by(slug)],
         consumed=[api_row(context, name)._replace(consumers=[]) for name in sorted(service.consumes_apis)],
         file_urls={file: context.history.file_url(service, file) for file in files if file},
@@ -102,10 +105,19 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
 
 def _code_owners(context: Context, service: Service) -> CodeOwners | None:
     if not (owned := service.code_owned):
-        return None
+        label = "" if service.insights.owner else service.facts.owner_file
+        return CodeOwners([], label, context.history.file_url(service, label), ()) if label else None
     # The catalog's paths may start in a folder, where this one starts at the top.
     url = context.history.url_in(service.in_catalog.file, owned.file, from_top=True)
-    return CodeOwners(owned.handles, f"{owned.file}:{owned.line}", url)
+    return CodeOwners(owned.handles, f"{owned.file}:{owned.line}", url, owned.people)
+
+
+def _code(context: Context, service: Service) -> Cited[str] | None:
+    if not (url := code_address(service.code_url)):
+        return None
+    first = next(iter(service.deployed_in(context.review.platform.environments)), "")
+    citation = Citation() if service.insights.code_url else context.history.cite_fact(service, first, "code_url")
+    return Cited(url, (), (Placed(citation),) if citation.url else ())
 
 
 def source_url(context: Context, service: Service, source: str, environment: str = "") -> str:

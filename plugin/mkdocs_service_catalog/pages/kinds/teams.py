@@ -30,7 +30,15 @@ def _list(context: Context) -> Document:
     platform = context.review.platform
     keys = sorted(platform.owned, key=lambda key: (not key, name_of(platform, key).casefold()))
     rows = [(key, name_of(platform, key), platform.teams.get(key, Team()), len(platform.owned[key])) for key in keys]
-    return context.document("pages/teams.html", "teams", "Teams", rows=rows)
+    caught = {key: sum(each.has_catch_all_owner for each in platform.owned[key]) for key in keys}
+    people = {key: _people(platform.owned[key]) for key in keys}
+    return context.document("pages/teams.html", "teams", "Teams", rows=rows, caught=caught, people=people)
+
+
+def _people(services: list[Service]) -> list[str]:
+    """Those who approve all that the team has from OWNERS files. Beside an alias, a file may name others."""
+    first, *others = [s.code_owned.people for s in services if s.code_owned and s.code_owned.people] or [()]
+    return [person for person in first if all(person in people for people in others)]
 
 
 def _alerts_by_slug(review: Review) -> dict[str, list[str]]:
@@ -83,6 +91,8 @@ def _team(key: str, context: Context) -> Document:
         },
         packs=[packs[owner] for owner in dict.fromkeys(each.owner for each in services) if owner],
         services=[row_of(review, each.slug) for each in services],
+        caught={each.slug: True for each in services if each.has_catch_all_owner},
+        people=[person for person in _people(services) if person != key],
         meanings=[
             (meaning_of(context, name), bool(a.claims or a.files))
             for name in alerts
