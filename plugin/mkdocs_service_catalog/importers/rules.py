@@ -9,9 +9,11 @@ from typing import Any
 
 from ..loading.rules_file import unused_in
 from ..model.options import Options
-from ..model.proposals import FILL_IN, RulesReport, UnusedRule
+from ..model.places import is_among
+from ..model.proposals import FILL_IN, Proposals, RulesReport, UnusedRule
 from ..model.rules import Rules
 from ..model.tree import Tree
+from .extract.links import add_links
 from .imported import Imported
 from .request import Request
 
@@ -25,13 +27,16 @@ def with_rules(imported: Imported, request: Request) -> Imported:
     # Backstage's entities are deployed nowhere, and the rules beside their catalog are for another.
     if not request.entries:
         return imported
+    environments = sorted(request.entries, key=Options.beside(request.path).is_production, reverse=True)
+    for slug, entry in imported.services.items() if rules.links else ():
+        add_links(slug, entry, rules.links, environments)
     for rule in rules.environments:
         if rule.name in request.entries:
             rule.mark_used()
     for cluster in rules.clusters:
         if any(cluster.is_at(name, entry) for name, entries in request.entries.items() for entry in entries):
             cluster.mark_used()
-    _propose_variables(imported.services, request)
+    _propose_variables(imported.services, environments, rules.proposals)
     report = RulesReport(
         file=rules.path_from_catalog,
         unused=list(_unused(rules, _names(imported.services, request))),
@@ -69,11 +74,9 @@ def _unused(rules: Rules, names: Mapping[str, Collection[str]]) -> Iterator[Unus
             )
 
 
-def _propose_variables(services: Mapping[str, Entry], request: Request) -> None:
+def _propose_variables(services: Mapping[str, Entry], environments: list[str], proposals: Proposals) -> None:
     """For one environment at a time, production first: a value that is right for one may be false for the next."""
-    proposals = request.rules.proposals
-    open_ones = [name for name in request.entries if any(name == each for each, _ in proposals.variables)]
-    for environment in sorted(open_ones, key=Options.beside(request.path).is_production, reverse=True):
+    for environment in environments if proposals.variables else ():
         lacking: defaultdict[tuple[str, frozenset[str]], list[str]] = defaultdict(list)
         for slug, entry in services.items():
             for what, text in _with_holes(Tree(entry), environment):
@@ -91,7 +94,9 @@ def _propose_variables(services: Mapping[str, Entry], request: Request) -> None:
 
 def _with_holes(entry: Tree, environment: str) -> Iterator[tuple[str, str]]:
     def here(*keys: str) -> list[Tree]:
-        return [each for each in entry.each(*keys) if environment in (each.texts("environments") or [environment])]
+        return [
+            each for each in entry.each(*keys) if is_among(environment, each.texts("environments") or [environment])
+        ]
 
     deployment, routes = entry.at("environments", environment), here("routing", "routes")
     if deployment.get("deployed") is False:

@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints
 
 from ..diagnostics import counted
 from .fields import Many, Record, Text
+from .secrets import mask_text, without_tokens
 
 FILL_IN = "FILL_IN"
 """Stands in a proposed rule for what only the user knows. The file is refused until it is replaced."""
@@ -97,6 +98,8 @@ class Proposals:
                 option=option,
             )
             for (reveals, section, rule, option), services in ranked
+            # A mapping may have tokens for keys, and an address may hold a password.
+            if without_tokens(rule) == rule and mask_text(option) == option
         ]
 
 

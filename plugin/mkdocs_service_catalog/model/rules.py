@@ -13,6 +13,7 @@ from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 from ..diagnostics import Location
 from .fields import ByName, Many, Record, Text
 from .link_patterns import checked_fields, checked_pattern
+from .places import OnCluster, environment_of
 from .platform import Key, Place
 from .proposals import Proposals
 
@@ -142,11 +143,12 @@ class ClusterRule(VariableRule):
     annotations: ByName[Text] = Field(default_factory=dict)
     """Those that an ApplicationSet's template reads."""
 
-    def is_at(self, environment: str, entry: str) -> bool:
-        """Whether it is the cluster of an `--env`. Without an entry of its own, the folder must have its name."""
+    def is_at(self, place: str, entry: str) -> bool:
+        """Whether it is the cluster of an `--env`. Without an entry of its own, its name must tell."""
         folder = posixpath.normpath(entry)
-        is_named = posixpath.normpath(self.entry) == folder if self.entry else self.name == posixpath.basename(folder)
-        return is_named and self.environment in ("", environment)
+        names = (posixpath.basename(folder), place.cluster if isinstance(place, OnCluster) else "")
+        is_named = posixpath.normpath(self.entry) == folder if self.entry else self.name in names
+        return is_named and self.environment in ("", environment_of(place))
 
 
 class PluginRule(Rule):

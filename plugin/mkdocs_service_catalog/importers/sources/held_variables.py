@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...loading.edge import real
+from ...model.places import environment_of
 from ...model.rules import ClusterRule, EnvironmentRule, Rules, VariableRule
 from ..caveats import Remark
 from ..found import Section
@@ -13,12 +14,13 @@ from ..found import Section
 class HeldVariables:
     """For one entry of an environment. A cluster's rule wins over the environment's, and that over the file's."""
 
-    def __init__(self, rules: Rules, environment: str = "", entry: str = "") -> None:
+    def __init__(self, rules: Rules, place: str = "", entry: str = "") -> None:
+        environment = environment_of(place)
         self._rules, self._environment = rules, environment
         holding: list[tuple[tuple[str, ...], VariableRule]] = [((), rules)]
         holding += (pair for pair in _named("environments", rules.environments) if pair[1].subject == environment)
         on_clusters = zip(_named("clusters", rules.clusters), rules.clusters, strict=True)
-        holding += (pair for pair, cluster in on_clusters if cluster.is_at(environment, entry))
+        holding += (pair for pair, cluster in on_clusters if cluster.is_at(place, entry))
         self._givers = {name: (keys, rule) for keys, rule in holding for name in rule.variables}
         self.values = {name: rule.variables[name] for name, (_, rule) in self._givers.items()}
 

@@ -1,0 +1,83 @@
+"""Gives each service the links that the rules' patterns make of its facts."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from ...model.catalog import Facts
+from ...model.link_patterns import filled
+from ...model.places import environment_of
+from ...model.placing import is_unseen, states
+from ...model.platform import Place, Service
+from ...model.rules import LinkRule
+from ...model.tools import tool_of
+from ...model.workloads import Container, Workload
+from .scoped import joined
+
+Entry = dict[str, Any]
+Fields = dict[str, str]
+
+_NOWHERE = Place(Path(), lambda _: 1)
+_JOBS = ("Job", "CronJob")
+_STATED = ("namespace", "source", "chart")
+
+
+def add_links(slug: str, entry: Entry, rules: Sequence[LinkRule], environments: list[str]) -> None:
+    """The entry is as it will be stored, so no link has a value that is private."""
+    service = Service(slug, Facts.model_validate(entry), _NOWHERE)
+    places = {place: _fields(service, place) for place in service.places_in(environments)}
+    by_text: dict[str, list[LinkRule]] = {}
+    for rule in (rule for rule in rules if not rule.role):
+        by_text.setdefault(rule.text, []).append(rule)
+    for text, alike in by_text.items():
+        urls = {place: _url(alike, fields) for place, fields in places.items()}
+        each = {place: [{"text": text, "url": url}] if url else [] for place, url in urls.items()}
+        if links := joined(each, in_order=True):
+            entry.setdefault("rule_links", []).extend(links)
+    if not entry.get("code_url"):
+        for_code = [rule for rule in rules if rule.role == "code"]
+        addresses = {_url(for_code, fields) for fields in places.values()} - {""}
+        entry |= {"code_url": addresses.pop()} if len(addresses) == 1 else {}
+
+
+def _url(rules: list[LinkRule], fields: Fields) -> str:
+    """A later rule is no fallback for one that lacks a field: it may be meant for other environments."""
+    for rule in rules:
+        if all(any(fnmatchcase(fields[name], each) for each in wanted) for name, wanted in rule.only.items()):
+            if url := filled(rule.url, fields):
+                rule.mark_used()
+            return url
+    return ""
+
+
+def _fields(service: Service, place: str) -> Fields:
+    facts, tool = service.facts_in(place), tool_of(service, place)
+    workload = _main(service.slug, [] if is_unseen(service, place) else tool.workloads)
+    main = (each for each in (workload.containers if workload else ()) if not each.init and not each.auxiliary)
+    container = next(main, Container())
+    registry, _, path = container.repository.partition("/")
+    has_registry = path and ("." in registry or ":" in registry or registry == "localhost")
+    stated = {key: getattr(facts, key) if states(service, place, key) else "" for key in _STATED}
+    # An ApplicationSet makes Applications under other names.
+    deployer = tool.origin if tool.origin and tool.origin.kind != "ApplicationSet" else None
+    return stated | {
+        "name": service.slug,
+        "layer": facts.layer,
+        "environment": environment_of(place),
+        "cluster": facts.cluster,
+        "namespace": (workload and workload.namespace) or stated["namespace"],
+        "workload": workload.name if workload else "",
+        "image": container.repository,
+        "image_path": path if has_registry else container.repository,
+        "image_name": container.repository.rpartition("/")[2],
+        "tag": "" if ":" in container.version else container.version,
+        "deployer_name": deployer.name if deployer else "",
+        "deployer_namespace": deployer.namespace if deployer else "",
+    }
+
+
+def _main(slug: str, workloads: list[Workload]) -> Workload | None:
+    """The one that is named as the service is, else the only one that keeps running, else the only one."""
+    choices = ([w for w in workloads if w.name == slug], [w for w in workloads if w.kind not in _JOBS], workloads)
+    return next((each[0] for each in choices if len({(w.kind, w.name) for w in each}) == 1), None)
