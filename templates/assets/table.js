@@ -23,7 +23,8 @@
     if (column < 0) return;
     for (const header of headers) header.removeAttribute("aria-sort");
     headers[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const sorted = [...rows].sort((a, b) => sign * collator.compare(a.cells[column], b.cells[column]));
+    const aside = (row) => Number(row.element.classList.contains("sc-aside"));
+    const sorted = [...rows].sort((a, b) => aside(a) - aside(b) || sign * collator.compare(a.cells[column], b.cells[column]));
     table.tBodies[0].replaceChildren(...sorted.map((row) => row.element));
   }
 

@@ -235,6 +235,10 @@ class ArgoCD(Tool):
         return self.deployer.startswith(("Application/", "ApplicationSet/")) and self.deployer.count("/") == 2
 
     @property
+    def is_applied_by_holder(self) -> bool:
+        return not self.facts.origin.startswith(("Application/", "ApplicationSet/"))
+
+    @property
     def origin(self) -> Origin | None:
         """Where the name holds that of a cluster which Git does not know, a field takes its place."""
         origin = Origin(*self.deployer.split("/"))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..cache import Store
 from ..documents.urls import ASSETS
+from ..model.supporting import running
 from ..outputs.rendered import Output, Rendered
 from ..outputs.renderer import MERMAID, Publisher, Renderer, Settings
 from ..outputs.templates import Templates
@@ -118,11 +119,14 @@ class Site:
         """The sidebar is repeated on every page, so it must not grow with the catalog."""
         platform, layout = self.plan.review.platform, self.layout
         nav = [NavEntry(page.nav, folder) for folder, page in self.plan.pages.items() if page.nav]
+        layers = {layer: listed for layer, each in platform.layers.items() if (listed := running(each, platform))}
         if not self.context.is_small:
-            if len(platform.layers) > LONGEST_LIST:
+            if len(layers) > LONGEST_LIST:
                 return [*nav, NavEntry(f"{platform.layer_word}s", layout.at("layers"))]
-            return nav + [NavEntry(layer, layout.layer_folder(layer)) for layer in platform.layers]
-        for layer, services in platform.layers.items():
+            return nav + [NavEntry(layer, layout.layer_folder(layer)) for layer in layers]
+        for layer, services in layers.items():
             children = tuple(NavEntry(service.name, f"services/{service.slug}") for service in services)
             nav.append(NavEntry(layer, layout.layer_folder(layer), children))
-        return nav + [NavEntry(s.name, f"services/{s.slug}") for s in platform.by_name if not s.layer]
+        return nav + [
+            NavEntry(s.name, f"services/{s.slug}") for s in running(platform.by_name, platform) if not s.layer
+        ]

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from ...graph.digraph import Digraph
+from ..caveats import HidesObjects
 from ..extract.labels import labelled
 from ..extract.pods import Running, running_in
 from ..extract.surroundings import Surroundings
 from ..extract.workloads import rank
-from ..found import Applied, Found
+from ..found import Applied, Environment, Found
 from ..imported import Origin
 from .layout import Home, Layout, bears, words_of
 from .manifests.owners import Owners
@@ -270,7 +271,7 @@ def part_of(origin: Origin, holder: Found, application: Application, share: list
     spaces = [a.manifest.marks for a in holder.applied if a.manifest.identity == ("", "Namespace", "", main.namespace)]
     facts = {
         "description": labelled("description", marks),
-        "layer": labelled("layer", marks) or holder.facts["layer"],
+        "layer": labelled("layer", marks) or holder.facts.get("layer", ""),
         "owner": labelled("owner", marks) or holder.facts["owner"] or labelled("owner", spaces),
         "type": main.kind,
         "namespace": main.namespace,
@@ -278,3 +279,33 @@ def part_of(origin: Origin, holder: Found, application: Application, share: list
         "source": source_of(application, head, layout) or holder.facts["source"],
     }
     return Found(facts, objects, part_of=origin, secrets=secrets)
+
+
+def split_collections(environments: Mapping[str, Environment], layout: Layout) -> dict[Origin, str]:
+    """Adds a service for each application of those that bear a collection's name and hold several. Returns their names.
+
+    A chart's objects stay together, as its templates do not tell applications apart.
+    """
+    holders: defaultdict[Origin, list[tuple[Environment, Found]]] = defaultdict(list)
+    for here in environments.values():
+        for origin, found in here.services.items():
+            holders[origin].append((here, found))
+    names = {}
+    for origin, each in holders.items():
+        founds = [found for _, found in each]
+        paths = (applied.path_in(layout.repository) for found in founds for applied in found.applied)
+        is_collection = layout.is_generic(origin.name) or any(layout.ruled(path, "service") for path in paths)
+        if not is_collection or any(found.facts.get("chart") for found in founds):
+            continue
+        places = ([a for a in found.applied if not a.manifest.is_flux()] for found in founds)
+        applications = applications_in(origin.name, founds[0].facts.get("source", ""), places, layout)
+        for here, found in each if len(applications) > 1 else ():
+            shares = share_out(applications, [*found.applied, *found.secrets], {}, layout)
+            found.applied, found.secrets = secrets_apart(shares[None])
+            for application in (application for application in applications if application in shares):
+                part = part_of(origin, found, application, shares[application], layout)
+                part.facts |= {key: found.facts[key] for key in ("cluster", "applied_by") if found.facts.get(key)}
+                part.caveats = [caveat for caveat in found.caveats if not isinstance(caveat, HidesObjects)]
+                here.services.setdefault(application.origin, part)
+                names[application.origin] = application.name
+    return names

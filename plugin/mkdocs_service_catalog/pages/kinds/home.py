@@ -6,6 +6,7 @@ from ...checks.review import Review
 from ...diagnostics import counted
 from ...documents.document import Document
 from ...documents.urls import Layout
+from ...model.supporting import running
 from ..context import Context, Page
 
 
@@ -35,7 +36,9 @@ def _home(context: Context) -> Document:
     def reach(slug: str) -> int:
         return max(graph.downstream.count(slug), graph.used_by.count(slug))
 
-    needed = sorted(platform.services, key=lambda slug: (-reach(slug), slug))
+    needed = sorted(
+        (service.slug for service in running(platform.by_name, platform)), key=lambda slug: (-reach(slug), slug)
+    )
     return context.document(
         "home.html",
         "",
@@ -45,5 +48,6 @@ def _home(context: Context) -> Document:
         counts=[counted(size, noun) for noun, size in sizes.items() if size],
         most_needed=[context.refs[slug] for slug in needed[:5] if reach(slug)],
         has_lookup=context.review.has_anything,
-        layers={layer: len(services) for layer, services in platform.layers.items()},
+        layers={layer: len(services) for layer, services in platform.layers.items() if running(services, platform)},
+        supporting=len(platform.services) - len(needed),
     )

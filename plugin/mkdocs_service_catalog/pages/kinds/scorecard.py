@@ -33,6 +33,7 @@ def _scorecard(context: Context) -> Document:
         tally.services += 1
         tally.findings += len(row.findings)
         tally.gaps.update(row.gaps)
+    disabled = sum(not service.enabled for service in platform.by_name)
     return context.document(
         "scorecard.html",
         "scorecard",
@@ -40,7 +41,8 @@ def _scorecard(context: Context) -> Document:
         rows=rows,
         owners=owners,
         gaps=list(GAPS),
-        disabled=len(platform.services) - len(rows),
+        disabled=disabled,
+        supporting=len(platform.services) - len(rows) - disabled,
         complete=sum(not row.gaps and not row.findings for row in rows),
         general=context.notes(context.findings[""]),
         longest=LONGEST_LIST if context.is_small else 3,

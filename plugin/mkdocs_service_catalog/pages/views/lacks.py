@@ -6,6 +6,7 @@ from ...checks.knowledge import GAPS, gaps_of
 from ...checks.levels import is_turned_off
 from ...documents.document import Note, Ref
 from ...model.platform import Service
+from ...model.supporting import runs_nothing
 from ..context import Context
 
 _HAVE_A_COLUMN = frozenset(f"no-{gap}" for gap in GAPS)
@@ -20,21 +21,28 @@ class Row:
     findings: list[Note]
     file: str
     edit_url: str
+    runs_nothing: bool
 
 
 def lacks_of(context: Context, services: list[Service]) -> list[Row]:
-    """Those that most others need come first. As in `check`, a disabled one lacks nothing."""
+    """Those that most others need come first. As in `check`, a disabled one lacks nothing.
+
+    A unit that runs nothing is listed only for its findings, and last.
+    """
     review, graph = context.review, context.review.graph
     ranked = sorted(services, key=lambda s: (-graph.downstream.count(s.slug), -graph.used_by.count(s.slug)))
-    return [
-        Row(
+    rows = []
+    for service in (service for service in ranked if service.enabled):
+        is_aside = runs_nothing(service, review.platform)
+        gaps = [] if is_aside else gaps_of(service, review)
+        row = Row(
             context.refs[service.slug],
             service.owner,
             graph.downstream.count(service.slug),
-            [gap for gap in gaps_of(service, review) if not is_turned_off(f"no-{gap}", service, review)],
+            [gap for gap in gaps if not is_turned_off(f"no-{gap}", service, review)],
             context.notes(found for found in context.findings[service.slug] if found.code not in _HAVE_A_COLUMN),
             *context.place_of(review.insights_file(service)),
+            is_aside,
         )
-        for service in ranked
-        if service.enabled
-    ]
+        rows += [row] if row.findings or not is_aside else []
+    return sorted(rows, key=lambda row: row.runs_nothing)

@@ -6,6 +6,7 @@ from ...checks.review import Review
 from ...kubernetes.versions import Version, versions_of
 from ...model.placing import Placed, stated
 from ...model.platform import Service
+from ...model.supporting import runs_nothing
 from .routes import hosts_of
 
 
@@ -27,6 +28,7 @@ class ServiceRow:
     used_by: int
     words: str
     """What else the table's box finds it by."""
+    runs_nothing: bool
 
 
 def row_of(review: Review, slug: str) -> ServiceRow:
@@ -38,7 +40,7 @@ def row_of(review: Review, slug: str) -> ServiceRow:
         service.owner,
         service.tags,
         service.status,
-        [name for name, here in service.environments.items() if here.suspended],
+        [name for name, here in service.deployments.items() if here.suspended],
         service.deployed_in(environments),
         [item.value[0] for item in stated(service, environments, "type")],
         versions_of(service, environments),
@@ -47,6 +49,7 @@ def row_of(review: Review, slug: str) -> ServiceRow:
         review.graph.downstream.count(slug),
         review.graph.used_by.count(slug),
         " ".join(dict.fromkeys(" ".join(findable_by(review, service)).lower().split())),
+        runs_nothing(service, review.platform),
     )
 
 

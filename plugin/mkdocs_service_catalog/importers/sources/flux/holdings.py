@@ -84,6 +84,10 @@ def slugs_for(holdings: Mapping[Origin, Holding], origins: Collection[Origin], r
         elif holder in names and namesakes[holder.name] == 1 and slug_of(holder.name) not in taken:
             # Even with no stored catalog, insights and links may go by the Kustomization's name.
             unstored[str(holder)] = slug_of(holder.name)
+    for stored in (Origin(*key.split("/", 2)) for key in request.slugs if "@" in key and key.count("/") > 1):
+        # Namesakes on several clusters were services of their own.
+        if (origin := stored._replace(name=stored.name.partition("@")[0])) in origins:
+            replaces[origin].append(stored)
     whole = {
         o for o, holding in holdings.items() if not holding.is_split and (holding.applications or holding.is_unseen)
     }
