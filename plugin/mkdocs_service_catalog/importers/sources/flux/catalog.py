@@ -39,7 +39,7 @@ def import_flux(request: Request) -> Imported:
     installed: dict[Applied, Installed] = {}
     with workshop(request) as tools:
         for name, entry in entries.items():
-            sources = Sources(tools.checkout, root, tools.scratch, request)
+            sources = Sources(tools.checkout, root, tools.scratch, request, tools.clones)
             clusters[name] = Cluster(sources, tools)
             clusters[name].follow(os.path.relpath(entry, root))
             installed |= _install(clusters[name], sources, tools)
