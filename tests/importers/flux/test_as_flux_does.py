@@ -102,11 +102,12 @@ def test_namesakes_on_two_clusters(repo):
     files = {"cluster/a.yaml": [ks(name, kubeConfig={"secretRef": {"name": name}}) for name in ("eu", "us")]}
     files |= {f"apps/{n}/a.yaml": [release("web", v), release("db")] for n, v in (("eu", "1.0.0"), ("us", "2.0.0"))}
     services = repo.run(files)
-    assert [services[f"web-{name}"]["chart_version"] for name in ("eu", "us")] == ["1.0.0", "2.0.0"]
+    clusters = services["web"]["environments"]["prod"]["clusters"]
+    assert [clusters[name]["chart_version"] for name in ("eu", "us")] == ["1.0.0", "2.0.0"]
     repo.project.build("--strict")
-    text = text_of(repo.project.page("services/web-us"))
-    assert "On the cluster us" in text
-    assert "flux --context <us-context> get helmreleases web -n apps" in text
+    text = text_of(repo.project.page("services/web"))
+    assert "On each of the clusters eu, us" in text
+    assert "flux --context <cluster-context> get helmreleases web -n apps" in text
 
 
 def test_a_folder_from_an_included_repository_is_unknown(repo):

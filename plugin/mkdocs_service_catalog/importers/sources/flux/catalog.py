@@ -2,16 +2,15 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from ....diagnostics import Location, finding
 from ....folders import Refusal
 from ....graph.digraph import Digraph
+from ....model.places import OnCluster, environment_of
 from ...extract.pods import running_in
-from ...found import Applied, Environment, Found
+from ...found import Applied, Environment, by_cluster
 from ...imported import Imported, Origin
 from ...render.charts import is_chart
 from ...render.workshop import Workshop, workshop
@@ -26,6 +25,7 @@ from .problems import problems_in
 from .releases import Installer
 from .services import releases_in, services_in
 from .sources import Sources
+from .twins import entries_by_place
 
 _CLUSTER = re.compile("cluster|flux", re.IGNORECASE)
 _KINDS = ("Kustomization", "HelmRelease")
@@ -34,7 +34,8 @@ _KINDS = ("Kustomization", "HelmRelease")
 def import_flux(request: Request) -> Imported:
     repository = request.path.resolve()
     root = _folder(repository, request.source_root)
-    entries = {name: _folder(repository, paths[0]) for name, paths in request.entries.items()}
+    paths = entries_by_place(request)
+    entries = {place: _folder(repository, path) for place, path in paths.items()}
     clusters = {}
     installed: dict[Applied, Installed] = {}
     with workshop(request) as tools:
@@ -46,35 +47,34 @@ def import_flux(request: Request) -> Imported:
 
     is_plain = not any(map(_has_flux, clusters.values()))
     # Flux can apply plain manifests from an entry that Git does not declare.
-    may_be_flux = request.slugs or any(_CLUSTER.search(paths[0]) for paths in request.entries.values())
+    may_be_flux = request.slugs or any(map(_CLUSTER.search, paths.values()))
     objects = [applied for cluster in clusters.values() for unit in cluster.units.values() for applied in unit.applied]
     if is_plain and not may_be_flux and (not objects or any(map(running_in, objects))):
-        raise misfit(
-            request, f"{', '.join(p[0] for p in request.entries.values())} holds no Flux Kustomization or HelmRelease."
-        )
+        raise misfit(request, f"{', '.join(paths.values())} holds no Flux Kustomization or HelmRelease.")
     layout, made = Layout(request), {release: each.applied for release, each in installed.items()}
     holdings = holdings_in(clusters.values(), layout)
     for origin in [origin for cluster in clusters.values() for origin in _knotted(cluster, holdings, layout)]:
         holdings[origin].is_split, holdings[origin].stands_for = True, None
 
-    environments = {}
-    for name, cluster in clusters.items():
+    environments: dict[str, Environment] = {}
+    for place, cluster in clusters.items():
         own = [applied for unit in cluster.units.values() for applied in unit.applied]
-        here = environments[name] = Environment([*own], {})
-        here.objects += (each for applied in own for each in made.get(applied, []))
-        for origin, found in _apart(list(services_in(cluster, holdings, made, layout))):
+        own += [each for applied in own for each in made.get(applied, [])]
+        services = list(services_in(cluster, holdings, made, layout))
+        for _, found in services:
             for applied in [applied for applied in found.applied if applied in installed]:
                 installed[applied].add_to(found)
-            here.services.setdefault(origin, found)
+        home = place.cluster if isinstance(place, OnCluster) else ""
+        environments |= by_cluster(environment_of(place), services, own, home=home)
     origins = {origin for here in environments.values() for origin in here.services}
     _give_layers(environments, clusters.values(), layout)
-    given = slugs_for(holdings, origins, replace(request, slugs=_with_clusters(request.slugs, origins)))
+    given = slugs_for(holdings, origins, request)
     imported = stitch(environments, given.slugs, request)
     given.record_in(imported)
     imported.diagnostics += dict.fromkeys(
         problem
         for name, cluster in clusters.items()
-        for problem in problems_in(cluster, installed, given.slugs, request.path / request.entries[name][0])
+        for problem in problems_in(cluster, installed, given.slugs, request.path / paths[name])
     )
     imported.diagnostics += dict.fromkeys(tools.notes)
     if is_plain:
@@ -101,27 +101,6 @@ def _knotted(cluster: Cluster, holdings: Mapping[Origin, Holding], layout: Layou
         to in holders for origin, found in services.items() if str(origin) in knotted for to in found.depends_on
     )
     return [origin for origin in cluster.units if by_release and str(origin) in knotted and services[origin].releases]
-
-
-def _apart(services: list[tuple[Origin, Found]]) -> list[tuple[Origin, Found]]:
-    """Namesakes on different clusters are different services."""
-    clusters: defaultdict[Origin, set[str]] = defaultdict(set)
-    for origin, found in services:
-        clusters[origin].add(found.facts.get("cluster", ""))
-
-    def on(origin: Origin, found: Found) -> Origin:
-        cluster = found.facts.get("cluster")
-        return origin._replace(name=f"{origin.name}@{cluster}") if cluster and len(clusters[origin]) > 1 else origin
-
-    for _, found in services:
-        found.depends_on = [on(origin, found) for origin in found.depends_on]
-    return [(on(origin, found), found) for origin, found in services]
-
-
-def _with_clusters(earlier: Mapping[str, str], origins: set[Origin]) -> dict[str, str]:
-    """The first of such namesakes keeps the slug that they once shared."""
-    heirs = {name.partition("@")[0]: name for name in sorted(map(str, origins), reverse=True)}
-    return {heirs.get(origin, origin): slug for origin, slug in earlier.items()}
 
 
 def _has_flux(cluster: Cluster) -> bool:
