@@ -26,36 +26,42 @@ _job: Callable[[int], Any]
 class _Lines:
     """Progress for a log: a line every ten seconds."""
 
-    def __init__(self, label: str) -> None:
-        self._label, self._done, self._last = label, 0, time.monotonic()
+    def __init__(self, label: str, total: int | None) -> None:
+        self._label, self._of = label, f" of {total}" if total else ""
+        self._done, self._last = 0, time.monotonic()
 
     def count(self) -> None:
         self._done += 1
         if time.monotonic() > self._last + 10:
             self._last = time.monotonic()
-            print(f"{self._label}: {self._done}", file=sys.stderr)
+            print(f"{self._label}: {self._done}{self._of}", file=sys.stderr, flush=True)
 
 
 @contextmanager
 def counter(label: str, total: int | None = None, *, in_logs: bool = False) -> Iterator[Callable[[], object]]:
     """Yields a function to call for each piece of work. On a terminal, work that takes a second gets a bar."""
     if not sys.stderr.isatty():
-        yield _Lines(label).count if in_logs else lambda: None
+        yield _Lines(label, total).count if in_logs else lambda: None
         return
     from tqdm import tqdm
 
     # Its monitor is a thread, which would rule out forking.
     tqdm.monitor_interval = 0
-    layout = "{desc} {bar:30} {n}/{total}" if total else "{desc}: {n}"
+    layout = "{desc} {bar:30} {n}/{total}" if total else "{desc}: {n} [{elapsed}]"
     with tqdm(desc=label, total=total, leave=False, delay=1, bar_format=layout) as bar:
         yield bar.update
 
 
-def parallel_map(function: Callable[[T], R], items: Sequence[T], label: str) -> Generator[R, None, None]:
-    with counter(label, len(items)) as count, closing(_forked_map(function, items)) as results:
-        for result in results:
-            count()
-            yield result
+def parallel_map(
+    function: Callable[[T], R], items: Sequence[T], label: str, *, at_once: int = sys.maxsize, in_logs: bool = False
+) -> Generator[R, None, None]:
+    """A worker ends up with a copy of all that it reads, so new ones take over after `at_once` items."""
+    with counter(label, len(items), in_logs=in_logs) as count:
+        for start in range(0, len(items), at_once):
+            with closing(_forked_map(function, items[start : start + at_once])) as results:
+                for result in results:
+                    count()
+                    yield result
 
 
 def workers_for(items: int) -> int:
@@ -97,6 +103,8 @@ def _start(job: Callable[[int], Any]) -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
     # Collecting would write to, and so copy, every inherited object.
     gc.freeze()
+    gc.collect()
+    gc.set_threshold(20_000, 1, 1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

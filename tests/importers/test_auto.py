@@ -21,7 +21,9 @@ OVERLAYS = {
 
 def commands(folder):
     best = choices_in(Request(folder)).best
-    return [request.command(name).replace(f"service-catalog import {name} {folder}", name) for name, request in best]
+    return [
+        c.request.command(c.importer).replace("service-catalog import ", "").replace(f" {folder}", "") for c in best
+    ]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +36,7 @@ def commands(folder):
         ),
         (
             {f"envs/{name}/a.yaml": app("web", "elsewhere") for name in ("production", "dev")},
-            ["argocd --env dev=envs/dev --env production=envs/production"],
+            ["argocd --env production=envs/production --env dev=envs/dev"],
         ),
         (
             {"a/app.yaml": app("a", "x"), "a/kustomization.yaml": {"resources": ["d.yaml"]}, "a/d.yaml": workload("a")},
@@ -53,7 +55,7 @@ def commands(folder):
             ["compose --env default=compose.yaml,compose.mon.yaml"],
         ),
         ({"docker-compose.prod.yml": COMPOSE}, ["compose --env prod=docker-compose.prod.yml"]),
-        (OVERLAYS, ["manifests --env staging=k8s/overlays/staging --env prod=k8s/overlays/prod"]),
+        (OVERLAYS, ["manifests --env prod=k8s/overlays/prod --env staging=k8s/overlays/staging"]),
         (
             {f"{name}/deploy/a.yaml": workload(name) for name in "ab"},
             ["manifests --env default=a/deploy --env default=b/deploy"],
@@ -69,7 +71,7 @@ def commands(folder):
                 "compose.prod.yaml": {},
                 "catalog-info.yaml": ENTITY,
             },
-            ["compose --env default=compose.yaml,compose.override.yaml --env prod=compose.yaml,compose.prod.yaml"],
+            ["compose --env prod=compose.yaml,compose.prod.yaml --env default=compose.yaml,compose.override.yaml"],
         ),
         ({"k8s/a.yaml": workload("web"), "tests/compose.yaml": COMPOSE}, ["manifests --env default=k8s"]),
         ({"catalog-info.yaml": ENTITY}, ["backstage"]),
@@ -116,10 +118,10 @@ def test_init_offers_the_import_and_works_beside_docs(project):
     ("folder", "starts"),
     [
         ("flux/home-ops", ["flux --env cluster=kubernetes/flux/cluster"]),
-        ("flux/helm-example", ["flux --env staging=clusters/staging --env production=clusters/production"]),
+        ("flux/helm-example", ["flux --env production=clusters/production --env staging=clusters/staging"]),
         (
             "argocd/govuk",
-            ["argocd --env integration=charts/app-config --env staging=charts/app-config --env production"],
+            ["argocd --env production=charts/app-config --env staging=charts/app-config --env integration"],
         ),
         ("manifests/boutique", ["manifests --env default=kustomize/base", "manifests --env default=helm-chart"]),
     ],

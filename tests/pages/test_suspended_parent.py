@@ -1,4 +1,7 @@
-from mkdocs_service_catalog.importers.sources.flux.likely_entries import likely_entries
+from mkdocs_service_catalog.importers.checkout import Checkout
+from mkdocs_service_catalog.importers.request import Request
+from mkdocs_service_catalog.importers.sources.auto.choices import flux_entries
+from mkdocs_service_catalog.importers.sources.auto.survey import Survey
 from tests.pages.rendering import Rendered, rows
 from tests.support import text_of
 
@@ -36,4 +39,4 @@ def test_a_folder_that_a_kustomization_in_flow_style_names_is_no_entry(project):
     head = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n"
     project.write("clusters/prod/all.yaml", head + "spec: {prune: true, path: ./extras}\n")
     project.write("extras/till.yaml", head + "spec: {path: ./till}\n")
-    assert likely_entries(project.folder) == ["clusters/prod"]
+    assert flux_entries(Survey(Checkout(Request(project.folder)))) == ["clusters/prod"]

@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..diagnostics import Location, counted, has_errors, in_file_order
+from ..diagnostics import Location, has_errors, in_file_order
 from ..folders import Refusal
 from ..importers.arguments import add_options, recorded, request_of
 from ..importers.registry import IMPORTERS
 from ..importers.request import Request
 from .arguments import Commands, add_command, add_config_file
+from .output import summed_up
 
 if TYPE_CHECKING:
     from ..importers.output import Output
@@ -30,7 +31,10 @@ def register(commands: Commands) -> None:
         importers, "auto", "find out how the repository is deployed, and import that", _auto, "import auto"
     )
     auto.add_argument("path", nargs="?", type=Path, default=Path(), metavar="REPO", help="default: this folder")
-    add_options(auto, ("--pull-charts", "--variable-names-only", "--show-variable", "--timeout"))
+    add_options(
+        auto, ("--checkout", "--rules", "--pull-charts", "--variable-names-only", "--show-variable", "--timeout")
+    )
+    auto.add_argument("--dry-run", action="store_true", help="print the import and what it leaves out, and stop")
     parsers = [auto]
     for name, importer in IMPORTERS.items():
         parser = add_command(importers, name, importer.summary, _named, f"import {name} {importer.example}")
@@ -49,6 +53,7 @@ def register(commands: Commands) -> None:
         add_config_file(parser)
         parser.add_argument("--check", action="store_true", help="write nothing; exit with 1 if the catalog is stale")
         parser.add_argument("--force", action="store_true", help="replace the catalog, even if facts are lost")
+        parser.add_argument("--all", action="store_true", help="list each note, in place of summing up those alike")
 
 
 def _say(message: str) -> None:
@@ -57,33 +62,25 @@ def _say(message: str) -> None:
 
 def _auto(arguments: argparse.Namespace) -> int:
     from ..importers.sources.auto.choices import choices_in
+    from ..importers.sources.auto.left_out import left_out
     from ..importers.sources.misfits import KINDS
+    from ..loading.rules_file import rules_for
+    from .choosing import chosen, with_options
 
     asked, inputs = request_of(arguments), _inputs(arguments)
     if not asked.path.is_dir():
         raise Refusal(f"{asked.path} is not a folder.")
-    choices = choices_in(asked)
-
-    def with_options(importer: str, request: Request) -> Request:
-        takes = IMPORTERS[importer].options
-        pull, names = asked.pull_charts and "--pull-charts" in takes, asked.names_only and "--env" in takes
-        shown = asked.shown if "--show-variable" in takes else []
-        return replace(request, pull_charts=pull, names_only=names, shown=shown, seconds=asked.seconds)
-
-    best, others = (
-        [(name, with_options(name, each)) for name, each in found] for found in (choices.best, choices.others)
-    )
-    if not best:
+    choices = choices_in(replace(asked, rules=rules_for(_catalog(arguments), asked.rules_file)))
+    if not choices.best:
         raise Refusal(f"{asked.path} shows no sign of {KINDS}. To describe services by hand, run service-catalog init.")
-    if len(best) > 1:
-        _say("Which of these is how the platform is deployed? Run that one:")
-        print("\n".join(request.command(importer) + inputs for importer, request in best + others))
+    choice = chosen(choices, lambda each: with_options(each, asked).command(each.importer) + inputs)
+    if not choice:
         return 2
-    print(best[0][1].command(best[0][0]) + inputs, flush=True)
-    status = _import(*best[0], arguments)
-    for importer, request in others:
-        _say(f"A further catalog could come from: {request.command(importer)} --output {importer}-catalog.json")
-    return status
+    request = with_options(choice, asked)
+    print(request.command(choice.importer) + inputs, flush=True)
+    for line in left_out(choices, choice):
+        _say(f"Left out: {line}")
+    return 0 if arguments.dry_run else _import(choice.importer, request, arguments, is_chosen=True)
 
 
 def _named(arguments: argparse.Namespace) -> int:
@@ -104,7 +101,7 @@ def _list_entries(importer: str, request: Request, inputs: str) -> int:
     from ..importers.sources.misfits import misfit
 
     choices = choices_in(request)
-    fitting = [each for name, each in choices.best + choices.others if name == importer]
+    fitting = [each.request for each in choices.best + choices.others if each.importer == importer]
     if not fitting:
         raise misfit(request, f"{request.path} holds nothing for import {importer}.")
     print("\n".join(dict.fromkeys(entry for each in fitting for paths in each.entries.values() for entry in paths)))
@@ -144,17 +141,16 @@ def _inputs(arguments: argparse.Namespace) -> str:
     return "".join(f" {flag} {shlex.quote(Location(file).shown)}" for flag, file in flags.items() if file)
 
 
-def _output(arguments: argparse.Namespace) -> "Output":
-    from ..importers.output import Output
-
-    if arguments.output:
-        return Output(arguments.output)
+def _catalog(arguments: argparse.Namespace) -> Path:
+    named: Path | None = arguments.output
+    if named:
+        return named
     from ..mkdocs_plugin.settings import read_options
 
     options = read_options(arguments.config_file, None)
     if options.others:
         raise Refusal("The site has several catalogs. Name the one to write with --output.")
-    return Output(options.catalog)
+    return options.catalog
 
 
 def _example_insights(output: "Output", config_file: Path | None) -> list[Path]:
@@ -172,23 +168,34 @@ def _example_insights(output: "Output", config_file: Path | None) -> list[Path]:
     return [file for file in unedited_insights(options.insights) if file.stem in output.typed_services]
 
 
-def _import(importer: str, request: Request, arguments: argparse.Namespace, output: "Output | None" = None) -> int:
+def _import(
+    importer: str,
+    request: Request,
+    arguments: argparse.Namespace,
+    output: "Output | None" = None,
+    *,
+    is_chosen: bool = False,
+) -> int:
     from ..importers.checkout import with_branch
+    from ..importers.output import Output
     from ..importers.render.consent import remember
     from ..importers.sources.deployers.placement import refuse_deployed
     from ..loading.edge import refuse_stray_link
     from ..starter.examples import example_services
+    from .import_summary import summary_of
 
     refuse_stray_link(request.path)
-    output = output or _output(arguments)
+    output = output or Output(_catalog(arguments))
     name, inputs = Location(output.file).shown, _inputs(arguments)
     if not arguments.check and not arguments.force and output.typed_services != example_services():
         output.refuse_to_lose(importer)
     examples = _example_insights(output, arguments.config_file)
     if "--branch" in IMPORTERS[importer].options and not arguments.check:
         request = with_branch(request)
-    imported = IMPORTERS[importer](output.following(request))
-    for diagnostic in in_file_order(imported.diagnostics):
+    following = output.following(request)
+    imported = IMPORTERS[importer](following)
+    ordered = in_file_order(imported.diagnostics)
+    for diagnostic in ordered if arguments.all else summed_up(ordered):
         _say(str(diagnostic))
     status = int(has_errors(imported.diagnostics))
     path = output.path_to(request.path)
@@ -215,23 +222,9 @@ def _import(importer: str, request: Request, arguments: argparse.Namespace, outp
         remember(output.file)
     for diagnostic in imported.diagnostics[said:]:
         _say(str(diagnostic))
-    _say(f"Wrote {name}: {_summary(output.file)}.\nNext: service-catalog serve{inputs}")
+    # The summary loads the catalog again, which would double the memory that an import takes.
+    del imported
+    for line in summary_of(output.file, importer, following, is_chosen=is_chosen):
+        _say(line)
+    _say(f"Next: service-catalog serve{inputs}")
     return status
-
-
-def _summary(catalog: Path) -> str:
-    from ..kubernetes.needs.joining import Needs
-    from ..kubernetes.routing.routes import Routes
-    from ..loading.document import read_bytes
-    from ..loading.platform import load_from
-    from ..model.options import Options
-
-    platform, _ = load_from(Options.beside(catalog), [], read_bytes)
-    facts = [service.facts for service in platform.services.values()]
-    edges = sum(len(each.depends_on) + len(each.uses) for each in facts)
-    found = sum(map(len, Needs(platform, Routes(platform)).services.values()))
-    unseen = sum(bool(each.not_inspected) for each in facts)
-    summary = f"{counted(len(facts), 'service')} and {counted(edges + found, 'edge')}"
-    rules = [*platform.catalogs[0].head.alert_rules, *(rule for each in facts for rule in each.alert_rules)]
-    alerts = f", {counted(len({rule.alert for rule in rules}), 'alert')}" * bool(rules)
-    return summary + f" ({found} found)" * bool(found) + alerts + f", {unseen} not inspected" * bool(unseen)

@@ -3,7 +3,10 @@
 import pytest
 import yaml
 
-from mkdocs_service_catalog.importers.sources.flux.likely_entries import likely_entries
+from mkdocs_service_catalog.importers.checkout import Checkout
+from mkdocs_service_catalog.importers.request import Request
+from mkdocs_service_catalog.importers.sources.auto.choices import flux_entries
+from mkdocs_service_catalog.importers.sources.auto.survey import Survey
 from tests.importers.flux.repository import after, config, ks, release, source, thing, variables
 
 COMPONENT = {"apiVersion": "kustomize.config.k8s.io/v1alpha1", "kind": "Component"}
@@ -193,4 +196,4 @@ def test_without_an_environment_the_entries_are_listed(repo):
     assert (result.status, result.out) == (2, "clusters/a\nclusters/b\n")
     assert "--env a=clusters/a" in result.err
     repo.write({"clusters/a/flux-system/gotk-sync.yaml": ks("flux-system", "./clusters/a")})
-    assert likely_entries(repo.folder) == ["clusters/a"]
+    assert flux_entries(Survey(Checkout(Request(repo.folder)))) == ["clusters/a"]

@@ -8,7 +8,7 @@ KINDS = "Flux, Argo CD, Kubernetes manifests, Helm charts, Compose files or Back
 
 
 def misfit(request: Request, message: str) -> Refusal:
-    commands = [f"\n  {each.command(importer)}" for importer, each in choices_in(request).best]
+    commands = [f"\n  {each.request.command(each.importer)}" for each in choices_in(request).best]
     if not commands:
         return Refusal(f"{message} The repository shows no sign of {KINDS}.")
     return Refusal(f"{message} What fits this repository:{''.join(commands)}")

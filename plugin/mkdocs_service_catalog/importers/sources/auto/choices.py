@@ -1,109 +1,234 @@
-"""The imports that fit a repository."""
+"""The imports that fit a repository, best first."""
 
 import posixpath
-import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ...checkout import Checkout, is_aside
 from ...request import Request
-from ..compose.files import FILE_NAMES, files_in
-from ..flux.likely_entries import likely_entries
-from .argocd import argocd_request
-from .manifests import manifests_requests
-from .survey import Survey, in_order, is_stage, stages_of
+from .compose import compose_roots
+from .graph import WORKLOADS, Graph, folder_of, joined
+from .layouts import CLEARLY, Layout, layouts_of
+from .names import in_order, stage_in
+from .own import OwnAddresses
+from .roots import Root, Roots, as_folders, set_aside
+from .survey import Survey
+from .values import values_elsewhere, variants
 
-Choice = tuple[str, Request]
-"""An importer, and what to ask of it."""
+_TITLES = {"flux": "Flux", "argocd": "Argo CD", "manifests": "plain manifests", "compose": "Compose"}
+_OTHER_DEPLOYERS = {"helmfile.yaml": "Helmfile", "helmfile.yaml.gotmpl": "Helmfile", "fleet.yaml": "Fleet"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    importer: str
+    request: Request
+    roots: list[Root] = field(default_factory=list)
+    passed_over: dict[Root, str] = field(default_factory=dict)
+    """The entries that it leaves out, each with the reason if there is a particular one."""
+    doubt: str = ""
+    is_aside: bool = False
+    """Its entries are all among tests and examples."""
+
+    @cached_property
+    def reach(self) -> frozenset[str]:
+        return frozenset(node for root in self.roots for node in root.reach)
 
 
 @dataclass(frozen=True)
 class Choices:
+    graph: Graph
     best: list[Choice]
-    """If there are several, only the user can tell."""
+    """One, unless there is a doubt."""
     others: list[Choice]
     """They describe something beside the platform."""
+    doubt: str = ""
+    """Why only the user can tell."""
 
 
 def choices_in(request: Request) -> Choices:
-    """A tool that deploys from Git knows most, and Backstage's files least."""
-    survey = Survey(Checkout(request))
-    argocd = argocd_request(survey, request)
-    deployers = [*_flux(survey, request), *([("argocd", argocd)] if argocd else [])]
-    plain = [] if deployers else [("manifests", each) for each in manifests_requests(survey, request)]
-    ranks = [deployers, [*plain, *_compose(survey, request)], list(_backstage(survey, request))]
-    ranks = ranks if any(ranks) else [list(_rules(survey, request))]
-    if not all(_is_aside(choice) for rank in ranks for choice in rank):
-        ranks = [[choice for choice in rank if not _is_aside(choice)] for rank in ranks]
-    best, *others = [rank for rank in ranks if rank] or [[]]
-    return Choices(best, [choice for rank in others for choice in rank])
+    return _Chooser(Graph(Survey(Checkout(request))), request).choices()
 
 
-def _is_aside(choice: Choice) -> bool:
-    entries = [entry for entries in choice[1].entries.values() for entry in entries]
-    return bool(entries) and all(map(is_aside, entries))
+def flux_entries(survey: Survey) -> list[str]:
+    """The folders that Flux is likely to start from."""
+    graph = Graph(survey)
+    roots = Roots(graph, "flux", graph.holders["flux"]).found
+    return [root.path for root in [root for root in roots if root.is_cluster] or roots]
 
 
-def _named_entries(entries: list[str]) -> dict[str, list[str]]:
-    names = [Path(entry).name or "cluster" for entry in entries]
-    names = [entry.replace("/", "-") for entry in entries] if len(set(names)) < len(names) else names
-    return {name: [entries[names.index(name)]] for name in in_order(names)}
+class _Chooser:
+    def __init__(self, graph: Graph, request: Request) -> None:
+        self._graph, self._request = graph, request
+        self._services: dict[str, int] = {}
 
+    def choices(self) -> Choices:
+        """A tool that deploys from Git knows most, and Backstage's files least."""
+        tools = [found for found in (self._flux(), self._argocd(), self._manifests(), self._compose()) if found]
+        tools = [found for found in tools if not found[0].is_aside] or tools
+        extra = list(self._backstage())
+        if not tools:
+            return Choices(self._graph, extra or list(self._alerts()), [])
+        if ruled := self._by_rules([found[0] for found in tools]):
+            return Choices(self._graph, [ruled], extra)
+        deployed = {node for found in tools if found[0].importer in ("flux", "argocd") for node in found[0].reach}
 
-def _flux(survey: Survey, request: Request) -> Iterator[Choice]:
-    entries = survey.main(likely_entries(survey.root))
-    # A base is applied through the clusters that build on it.
-    entries = [e for e in entries if not any(e in survey.overlays.get(other, ()) for other in entries)]
-    entries = [
-        user
-        for entry in entries
-        for user in [u for u, read in survey.overlays.items() if entry in read and is_stage(posixpath.basename(u))]
-        or [entry]
-    ]
-    if not entries and (releases := survey.main(survey.holding(r"^apiVersion:\s*\W?helm\.toolkit\.fluxcd\.io/"))):
-        entries = [posixpath.commonpath([posixpath.dirname(name) for name in releases]) or "."]
-    if entries:
-        yield "flux", Request(request.path, _named_entries(list(dict.fromkeys(entries))))
+        def size(found: list[Choice]) -> int:
+            """What a deployer does not lead to is mostly unused, so it must be far more to count."""
+            choice = found[0]
+            if choice.importer in ("flux", "argocd"):
+                return self._applications(choice.reach) * CLEARLY**2
+            return self._applications(choice.reach - deployed)
 
+        tools.sort(key=size, reverse=True)
+        close = [found for found in tools if found is tools[0] or CLEARLY * size(found) > size(tools[0])]
+        doubt = tools[0][0].doubt
+        best = [*(found[0] for found in close), *(tools[0][1:] if doubt else ())]
+        if len(close) > 1:
+            doubt = f"It has both {' and '.join(_TITLES[found[0].importer] for found in close[:2])}."
+        return Choices(self._graph, best, [*(found[0] for found in tools[len(close) :]), *extra], doubt)
 
-def _compose(survey: Survey, request: Request) -> Iterator[Choice]:
-    folders = {posixpath.dirname(name) or "." for name in survey.texts if posixpath.basename(name) in FILE_NAMES}
-    folders = {"."} if "." in folders or files_in(survey.root, survey.checkout) else set(survey.main(folders))
-    defaults = {
-        folder: [file.relative_to(survey.root).as_posix() for file in files]
-        for folder in sorted(folders)
-        if (files := files_in(survey.root / folder, survey.checkout))
-    }
-    # Where a folder's `.env` names files elsewhere, those alone would be read without it.
-    named = {f: ",".join(files) if (posixpath.dirname(files[0]) or ".") == f else f for f, files in defaults.items()}
-    entries = {name: [named[folder] for folder in listed] for name, listed in stages_of(defaults).items()}
-    for base, *_ in defaults.values() if len(defaults) == 1 else ():
-        pattern = re.escape(base.rpartition(".")[0]) + r"[-._]([\w-]+)\.ya?ml"
-        for found in (m for m in map(re.compile(pattern).fullmatch, survey.texts) if m and is_stage(m[1])):
-            # A file whose services all name what they run stands alone. Any other overrides the base.
-            entries[found[1]] = [found[0] if _stands_alone(survey.texts[found[0]]) else f"{base},{found[0]}"]
-    alone = [name for name in survey.texts if re.fullmatch(r"(?:docker-)?compose[-._][\w-]+\.ya?ml", name)]
-    if not defaults:
-        entries = {name: [",".join(files)] for name, files in stages_of(alone).items()}
-    if defaults or alone:
-        yield "compose", Request(request.path, entries)
+    def _applications(self, nodes: frozenset[str]) -> int:
+        kinds = WORKLOADS | {"HelmRelease", "Application", "ApplicationSet"}
+        counted = sum(kind in kinds for node in nodes for kind in self._graph.kinds(node))
+        return counted + len(nodes & self._graph.holders["flux"]) + sum(self._services.get(node, 0) for node in nodes)
 
+    def _chosen(self, importer: str, layouts: list[Layout], roots: list[Root]) -> list[Choice]:
+        found, is_aside = [], len(set_aside(root.path for root in roots)) == len({root.path for root in roots})
+        for layout in layouts:
+            entries = {name: self._entries(importer, here) for name, here in layout.environments.items()}
+            values = {name: [f for root in here for f in root.values] for name, here in layout.environments.items()}
+            request = Request(self._request.path, entries, {name: files for name, files in values.items() if files})
+            reach = {node for root in layout.roots for node in root.reach}
+            others = [root for root in roots if root not in layout.roots and (root.values or root.path not in reach)]
+            passed_over = dict.fromkeys(others, "")
+            found.append(Choice(importer, request, layout.roots, passed_over, layout.doubt, is_aside))
+        return found
 
-def _stands_alone(text: str) -> bool:
-    services = re.split(r"(?m)^\S", text.partition("services:")[2])[0]
-    indent = re.search(r"(?m)^ +(?=[^\s#])", services)
-    each = re.split(rf"(?m)^{indent[0]}[^\s#].*", services)[1:] if indent else []
-    return len(each) > 1 and all(re.search(r"\b(?:image|build|extends|<<):", service) for service in each)
+    def _entries(self, importer: str, roots: list[Root]) -> list[str]:
+        paths = {root.path for root in roots}
+        is_exact = importer in ("flux", "compose") or any(root.values for root in roots)
+        return sorted(paths) if is_exact else as_folders(self._graph, paths, importer)
 
+    def _flux(self) -> list[Choice]:
+        holders = self._graph.holders
+        roots = Roots(self._graph, "flux", holders["flux"])
+        if (roots.is_aside and holders["releases"] - set_aside(holders["releases"])) or not roots.found:
+            roots = Roots(self._graph, "flux", holders["releases"])
+        found = [root for root in roots.found if root.form != "chart"]
+        return self._chosen("flux", layouts_of(self._graph, found, "flux"), found)
 
-def _backstage(survey: Survey, request: Request) -> Iterator[Choice]:
-    if survey.main(survey.holding(r"^apiVersion:\s*\W?backstage\.io/")):
-        yield "backstage", Request(request.path)
+    def _argocd(self) -> list[Choice]:
+        graph = self._graph
+        roots = Roots(graph, "argocd", graph.holders["argocd"])
+        if not roots.found:
+            return []
+        reasons = {root: reason for root in roots.found if (reason := self._unfit(root))}
+        fit = [root for root in roots.found if root not in reasons] or roots.found
+        # A chart's defaults are no environment beside those that files of values give.
+        if any(root.values for root in fit):
+            fit = [root for root in fit if root.values or root.form != "chart"]
+        layouts = layouts_of(graph, fit, "argocd")
+        if len(fit) == 1 and fit[0].form == "chart" and not fit[0].values:
+            layouts = [*self._with_values_elsewhere(fit[0]), *layouts]
+        return [
+            replace(
+                choice,
+                request=replace(choice.request, own_sources=self._own.beyond_remotes(choice.roots)),
+                passed_over={root: reasons.get(root, "") for root in choice.passed_over},
+            )
+            for choice in self._chosen("argocd", layouts, roots.found)
+        ]
 
+    @cached_property
+    def _own(self) -> OwnAddresses:
+        return OwnAddresses(self._graph)
 
-def _rules(survey: Survey, request: Request) -> Iterator[Choice]:
-    """A repository may hold the alerts of a platform, and none of its workloads."""
-    if files := survey.main(name for name in survey.holding(r"^[\s-]*alert:") if not survey.chart_of(name)):
-        folder = posixpath.commonpath([posixpath.dirname(name) for name in files]) or "."
-        yield "manifests", Request(request.path, {"default": [folder]})
+    def _unfit(self, root: Root) -> str:
+        if self._own.reads_fork(root):
+            return "from a fork"
+        graph = self._graph
+        files = graph.read(root.path)
+        links = [link for file in files for link in graph.links["argocd"].get(file, ())]
+        is_gone = links and not any(
+            link.is_variable or (graph.survey.root / link.path).exists() or link.targets for link in links
+        )
+        declared = sum(kind.startswith("Application") for file in graph.built(root.path) for kind in graph.kinds(file))
+        return "for a path that is gone" if is_gone and declared == 1 and root.form != "file" else ""
+
+    def _with_values_elsewhere(self, chart: Root) -> Iterator[Layout]:
+        files = [file for file in values_elsewhere(self._graph, chart.path) if file not in chart.reach]
+        aside = set_aside(files)
+        if named := variants(self._graph, [file for file in files if file not in aside]):
+            environments = {name: [replace(chart, label=name, values=tuple(named[name]))] for name in in_order(named)}
+            yield Layout(environments, f"Nothing in Git says which values {chart.path} is installed with.")
+
+    def _manifests(self) -> list[Choice]:
+        graph = self._graph
+        wrappers = {joined(chart, "Chart.yaml") for chart in graph.charts}
+        wrappers = {file for file in wrappers if "dependencies:" in graph.texts[file]}
+        roots = Roots(graph, "manifests", graph.holders["manifests"] | graph.remote | wrappers)
+        # Among many charts, what only one has a file for is mostly a way to install that one.
+        labels = Counter(root.label for root in roots.found)
+        is_one = len({root.path for root in roots.found}) == 1
+        fit = [root for root in roots.found if is_one or labels[root.label] > 1 or stage_in(root.label)]
+        fit += {roots.at(root.path) for root in roots.found if all(root.path != other.path for other in fit)}
+        found = self._chosen("manifests", layouts_of(graph, fit, "manifests"), roots.found)
+        files = [name for name in graph.survey.checkout.files if posixpath.basename(name) in _OTHER_DEPLOYERS]
+        if found and (file := next((name for name in files if not is_aside(name)), None)):
+            tool = _OTHER_DEPLOYERS[posixpath.basename(file)]
+            found[0] = replace(found[0], doubt=f"{tool} deploys it ({file}), and an import does not read its settings.")
+        return found
+
+    def _compose(self) -> list[Choice]:
+        roots, self._services = compose_roots(self._graph)
+        return self._chosen("compose", layouts_of(self._graph, roots, "compose"), roots)
+
+    def _by_rules(self, found: list[Choice]) -> Choice | None:
+        """Clusters that the rules give an entry decide."""
+        graph, entries = self._graph, dict[str, list[str]]()
+        for rule in (rule for rule in self._request.rules.clusters if rule.entry):
+            here = entries.setdefault(rule.environment or rule.name, [])
+            here += [path] if (path := joined(".", rule.entry)) not in here else []
+        paths = {path for here in entries.values() for path in here}
+        if not paths:
+            return None
+        read = {node for path in paths for part in path.split(",") for node in graph.built(part)}
+        holders = graph.holders | {
+            "flux": graph.holders["flux"] | graph.holders["releases"],
+            "compose": set(self._services),
+        }
+        choice = next((each for each in found if not holders[each.importer].isdisjoint(read)), found[0])
+        known = [*choice.roots, *choice.passed_over]
+        roots = [
+            Root(path, "folder", frozenset(), frozenset(graph.reach(path, choice.importer))) for path in sorted(paths)
+        ]
+        # One chart is the entry of many clusters, each with the values that bear its name.
+        names = {
+            name: {name, *(r.name for r in self._request.rules.clusters if r.environment == name)} for name in entries
+        }
+        valued = {
+            name: [r for r in known if r.path in entries[name] and r.label in names[name]][:1] for name in entries
+        }
+        values = {name: list(here[0].values) for name, here in valued.items() if here}
+        roots += (root for here in valued.values() for root in here)
+        own = self._own.beyond_remotes(roots) if choice.importer == "argocd" else []
+        request = Request(
+            self._request.path, {name: entries[name] for name in in_order(entries)}, values, own_sources=own
+        )
+        others = [root for root in known if root not in roots and (root.values or root.path not in paths)]
+        return Choice(choice.importer, request, roots, dict.fromkeys(others, "that the rules do not name"))
+
+    def _backstage(self) -> Iterator[Choice]:
+        if self._graph.survey.holding(r"^apiVersion:\s*\W?backstage\.io/"):
+            yield Choice("backstage", Request(self._request.path))
+
+    def _alerts(self) -> Iterator[Choice]:
+        """A repository may hold the alerts of a platform, and none of its workloads."""
+        survey = self._graph.survey
+        files = [name for name in survey.holding(r"^[\s-]*alert:") if not survey.chart_of(name) and name[0] != "."]
+        if files := sorted(set(files) - set_aside(files)) or files:
+            folder = posixpath.commonpath(list(map(folder_of, files))) or "."
+            yield Choice("manifests", Request(self._request.path, {"default": [folder]}))

@@ -15,8 +15,8 @@ from ...checkout import Checkout
 from ...render.boundary import NotInspected, kustomization_in
 from ...request import Request
 from ..argocd.generators import is_chosen
+from ..auto.choices import flux_entries
 from ..auto.survey import Survey
-from ..flux.likely_entries import likely_entries
 from ..patterns import alternatives
 from .declarations import ANY, Declaration, Declarations
 from .exclusions import DEFAULTS, IGNORE_FILE, Exclusions, pattern_for
@@ -75,7 +75,7 @@ class Reach:
         if not self._guess:
             return Declarations(self._survey, [])
         at_top = [name for name in self._survey.holding(r"^apiVersion:.*\.toolkit\.fluxcd\.io/") if "/" not in name]
-        return Declarations(self._survey, ["."] if at_top else likely_entries(self.root))
+        return Declarations(self._survey, ["."] if at_top else flux_entries(self._survey))
 
     @cached_property
     def _argocd(self) -> list[Declaration]:

@@ -1,0 +1,81 @@
+"""The end of an import: what it wrote, how much it saw, and the one step that would reveal most."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..diagnostics import Location, counted
+from ..importers.request import Request
+from ..importers.sources.auto.choices import choices_in
+from ..importers.sources.auto.left_out import Missing, missing_from
+from ..importers.sources.auto.names import some
+from ..kubernetes.needs.joining import Needs
+from ..kubernetes.routing.routes import Routes
+from ..loading.document import read_bytes
+from ..loading.platform import load_from
+from ..model.catalog import Facts
+from ..model.knowledge import has_unrendered_chart
+from ..model.options import Options
+from ..model.rules import RULES_FILE
+
+_UNREAD = frozenset(("written", "variables", "digests"))
+"""Two thirds of a catalog, which no count here needs."""
+
+
+def summary_of(catalog: Path, importer: str, request: Request, *, is_chosen: bool) -> Iterator[str]:
+    """`is_chosen` means that `import auto` has said already what it leaves out."""
+    facts, counts = _counts(catalog)
+    yield f"Wrote {Location(catalog).shown}: {counts}."
+    if not request.entries:
+        return
+    missing = None if is_chosen else missing_from(choices_in(request), importer, request)
+    yield _seen(facts, missing)
+    proposal = next(iter(request.rules.proposals.best_first()), None)
+    if missing and (not proposal or missing.share >= proposal.services / max(len(facts), 1)):
+        yield f"To reveal most, add an environment: {missing.flags}"
+    elif proposal:
+        yield proposal.said(Location(request.rules_file or catalog.parent / RULES_FILE).shown)
+
+
+def _counts(catalog: Path) -> tuple[list[Facts], str]:
+    platform, _ = load_from(Options.beside(catalog), [], _read_slim)
+    facts = [service.facts for service in platform.services.values()]
+    edges = sum(len(each.depends_on) + len(each.uses) for each in facts)
+    found = sum(map(len, Needs(platform, Routes(platform)).services.values()))
+    unseen = sum(bool(each.not_inspected) for each in facts)
+    rules = [*platform.catalogs[0].head.alert_rules, *(rule for each in facts for rule in each.alert_rules)]
+    parts = [
+        f"{counted(len(facts), 'service')} and {counted(edges + found, 'edge')}",
+        f" ({found} found)" if found else "",
+        f", {counted(len({rule.alert for rule in rules}), 'alert')}" if rules else "",
+        f", {unseen} not inspected" if unseen else "",
+    ]
+    return facts, "".join(parts)
+
+
+def _read_slim(file: Path, limit: int) -> bytes:
+    def slim(entry: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in entry.items() if key not in _UNREAD} if "origin" in entry else entry
+
+    content = read_bytes(file, limit)
+    is_catalog = file.suffix.lower() == ".json"
+    return json.dumps(json.loads(content, object_hook=slim)).encode() if is_catalog else content
+
+
+def _seen(facts: list[Facts], missing: Missing | None) -> str:
+    def is_partial(each: Facts) -> bool:
+        return (
+            any(caveat.hides for caveat in each.caveats)
+            or any(here.not_inspected for here in each.environments.values())
+            or any(has_unrendered_chart(each, name) for name in each.environments or [""])
+        )
+
+    inspected = [each for each in facts if not each.not_inspected]
+    partial = sum(map(is_partial, inspected))
+    seen = f"It saw {len(inspected) - partial} of {counted(len(facts), 'service')} whole"
+    seen += f", and {partial} in part." if partial else "."
+    if missing:
+        lacks = f"{len(missing.names)} of the {counted(missing.of, 'environment')}"
+        seen += f" It lacks {lacks} that import auto finds: {some(missing.names)}."
+    return seen

@@ -1,0 +1,296 @@
+"""What includes and deploys what in a repository. Nothing is rendered, so a variable stands for any name."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from fnmatch import translate
+from functools import cache, cached_property
+from pathlib import Path
+
+from ....diagnostics import InputError
+from ....loading import limits
+from ....loading.yaml_document import parse_yaml_stream
+from ....model.tree import Tree
+from ...render.references import BASES, is_address, path_of, rewritten
+from ..deployers.declarations import ANY, Declaration, Declarations
+from .survey import Survey
+
+_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+_KIND = re.compile(r"""(?m)^(?:\{(?:[^{}\n]*, *)?)?["']?kind["']?: *["']?(\w+)""")
+_NAME = re.compile(
+    r"""(?m)(?:\bmetadata: *\{[^{}\n]*?\b|^metadata: *\n(?=( +))(?:[ #{].*\n)*?\1)"""
+    r"""name: *["']?([\w.-]+)["']? *(?:[,}#]|$)"""
+)
+_FLUX = re.compile(r"""(?m)^(?:\{.*)?["']?apiVersion\W+kustomize\.toolkit\.fluxcd\.io/""")
+_FILLED = re.compile(r"\{\{.*?\}\}|\$\{[^{}\n]*\}")
+_PATH_KEY = re.compile(r"""(?im)^[ \t-]*\w*(?:path|dir|directory|folder|root): *["']?([\w.*][^\s"'#]*)""")
+_SLASHED = re.compile(r"""(?<![\w./:$*-])[\w.-]+(?:/[\w.*-]+)+""")
+WORKLOADS = frozenset(("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "Rollout", "DeploymentConfig"))
+
+
+def folder_of(path: str) -> str:
+    return posixpath.dirname(path) or "."
+
+
+def joined(folder: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, name))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return folder in (".", path) or path.startswith(f"{folder}/")
+
+
+def above(path: str) -> Iterator[str]:
+    """The folders that hold it, nearest first."""
+    while path != ".":
+        yield (path := folder_of(path))
+
+
+@dataclass(frozen=True)
+class Link:
+    """A path that a deployer is told to apply."""
+
+    path: str
+    targets: tuple[str, ...]
+    """The files and folders that it may mean."""
+    is_variable: bool = False
+    """It means one of them, and something else says which."""
+
+
+class Graph:
+    """Its nodes are the paths of YAML files and of folders, from the top, which is `.`."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.texts = survey, survey.texts
+        self.children: defaultdict[str, set[str]] = defaultdict(set)
+        for name in self.texts:
+            for folder in above(name):
+                self.children[folder].add(name)
+                name = folder
+        self.children.default_factory = None
+        self.charts = {folder for folder in self.children if survey.is_chart(folder)}
+        self.resources: dict[str, set[str]] = {}
+        """By the folder of a kustomization or chart, what gives it objects."""
+        self.patches: dict[str, set[str]] = {}
+        """By the folder of a kustomization, the other files that it reads."""
+        self.kustomizations: dict[str, Tree] = {}
+        self.remote: set[str] = set()
+        """The kustomizations that take objects from elsewhere."""
+        for folder in self.children:
+            if file := next((f for name in _KUSTOMIZATIONS if (f := joined(folder, name)) in self.texts), None):
+                self._add_kustomization(folder, file)
+            elif folder in self.charts:
+                self._add_chart(folder)
+        self.kinds = cache(lambda file: _KIND.findall(self.texts.get(file, "")))
+        self.objects = cache(lambda file: _objects_in(self.texts.get(file, "")))
+        self._matches = cache(self._matching)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.texts or path in self.children
+
+    def parsed(self, file: str) -> Tree:
+        """Its first document. A fault in it is for the import to report."""
+        try:
+            content = self.texts.get(file, "").encode()
+            documents = parse_yaml_stream(Path(file), content, limits.CATALOG_BYTES, keep_tags=True)
+            return next((Tree(each.data) for each in documents if isinstance(each.data, dict)), Tree({}))
+        except InputError:
+            return Tree({})
+
+    def _add_kustomization(self, folder: str, file: str) -> None:
+        settings = self.kustomizations[folder] = self.parsed(file)
+        resources, patches = self.resources.setdefault(folder, set()), self.patches.setdefault(folder, {file})
+
+        def note(key: str, text: str) -> str:
+            if (path := joined(folder, path_of(key, text))) in self:
+                (resources if key in BASES else patches).add(path)
+            elif key in BASES and is_address(text, self.survey.root / folder):
+                self.remote.add(folder)
+            return text
+
+        rewritten(_with_text_keys(settings.data), note)
+        home = joined(folder, settings.text("helmGlobals", "chartHome") or "charts")
+        for chart in settings.each("helmCharts"):
+            if (path := joined(home, chart.text("name"))) in self.charts:
+                resources.add(path)
+            else:
+                self.remote.add(folder)
+            values = (
+                joined(folder, name) for name in (chart.text("valuesFile"), *chart.texts("additionalValuesFiles"))
+            )
+            patches.update(name for name in values if name in self.texts)
+
+    def _add_chart(self, folder: str) -> None:
+        local = re.findall(r"""repository: *["']?file://([^\s"',}]+)""", self.texts[joined(folder, "Chart.yaml")])
+        parts = (joined(folder, name) for name in ("Chart.yaml", "values.yaml", "templates", "crds", "charts", *local))
+        self.resources[folder] = {part for part in parts if part in self}
+
+    def chart_of(self, path: str) -> str:
+        """The innermost chart whose templates hold the file."""
+        return next((f for f in above(path) if f in self.charts and is_within(path, joined(f, "templates"))), "")
+
+    def _parts(self, node: str) -> Iterable[str]:
+        if node in self.resources:
+            return self.resources[node]
+        return (part for part in self.children.get(node, ()) if not posixpath.basename(part).startswith("."))
+
+    def built(self, node: str) -> set[str]:
+        """All that gives it objects, with itself."""
+        return _closure([node], self._parts)
+
+    def read(self, node: str) -> set[str]:
+        """The same, with patches."""
+        return _closure([node], lambda each: (*self._parts(each), *self.patches.get(each, ())))
+
+    def reach(self, node: str, importer: str) -> set[str]:
+        """All that applying it leads to."""
+        links = self.links.get(importer, {})
+
+        def following(each: str) -> Iterator[str]:
+            yield from self._parts(each)
+            yield from self.patches.get(each, ())
+            for link in links.get(each, ()):
+                # Of the clusters that `clusters/${NAME}` may mean, each means itself.
+                yield from () if link.is_variable and node in link.targets else link.targets
+
+        return _closure([node], following)
+
+    def weight(self, nodes: Iterable[str]) -> int:
+        """The number of objects, not counting custom types."""
+        return sum(kind != "CustomResourceDefinition" for node in nodes for kind in self.kinds(node))
+
+    @cached_property
+    def declarations(self) -> Declarations:
+        return Declarations(self.survey, [])
+
+    @cached_property
+    def holders(self) -> dict[str, set[str]]:
+        """By importer, the files that declare what it starts from."""
+        found: dict[str, set[str]] = {"flux": set(), "releases": set(), "argocd": set(), "manifests": set()}
+        for name, text in self.texts.items():
+            kinds = set(self.kinds(name))
+            if "Kustomization" in kinds and _FLUX.search(text):
+                found["flux"].add(name)
+            if kinds & {"FluxInstance", "ResourceSet"} and "fluxcd.controlplane.io/" in text:
+                found["flux"].add(name)
+            if "HelmRelease" in kinds and "helm.toolkit.fluxcd.io/" in text:
+                found["releases"].add(name)
+            if kinds & {"Application", "ApplicationSet"} and "argoproj.io/" in text:
+                found["argocd"].add(name)
+            if kinds & WORKLOADS:
+                found["manifests"].add(name)
+        for chart in self.charts:
+            settings = joined(chart, "Chart.yaml")
+            if re.search(r"""(?m)^[ -]+name: *["']?argocd-apps\b""", self.texts[settings]):
+                found["argocd"].add(settings)
+        return found
+
+    @cached_property
+    def links(self) -> dict[str, dict[str, list[Link]]]:
+        """By importer, and by the file that says so."""
+        flux, argocd = defaultdict[str, list[Link]](list), defaultdict[str, list[Link]](list)
+        for each in self.declarations.flux:
+            # The top of a source that Git does not declare is mostly that of a team's own repository.
+            if each.path != "." or each.url or folder_of(each.file) == "." or "flux-system/" in each.file:
+                flux[each.file].append(self._link(each.path))
+        for file in self.holders["releases"]:
+            charts = (joined(".", name) for name in re.findall(r"""\bchart: *["']?([\w./-]+)""", self.texts[file]))
+            flux[file] += (Link(chart, (chart,)) for chart in charts if chart in self.charts)
+        for each in self.declarations.argocd:
+            is_deep = each.settings.flag("directory", "recurse") or not each.settings.has()
+            if each.path != "." or ANY not in each.settings.text("path"):
+                argocd[each.file].append(self._link(each.path, is_deep=is_deep))
+        for each in self.declarations.generators:
+            argocd[each.file] += self._generated(each)
+        for file in self.holders["argocd"]:
+            argocd[file] += self._hinted(file)
+        return {"flux": flux, "argocd": argocd}
+
+    def _link(self, path: str, *, is_deep: bool = True) -> Link:
+        if ANY in path:
+            has_name = bool(re.search(r"\w", path.replace(ANY, "")))
+            return Link(path, self._matches(path.replace(ANY, "*")) if has_name else (), is_variable=True)
+        if path in self.children and path not in self.resources and not is_deep:
+            return Link(path, tuple(name for name in self.children[path] if name in self.texts))
+        return Link(path, (path,) if path in self else ())
+
+    def _generated(self, generator: Declaration) -> Iterator[Link]:
+        """The folders that a Git generator lists count only where the template applies them."""
+        found: dict[bool, set[str]] = {False: set(), True: set()}
+        for rule in generator.settings.each("directories"):
+            found[rule.flag("exclude")].update(self._matches(joined(".", rule.text("path"))))
+        for rule in generator.settings.each("files"):
+            pattern = re.compile(translate(joined(".", rule.text("path")).replace("**/", "*").replace(ANY, "*")))
+            for name in filter(pattern.match, self.survey.checkout.files):
+                found[rule.flag("exclude")].add(folder_of(name))
+                yield from self._paths_in(name)
+        folders = [folder for folder in found[False] - found[True] if folder in self and folder != "."]
+        for each in self.declarations.argocd:
+            if each.file == generator.file and each.path.startswith(ANY):
+                inner = each.path.partition("/")[2].replace(ANY, "*")
+                targets = (target for folder in folders for target in self._matches(joined(folder, inner)))
+                yield Link("*", tuple(targets))
+
+    def _hinted(self, file: str) -> Iterator[Link]:
+        """A template takes its paths from a generator's elements or a chart's values, under any key."""
+        chart = folder_of(file) if file.endswith("Chart.yaml") else self.chart_of(file)
+        if not chart and "{{" not in self.texts[file]:
+            return
+        values = [name for name in self.children.get(chart, ()) if posixpath.basename(name).startswith("values")]
+        for name in (file, *values):
+            yield from self._paths_in(name)
+
+    @cached_property
+    def _paths_in(self) -> Callable[[str], list[Link]]:
+        @cache
+        def paths_in(file: str) -> list[Link]:
+            text = re.sub(r"(?m)^\s*#.*", "", self.texts.get(file, ""))
+            # What a generator lists is known exactly, with what it excludes.
+            listed = {
+                joined(".", rule.text("path"))
+                for each in self.declarations.generators
+                if each.file == file
+                for rule in each.settings.each("directories")
+            }
+            named = {*_PATH_KEY.findall(_FILLED.sub(ANY, text)), *_SLASHED.findall(_FILLED.sub(ANY, text))}
+            named |= {path for action in _FILLED.findall(text) for path in _SLASHED.findall(action)}
+            links = (self._link(path) for path in {joined(".", path) for path in named} - listed - {"."})
+            return [link for link in links if link.targets and not link.path.startswith(ANY)]
+
+        return paths_in
+
+    def _matching(self, pattern: str) -> tuple[str, ...]:
+        """The folders that a glob means."""
+        found = ["."]
+        for part in pattern.split("/"):
+            if part == "**":
+                found = [node for node in self.children if any(is_within(node, folder) for folder in found)]
+                continue
+            matches = re.compile(translate(part)).match
+            inner = (child for folder in found for child in self.children[folder] if child in self.children)
+            found = [child for child in inner if matches(posixpath.basename(child))]
+        return tuple(found)
+
+
+def _objects_in(text: str) -> list[tuple[str, str]]:
+    """The kind and the name of each that shows both."""
+    found = ((_KIND.search(part), _NAME.search(part)) for part in re.split(r"(?m)^---", text))
+    return [(kind[1], name[2]) for kind, name in found if kind and name]
+
+
+def _with_text_keys(value: object) -> object:
+    if isinstance(value, dict):
+        return {str(key): _with_text_keys(item) for key, item in value.items()}
+    return [_with_text_keys(item) for item in value] if isinstance(value, list) else value
+
+
+def _closure(start: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
+    found = set(start)
+    waiting = list(found)
+    while waiting:
+        new = set(following(waiting.pop())) - found
+        found |= new
+        waiting += new
+    return found

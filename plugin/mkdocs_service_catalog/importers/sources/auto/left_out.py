@@ -1,0 +1,167 @@
+"""What an import does not lead to, summed up, with the way to add it."""
+
+import posixpath
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ....diagnostics import counted
+from ...request import Request
+from .choices import Choice, Choices
+from .compose import compose_files
+from .graph import Graph, folder_of, joined
+from .names import some
+from .roots import Root, set_aside
+from .values import values_files
+
+
+def left_out(choices: Choices, choice: Choice) -> Iterator[str]:
+    """One line for each kind of thing."""
+    graph, importer = choices.graph, choice.importer
+    reach = reach_of(graph, importer, choice.request)
+    others = [other for other in (*choices.best, *choices.others) if other.importer != importer]
+    passed_over = {root: why for root, why in choice.passed_over.items() if root.values or root.path not in reach}
+    if importer != "compose":
+        yield from _entries(graph, passed_over)
+    yield from _values(graph, choice, {file for root in passed_over for file in root.values})
+    named = {node for root in passed_over for node in root.reach}
+    for other in {other.importer: other for other in reversed(others)}.values():
+        if other.importer != "compose" and (other.importer != "manifests" or other in choices.best):
+            named |= other.reach
+            what = {"backstage": "Backstage's entities", "flux": "Flux", "argocd": "Argo CD"}.get(other.importer)
+            yield f"{what or 'Plain manifests'}. For a further catalog: {_further(other)}"
+    yield from _compose(graph, choice, reach, next((other for other in others if other.importer == "compose"), None))
+    unseen = {name for name in graph.texts if name not in reach and name not in named and not name.startswith(".")}
+    kinds = {name: set(graph.kinds(name)) for name in unseen}
+    runs = (set.union(*graph.holders.values()) & unseen).difference(*graph.patches.values())
+    types = {name for name in unseen if "CustomResourceDefinition" in kinds[name]}
+    aside = set_aside([*graph.texts]) & (runs | types)
+    can_add = importer == "manifests"
+    if folders := _folders(graph, runs - aside, reach):
+        what = f"Workloads that no entry leads to, in {counted(len(folders), 'place')}: {some(folders)}"
+        yield f"{what}. If they are deployed, {_how(choice, folders[0], can_add=can_add)}"
+    if folders := _folders(graph, types - aside - {name for name in types if graph.survey.chart_of(name)}, reach):
+        what = f"CRDs, in {counted(len(folders), 'place')}: {some(folders)}"
+        yield f"{what}. For their types, {_how(choice, folders[0], can_add=can_add)}"
+    if folders := _folders(graph, aside, reach):
+        what = f"Tests, examples or retired files, in {counted(len(folders), 'place')}: {some(folders)}"
+        yield f"{what}. Name any that is deployed with --env."
+
+
+def reach_of(graph: Graph, importer: str, request: Request) -> set[str]:
+    paths = {path for entries in request.entries.values() for entry in entries for path in entry.split(",")}
+    paths = {posixpath.relpath(request.path / path, request.path) for path in paths}
+    return {node for path in paths for node in graph.reach(path, importer)}
+
+
+@dataclass(frozen=True)
+class Missing:
+    """The environments that `import auto` would take, and an import lacks."""
+
+    names: list[str]
+    of: int
+    flags: str
+    """Those that add the one that holds most."""
+    share: float
+    """How much of the repository's objects only that one leads to."""
+
+
+def missing_from(choices: Choices, importer: str, request: Request) -> Missing | None:
+    graph = choices.graph
+    choice = next((each for each in choices.best if each.importer == importer), None)
+    if not choice or choices.doubt:
+        return None
+    reach, whole = reach_of(graph, importer, request), choice.request
+    given = {joined(".", file) for files in request.values.values() for file in files}
+    names = [
+        name
+        for name, entries in whole.entries.items()
+        if reach.isdisjoint(path for entry in entries for path in entry.split(",")[-1:])
+        or not given.issuperset(whole.values.get(name, [])[-1:])
+    ]
+    if not names:
+        return None
+
+    def alone(name: str) -> Request:
+        values = {name: whole.values[name]} if name in whole.values else {}
+        return Request(request.path, {name: whole.entries[name]}, values)
+
+    gains = {name: graph.weight(reach_of(graph, importer, alone(name)) - reach) for name in names}
+    best = max(names, key=gains.__getitem__)
+    flags = shlex.join(word for flag in alone(best).flags for word in flag.split("=", 1))
+    return Missing(names, len(whole.entries), flags, gains[best] / max(graph.weight(choice.reach), 1))
+
+
+def _entries(graph: Graph, passed_over: dict[Root, str]) -> Iterator[str]:
+    by_reason: defaultdict[str, list[Root]] = defaultdict(list)
+    for root in sorted(passed_over, key=lambda root: (-graph.weight(root.reach), root.path, root.label)):
+        by_reason[passed_over[root]].append(root)
+    for reason, roots in by_reason.items():
+        first = roots[0]
+        name = first.label or "NAME"
+        flags = ["--env", f"{name}={first.path}", *(w for file in first.values for w in ("--values", f"{name}={file}"))]
+        count = "1 entry" if len(roots) == 1 else f"{len(roots)} entries"
+        shown = some(root.values[-1] if root.values else root.path for root in roots)
+        yield f"{count} {reason or 'outside these environments'}: {shown}. Add one as in {shlex.join(flags)}"
+
+
+def _values(graph: Graph, choice: Choice, named: set[str]) -> Iterator[str]:
+    """Of a chart that is an entry or holds Applications. Those of other charts are for their Applications to name."""
+    used = named | {file for files in choice.request.values.values() for file in files}
+    entries = {root.path for root in choice.roots}
+    declaring = "\n".join(graph.texts[name] for name in choice.reach & graph.holders["argocd"])
+    files = [
+        file
+        for chart in sorted(graph.charts & choice.reach)
+        if chart in entries or not graph.holders["argocd"].isdisjoint(graph.built(chart))
+        for file in values_files(graph, chart)
+        if file not in used and (chart in entries or not _may_name(declaring, file))
+    ]
+    if files:
+        what = f"{counted(len(files), 'file')} of values: {some(files)}"
+        yield f"{what}. Add one to an environment as in --values {shlex.quote(f'NAME={files[0]}')}"
+
+
+def _may_name(text: str, file: str) -> bool:
+    return posixpath.basename(file) in text or "values-{{" in text
+
+
+def _compose(graph: Graph, choice: Choice, reach: set[str], other: Choice | None) -> Iterator[str]:
+    files = [name for name in compose_files(graph) if name not in reach and name not in choice.reach]
+    if not files:
+        return
+    what = f"{counted(len(files), 'Compose file')}: {some(files)}"
+    if choice.importer != "compose":
+        request = other.request if other else Request(choice.request.path, {"default": files[:1]})
+        yield f"{what}. For a further catalog: {_further(Choice('compose', request))}"
+        return
+    base = next(iter(choice.request.entries.values()))[0]
+    is_layer = folder_of(files[0]) == folder_of(base.partition(",")[0])
+    entry = f"{base},{files[0]}" if is_layer else files[0]
+    yield f"{what}. Add one as in --env {shlex.quote(f'NAME={entry}')}"
+
+
+def _folders(graph: Graph, files: set[str], reach: set[str]) -> list[str]:
+    """What one would name to get them: a chart, an outermost overlay or a folder. The fullest is first."""
+    users = {part: unit for unit in sorted(graph.kustomizations.keys() - reach) for part in graph.resources[unit]}
+    partly_seen = {".", *map(folder_of, reach)}
+    held = Counter[str]()
+    for file in files:
+        trail = [graph.survey.chart_of(file) or file]
+        while (user := users.get(trail[-1])) and user not in trail:
+            trail.append(user)
+        is_loose = trail == [file] and folder_of(file) not in partly_seen
+        held[folder_of(file) if is_loose else trail[-1]] += 1
+    return sorted(held, key=lambda folder: (-held[folder], folder))
+
+
+def _how(choice: Choice, folder: str, *, can_add: bool) -> str:
+    name = next(iter(choice.request.entries), "default")
+    if can_add:
+        return f"add each as in --env {shlex.quote(f'{name}={folder}')}"
+    return f"make a further catalog: {_further(Choice('manifests', Request(choice.request.path, {name: [folder]})))}"
+
+
+def _further(choice: Choice) -> str:
+    return f"{choice.request.command(choice.importer)} --output {choice.importer}-catalog.json"

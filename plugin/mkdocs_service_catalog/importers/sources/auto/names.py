@@ -1,0 +1,67 @@
+"""What the names of folders and files say about environments."""
+
+import re
+from collections.abc import Iterable
+
+_WORDS = (
+    "dev|devel|develop|development|test|testing|tst|qa|uat|sit|sandbox|sbox|sbx|int|integration|stage|staging|stg"
+    "|acc|acceptance|prod|production|prd|live|perf"
+)
+_STAGE = re.compile(rf"(?:^|[-_.])((?:(?:non|pre)-?)?(?:{_WORDS})\d*)(?=[-_.]|$)")
+_PRODUCTION = re.compile(r"(?<!non)(?<!non-)(?<!pre)(?<!pre-)(?:prod(?:uction)?|prd|\blive)(?![a-z])")
+_SYNONYMS = {"production": "prod", "prd": "prod", "stage": "staging", "stg": "staging", "development": "dev"}
+_LISTS = re.compile(r"(?:.*[-_])?(?:clusters|envs?|environments?|overlays?|stages|sites)")
+_SHARED = re.compile(r"_.*|(?:base|common|shared|global|default)s?|all(?:[-_].*)?")
+_RETIRED = re.compile(r"_?(?:deprecated|disabled|old|retired|unused|attic|graveyard|trash|wip|template|starters?)")
+_TWIN = re.compile(
+    r"\d+|[a-d]|blue|green|primary|secondary|(?:eu|us|uk|ap|ca|sa|au|asia|europe)(?:-?[a-z]*-?\d+|-[a-z]+)?"
+    r"|(?:north|south|east|west|central)[a-z]*-?\d*"
+)
+
+
+def stage_in(name: str) -> str:
+    """The word for an environment in a name such as `web-staging`."""
+    found = _STAGE.search(name.lower())
+    return found[1] if found else ""
+
+
+def is_stage(name: str) -> bool:
+    return bool(name) and stage_in(name) == name.lower()
+
+
+def usual(name: str) -> str:
+    """The same for `prod` and `production`."""
+    return _SYNONYMS.get(name.lower(), name)
+
+
+def lists_environments(folder: str) -> bool:
+    return bool(_LISTS.fullmatch(folder.lower()))
+
+
+def is_shared(name: str) -> bool:
+    return bool(_SHARED.fullmatch(name.lower()))
+
+
+def is_retired(name: str) -> bool:
+    return bool(_RETIRED.fullmatch(name.lower()))
+
+
+def tells_twins(name: str) -> bool:
+    """Whether it is a number, a colour or a region."""
+    return bool(_TWIN.fullmatch(name.lower()))
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """Production first, then what comes just before it."""
+
+    def rank(name: str) -> tuple[bool, bool, bool, str]:
+        is_late = re.search("sta?g|uat|pre-?prod", name.lower())
+        return usual(name) != "prod", not _PRODUCTION.search(name.lower()), not is_late, name
+
+    return sorted(set(names), key=rank)
+
+
+def some(names: Iterable[str], most: int = 3) -> str:
+    """The first few, for a sentence."""
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

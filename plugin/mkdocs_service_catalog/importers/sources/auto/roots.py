@@ -1,0 +1,255 @@
+"""The entries of a repository: what gives an importer something to start from, and what nothing else leads to."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from ...checkout import is_aside
+from .graph import WORKLOADS, Graph, Link, above, folder_of, is_within, joined
+from .names import is_retired, is_shared, is_stage, lists_environments, stage_in
+from .values import values_files, variants
+
+_KINDS = {"flux": {"Kustomization", "HelmRelease"}, "argocd": {"Application", "ApplicationSet"}, "manifests": WORKLOADS}
+_SYNC_PATH = re.compile(r"""(?m)^ +sync:\n(?: {3,}.*\n)*? +path: *["']?([\w./-]+)""")
+
+
+@dataclass(frozen=True)
+class Root:
+    path: str
+    form: str
+    """`file`, `folder`, `kustomization` or `chart`."""
+    names: frozenset[str] = field(compare=False)
+    """Of what it declares. Two roots with the same names cannot be applied to one place."""
+    reach: frozenset[str] = field(compare=False)
+    is_cluster: bool = False
+    """Flux is known to start here."""
+    label: str = ""
+    """The environment, where files of values give it."""
+    values: tuple[str, ...] = ()
+
+
+def set_aside(paths: Iterable[str]) -> set[str]:
+    """Tests, examples and what is retired. Beside `prod`, `test` is an environment, and `docs` may be a service."""
+    trails = {path: path.split("/") for path in paths}
+    beside: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+    for trail in trails.values():
+        for index, part in enumerate(trail):
+            beside[tuple(trail[:index])].update([] if is_aside(part) else [part])
+
+    def is_out(trail: list[str], index: int) -> bool:
+        part, others = trail[index], beside[tuple(trail[:index])]
+        is_listed = index > 0 and lists_environments(trail[index - 1])
+        if part in ("test", "ci", "e2e") and (is_listed or any(map(is_stage, others))):
+            return False
+        if part in ("site", "docs", "ci") and index > 0 and len(others) > (part != "site"):
+            return False
+        return is_aside(part) or is_retired(part) or (index == 0 and part in ("backup", "backups"))
+
+    return {path for path, trail in trails.items() if any(is_out(trail, index) for index in range(len(trail)))}
+
+
+class Roots:
+    def __init__(self, graph: Graph, importer: str, holders: set[str]) -> None:
+        self._graph, self._importer, self._holders = graph, importer, holders
+        self._links = graph.links.get(importer, {}) if importer != "manifests" else {}
+        self._reaches: dict[str, frozenset[str]] = {}
+        units = self._units()
+        clusters = self._clusters(units) if importer == "flux" else set()
+        aside = set_aside(units | clusters)
+        self.is_aside = aside >= units | clusters
+        """All are among tests and examples."""
+        aside = set() if self.is_aside else aside
+        paths = self._outermost(units - aside, clusters - aside)
+        self.found = [root for path in sorted(paths) for root in self._roots_at(path, is_cluster=path in clusters)]
+
+    def at(self, path: str) -> Root:
+        graph = self._graph
+        forms = {"kustomization": graph.kustomizations, "chart": graph.charts, "folder": graph.children}
+        form = next((form for form, paths in forms.items() if path in paths), "file")
+        return Root(path, form, self._names(path), self._reach(path))
+
+    def _reach(self, path: str) -> frozenset[str]:
+        if path not in self._reaches:
+            self._reaches[path] = frozenset(self._graph.reach(path, self._importer))
+        return self._reaches[path]
+
+    def _names(self, path: str) -> frozenset[str]:
+        graph = self._graph
+        files = graph.built(path) & self._holders
+        if path in graph.charts and self._importer == "manifests":
+            # What a chart's objects are called is not known before it is rendered. Its files mostly tell.
+            stems = {posixpath.basename(file).rpartition(".")[0] for file in files}
+            return frozenset(stems - {kind.lower() for kind in WORKLOADS} or [posixpath.basename(path)])
+        settings = graph.kustomizations.get(path)
+        prefix, suffix = (settings.text("namePrefix"), settings.text("nameSuffix")) if settings else ("", "")
+        objects = (each for file in files for each in graph.objects(file))
+        return frozenset(prefix + name + suffix for kind, name in objects if kind in _KINDS[self._importer])
+
+    def _holds(self, unit: str) -> bool:
+        return not self._holders.isdisjoint(self._graph.built(unit))
+
+    def _units(self) -> set[str]:
+        """The kustomizations, charts and files that hold something, and are part of no other."""
+        graph = self._graph
+        holding = set(filter(self._holds, graph.resources))
+        aside = set_aside(graph.resources)
+        included = {
+            node
+            for unit in graph.resources
+            for part in graph.resources[unit] | graph.patches.get(unit, set())
+            for node in (graph.built(part) if unit in graph.charts else [part])
+            # An example that builds on something does not deploy it.
+            if node != unit and (unit not in aside or node in aside or node in graph.texts)
+        }
+        whole = {unit for unit in holding if not self._is_fragment(unit)}
+        units = whole - included
+        # Production may build on staging, which is deployed all the same.
+        parents = {folder_of(unit) for unit in units}
+        units |= {
+            unit
+            for unit in whole
+            if is_stage(posixpath.basename(unit))
+            and folder_of(unit) in parents
+            and any(unit in graph.resources[other] for other in units if folder_of(other) == folder_of(unit))
+        }
+        files = (file for file in self._holders - included if file in graph.texts)
+        return units | {file for file in files if not self._is_switched_off(file, holding)}
+
+    def _is_fragment(self, unit: str) -> bool:
+        if settings := self._graph.kustomizations.get(unit):
+            return settings.text("kind") == "Component"
+        return bool(re.search(r"""(?m)^type: *["']?library""", self._graph.texts.get(joined(unit, "Chart.yaml"), "")))
+
+    def _is_switched_off(self, file: str, holding: set[str]) -> bool:
+        """A kustomization that lists its like leaves it out on purpose. An Application may lie beside its manifests."""
+        graph, folder = self._graph, folder_of(file)
+        if folder in graph.kustomizations:
+            is_named = any(posixpath.basename(file) in graph.texts.get(each, "") for each in graph.patches[folder])
+            if is_named or self._importer != "argocd":
+                return True
+        nearest = next((each for each in above(file) if each in graph.kustomizations), None)
+        return nearest in holding and (nearest != "." or folder == ".")
+
+    def _links_of(self, path: str) -> list[Link]:
+        return [link for file in self._graph.read(path) for link in self._links.get(file, ())]
+
+    def _clusters(self, units: set[str]) -> set[str]:
+        """The folders that were bootstrapped, or that Flux is told to apply by something that they hold."""
+        graph, sure, likely = self._graph, set[str](), set[str]()
+        users = {part: unit for unit, parts in graph.resources.items() for part in parts}
+        for file, text in graph.texts.items():
+            if posixpath.basename(file) == "gotk-sync.yaml":
+                folder = folder_of(folder_of(file))
+                named = [link.path for link in self._links.get(file, ()) if link.path in graph]
+                sure.update(named or ([folder] if users.get(folder_of(file), folder) == folder else []))
+            elif "FluxInstance" in graph.kinds(file) or re.search(
+                r"(?m)^ *instance:$", text if "sync:" in text else ""
+            ):
+                sure.update(path for name in _SYNC_PATH.findall(text) if (path := joined(".", name)) in graph.children)
+        for file, links in self._links.items():
+            likely.update(link.path for link in links if link.path in graph.children and file in graph.read(link.path))
+        likely.update(u for u in units if any(link.is_variable and u in link.targets for link in self._links_of(u)))
+        sure, likely = (
+            {p for p in each if p not in users or not is_shared(posixpath.basename(p))} for each in (sure, likely)
+        )
+        found = sure | likely
+        return sure | {
+            path
+            for path in likely
+            if posixpath.basename(path) != "flux-system" or folder_of(path) in graph.kustomizations
+            if not any(self._leads(other, path) and folder_of(other) != folder_of(path) for other in found)
+        }
+
+    def _leads(self, outer: str, inner: str) -> bool:
+        """Of two that lead to each other, the one nearer to the top stands."""
+        if outer == inner or inner not in self._reach(outer):
+            return False
+        return outer not in self._reach(inner) or self._rank(outer) < self._rank(inner)
+
+    def _rank(self, path: str) -> tuple[bool, int, str]:
+        return path in self._graph.charts, path.count("/"), path
+
+    def _outermost(self, units: set[str], clusters: set[str]) -> set[str]:
+        if not self._links:
+            free = units
+        else:
+            free = self._free(units - {node for cluster in clusters for node in self._reach(cluster)})
+            free = {inner for unit in free for inner in self._started_by(unit) or [unit]}
+        if self._importer == "flux":
+            # Flux starts from a folder.
+            free = self._free({folder_of(path) if path in self._graph.texts else path for path in free})
+            free = {path for path in free if not any(is_within(c, path) or is_within(path, c) for c in clusters)}
+        return free | clusters
+
+    def _free(self, units: set[str]) -> set[str]:
+        led = {
+            inner
+            for outer in units
+            for inner in (self._reach(outer) & units) - self._graph.resources.get(outer, set())
+            if self._leads(outer, inner)
+        }
+        return units - led
+
+    def _started_by(self, unit: str) -> list[str]:
+        """What a unit hands over to, where only something outside Git says for which environment."""
+        graph = self._graph
+        if unit in graph.charts and values_files(graph, unit):
+            return []
+        text = "\n".join(graph.texts.get(file, "") for file in graph.read(unit))
+        links = [link for link in self._links_of(unit) if unit not in link.targets]
+        handed = {link: [t for t in link.targets if t != unit and self._holds(t)] for link in links}
+        inner = sorted({target for targets in handed.values() for target in targets})
+        if len(inner) == 1 and inner[0] in graph.charts:
+            files = values_files(graph, inner[0])
+            is_told = any(posixpath.basename(file) in text for file in files) or "ApplicationSet" in text
+            return inner if variants(graph, files) and not is_told else []
+        is_open = all(link.is_variable for link, targets in handed.items() if targets)
+        return (
+            inner if is_open and len(inner) > 1 and not re.search(r"ApplicationSet|ResourceSet|\brange\b", text) else []
+        )
+
+    def _roots_at(self, path: str, *, is_cluster: bool) -> list[Root]:
+        root = replace(self.at(path), is_cluster=is_cluster)
+        named = variants(self._graph, values_files(self._graph, path)) if root.form == "chart" else {}
+        return [replace(root, label=label, values=tuple(files)) for label, files in named.items()] or [root]
+
+
+def as_folders(graph: Graph, paths: set[str], importer: str) -> list[str]:
+    """Folders in place of what they hold, where that adds no other entry, so that a new file needs no new command.
+
+    A workload's Service or Ingress is in a file of its own, and comes along.
+    """
+    taken = {node for path in paths for node in graph.read(path)}
+    stages = {stage_in(part) for path in paths for part in _parts_of(path)}
+
+    def comes_along(node: str) -> bool:
+        is_ours = all(stage_in(part) in ("", *stages) for part in _parts_of(node)) and not set_aside([node])
+        return importer == "manifests" and is_ours and node not in graph.holders[importer]
+
+    @cache
+    def added_by(folder: str) -> list[str] | None:
+        others = [node for node in graph.built(folder) - taken if graph.kinds(node) or node in graph.resources]
+        is_plain = folder != "." and folder not in graph.resources
+        return others if is_plain and all(o not in graph.resources and comes_along(o) for o in others) else None
+
+    def widened(path: str) -> str:
+        entry, held = path, (1, 0)
+        for folder in above(path):
+            if (added := added_by(folder)) is None:
+                break
+            holds = sum(is_within(other, folder) for other in paths), len(added)
+            if entry in graph.texts or holds > held:
+                entry, held = folder, holds
+        return entry
+
+    entries = set(map(widened, paths))
+    beside = {node for entry in entries if entry in graph.texts for node in graph.children[folder_of(entry)]}
+    listed = {node for parts in (*graph.resources.values(), *graph.patches.values()) for node in parts}
+    return sorted(entries | {node for node in beside - listed if graph.kinds(node) and comes_along(node)})
+
+
+def _parts_of(path: str) -> list[str]:
+    return re.sub(r"\.ya?ml$", "", path).split("/")
