@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..diagnostics import Diagnostic, InputError, Location, finding
+from ..model.places import environment_of
 from ..model.platform import Catalog, CodeOwned, Service
 from ..model.tree import Tree
 from . import limits
@@ -57,9 +58,9 @@ class Owners:
 
     def _sources(self, service: Service) -> tuple[list[str], list[str]]:
         """Those in production, or with none the first, and then the rest."""
-        names = service.deployed_in(list(service.environments))
-        main = list(filter(self._beside.options.is_production, names)) or [""]
-        return list(_sources_in(service, main)), list(_sources_in(service, ["", *names]))
+        names = service.places_in(list(service.environments))
+        main = [name for name in names if self._beside.options.is_production(environment_of(name))] or [""]
+        return [service.facts_in(name).source for name in main], [service.facts_in(n).source for n in ("", *names)]
 
     def _of_sources(self, service: Service, sources: list[str]) -> list[CodeOwned]:
         paths = _from_top(self._catalogs[service.in_catalog.file].meta.folder, sources)
@@ -183,13 +184,6 @@ def owner_files_in(
 def _unless_folder(top: Path, read: Callable[[str], str | None]) -> Callable[[str], str | None]:
     """Where letter case does not count, a folder called `owners` answers to the name too."""
     return lambda name: None if os.path.isdir(top / name) else read(name)
-
-
-def _sources_in(service: Service, environments: list[str]) -> Iterator[str]:
-    for name in environments:
-        if name in service.environments:
-            yield from (cluster.source for cluster in service.environments[name].clusters.values())
-        yield service.facts_in(name).source
 
 
 def _from_top(folder: str, sources: Iterable[str]) -> list[str]:

@@ -62,7 +62,11 @@ def alert_document(name: str, context: Context) -> AlertDocument:
         folder=context.layout.at(context.layout.alert_folder(name)),
         title=name,
         platform=context.excerpt([*(named_in(book) if book else ()), *(slug for slug, _ in alert.claims)]),
-        values={"claims": alert.claims, "owners": {slug: services[slug].owner for slug, _ in alert.claims}},
+        values={
+            "claims": alert.claims,
+            "owners": {slug: services[slug].owner for slug, _ in alert.claims},
+            "caught": [slug for slug, _ in alert.claims if services[slug].has_catch_all_owner],
+        },
         words=meaning_of(context, name).summary,
         names=(name,),
         anchors=_ANCHORS,

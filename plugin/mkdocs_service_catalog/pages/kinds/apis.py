@@ -54,4 +54,7 @@ def _api(name: str, context: Context) -> Document:
         file=api.file,
         file_url=api.file and context.history.view_url(api.file),
         owners={each.slug: platform.services[each.slug].owner for each in row.consumers},
+        caught=[each.slug for each in row.consumers if platform.services[each.slug].has_catch_all_owner],
+        has_catch_all_owner=not api.described.owner
+        and any(platform.services[slug].has_catch_all_owner for slug in api.providers[:1]),
     )

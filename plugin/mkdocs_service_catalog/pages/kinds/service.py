@@ -104,19 +104,28 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
 
 
 def _code_owners(context: Context, service: Service) -> CodeOwners | None:
+    if service.insights.owner:
+        return None
     if not (owned := service.code_owned):
-        label = "" if service.insights.owner else service.facts.owner_file
-        return CodeOwners([], label, context.history.file_url(service, label), ()) if label else None
+        if label := service.facts.owner_file:
+            return CodeOwners([], label, context.history.file_url(service, label), ())
+        written = _cited(context, service, "owner")
+        return CodeOwners([service.owner], str(written), written.url, ()) if written.file else None
     # The catalog's paths may start in a folder, where this one starts at the top.
     url = context.history.url_in(service.in_catalog.file, owned.file, from_top=True)
     return CodeOwners(owned.handles, f"{owned.file}:{owned.line}", url, owned.people)
 
 
+def _cited(context: Context, service: Service, fact: str) -> Citation:
+    """For a fact that the first of its environments gives."""
+    first = next(iter(service.places_in(context.review.platform.environments)), "")
+    return context.history.cite_fact(service, first, fact)
+
+
 def _code(context: Context, service: Service) -> Cited[str] | None:
     if not (url := code_address(service.code_url)):
         return None
-    first = next(iter(service.deployed_in(context.review.platform.environments)), "")
-    citation = Citation() if service.insights.code_url else context.history.cite_fact(service, first, "code_url")
+    citation = Citation() if service.insights.code_url else _cited(context, service, "code_url")
     return Cited(url, (), (Placed(citation),) if citation.url else ())
 
 

@@ -9,6 +9,7 @@ from ...checks.subject import Subject
 from ...documents.running import Address, Check, Citation, Overview
 from ...kubernetes.routing.answers import Way
 from ...kubernetes.running import Image, images_of, workloads_in
+from ...model.places import is_among
 from ...model.placing import Placed, is_unseen, placed, places_of, stated
 from ...model.platform import Platform, Service
 from ...model.routing import VENDOR_KINDS
@@ -42,7 +43,8 @@ def overview_of(subject: Subject, service: Service, history: Provenance) -> Over
 
     holders: dict[tuple[str, str], str] = {}
     for way, names in subject.routes.served.get(service.slug, []):
-        holders |= {(way.hostname, name): way.slug for name in ("", *names) if (way.hostname, name) not in holders}
+        here = ["", *(name for name in places if is_among(name, names))]
+        holders |= {(way.hostname, name): way.slug for name in here if (way.hostname, name) not in holders}
 
     def cite_address(address: Address, environment: str) -> Citation:
         holder = subject.platform.services.get(holders.get((address.hostname, environment), ""))
@@ -91,7 +93,7 @@ def _addresses(subject: Subject, service: Service, environment: str) -> list[Add
     if is_unseen(service, environment):
         return []
     served = subject.routes.served.get(service.slug, [])
-    ways = [way for way, names in served if way.hostname and (not environment or environment in names)]
+    ways = [way for way, names in served if way.hostname and (not environment or is_among(environment, names))]
     urls: dict[tuple[str, str], str] = {}
     for way in ways:
         scheme = _scheme(subject.platform, way, environment)
