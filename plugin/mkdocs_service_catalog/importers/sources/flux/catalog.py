@@ -19,6 +19,7 @@ from ...stitch import stitch
 from ..layout import Layout, give_layers
 from ..misfits import misfit
 from ..releases import Installed
+from ..twins import entries_by_place
 from .cluster import Cluster
 from .holdings import Holding, holdings_in, slugs_for
 from .problems import problems_in

@@ -3,9 +3,9 @@
 import os
 from pathlib import PurePosixPath
 
-from ....folders import Refusal
-from ....model.places import places_on
-from ...request import Request
+from ...folders import Refusal
+from ...model.places import places_on
+from ..request import Request
 
 
 def entries_by_place(request: Request) -> dict[str, str]:
