@@ -104,7 +104,7 @@ def test_a_build_has_a_time_limit(repo, programs):
 
 def test_kubectl_serves_too(repo, programs):
     programs(kubectl='test "$1" = kustomize && shift && exec kustomize build "$@"')
-    assert repo.run({"cluster/a.yaml": release("web")})["flux-system"]["chart"] == "web"
+    assert repo.run({"cluster/a.yaml": release("web")})["web"]["chart"] == "web"
 
 
 def test_without_kustomize_the_message_says_how_to_install_it(repo, programs):
