@@ -70,6 +70,8 @@ class Copier:
         self._scratch, self._edge, self._pull, self._clones = scratch, edge, pull, clones
         self._borrowed: list[str] = []
         self._may_borrow = False
+        self._versions: dict[Path, str] = {}
+        """Of the borrowed, whose own files may have a placeholder. Helm aliases no chart of another version."""
         self._charts = self._files = self._unpacked_bytes = 0
         self._apis: set[str] = set()
         self.notes: list[Diagnostic] = []
@@ -112,6 +114,7 @@ class Copier:
         present = [each.data for each in kept if each.text("name") in parts]
         # Helm would compare `kubeVersion` with a version that depends on its own.
         written = {key: value for key, value in settings.data.items() if key != "kubeVersion"}
+        written |= {"version": self._versions[source]} if source in self._versions else {}
         (target / "Chart.yaml").write_bytes(for_helm(as_yaml(written | {"dependencies": present}).encode()))
         return chart
 
@@ -132,7 +135,7 @@ class Copier:
             elif name not in parts and self._pull and url.startswith(("https://", "http://", "oci://")):
                 parts[name] = self._pull(url, name, each.text("version"))
             elif name not in parts and self._may_borrow and (found := self._clones.chart(name, each.text("version"))):
-                parts[name] = found[1]
+                parts[name], self._versions[found[1]] = found[1], each.text("version").strip("= ")
                 said = f"{name} {each.text('version')}, which its chart depends on, was taken from {found[0].url}."
                 self._borrowed.append(Remark(said))
         return parts
