@@ -26,7 +26,6 @@ from .problems import problems_in
 from .releases import Installer
 from .services import releases_in, services_in
 from .sources import Sources
-from .twins import entries_by_place
 
 _CLUSTER = re.compile("cluster|flux", re.IGNORECASE)
 _KINDS = ("Kustomization", "HelmRelease")
