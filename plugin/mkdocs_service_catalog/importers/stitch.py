@@ -16,6 +16,7 @@ from ..workers import parallel_map
 from .checkout import Checkout
 from .extract import running
 from .extract.alerts import alerts_in, rules_in, rules_in_files
+from .extract.code_links import add_code_links
 from .extract.custom_types import TypeRecorder
 from .extract.descriptions import add_descriptions
 from .extract.digests import digests_of
@@ -45,15 +46,17 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     _mark_hidden(services, list(environments))
     checkout = Checkout(request)
     tracers = tracers_of(environments, checkout)
-    for name, here in environments.items():
-        give_own_sources(here, tracers[name], checkout.root)
+    give_own_sources(environments, tracers, checkout.root)
     stitcher = _Stitcher(environments, slugs, request, tracers)
     # Schemas get their files' names in turn, so those are not left to the workers.
     work = [(origin, each, stitcher.custom_types(each)) for origin, each in services.items()]
-    made = parallel_map(lambda job: stitcher.entry(*job), work, "Reading services")
+    # Listed here, or each worker would list them again.
+    _ = checkout.files
+    made = parallel_map(lambda job: stitcher.entry(*job), work, "Reading services", at_once=256, in_logs=True)
     entries = dict(zip(map(slugs.__getitem__, services), made, strict=True))
     problems = [found for here in environments.values() for found in unread_in(here.objects, checkout.root)]
     add_descriptions(entries, checkout)
+    add_code_links(entries, environments, slugs, tracers, checkout)
     problems += add_objectives(entries, environments, slugs, checkout)
     mask = Masker(pair for entry in entries.values() for pair in settings(entry))
     unowned = without_empty({name: digests_of(objects) for name, objects in _unowned(environments).items()})

@@ -10,11 +10,11 @@ from ..model.kubernetes import Scoped
 from ..model.platform import Catalog, Service
 from ..model.routing import Routing
 
-_DESCRIBED = ("name", "description", "owner", "layer", "lifecycle")
+_DESCRIBED = ("name", "description", "owner", "layer", "lifecycle", "code_url")
 _GATHERED = ("tags", "links", "uses", "alerts", "alert_rules", "depends_on", "provides_apis", "consumes_apis")
 # Each kind of source has its own words for these, so that to differ is no conflict.
-_OF_THE_SOURCE = ("origin", "source", "type", "slug", "downstream", "digests", "written")
-_APART = (*_DESCRIBED, *_GATHERED, "environments", "dev", "prod")
+_OF_THE_SOURCE = ("origin", "source", "type", "slug", "downstream", "digests", "written", "own_files", "owner_file")
+_APART = (*_DESCRIBED, *_GATHERED, "owner_file", "environments", "dev", "prod")
 
 
 def joined(catalogs: Sequence[tuple[Catalog, dict[str, Service]]]) -> tuple[dict[str, Service], list[Diagnostic]]:
@@ -50,6 +50,7 @@ class _Merge:
         first, second = self._first, self._second
         lead, other = (second, first) if _deploys(second) and not _deploys(first) else (first, second)
         update = {key: self._one(key, first, second) for key in _DESCRIBED}
+        update["owner_file"] = (first if first.facts.owner else second).facts.owner_file
         for key in _GATHERED:
             own = getattr(lead.facts, key)
             update[key] = own + [item for item in getattr(other.facts, key) if item not in own]

@@ -54,7 +54,12 @@ def _facts(document: ServiceDocument, prose: MarkdownProse) -> Iterator[tuple[st
     service, overview = document.service, document.overview
     paused = [name for name, here in service.environments.items() if here.suspended]
     yield from (("Slug", code(service.slug)), ("Status", service.status))
-    yield from (("Owner", as_text(service.owner)), ("Contact", as_text(service.contact)))
+    caught = " (catch-all: the rule covers most services, so another team may run this one)"
+    yield "Owner", as_text(service.owner) + (caught if service.has_catch_all_owner else "")
+    approvers = ", ".join(document.code_owners.people) if document.code_owners else ""
+    yield "Approvers", as_text(approvers) if approvers != service.owner else ""
+    yield "Contact", as_text(service.contact)
+    yield "Code", link(as_text(document.code.value), document.code.value) if document.code else ""
     yield from (("Tier", as_text(service.insights.tier)), (document.platform.layer_word, as_text(service.layer)))
     unseen = document.unknowns.unseen_in
     yield "Not deployed in", as_text(", ".join(name for name in document.absent_from if name not in unseen))

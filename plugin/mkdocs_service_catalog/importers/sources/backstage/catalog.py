@@ -10,6 +10,7 @@ from ....loading.definition_secrets import masked_definition
 from ....loading.git import repository_root
 from ....loading.privacy import private_texts
 from ....model.secrets import Masker
+from ...extract.code_links import marked_code
 from ...imported import Imported, assign_slugs, without_empty
 from ...request import Request
 from .descriptions import description_of, links_of
@@ -82,9 +83,16 @@ def _entry(service: Entity, relations: Relations) -> dict[str, Any]:
         "type": spec.at("type").text(),
         "lifecycle": spec.at("lifecycle").text(),
         "source": _source(service),
+        "code_url": _code(service),
         "tags": sorted({tag.text() for tag in metadata.at("tags").each()} - {""}),
         "links": list(links_of(service)),
     }
+
+
+def _code(service: Entity) -> str:
+    annotations = service.metadata.at("annotations")
+    marks = {key: text for key, text in annotations.mapping().items() if isinstance(text, str)}
+    return next((url for _, url in marked_code(marks)), "")
 
 
 def _source(service: Entity) -> str:
