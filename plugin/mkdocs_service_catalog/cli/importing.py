@@ -90,9 +90,6 @@ def _named(arguments: argparse.Namespace) -> int:
             raise Refusal(f"{request.path} is not a folder.")
         if not request.entries:
             return _list_entries(importer, request, _inputs(arguments))
-        if importer == "flux" and len(request.entries) < len(arguments.env):
-            _say("Each environment takes one --env. Give the folders different names.")
-            return 2
     return _import(importer, request, arguments)
 
 
@@ -178,7 +175,7 @@ def _import(
 ) -> int:
     from ..importers.checkout import with_branch
     from ..importers.output import Output
-    from ..importers.render.consent import remember
+    from ..importers.render.consent import remember, remember_checkouts
     from ..importers.sources.deployers.placement import refuse_deployed
     from ..loading.edge import refuse_stray_link
     from ..starter.examples import example_services
@@ -218,6 +215,8 @@ def _import(
         _say(f"Removed {Location(file).shown}, an example from init.")
     said = len(imported.diagnostics)
     output.write(imported, importer, stored, request)
+    if request.located is None:
+        remember_checkouts(output.file, request.checkouts)
     if getattr(arguments, "pull_charts", False):
         remember(output.file)
     for diagnostic in imported.diagnostics[said:]:

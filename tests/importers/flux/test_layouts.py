@@ -105,7 +105,7 @@ def test_a_kustomization_may_have_the_usual_name_of_the_entry(repo):
         "apps/flux-system/a.yaml": release("x"),
     }
     services = repo.run(files)
-    assert services["flux-system"]["chart"] == "x"
+    assert services["x"]["part_of"] == "flux-system"
     assert services["a"]["part_of"] == services["flux-system"]["part_of"] == "flux-entry"
 
 
