@@ -15,11 +15,11 @@ from ..diagnostics import InputError
 from ..folders import Refusal, change_files
 from ..loading import limits
 from ..loading.catalog_file import is_yaml, typed, unsafe_slug
-from ..loading.code_owners import code_owners_in
 from ..loading.document import read_bytes
 from ..loading.edge import refuse_stray_link
 from ..loading.git import git, repository_root
 from ..loading.json_document import parse_json
+from ..loading.owners import owner_files_in
 from ..loading.privacy import migrated
 from ..loading.repository import web_url
 from ..loading.rules_file import rules_for
@@ -33,10 +33,10 @@ from .request import Request
 _SCHEMA_COMMENT = re.compile(rb"^# *yaml-language-server:[^\r\n]*", re.MULTILINE)
 
 
-def _owner_rules(meta: dict[str, Any]) -> tuple[dict[str, list[str]], str]:
+def _owner_rules(meta: dict[str, Any]) -> dict[str, list[str]]:
     """A checkout on Windows has other line ends."""
     files = Tree(meta).mapping("code_owners")
-    return {name: text.splitlines() for name, text in files.items()}, Tree(meta).text("forge")
+    return {name: [Tree(meta).text("forge"), *text.splitlines()] for name, text in files.items()}
 
 
 class Output:
@@ -138,7 +138,9 @@ class Output:
         is_elsewhere = root != repository_root(here)
         commit = url and is_elsewhere and git(folder, "rev-parse", "HEAD")
         below = root and folder != root and importer != "backstage" and folder.relative_to(root).as_posix()
-        owners = code_owners_in(root, url, imported.diagnostics) if root and is_elsewhere else {}
+        owners = {}
+        if root and is_elsewhere:
+            owners = owner_files_in(root, url, below or "", imported.services, imported.diagnostics)
         return without_empty({"repository": url, "commit": commit, "folder": below, **owners})
 
     def staleness(self, imported: Imported, importer: str, request: Request) -> Iterator[str]:
@@ -152,8 +154,8 @@ class Output:
             yield "The objects that belong to no service differ"
         if not request.clone:
             whence = self._whence(request.path.resolve(), importer, imported)
-            if _owner_rules(whence) != _owner_rules(self._meta):
-                yield "CODEOWNERS differs"
+            now, then = _owner_rules(whence), _owner_rules(self._meta)
+            yield from (f"{name} differs" for name in now | then if now.get(name) != then.get(name))
         for key, value in imported.head.items():
             yield from [f"{key} differs"] * ((self._earlier.get(key) or None) != (value or None))
         for path, text in sorted(imported.files.items()):

@@ -15,6 +15,7 @@ from ..views.lacks import lacks_of
 @dataclass
 class Tally:
     services: int = 0
+    caught: int = 0
     findings: int = 0
     gaps: Counter[str] = field(default_factory=Counter)
 
@@ -31,6 +32,7 @@ def _scorecard(context: Context) -> Document:
     for row in rows:
         tally = owners.setdefault(row.owner, Tally())
         tally.services += 1
+        tally.caught += row.has_catch_all_owner
         tally.findings += len(row.findings)
         tally.gaps.update(row.gaps)
     disabled = sum(not service.enabled for service in platform.by_name)

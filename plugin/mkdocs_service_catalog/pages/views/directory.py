@@ -28,6 +28,7 @@ def directory_of(context: Context, slugs: Container[str]) -> Directory:
             "name": service.name,
             "aliases": service.insights.aliases,
             "owner": service.owner,
+            **({"ownerNote": service.owner_note} if service.owner_note else {}),
             "contact": service.contact,
             "enabled": service.facts.enabled,
             **triage_links(service.slug, review.graph, index),

@@ -16,6 +16,7 @@ _HAVE_A_COLUMN = frozenset(f"no-{gap}" for gap in GAPS)
 class Row:
     service: Ref
     owner: str
+    has_catch_all_owner: bool
     dependents: int
     gaps: list[str]
     findings: list[Note]
@@ -38,6 +39,7 @@ def lacks_of(context: Context, services: list[Service]) -> list[Row]:
         row = Row(
             context.refs[service.slug],
             service.owner,
+            service.has_catch_all_owner,
             graph.downstream.count(service.slug),
             [gap for gap in gaps if not is_turned_off(f"no-{gap}", service, review)],
             context.notes(found for found in context.findings[service.slug] if found.code not in _HAVE_A_COLUMN),

@@ -16,6 +16,7 @@ class ServiceRow:
     name: str
     layer: str
     owner: str
+    has_catch_all_owner: bool
     tags: list[str]
     status: str
     suspended_in: list[str]
@@ -38,6 +39,7 @@ def row_of(review: Review, slug: str) -> ServiceRow:
         service.name,
         service.layer,
         service.owner,
+        service.has_catch_all_owner,
         service.tags,
         service.status,
         [name for name, here in service.deployments.items() if here.suspended],
