@@ -1,12 +1,13 @@
 """What a source finds, for the extractors to read."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..model.places import OnCluster, places_on, stands_for_any
+from ..model.rules import KeyRule
 from .imported import Origin
 from .manifest import Manifest
 
@@ -16,6 +17,15 @@ class Section(NamedTuple):
 
     file: Path
     keys: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ChartValues:
+    """Those of one release. They are worked out only where something asks for them."""
+
+    name: str
+    """The chart's."""
+    values: Callable[[], dict[str, Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +41,10 @@ class Applied:
     inputs: "list[Path | Section | Applied]" = field(default_factory=list, repr=False)
     """What shaped it besides its file, the one that wins first: the object that asks for it, a ConfigMap or a file of
     values or variables, and the folder of a kustomization or a chart. Its facts are traced through these."""
+    chart: ChartValues | None = field(default=None, repr=False)
+    """The release that it comes from."""
+    rules: list[tuple[KeyRule, tuple[str, ...]]] = field(default_factory=list, repr=False)
+    """The user's rules for its chart or kind, each with the keys that it sees a subchart's values under."""
 
     def path_in(self, repository: Path) -> str:
         file = self.file
@@ -67,6 +81,8 @@ class Found:
     """Why the tool that deploys it would not."""
     declared: Applied | None = None
     """The object that asks for it, such as its Application."""
+    ruled: dict[str, tuple[Applied, list[str], str]] = field(default_factory=dict)
+    """For each of its facts that a rule read, the object, the keys and the text."""
 
     def counts(self, applied: Applied) -> bool:
         """Whether a change to the object is a change to this service."""

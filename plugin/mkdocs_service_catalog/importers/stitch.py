@@ -24,6 +24,7 @@ from .extract.objectives import add_objectives
 from .extract.own_files import give_own_sources
 from .extract.routing import routing_facts
 from .extract.scoped import beyond, by_environment, common, joined
+from .extract.taught import apply_rules
 from .extract.unread import unread_in
 from .extract.written import Ledger
 from .found import Applied, Environment, Found
@@ -43,6 +44,7 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     for name, here in environments.items():
         for origin, found in here.services.items():
             services[origin][name] = found
+    apply_rules(environments.values(), request.rules)
     _mark_hidden(services, list(environments))
     checkout = Checkout(request)
     tracers = tracers_of(environments, checkout)

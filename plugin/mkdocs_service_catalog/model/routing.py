@@ -13,7 +13,7 @@ KONG_CONTROLLER_NAME = "konghq.com/kic-gateway-controller"
 ROUTE_KINDS = ("HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute")
 VENDOR_KINDS = ("IngressRoute", "VirtualService", "Route", "HTTPProxy")
 """The routes of Traefik, Istio, OpenShift and Contour. Whether they attach is not judged."""
-OTHER_KINDS = ("Label", "Tunnel", "DNS")
+OTHER_KINDS = ("Label", "Tunnel", "DNS", "Host")
 """Hostnames in a container's labels, in a tunnel's settings and in an annotation for external-dns."""
 
 
@@ -129,6 +129,7 @@ class Route(Named):
         "Label",
         "Tunnel",
         "DNS",
+        "Host",
     ] = "HTTPRoute"
     """Its kind."""
     hostnames: Many[Text] = Field(default_factory=list)

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ...model.tree import Tree
+from .meanings import IMAGE, Key, Keys, sections_in, usual_meaning
 
-Keys = tuple[str, ...]
+Section = tuple[Keys, Tree]
 
 _NOT_THE_WORKLOAD = re.compile(
     r"(?i:.*(?:annotations|labels|dashboards?|monitors?|affinity|tolerations|nodeselector|securitycontext|policy"
@@ -15,8 +18,6 @@ _NOT_THE_WORKLOAD = re.compile(
 _AUXILIARY = re.compile(
     r"(?i:(?:extra|additional)\w*containers?|\w*sidecar\w*|metrics|exporter|volumePermissions|\w*reloader|kubectl|hooks?)"
 )
-_IMAGE = re.compile(r"[\w$][\w.${}:/@+-]*")
-_ENV = re.compile(r"env|environment|envVars|(?:extra|additional)Envs?(?:Vars)?")
 _ENV_FROM = re.compile(r"envFrom|(?:extra|additional)EnvFrom")
 _STORAGE = re.compile(
     r"(?i:.*(?:persistence|persistentVolume(?:Claim)?|storage(?:Spec)?|claim(?:Templates?|Spec)?|pvc))"
@@ -25,37 +26,95 @@ _SECRET = re.compile(r"existing\w*Secret(?:Name)?|\w*[sS]ecretName|extraEnvVarsS
 _SECRET_REFERENCE = re.compile(r"\w*[sS]ecret(?:Key)?Ref|existingSecret")
 _CONFIG_MAP = re.compile(r"existingConfig[mM]ap(?:Name)?|extraEnvVarsCM")
 _NAME = re.compile(r"[a-z0-9$][\w.${}-]*")
+_QUANTITY = re.compile(r"\d+(?:\.\d+)?(?:m|[kKMGT]i?)?")
 _SIZE = re.compile(r"\d+(?:\.\d+)?[KMGTP]i?")
 
 
-def is_off(tree: Tree) -> bool:
-    return "false" in (tree.text("enabled").lower(), tree.text("enable").lower())
+def mappings(tree: Tree, keys: Keys = (), skip: re.Pattern[str] | None = _NOT_THE_WORKLOAD) -> Iterator[Section]:
+    return sections_in(tree, keys, skip)
 
 
-def mappings(
-    tree: Tree, keys: Keys = (), skip: re.Pattern[str] | None = _NOT_THE_WORKLOAD
-) -> Iterator[tuple[Keys, Tree]]:
-    """Each mapping that is switched on, outer ones first."""
-    if isinstance(tree.data, list):
-        for item in tree.each():
-            yield from mappings(item, keys, skip)
-    elif tree.has() and not is_off(tree):
-        yield keys, tree
-        for key, value in tree.data.items():
-            if isinstance(value, dict | list) and not (skip and skip.fullmatch(key)):
-                yield from mappings(Tree(value), (*keys, key), skip)
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """A chart's values, or the spec of a custom resource."""
+
+    tree: Tree
+    names: tuple[str, ...] = ()
+    """Those of the release and of its chart."""
+    stated: dict[str, list[Key]] = field(default_factory=dict)
+    """The keys that the user's rules name, by fact."""
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """Those that may describe what runs, outer ones first."""
+        found = list(mappings(self.tree))
+        known = {id(tree.data) for _, tree in found}
+        named = {id(key.holder.data): (key.path[:-1], key.holder) for keys in self.stated.values() for key in keys}
+        return found + [section for identity, section in named.items() if identity not in known]
+
+    def keys(self, fact: str, section: Section) -> list[Key]:
+        """Where a rule has found a fact, no convention looks for it."""
+        keys, tree = section
+        if fact in self.stated:
+            return [key for key in self.stated[fact] if key.holder.data is tree.data]
+        paths = [(*keys, key) for key in tree.data if usual_meaning((*keys, key)) == fact]
+        return [Key(path, tree) for path in paths if not is_in_variables(keys)]
+
+    def image(self, section: Section) -> tuple[str, str]:
+        """The image, or the tag alone where the chart names the image."""
+        keys, tree = section
+        is_ruled = "image" in self.stated
+        named = next((key for key in self.keys("image", section) if key.text or key.value.has()), None)
+        tag, registry = self._tag(section), self.tree.text("global", "imageRegistry")
+        if not is_ruled and (keys[-1:] == ("image",) or is_in_variables(keys)):
+            return "", ""
+        if named and named.value.has():
+            winner = tag if "tag" in self.stated else named.value.text("tag") or tag
+            return _image(named.value, named.value.text("name"), registry, winner)
+        if named:
+            parts = {"tag": tree.text("tag"), "registry": tree.text("registry") if keys[-1:] == ("image",) else ""}
+            return _image(Tree(parts), named.text, "", tag)
+        if not is_ruled and "image" in "".join(keys[-2:]).lower():
+            return _image(tree, "", registry, tag)
+        is_repository = tree.text("tag") and re.fullmatch(r"[\w.:-]+(?:/[\w.-]+)+", tree.text("repository"))
+        return _image(tree if is_repository and not is_ruled else Tree({}), "", "", tag)
+
+    def _tag(self, section: Section) -> str:
+        if self._tagged:
+            return self.stated["tag"][0].text if section[1].data is self._tagged.data else ""
+        return next((key.text for key in self.keys("tag", section)), "")
+
+    @cached_property
+    def _tagged(self) -> Tree | None:
+        """A rule's only tag that stands beside no image is for the first."""
+        if len(tags := self.stated.get("tag", [])) != 1:
+            return None
+        sections = (section for section in self.sections if not is_auxiliary(section[0]))
+        holders = [section[1] for section in sections if self.keys("image", section)]
+        return holders[0] if holders and not any(each.data is tags[0].holder.data for each in holders) else None
 
 
-def pod_of(settings: Tree) -> Tree:
-    """The pod that the settings describe, with `claims`, `secrets` and `configMaps` beside Kubernetes' own keys."""
+@lru_cache(maxsize=20_000)
+def is_in_variables(keys: Keys) -> bool:
+    return any(usual_meaning(keys[:size]) == "variables" for size in range(1, len(keys) + 1))
+
+
+def _is_init(keys: Keys) -> bool:
+    return "init" in "".join(keys[-2:]).lower()
+
+
+def is_auxiliary(keys: Keys) -> bool:
+    return _is_init(keys) or any(map(_AUXILIARY.fullmatch, keys))
+
+
+def pod_of(settings: Settings, sections: list[Section]) -> Tree:
+    """The pod that the sections describe, with `claims`, `secrets` and `configMaps` beside Kubernetes' own keys."""
     pod: dict[str, list[Any]] = {
         key: [] for key in "containers initContainers volumes claims secrets configMaps".split()
     }
-    for keys, tree in mappings(settings):
-        if container := _container(keys, tree, settings.text("global", "imageRegistry")):
-            is_init = "init" in "".join(keys[-2:]).lower()
-            container["auxiliary"] = str(is_init or any(map(_AUXILIARY.fullmatch, keys)))
-            pod["initContainers" if is_init else "containers"].append(container)
+    for keys, tree in sections:
+        if container := _container(settings, (keys, tree)):
+            pod["initContainers" if _is_init(keys) else "containers"].append(container)
         if keys and re.fullmatch(r"(?:extra|additional)?[vV]olumes", keys[-1]):
             pod["volumes"].append(tree.data)
         if any(map(_STORAGE.fullmatch, keys)) or tree.text("storageClass") or tree.text("storageClassName"):
@@ -67,56 +126,61 @@ def pod_of(settings: Tree) -> Tree:
     return Tree(pod | {key: list(filter(_NAME.fullmatch, pod[key])) for key in ("secrets", "configMaps")})
 
 
-def _container(keys: Keys, tree: Tree, registry: str) -> dict[str, Any]:
-    if any(map(_ENV.fullmatch, keys)):
+def _container(settings: Settings, section: Section) -> dict[str, Any]:
+    keys, tree = section
+    if is_in_variables(keys) and not settings.stated:
         return {}
-    image, tag = _image(keys, tree, registry)
+    image, tag = settings.image(section)
     found = {
         "image": image,
         "tag": tag,
-        "env": [variable for key in tree.data if _ENV.fullmatch(key) for variable in variables_of(tree.at(key))],
+        "env": [variable for key in settings.keys("variables", section) for variable in _variables(key, settings)],
         "envFrom": [item.data for key in tree.data if _ENV_FROM.fullmatch(key) for item in tree.each(key)],
-        "resources": {
-            key: amounts
-            for key in ("requests", "limits")
-            if (amounts := tree.mapping("resources", key)) and "storage" not in amounts
-        },
+        "resources": {key: amounts for key in ("requests", "limits") if (amounts := _amounts(tree, key))},
     }
     if not any(found.values()):
         return {}
     name = tree.text("name") if keys and keys[-1].lower().endswith(("containers", "sidecars")) else ""
+    name = name if _NAME.fullmatch(name) else ".".join(keys)
+    # A container without a name is the application's own.
+    is_own = image and len(settings.stated.get("image", ())) == 1
     passed = {key: tree.get(key) for key in ("ports", "volumeMounts", "livenessProbe", "readinessProbe")}
-    return {"name": name if _NAME.fullmatch(name) else ".".join(keys), **found, **passed}
+    return {"name": "" if is_own else name, "auxiliary": str(is_auxiliary(keys) and not is_own), **found, **passed}
 
 
-def _image(keys: Keys, tree: Tree, registry: str) -> tuple[str, str]:
-    """The image, or the tag alone where the chart names the image."""
-    if tree.has("image") or (keys[-1:] != ("image",) and keys and "image" in "".join(keys[-2:]).lower()):
-        parts = tree.at("image") if tree.has("image") else tree
-        name = parts.text("repository") or parts.text("repo") or parts.text("name") * tree.has("image")
-        registry, tag = parts.text("registry") or registry, parts.text("tag") or parts.text("version")
-        digest = parts.text("digest") or parts.text("sha")
-    elif (
-        keys[-1:] != ("image",) and tree.text("tag") and re.fullmatch(r"[\w.:-]+(?:/[\w.-]+)+", tree.text("repository"))
-    ):
-        name, registry, tag, digest = tree.text("repository"), "", tree.text("tag"), ""
-    else:
-        name = tree.text("image") or tree.text("imageName") or tree.text("imageRepository") or tree.text("dockerImage")
-        if keys[-1:] == ("image",):
-            return "", ""
-        registry, tag, digest = "", tree.text("imageTag") or tree.text("tag") * bool(name), ""
-    if ":" in name.rpartition("/")[2]:
-        tag = ""
-    version = f":{tag}" * bool(tag) + f"@{digest if ':' in digest else f'sha256:{digest}'}" * bool(digest)
-    image = f"{registry}/" * bool(registry and not name.startswith(registry)) + name + version
-    if name:
-        return (image if _IMAGE.fullmatch(image) and not re.search(r"\.(?:png|jpe?g|svg)$|://", image) else ""), ""
-    return "", tag if _IMAGE.fullmatch(tag) else ""
+def _variables(key: Key, settings: Settings) -> Iterator[dict[str, Any]]:
+    for variable in variables_of(key.value):
+        is_hidden = "variables" in settings.stated and key.is_private and "valueFrom" not in variable
+        yield {"name": variable["name"], "valueFrom": {"given": "its values"}} if is_hidden else variable
+
+
+def _amounts(tree: Tree, key: str) -> dict[str, str]:
+    """Under `resources`, or in keys such as `memoryLimits`."""
+    if amounts := tree.mapping("resources", key):
+        return {} if "storage" in amounts else amounts
+    flat = {name: tree.text(name + key.title()) or tree.text(name + key.title()[:-1]) for name in ("cpu", "memory")}
+    return {name: amount for name, amount in flat.items() if _QUANTITY.fullmatch(amount)}
+
+
+def _image(parts: Tree, name: str, registry: str, tag: str) -> tuple[str, str]:
+    name = parts.text("repository") or parts.text("repo") or name
+    registry = parts.text("registry") or registry
+    tag = tag or parts.text("tag") or parts.text("version")
+    if not name:
+        return "", tag if IMAGE.fullmatch(tag) else ""
+    image = f"{registry}/{name}" if registry and not name.startswith(registry) else name
+    if tag and ":" not in name.rpartition("/")[2]:
+        image += f":{tag}"
+    if digest := parts.text("digest") or parts.text("sha"):
+        image += f"@{digest}" if ":" in digest else f"@sha256:{digest}"
+    return image if IMAGE.fullmatch(image) and not re.search(r"\.(?:png|jpe?g|svg)$|://", image) else "", ""
 
 
 def variables_of(tree: Tree) -> Iterator[dict[str, Any]]:
     """Kubernetes' list, or a mapping from names to values or to their sources."""
     for item in tree.each():
+        if assignment := re.fullmatch(r"(\w+)=(.*)", item.text(), re.DOTALL):
+            yield {"name": assignment[1], "value": assignment[2]}
         yield from [item.data] if item.text("name") else variables_of(item)
     for name, value in tree.data.items() if tree.has() else ():
         if isinstance(value, str):

@@ -13,7 +13,7 @@ from .conventions import mappings
 from .pods import CHART, CONTAINER
 from .rules import Entry, matching
 from .traefik_rules import matches_by_host, router_settings
-from .values.routes import hostnames
+from .values.routes import HOST, hostnames
 
 _DNS = ("external-dns.alpha.kubernetes.io/hostname", "external-dns.kubernetes.io/hostname")
 
@@ -24,6 +24,8 @@ def other_routes(manifest: Manifest) -> Iterator[Entry]:
         routes = {"Label": [rule | {"backends": own} for rule in _labelled(manifest)]}
     elif manifest.kind == "ConfigMap":
         routes = {"Tunnel": list(_tunnelled(manifest))}
+    elif manifest.kind == HOST and not manifest.text("apiVersion") and manifest.each("rules"):
+        routes = {HOST: manifest.get("rules")}
     elif manifest.kind == "Service":
         routes = {"DNS": [{"hostname": name, "backends": own} for name in _published(manifest.at("metadata"))]}
     else:

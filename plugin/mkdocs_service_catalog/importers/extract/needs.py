@@ -31,7 +31,7 @@ _KEYS = {"Secret": ["secretKeyRef", "name"], "StorageClass": ["storageClassName"
 """The key that usually names one. That of an address is the first name in its evidence."""
 _NOT_SETTINGS = re.compile(
     r"(?i:.*(?:annotations|labels|dashboards?|monitors?|affinity|polic(?:y|ies)|ingress(?:es)?|route|probe|scrapeconfigs))"
-    r"|tls|gateway|env|extraEnv(?:s|Vars)?|tests?"
+    r"|(?i:.*ingress_?host(?:name)?s?)|tls|gateway|env|extraEnv(?:s|Vars)?|tests?"
 )
 # Whoever watches a service, or links to it, goes on working without it.
 _ONLY_WATCHES = re.compile(r'^\s*(?:scrape_configs|conditions):|"panels"\s*:', re.MULTILINE)
@@ -167,8 +167,18 @@ class NeedRecorder:
             yield from ((each, applied) for each in _in_settings(manifest.spec.at(*_SETTINGS_OF[manifest.kind]), place))
         if running is None:
             return
-        if running.is_conventional:
-            yield from ((each, applied) for each in _in_settings(manifest.spec, place))
+        found = list(self._in_pod(running))
+        if settings := running.settings:
+            # Variables are among the settings too, and so are the hosts that it serves.
+            known = {address for (address, _), _ in found}
+            keys = (key for fact in ("host", "variables") for key in settings.stated.get(fact, ()))
+            read = tuple(f"`{'.'.join(key.path)}{end}" for key in keys for end in "`.")
+            mentions = _in_settings(manifest.spec, place)
+            yield from (((a, text), applied) for a, text in mentions if a not in known and not text.startswith(read))
+        yield from found
+
+    def _in_pod(self, running: Running) -> Iterator[tuple[Mention, Applied]]:
+        applied, manifest = running.applied, running.manifest
         for container in running.containers:
             variables = variables_in(container, running, self._around)
             values = {name: expanded(each.value or "", variables, space(manifest)) for name, each in variables.items()}

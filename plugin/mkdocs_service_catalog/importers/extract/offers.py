@@ -7,7 +7,7 @@ from typing import Any
 from ..found import Applied, Found
 from ..imported import without_empty
 from ..manifest import Manifest
-from .operated import Made, made_for
+from .meanings import convention_for
 from .pods import CHART, JOBS
 from .surroundings import Surroundings
 
@@ -68,11 +68,16 @@ def _others(applied: Applied, around: Surroundings) -> Iterator[Entry]:
         yield _offer(manifest.kind, manifest.name, default=default.lower() == "true")
     if secret := secret_made_by(manifest).strip():
         yield _offer("Secret", secret, manifest.namespace)
-    if applied in around.running and around.running[applied].is_conventional:
-        made = made_for(manifest) or Made(("{}*", *manifest.texts("services")))
+    is_read = applied in around.running and around.running[applied].is_conventional
+    if is_read or applied.rules:
+        rules = [rule for rule in (*(rule for rule, _ in applied.rules), convention_for(manifest)) if rule]
+        services = next((rule.services for rule in rules if rule.services), [])
+        if applied in around.running and (manifest.kind == CHART or not services):
+            services = ["{name}*", *manifest.texts("services"), *services]
+        secrets = next((rule.secrets for rule in rules if rule.secrets), [])
         label = manifest.name.replace(".", "-")
-        for kind, names in (("Service", made.services), ("Secret", made.secrets)):
-            yield from (_offer(kind, name.replace("{}", label), manifest.namespace) for name in names)
+        for kind, names in (("Service", services), ("Secret", secrets)):
+            yield from (_offer(kind, name.replace("{name}", label), manifest.namespace) for name in names)
     if manifest.kind == CHART and (chart := manifest.text("chart")):
         yield from [_offer("Controller", _CARRIES_REQUESTS[chart])] if chart in _CARRIES_REQUESTS else []
         drivers = {each.manifest.text("provisioner") for each in around.by_kind["StorageClass"]}

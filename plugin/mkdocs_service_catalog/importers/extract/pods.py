@@ -2,31 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...kubernetes.groups import is_custom
+from ...model.rules import KindRule
 from ...model.tree import Tree
 from ..found import Applied
 from ..manifest import Manifest
-from .conventions import pod_of
-from .operated import made_for
+from .conventions import Settings, pod_of
+from .meanings import CHART as CHART
+from .meanings import Key, convention_for, stated_in, template_in
+from .scale import Scale, parts_of, scale_of
 
-CHART = "Chart"
-"""The kind of what stands for a release whose objects are not known. Its `spec` is the values."""
 CONTAINER = "Container"
 """The kind of what stands for a Compose service."""
 JOBS = ("CronJob", "Job")
 
-_TEMPLATED = {
-    *(("apps", kind) for kind in ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")),
-    *(("extensions", kind) for kind in ("Deployment", "DaemonSet")),
-    ("", "ReplicationController"),
-    ("argoproj.io", "Rollout"),
-    ("apps.openshift.io", "DeploymentConfig"),
-    ("batch", "Job"),
-    ("", CONTAINER),
-}
 _ONLY_DESCRIBES = re.compile(r".*(?:Policy|Template|Task|Pipeline|Workflow|Composition|Instrumentation|Application\w*)")
 
 
@@ -35,8 +27,23 @@ class Running:
     applied: Applied
     pod: Tree
     labels: dict[str, str]
-    is_conventional: bool = False
-    """Its pod is read from settings by convention."""
+    scale: Scale
+    settings: Settings | None = None
+    """What its pod is read from, where it has no template."""
+    part: str = ""
+    """The keys of its section, for one of several workloads in a chart's values."""
+
+    @property
+    def is_conventional(self) -> bool:
+        return self.settings is not None
+
+    @property
+    def parts(self) -> "list[Running]":
+        """The workloads that it stands for."""
+        if not self.settings or self.manifest.kind != CHART:
+            return [self]
+        parts = parts_of(self.settings)
+        return [replace(self, pod=pod_of(self.settings, p.sections), scale=p.scale, part=p.name) for p in parts]
 
     @property
     def manifest(self) -> Manifest:
@@ -68,23 +75,47 @@ class Running:
 
 
 def running_in(applied: Applied) -> Running | None:
-    manifest = applied.manifest
-    template = _template(manifest)
-    if template is not None:
-        labels = template.mapping("metadata", "labels") or manifest.spec.mapping("selector", "matchLabels")
-        return Running(applied, template.at("spec"), labels) if manifest.name else None
-    if manifest.kind == CHART and applied.from_values:
-        return Running(applied, pod_of(manifest.spec), {}, is_conventional=True)
-    if is_custom(manifest.group) and not manifest.is_flux() and not _ONLY_DESCRIBES.fullmatch(manifest.kind):
-        pod = pod_of(manifest.spec)
-        if manifest.name and (made_for(manifest) or any(each.text("image") for each in pod.each("containers"))):
-            return Running(applied, pod, {}, is_conventional=True)
+    manifest, usual = applied.manifest, convention_for(applied.manifest)
+    if not manifest.name:
+        return None
+    if (manifest.group, manifest.kind) == ("", "Pod"):
+        return _templated(applied, manifest, manifest.spec)
+    if isinstance(usual, KindRule) and usual.workload:
+        return _templated(applied, manifest.at(*usual.workload[0].split("."), "template"), manifest.spec)
+    if not (settings := settings_of(applied)):
+        return None
+    if wrapped := settings.stated.get("workload"):
+        key = wrapped[0]
+        spec = key.value if key.value.has("template") else key.holder
+        scale = scale_of(settings, (key.path[:-1], spec), anywhere=True) or scale_of(settings, ((), manifest.spec))
+        return replace(_templated(applied, template_in(key.value) or key.value, spec), scale=scale)
+    if only_describes(manifest) and not settings.stated.keys() & {"image", "tag"}:
+        return None
+    pod = pod_of(settings, settings.sections)
+    has_image = "tag" in settings.stated or any(each.text("image") for each in pod.each("containers"))
+    if manifest.kind == CHART or usual or has_image:
+        return Running(applied, pod, {}, scale_of(settings, ((), manifest.spec), anywhere=True), settings)
     return None
 
 
-def _template(manifest: Manifest) -> Tree | None:
-    if (manifest.group, manifest.kind) in _TEMPLATED:
-        return manifest.spec.at("template")
-    if (manifest.group, manifest.kind) == ("batch", "CronJob"):
-        return manifest.spec.at("jobTemplate", "spec", "template")
-    return manifest if (manifest.group, manifest.kind) == ("", "Pod") else None
+def _templated(applied: Applied, template: Tree, spec: Tree) -> Running:
+    labels = template.mapping("metadata", "labels") or spec.mapping("selector", "matchLabels")
+    return Running(applied, template.at("spec"), labels, Scale.of(spec))
+
+
+def only_describes(manifest: Manifest) -> bool:
+    return bool(_ONLY_DESCRIBES.fullmatch(manifest.kind))
+
+
+def settings_of(applied: Applied) -> Settings | None:
+    """Of what stands for a release, and of a custom resource."""
+    manifest = applied.manifest
+    if manifest.kind == CHART and applied.from_values:
+        return Settings(manifest.spec, (manifest.name, manifest.text("chart")), stated_in(manifest.spec, applied.rules))
+    if not is_custom(manifest.group) or manifest.is_flux():
+        return None
+    stated = {
+        fact: [Key(key.path[1:], key.holder) if key.path[0] == "spec" and key.path[1:] else key for key in keys]
+        for fact, keys in stated_in(manifest, applied.rules).items()
+    }
+    return Settings(manifest.spec, (manifest.name,), stated)

@@ -8,7 +8,6 @@ from ..found import Environment, Found
 from .needs import NeedRecorder
 from .offers import offers_of
 from .surroundings import Surroundings
-from .values.objects import routes_asked_by
 from .variables import variable_records
 from .workloads import rank, workload_of
 from .written import Ledger
@@ -22,16 +21,13 @@ class RunningRecorder:
         self._names_only = names_only
         self._offers = offers_of(environment.services.values(), self.around)
         self._needs = NeedRecorder(environment.services.values(), self.around)
-        for found in environment.services.values():
-            operated = [a for a in found.applied if a in self.around.running and not a.from_values]
-            asked = (routes_asked_by(applied) for applied in operated if self.around.running[applied].is_conventional)
-            found.applied = [*found.applied, *(route for routes in asked for route in routes)]
 
     def records(self, found: Found, name: str, ledger: Ledger) -> dict[str, list[dict[str, Any]]]:
         running = [self.around.running[applied] for applied in found.applied if applied in self.around.running]
         running.sort(key=lambda each: rank(each, name))
-        workloads = [workload_of(each, self.around) for each in running]
-        for each, record in zip(running, workloads, strict=True):
+        parts = [part for each in running for part in each.parts]
+        workloads = [workload_of(each, self.around) for each in parts]
+        for each, record in zip(parts, workloads, strict=True):
             ledger.note_workload(each, record)
         return {
             "workloads": [each for each in workloads if each.keys() - {"namespace", "from_values"}],

@@ -8,6 +8,7 @@ from ...kubernetes.groups import is_custom
 from ...model.tree import Tree
 from ..imported import without_empty
 from ..manifest import Manifest
+from .meanings import COUNT, is_off
 from .pods import CHART, CONTAINER, JOBS, Running
 from .surroundings import Surroundings
 
@@ -43,15 +44,17 @@ def workload_of(running: Running, around: Surroundings) -> Entry:
     containers += [_container(each, is_init=True) for each in running.pod.each("initContainers")]
     pulled_with = [secret.text("name") for secret in running.pod.each("imagePullSecrets")]
     selector = {} if manifest.kind in ("Pod", CONTAINER) else spec.mapping("selector", "matchLabels") or running.labels
+    is_ruled = running.applied.rules and is_custom(manifest.group)
     identity = {"kind": manifest.kind, "group": is_custom(manifest.group) and manifest.group, "name": manifest.name}
     record = {
-        **({} if manifest.kind == CHART else identity),
+        **({"name": running.part} if manifest.kind == CHART else identity),
         "namespace": manifest.namespace,
         "from_values": running.applied.from_values,
-        "replicas": spec.text("replicas") or spec.text("replicaCount") or spec.text("instances"),
-        "autoscaling": _autoscaling(around.autoscaler_of(manifest), spec.at("autoscaling")),
-        "schedule": f"{spec.text('schedule')} {spec.text('timeZone')}".strip(),
-        "suspended": spec.flag("suspend"),
+        "read_from": running.applied.read_from or ("rule" if is_ruled else ""),
+        "replicas": running.scale.replicas,
+        "autoscaling": _autoscaling(around.autoscaler_of(manifest), running.scale.autoscaling),
+        "schedule": running.scale.schedule,
+        "suspended": running.scale.suspended,
         "selector": "" if running.is_conventional else ",".join(map("=".join, sorted(selector.items()))),
         "containers": [each for each in containers if each.keys() - {"name", "init", "sidecar", "auxiliary"}],
         "volumes": sorted((volume for volume, _ in volumes_of(running, around)), key=str),
@@ -97,11 +100,11 @@ def _probe(probe: Tree) -> str:
 
 
 def _autoscaling(scaler: Manifest | None, settings: Tree) -> Entry:
-    if scaler is None and not settings.flag("enabled"):
+    if scaler is None and not settings.has():
         return {}
     spec = scaler.spec if scaler else settings
     metrics = [*map(_metric, spec.each("metrics")), *(trigger.text("type") for trigger in spec.each("triggers"))]
-    percent = spec.text("targetCPUUtilizationPercentage")
+    metrics[:0] = [f"{name} {percent}%" for name in ("cpu", "memory") if (percent := _utilisation(spec, name))]
     fewest, most = _DEFAULT_BOUNDS[scaler.kind] if scaler else ("", "")
     marks = scaler.mapping("metadata", "annotations") if scaler else {}
     is_paused = marks.get("autoscaling.keda.sh/paused", "false").lower() not in ("false", "f", "0")
@@ -110,9 +113,15 @@ def _autoscaling(scaler: Manifest | None, settings: Tree) -> Entry:
         "maximum": spec.text("maxReplicas") or spec.text("maxReplicaCount") or most,
         "idle": spec.text("idleReplicaCount"),
         "paused": marks.get("autoscaling.keda.sh/paused-replicas") or ("true" if is_paused else ""),
-        "metrics": list(filter(None, [percent and f"cpu {percent}%", *metrics])),
+        "metrics": list(filter(None, metrics)),
     }
     return without_empty(record)
+
+
+def _utilisation(spec: Tree, resource: str) -> str:
+    own = "" if is_off(spec.at(resource)) else spec.text(resource, "averageUtilization")
+    percent = spec.text(f"target{'CPU' if resource == 'cpu' else 'Memory'}UtilizationPercentage") or own
+    return percent if COUNT.fullmatch(percent) else ""
 
 
 def _metric(metric: Tree) -> str:

@@ -39,9 +39,8 @@ class Ledger:
     def note_workload(self, running: Running, record: Entry) -> None:
         holder = holder_name(record.get("kind", ""), record.get("name", ""))
         if replicas := record.get("replicas"):
-            spec = running.manifest.spec
-            key = next((key for key in ("replicaCount", "instances") if spec.text(key) == replicas), "replicas")
-            self.note(self.tracer.value(running.applied, ["spec", key], replicas), "replicas", "", holder)
+            node = self.tracer.value(running.applied, list(running.scale.replicas_key), replicas)
+            self.note(node, "replicas", "", holder)
         for each in record.get("containers", []):
             if text := each.get("image") or each.get("tag"):
                 version = Container.model_construct(image=each.get("image", ""), tag=text).version
@@ -77,6 +76,8 @@ class Ledger:
             for name, value in applied.variables.items():
                 if fact_name("parameter", name) not in self._places:
                     self.note(self.tracer.parameter(applied, name, value), "parameter", name)
+        for fact, (applied, keys, text) in found.ruled.items():
+            self.note(self.tracer.value(applied, keys, text), fact)
         if found.declared:
             entry = self.tracer.declaration(found.declared)
             self.note(entry if entry and entry.file == found.facts.get("source") else None, "source")

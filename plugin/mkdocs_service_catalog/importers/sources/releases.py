@@ -8,10 +8,11 @@ from ...model.tree import Tree
 from ..caveats import HidesObjects
 from ..extract.values.objects import read_from_values
 from ..extract.values.release import Release
-from ..found import Applied, Found
+from ..found import Applied, ChartValues, Found
 from ..manifest import Manifest
 from ..render.helm import Rendered
 from ..render.secrecy import CLUSTER_LABEL
+from ..render.values import merged
 
 
 @dataclass
@@ -31,9 +32,9 @@ class Installed:
     @classmethod
     def of(cls, rendered: Rendered, name: str, namespace: str, file: Path | None) -> "Installed":
         """`file` is the one that asks for the release."""
-        installed = cls()
+        installed, own = cls(), ChartValues(rendered.settings.text("name"), rendered.values)
         for manifest, template in rendered.objects:
-            installed.take(manifest.placed_in(namespace), template or file)
+            installed.take(manifest.placed_in(namespace), template or file, own)
         if apis := ", ".join(rendered.absent_apis):
             caveat = f"Its chart asks whether the cluster has {apis}, and was rendered as if it had not."
             installed.caveats.append(HidesObjects(caveat))
@@ -46,7 +47,9 @@ class Installed:
             installed.watched.append(Manifest({"kind": "Chart", "metadata": {"name": alias}, "spec": dependency.data}))
             if values or dependency.text("condition"):
                 part = name if alias in name or chart == "app-template" else f"{name}-{alias}"
-                release = Release(part, namespace, chart, dependency.text("version"), Tree(values))
+                shared = {key: value for key, value in rendered.values().items() if key == "global"}
+                given = Tree(merged([values, shared]))
+                release = Release(part, namespace, chart, dependency.text("version"), given, own, alias)
                 installed.applied += read_from_values(release, file)
         return installed
 
@@ -59,7 +62,7 @@ class Installed:
         self.clusters += other.clusters
         self.problem = self.problem or other.problem
 
-    def take(self, manifest: Manifest, file: Path | None) -> None:
+    def take(self, manifest: Manifest, file: Path | None, chart: ChartValues | None = None) -> None:
         if not manifest.name and (start := manifest.text("metadata", "generateName")):
             # The cluster makes up the rest, so no command may use this name.
             manifest = Manifest(manifest.data | {"metadata": manifest.get("metadata") | {"name": f"{start}*"}})
@@ -67,7 +70,7 @@ class Installed:
         if manifest.is_secret:
             self.secrets.append(Applied(manifest.redacted(), file))
         else:
-            self.applied.append(Applied(manifest, file))
+            self.applied.append(Applied(manifest, file, chart=chart))
 
     def add_to(self, found: Found) -> None:
         found.applied = [*found.applied, *self.applied]

@@ -7,7 +7,8 @@ from typing import Any
 from ....model.routing import GATEWAY_API
 from ....model.tree import Tree
 from ...manifest import Manifest
-from ..conventions import is_off, variables_of
+from ..conventions import variables_of
+from ..meanings import is_off
 from .release import Release
 from .routes import hostnames, ingress
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from ....model.tree import Tree
 from ...manifest import Manifest
-from ..conventions import is_off, mappings
+from ..conventions import mappings
+from ..meanings import is_off
 from .release import Release
 
 _STORAGE_CHART = re.compile(r"ceph|csi|provisioner|openebs|longhorn|topolvm")
@@ -26,12 +27,6 @@ _USUAL_INGRESS = {
     "contour": "contour",
     "aws-load-balancer-controller": "alb",
     "tailscale-operator": "tailscale",
-}
-OTHER_SERVICES = {
-    "kube-prometheus-stack": ["prometheus-operated", "alertmanager-operated"],
-    "rook-ceph-cluster": ["rook-ceph-rgw*", "rook-ceph-mgr*"],
-    "longhorn": ["longhorn*"],
-    "connect": ["onepassword-connect"],
 }
 
 

@@ -5,19 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....model.tree import Tree
-from ...found import Applied
+from ...found import Applied, ChartValues
 from ...manifest import Manifest
 from ..pods import CHART
 from .app_template import AppTemplate, is_app_template
-from .classes import OTHER_SERVICES, classes_of
+from .classes import classes_of
 from .release import Release
-from .routes import routes_of
 
 
 def read_from_values(release: Release, file: Path | None) -> list[Applied]:
+    """The routes of a chart that follows no known library are left to `taught`, as rules have a say in them."""
     release = replace(release, values=Tree(release.filled(release.values.data)))
+    chart = release.parent or ChartValues(release.chart, lambda: release.values.data)
     objects = AppTemplate(release).objects() if is_app_template(release.values) else _by_convention(release)
-    return [Applied(manifest, file, from_values=True) for manifest in (*objects, *_spelled_out(release))]
+    return [Applied(manifest, file, from_values=True, chart=chart) for manifest in (*objects, *_spelled_out(release))]
 
 
 def _spelled_out(release: Release) -> Iterator[Manifest]:
@@ -45,14 +46,7 @@ def _spelled_out(release: Release) -> Iterator[Manifest]:
 
 
 def _by_convention(release: Release) -> Iterator[Manifest]:
-    services = [f"{release.fullname}*"] * bool(release.fullname) + OTHER_SERVICES.get(release.chart, [])
-    yield release.manifest("", CHART, release.name, spec=release.values.data, chart=release.chart, services=services)
-    yield from routes_of(release)
+    services = [f"{release.fullname}*"] if release.fullname else []
+    fields = {"spec": release.values.data, "chart": release.chart, "services": services, "alias": release.alias}
+    yield release.manifest("", CHART, release.name, **fields)
     yield from classes_of(release)
-
-
-def routes_asked_by(resource: Applied) -> list[Applied]:
-    """Operators such as Grafana's make a route where the resource's own settings describe one."""
-    manifest = resource.manifest
-    release = Release(manifest.name, manifest.namespace, "", "", manifest.spec)
-    return [Applied(route, resource.file, from_values=True) for route in routes_of(release)]

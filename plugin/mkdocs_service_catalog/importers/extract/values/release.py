@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....model.tree import Tree
+from ...found import ChartValues
 from ...manifest import Manifest
 
 _ACTION = re.compile(r"\{\{-?\s*\$?\.(Release\.Name|Release\.Namespace|Values(?:\.\w+)+)\s*-?\}\}")
@@ -17,6 +18,10 @@ class Release:
     chart: str
     version: str
     values: Tree
+    parent: ChartValues | None = None
+    """The rendered chart that depends on this one."""
+    alias: str = ""
+    """The key that its values have in that one's."""
 
     @property
     def fullname(self) -> str:

@@ -6,22 +6,70 @@ from typing import Any
 
 from ....model.routing import GATEWAY_API, ROUTE_KINDS
 from ....model.tree import Tree
+from ...imported import without_empty
 from ...manifest import Manifest
-from ..conventions import mappings
+from ..conventions import Section, Settings, mappings
+from ..meanings import HOSTNAME, Key, is_switched_off
+from ..scale import is_main
 from .release import Release
 
-_HOSTNAME = re.compile(r"(?:\*\.)?(?:[\w-]|\$\{\w+\})+(?:\.(?:[\w-]|\$\{\w+\})+)*")
+HOST = "Host"
+"""The kind of what stands for a route of which only the hostnames are known."""
+
+_HOST_KEYS = ("host", "hosts", "hostname", "hostName", "hostnames", "fqdn")
+_ENTRANCE = re.compile(r"(?i:(?:http|ingress)?route|virtual_?service|httpproxy)")
+_CONNECTS = ("port", "user", "username", "password", "database")
 _SKIPPED = re.compile(
     r"(?i:.*(?:annotations|labels|polic(?:y|ies)))|tls|rules|hosts?|extra(?:Objects|Manifests|Deploy)"
 )
 
 
 def hostnames(texts: list[str]) -> list[str]:
-    return list(filter(_HOSTNAME.fullmatch, texts))
+    return list(filter(HOSTNAME.fullmatch, texts))
 
 
-def routes_of(release: Release) -> Iterator[Manifest]:
+def routes_of(release: Release, settings: Settings) -> Iterator[Manifest]:
     """Their names and backends are the chart's to choose, so they bear the release's name and have no backend."""
+    keys = [key for section in settings.sections for key in _host_keys(settings, section)]
+    named = {url.partition("/")[0] for key in keys for url in key.hosts}
+    served = set()
+    for route in _described(release):
+        hosts = {*route.spec.texts("hostnames"), *(rule.text("host") for rule in route.spec.each("rules"))} - {""}
+        if "host" not in settings.stated or hosts <= named:
+            served |= hosts
+            yield route
+    urls = {url: key for key in keys for url in key.hosts if url.partition("/")[0] not in served}
+    for url, key in urls.items():
+        (host, slash, path), holder, name = url.partition("/"), key.holder, release.fullname or release.name
+        paths = list(filter(None, [slash + path or holder.text("ingressPath")]))
+        if "ingress" in "".join(key.path[-2:]).lower():
+            marks = Tree({"class": holder.text("ingressClass") or holder.text("ingressClassName")})
+            yield ingress(release, name, marks, [{"host": host, "http": {"paths": [{"path": p} for p in paths]}}])
+        else:
+            yield release.manifest("", HOST, name, rules=[without_empty({"hostname": host, "paths": paths})])
+
+
+def _host_keys(settings: Settings, section: Section) -> list[Key]:
+    """A plain `host` is as often one that it connects to, so it needs a sign that this one is served."""
+    keys, tree = section
+    found = settings.keys("host", section)
+    if "host" in settings.stated:
+        return found
+    found = [] if is_switched_off(tree, "ingress") else found
+    plain = [Key((*keys, key), tree) for key in _HOST_KEYS if key in tree.data]
+    if plain and keys and _ENTRANCE.fullmatch(keys[-1]) and (tree.flag("enabled") or tree.flag("create")):
+        return found + [key for key in plain if not any(".svc" in url for url in key.hosts)]
+    if plain and is_main(settings, section) and not any(map(tree.get, _CONNECTS)):
+        is_open = not any(is_switched_off(each, "ingress") for each in (tree, settings.tree))
+        return found + [key for key in plain if is_open and _bears_its_name(key, settings)]
+    return found
+
+
+def _bears_its_name(key: Key, settings: Settings) -> bool:
+    return all(url.partition(".")[0] in settings.names and ".svc" not in url for url in key.hosts)
+
+
+def _described(release: Release) -> Iterator[Manifest]:
     for keys, tree in mappings(release.values, skip=_SKIPPED):
         near = " ".join(keys[-2:]).lower()
         name = release.fullname or release.name

@@ -10,6 +10,7 @@ from ....folders import Refusal
 from ....graph.digraph import Digraph
 from ....model.places import OnCluster, environment_of
 from ...extract.pods import running_in
+from ...extract.taught import give_kind_rules
 from ...found import Applied, Environment, by_cluster
 from ...imported import Imported, Origin
 from ...render.charts import is_chart
@@ -49,6 +50,7 @@ def import_flux(request: Request) -> Imported:
     # Flux can apply plain manifests from an entry that Git does not declare.
     may_be_flux = request.slugs or any(map(_CLUSTER.search, paths.values()))
     objects = [applied for cluster in clusters.values() for unit in cluster.units.values() for applied in unit.applied]
+    give_kind_rules(objects, request.rules)
     if is_plain and not may_be_flux and (not objects or any(map(running_in, objects))):
         raise misfit(request, f"{', '.join(paths.values())} holds no Flux Kustomization or HelmRelease.")
     layout, made = Layout(request), {release: each.applied for release, each in installed.items()}

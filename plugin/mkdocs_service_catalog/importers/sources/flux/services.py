@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from ....model.secrets import shown_of
 from ...caveats import HidesObjects
 from ...extract.labels import labelled
-from ...extract.operated import made_for
+from ...extract.meanings import is_operated
 from ...extract.pods import running_in
 from ...found import Applied, Found
 from ...imported import Origin, without_empty
@@ -93,7 +93,7 @@ def _add_placing(found: Found, unit: Unit, release: Manifest | None, cluster: Cl
     found.facts["cluster"] = next(filter(None, names), "").removesuffix("-kubeconfig")
     if release:
         found.facts |= without_empty({"timeout": release.spec.text("timeout")})
-    elif any(made_for(applied.manifest) for applied in found.applied):
+    elif any(is_operated(applied.manifest) for applied in found.applied):
         running = (each.manifest.namespace for each in map(running_in, found.applied) if each)
         found.facts["namespace"] = _most_common(list(running))
 

@@ -9,6 +9,7 @@ from ....folders import Refusal
 from ....model.routing import ROUTE_KINDS, VENDOR_KINDS
 from ...extract.alerts import rules_in, rules_in_files
 from ...extract.pods import JOBS, running_in
+from ...extract.taught import give_kind_rules
 from ...found import Environment, Found
 from ...imported import Imported, Origin, assign_slugs
 from ...render.charts import is_chart
@@ -35,6 +36,7 @@ def import_manifests(request: Request) -> Imported:
     # A catalog without a broken file's services would pass for a whole one.
     if faults := [fault for here in parts.values() for part in here for fault in part.diagnostics]:
         raise InputError(*dict.fromkeys(faults))
+    give_kind_rules([a for here in parts.values() for part in here for a in part.installed.applied], request.rules)
     applies = {name: services_in(here, repository) for name, here in parts.items()}
     for name, here in applies.items():
         if name in request.values and not any(is_chart(part.path) for part in parts[name]):

@@ -1,0 +1,103 @@
+"""Applies the rules for charts and kinds to what the sources found, and adds the routes that settings ask for."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+
+from ...loading.repository import code_address
+from ...model.routing import GATEWAY_API
+from ...model.rules import ChartRule, Rules
+from ...model.tree import Tree
+from ..found import Applied, Environment, Found
+from ..manifest import Manifest
+from .conventions import Settings
+from .meanings import CHART, Key, sections_in, stated_in
+from .pods import only_describes, running_in, settings_of
+from .untaught import propose
+from .values.release import Release
+from .values.routes import routes_of
+
+
+def apply_rules(environments: Iterable[Environment], rules: Rules) -> None:
+    for here in environments:
+        give_kind_rules(here.objects, rules)
+        added: list[Applied] = []
+        for origin, found in here.services.items():
+            give_kind_rules(found.applied, rules)
+            _apply_chart_rules(found, rules)
+            read = {applied: settings for applied in found.applied if (settings := settings_of(applied))}
+            routes = {applied: list(_routes(applied, settings)) for applied, settings in read.items()}
+            for applied, settings in read.items():
+                _take_facts(found, applied, settings.stated)
+            made = [_made_by(applied, route) for applied in routes for route in routes[applied]]
+            found.applied = [*found.applied, *made]
+            added += made
+            for applied, settings in read.items():
+                propose(origin, found, applied, settings, rules.proposals)
+        here.objects = [*here.objects, *added]
+
+
+def give_kind_rules(objects: list[Applied], rules: Rules) -> None:
+    """A source that asks what runs calls this first."""
+    for rule in rules.kinds:
+        for applied in objects:
+            manifest = applied.manifest
+            if fnmatchcase(manifest.kind, rule.kind) and fnmatchcase(manifest.group, rule.group or "*"):
+                rule.mark_used()
+                if not any(rule is given for given, _ in applied.rules):
+                    applied.rules.append((rule, ()))
+
+
+def _rules_for(rules: Rules, *names: str) -> list[ChartRule]:
+    known = [posixpath.normpath(name) for name in names if name]
+    found = [rule for rule in rules.charts if any(fnmatchcase(n, posixpath.normpath(rule.chart)) for n in known)]
+    for rule in found:
+        rule.mark_used()
+    return found
+
+
+def _apply_chart_rules(found: Found, rules: Rules) -> None:
+    charts = {applied.chart: applied for applied in found.applied if applied.chart} if rules.charts else {}
+    for chart, first in charts.items():
+        paths = [found.facts.get(key, "") for key in ("chart", "source")] if len(charts) == 1 else []
+        own = _rules_for(rules, chart.name, *paths)
+        for applied in (each for each in found.applied if each.chart is chart and each.manifest.kind == CHART):
+            alias = applied.manifest.text("alias")
+            inner = _rules_for(rules, applied.manifest.text("chart")) if alias else []
+            applied.rules[:] = [(rule, (alias,) if alias else ()) for rule in own] + [(rule, ()) for rule in inner]
+        if own:
+            values = Tree(chart.values())
+            whole = Applied(Manifest({"kind": CHART, "spec": values.data}), first.file, {}, True, first.inputs)
+            _take_facts(found, whole, stated_in(values, [(rule, ()) for rule in own]))
+
+
+def _take_facts(found: Found, applied: Applied, stated: dict[str, list[Key]]) -> None:
+    for fact, field in (("owner", "owner"), ("code", "code_url")):
+        if fact in stated and field not in found.ruled:
+            key = stated[fact][0]
+            found.facts[field] = code_address(key.text) if fact == "code" else key.text
+            found.ruled[field] = applied, list(key.path), key.text
+
+
+def _made_by(asker: Applied, route: Manifest) -> Applied:
+    inputs = asker.inputs if asker.from_values else [asker]
+    return Applied(route, asker.file, from_values=True, inputs=list(inputs))
+
+
+def _routes(applied: Applied, settings: Settings) -> Iterator[Manifest]:
+    """Operators such as Grafana's make a route where the resource's own settings describe one."""
+    manifest = applied.manifest
+    release = Release(manifest.name, manifest.namespace, "", "", settings.tree)
+    wrapped = [key.value for key in settings.stated.get("route", ())]
+    if not wrapped and manifest.kind != CHART and not only_describes(manifest):
+        wrapped = [tree for _, tree in sections_in(manifest) if _is_ingress_spec(tree)]
+    for spec in wrapped:
+        is_ingress = any(rule.text("host") or rule.has("http") for rule in spec.each("rules"))
+        api, kind = ("networking.k8s.io/v1", "Ingress") if is_ingress else (f"{GATEWAY_API}/v1", "HTTPRoute")
+        yield release.manifest(api, kind, manifest.name, spec=spec.data)
+    if "host" in settings.stated or (not wrapped and (manifest.kind == CHART or running_in(applied))):
+        yield from routes_of(release, settings)
+
+
+def _is_ingress_spec(tree: Tree) -> bool:
+    return any(path.has("backend") for rule in tree.each("rules") for path in rule.each("http", "paths"))
