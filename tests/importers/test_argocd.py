@@ -270,7 +270,7 @@ def test_generators(argo, generated, expected):
 
 @pytest.mark.parametrize(
     "generator",
-    [{"pullRequest": {"github": {}}}, {"scmProvider": {}}, {"clusters": {"selector": {"matchLabels": {"a": "b"}}}}],
+    [{"pullRequest": {"github": {}}}, {"scmProvider": {}}],
 )
 def test_a_generator_that_git_cannot_answer(argo, generator):
     services = argo.run({"apps/a.yaml": [appset([generator, listed("a")])], "web/a.yaml": [workload("web")]})

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from ...diagnostics import Diagnostic, InputError, Location, finding
@@ -18,6 +20,7 @@ from ...loading.edge import Edge
 from ...loading.yaml_document import parse_yaml_stream
 from ...model.secrets import public_url
 from ...model.tree import Tree
+from ..caveats import HidesObjects
 from ..extract.pods import running_in
 from ..found import feed
 from ..manifest import Manifest, manifests_in
@@ -27,9 +30,11 @@ from ..render.helm import Install
 from ..render.overlay import Edit
 from ..render.references import is_address
 from ..render.source import Source
+from ..render.unknowns import rendered_by
 from ..render.values import Inputs, ValuesFile, read_values
 from ..render.workshop import Workshop
 from ..request import Request
+from .glimpses import glimpsed
 from .inflating import Inflater
 from .releases import Installed
 
@@ -66,6 +71,16 @@ class Part:
     is_broken: bool = False
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
+    def copy(self) -> "Part":
+        """One that shares only the manifests, which nothing changes."""
+        installed = Installed()
+        installed.add(self.installed)
+        installed.applied, installed.secrets = (
+            [replace(each, inputs=list(each.inputs)) for each in held]
+            for held in (installed.applied, installed.secrets)
+        )
+        return replace(self, installed=installed, diagnostics=list(self.diagnostics))
+
     @property
     def file(self) -> Path:
         return self.path if self.path.is_file() else kustomization_in(self.path) or self.path / "Chart.yaml"
@@ -75,6 +90,9 @@ class Folders:
     def __init__(self, repository: Path, workshop: Workshop) -> None:
         self._repository, self._workshop, self._edge = repository, workshop, workshop.checkout.edge
         self._boundary = Boundary(self._edge)
+        self._parts: dict[str, Part] = {}
+        self._locks: defaultdict[str, Lock] = defaultdict(Lock)
+        self._parsed: dict[str, list[Manifest]] = {}
 
     def work_in(self, path: Path, settings: Settings) -> list[Callable[[], Part]]:
         """One call for each part, so that they can run side by side."""
@@ -113,8 +131,17 @@ class Folders:
             return set()
 
     def render(self, path: Path, settings: Settings) -> Part:
+        """Many clusters and environments get the same folder, which is built and parsed for the first alone."""
         if not path.is_file() and not kustomization_in(path):
             return self.install(path, settings)
+        if settings.edit:
+            return self._render(path, settings)
+        with self._locks[key := repr((path, settings))]:
+            if key not in self._parts:
+                self._parts[key] = self._render(path, settings)
+        return self._parts[key].copy()
+
+    def _render(self, path: Path, settings: Settings) -> Part:
         with self._part(path) as part:
             objects = (
                 ((m, path) for m in _in_file(path, self._workshop.notes))
@@ -123,8 +150,17 @@ class Folders:
             )
             for manifest, file in objects:
                 part.installed.take(manifest.placed_in(settings.namespace), file)
+            if unread := [text for text in part.installed.caveats if isinstance(text, HidesObjects)]:
+                self._glimpse(part, " ".join(unread), settings)
             feed(part.installed.applied, None if path.is_file() else path)
         return part
+
+    def _glimpse(self, part: Part, unread: str, settings: Settings) -> None:
+        """An Application's own overrides could change whatever is seen."""
+        installed = part.installed
+        if not settings.edit:
+            seen = glimpsed(part.path, self._boundary, [each.manifest for each in installed.applied], unread)
+            installed.applied += [replace(each, manifest=each.manifest.placed_in(settings.namespace)) for each in seen]
 
     @contextmanager
     def _part(self, path: Path) -> Iterator[Part]:
@@ -147,11 +183,16 @@ class Folders:
             edit = edits.setdefault(folder, Edit(typed(self._boundary.settings_of(folder).data)))
             edit.settings = settings.edit(edit.settings)
         built = self._workshop.kustomize.build(source, spec, edits, is_partial=inflater.is_partial)
-        if not part.installed.applied:
+        if not (
+            built.documents or part.installed.applied or glimpsed(folder, self._boundary, [], " ".join(built.caveats))
+        ):
             built.require_objects()
         part.installed.caveats += built.caveats
         for text in built.documents:
-            for manifest in manifests_in(folder, text.encode(), keep_tags=True):
+            # Overlays of one base give mostly the same documents.
+            if text not in self._parsed:
+                self._parsed[text] = list(manifests_in(folder, text.encode(), keep_tags=True))
+            for manifest in self._parsed[text]:
                 file = built.file_of(manifest, source)
                 yield manifest, file if file and file.exists() else kustomization_in(folder)
 
@@ -160,7 +201,7 @@ class Folders:
             own = _chart_name(self._boundary.content(folder / "Chart.yaml")) or folder.name
             part.chart = Tree({"name": own})
             name = settings.release or re.sub(r"[^a-z0-9]+", "-", own.lower()).strip("-")[:53]
-            rendered = self._workshop.helm.render(replace(settings, release=name).install_of(folder, self._edge))
+            rendered = rendered_by(self._workshop.helm, replace(settings, release=name).install_of(folder, self._edge))
             part.chart = rendered.settings
             part.installed = Installed.of(rendered, name, settings.namespace, folder / "values.yaml")
             feed(part.installed.applied, *settings.inputs.paths, folder)

@@ -2,28 +2,37 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
 from ....diagnostics import Diagnostic, InputError
+from ....loading.edge import Edge
 from ....model.secrets import public_url
 from ....model.tree import Tree
+from ...caveats import Remark
+from ...checkout import Checkout
 from ...extract.values.objects import read_from_values
 from ...extract.values.release import Release
-from ...found import feed
+from ...found import Applied, feed
 from ...manifest import Manifest
 from ...render.boundary import Boundary, NotInspected
-from ...render.values import Inputs, values_in
+from ...render.clones import Clone
+from ...render.unknowns import rendered_by, undecided
+from ...render.values import Inputs, ValuesFile, values_in
 from ...render.workshop import Workshop
+from ...request import Request
 from ..folders import Folders, Part, Settings
 from ..patterns import alternatives
 from ..releases import Installed
+from .clusters import Overlays
 from .helm import HelmValues
 from .kustomize import edited, remote_patches, spec_of
-from .own import Own
+from .own import Own, without_clones
+from .plugins import is_for_another_tool, plain_form
 from .source import expanded, is_synced, kube_version_in, patched, sources_of, tool_for, unfollowed
+from .unknowns import OF_CLUSTER, Disguise, with_texts, without_placeholders
 
 
 @dataclass
@@ -35,15 +44,42 @@ class Synced:
     is_broken: bool = False
     """Argo CD could not render it either."""
 
+    def as_guess(self) -> "Synced":
+        """A fault in the files for a cluster that may not exist stops nothing."""
+        if self.faults and not self.installed.problem:
+            self.installed.problem = f"{self.faults[0].location.file.name} cannot be read."
+            self.is_broken = True
+        return replace(self, faults=[])
+
+
+class Repository:
+    """What all the Applications of one import share."""
+
+    def __init__(self, request: Request, own: Own, tools: Workshop) -> None:
+        self.request, self.own, self.tools = request, own, tools
+        self.overlays = Overlays(tools.checkout, own)
+        self._folders: dict[Path, Folders] = {}
+
+    def folders_in(self, checkout: Checkout) -> Folders:
+        """Of this repository or of a clone. Each keeps what it has built."""
+        return self._folders.setdefault(checkout.root, Folders(checkout.root, self.tools.within(checkout)))
+
 
 class Renderer:
-    def __init__(self, application: Manifest, name: str, file: Path | None, own: Own, tools: Workshop) -> None:
+    def __init__(self, application: Manifest, name: str, file: Path | None, repository: Repository) -> None:
         """`name` is what Argo CD calls it, which has its namespace in front where that is not Argo CD's own."""
-        self._application, self._name, self._file, self._own, self._tools = application, name, file, own, tools
-        self._root = tools.checkout.root
-        self._boundary, self._folders = Boundary(tools.checkout.edge), Folders(self._root, tools)
+        self._application, self._name, self._file, self._repository = application, name, file, repository
+        self._own, self._home, self._rules = repository.own, repository.tools, repository.request.rules
+        self._enter(self._home.checkout)
         self._namespace = application.spec.text("destination", "namespace")
         self._synced = Synced()
+        self._disguise = Disguise()
+        """Helm refuses a release whose name holds a variable."""
+
+    def _enter(self, checkout: Checkout) -> None:
+        """Reads on in this repository, or in the clone of another."""
+        self._tools, self._root = self._home.within(checkout), checkout.root
+        self._boundary, self._folders = Boundary(checkout.edge), self._repository.folders_in(checkout)
 
     def render(self) -> Synced:
         installed = self._synced.installed
@@ -56,12 +92,24 @@ class Renderer:
                 self._synced.is_broken |= problem.broken
             except InputError as error:
                 self._synced.faults += error.diagnostics
+            self._enter(self._home.checkout)
+        installed.applied = list(map(self._unveiled, without_clones(installed.applied, self._home.clones)))
+        installed.secrets = list(map(self._unveiled, without_clones(installed.secrets, self._home.clones)))
         # Of two sources with the same object, the later wins.
         objects = {(*a.manifest.identity, a.from_values and id(a)): a for a in installed.applied}.values()
         installed.applied = [each for each in objects if is_synced(each.manifest)]
         installed.watched += [each.manifest for each in objects if not is_synced(each.manifest)]
         installed.caveats = list(dict.fromkeys(installed.caveats))
         return self._synced
+
+    def _unveiled(self, applied: Applied) -> Applied:
+        """With variables for placeholders. A plugin may claim a folder by those alone, unnamed by the source."""
+        manifest = applied.manifest
+        if manifest.kind == "CustomResourceDefinition":
+            return applied
+        data = with_texts(manifest.data, self._disguise.off) if self._disguise.is_worn else manifest.data
+        data = without_placeholders(data, may_be_bare="avp.kubernetes.io/path" in manifest.marks)
+        return applied if data is manifest.data else replace(applied, manifest=Manifest(data))
 
     def _render(self, source: Tree) -> None:
         url, path = source.text("repoURL"), source.text("path")
@@ -73,11 +121,33 @@ class Renderer:
         elif not url:
             raise NotInspected("It names no source with a repoURL.")
         elif path or not source.text("ref"):
-            if (problem := self._own.problem_with(url, source.text("targetRevision"))) and source.has("helm"):
-                self._from_values(source, path.rstrip("/").rpartition("/")[2], "")
-            if problem:
-                raise NotInspected(problem)
-            self._folder(source, self._boundary.inside(self._root / path.lstrip("/")))
+            try:
+                tree = self._own.tree_of(url, source.text("targetRevision"))
+            except NotInspected:
+                if source.has("helm"):
+                    self._from_values(source, path.rstrip("/").rpartition("/")[2], "")
+                raise
+            if isinstance(tree, Clone):
+                self._in_clone(source, tree)
+            else:
+                self._folder(source, self._boundary.inside(self._root / path.lstrip("/")))
+
+    def _in_clone(self, source: Tree, clone: Clone) -> None:
+        """A change here cannot mend another repository, whose clone may also be old. So nothing there is broken."""
+        ours, self._synced = self._synced, Synced()
+        try:
+            self._enter(clone)
+            folder = self._boundary.inside(clone.root / source.text("path").lstrip("/"))
+            ours.installed.caveats += [Remark(f"Its manifests were read from {clone.url}."), *clone.caveats(folder)]
+            self._folder(source, folder)
+        except NotInspected as problem:
+            self._synced.installed.problem = f"In {clone.url}: {problem}"
+        except InputError as error:
+            self._synced.faults += error.diagnostics
+        for fault in self._synced.faults[:1]:
+            self._synced.installed.problem = f"In {clone.url}, {fault.location.file.name} cannot be read."
+        ours.installed.add(self._synced.installed)
+        self._synced = ours
 
     def _folder(self, source: Tree, folder: Path) -> None:
         if not folder.is_dir():
@@ -86,16 +156,54 @@ class Renderer:
         source = self._overridden(source, folder)
         tool = tool_for(source, folder)
         if tool == "plugin":
-            raise NotInspected(f"The plugin {source.text('plugin', 'name') or 'that it names'} makes its manifests.")
+            self._plugin(source, folder)
+        else:
+            self._with_tool(tool, source, folder)
+
+    def _plugin(self, source: Tree, folder: Path) -> None:
+        name, installed = source.text("plugin", "name"), self._synced.installed
+        if not (plain := plain_form(source.at("plugin"), folder, self._rules.plugins)):
+            rule = {"name": name or "*", "is": "directory"}
+            is_possible = any(folder.glob("*.y*ml")) and not is_for_another_tool(folder)
+            if is_possible:
+                self._rules.proposals.add_rule(self._synced.folders[-1], "workloads", "plugins", rule)
+            hint = (
+                " If it only fills in plain manifests, say so under plugins in catalog-rules.yaml."
+                if is_possible
+                else ""
+            )
+            raise NotInspected(f"The plugin {name or 'that it names'} makes its manifests.{hint}")
+        start = len(installed.applied)
+        installed.caveats += plain.caveats
+        try:
+            self._with_tool(plain.tool, Tree(source.data | {"helm": plain.helm}), folder, is_whole=not plain.unfollowed)
+        except NotInspected as problem:
+            installed.problem = installed.problem or str(problem)
+        # The plugin may well succeed where the plain tool fails.
+        self._synced = replace(self._synced.as_guess(), is_broken=False)
+        installed.applied[start:] = [replace(a, read_from=a.read_from or "plugin") for a in installed.applied[start:]]
+
+    def _with_tool(self, tool: str, source: Tree, folder: Path, *, is_whole: bool = True) -> None:
         if tool == "directory":
             self._directory(source.at("directory"), folder)
         elif tool == "helm":
             inputs, unread = self._inputs(source, folder)
             if unread:
-                raise NotInspected(f"It takes values from {unread[0]}, which is not in this repository.")
-            self._take(self._folders.install(folder, self._settings(source, inputs)))
+                name, why = unread[0]
+                raise NotInspected(f"It takes values from {name}, which is not in this repository. {why}".strip())
+            settings = self._settings(source, inputs)
+            self._take(self._folders.install(folder, settings if is_whole else self._undecided(settings, folder)))
         else:
             self._kustomization(source, folder)
+
+    def _undecided(self, settings: Settings, folder: Path) -> Settings:
+        """A setting that is not followed may choose among the chart's files of values, so that no default holds."""
+        own = folder / "values.yaml"
+        if not own.is_file() or not any(file != own for file in folder.glob("*values*")):
+            return settings
+        hidden = ValuesFile.inline(undecided(values_in(own.name, self._boundary.content(own)), "PLUGIN_VALUE"))
+        inputs = replace(settings.inputs, files=(hidden, *settings.inputs.files), has_unknowns=True)
+        return replace(settings, inputs=inputs)
 
     def _overridden(self, source: Tree, folder: Path) -> Tree:
         """By the folder's own files, which cannot change where the source is."""
@@ -159,7 +267,7 @@ class Renderer:
         if self._tools.helm.may_pull:
             try:
                 archive, settings = self._tools.helm.pull(url, chart, version), self._remote_settings(source)
-                rendered = self._tools.helm.render(settings.install_of(archive, self._tools.checkout.edge))
+                rendered = rendered_by(self._tools.helm, settings.install_of(archive, self._tools.checkout.edge))
                 installed = Installed.of(rendered, settings.release, settings.namespace, self._file)
                 feed(installed.applied, *settings.inputs.paths)
                 self._synced.installed.add(installed)
@@ -177,20 +285,26 @@ class Renderer:
 
     def _remote_settings(self, source: Tree) -> Settings:
         inputs, unread = self._inputs(source, None)
-        self._synced.installed.caveats += [f"It also takes values from {name}, which were not read." for name in unread]
+        said = (f"It also takes values from {name}, which were not read. {why}".strip() for name, why in unread)
+        self._synced.installed.caveats += said
         return self._settings(source, inputs)
 
-    def _inputs(self, source: Tree, folder: Path | None) -> tuple[Inputs, list[str]]:
-        references = {
-            each.text("ref"): self._own.problem_with(each.text("repoURL"), each.text("targetRevision"))
-            for each in sources_of(self._application)
-        }
-        reader = HelmValues(self._tools.checkout.edge, folder, references, partial(self._filled, source))
-        return reader.of(source.at("helm")), reader.unread
+    def _inputs(self, source: Tree, folder: Path | None) -> tuple[Inputs, list[tuple[str, str]]]:
+        reader = HelmValues(self._tools.checkout.edge, folder, self._reference, partial(self._filled, source))
+        inputs = reader.of(source.at("helm"))
+        self._synced.installed.caveats += reader.caveats
+        return inputs, reader.unread
+
+    def _reference(self, name: str) -> Edge | None:
+        source = next((each for each in sources_of(self._application) if each.text("ref") == name), None)
+        return self._own.tree_of(source.text("repoURL"), source.text("targetRevision")).edge if source else None
 
     def _settings(self, source: Tree, inputs: Inputs) -> Settings:
         release = source.text("helm", "releaseName") or self._application.name
-        return Settings(self._namespace, release, inputs, release_namespace=source.text("helm", "namespace"))
+        if OF_CLUSTER.search(str(source.get("helm"))):
+            inputs = replace(inputs, has_unknowns=True)
+        release, namespace = self._disguise.on(release), source.text("helm", "namespace")
+        return Settings(self._namespace, release, inputs, release_namespace=namespace)
 
     def _filled(self, source: Tree, text: str) -> str:
         return expanded(text, self._name, self._application, source)

@@ -2,50 +2,90 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
 
 from ....diagnostics import Diagnostic, InputError, Location, counted, finding, has_errors
-from ...imported import Imported, Origin, assign_slugs
+from ....model.places import OnCluster
+from ...found import Environment
+from ...imported import Imported, Origin
+from ...manifest import Manifest
 from ...render.workshop import Workshop, workshop
 from ...request import Request
 from ...stitch import stitch
 from ..auto.survey import Survey
 from ..folders import Folders, Settings, path_in, values_of
+from ..layout import Layout, give_layers
 from ..misfits import misfit
 from ..releases import Installed
-from .following import Estate, Unit
+from ..slugs import give_slugs
+from ..twins import entries_by_place
+from .application import Repository
+from .following import Estate, Unit, is_argo
+from .naming import Named, name_services
 from .own import Own
-from .services import environment_of, is_service
+from .services import places_of
 
 
 def import_argocd(request: Request) -> Imported:
     with workshop(request) as tools:
-        own = Own(tools.checkout, request.own_sources)
-        estates = {name: Estate(_entry(request, name, tools), own, tools) for name in request.entries}
-    for name, estate in estates.items():
-        if not estate.units:
-            raise misfit(request, f"{', '.join(request.entries[name])} holds no Application or ApplicationSet.")
-    units = [unit for estate in estates.values() for unit in estate.units.values()]
+        repository = Repository(request, Own(tools.checkout, request.own_sources, tools.clones), tools)
+        estates = [estate for name in request.entries for estate in _estates(name, repository)]
+    for name, paths in request.entries.items():
+        if not any(estate.units for estate in estates if estate.name == name):
+            raise misfit(request, f"{', '.join(paths)} holds no Application or ApplicationSet.")
+    units = [unit for estate in estates for unit in estate.units.values()]
     # A catalog without a broken file's objects would pass for a whole one.
     if faults := [fault for unit in units for fault in unit.synced.faults]:
         raise InputError(*dict.fromkeys(faults))
 
-    origins = _origins(estates.values(), is_placed=bool(request.namespaces))
-    environments = {name: environment_of(here, origins, tools.checkout, estates) for name, here in estates.items()}
+    named = name_services(estates, is_placed=bool(request.namespaces))
+    origins = {unit: each.origin for unit, each in named.items()}
+    environments: dict[str, Environment] = {}
+    for name in request.entries:
+        environments |= places_of([each for each in estates if each.name == name], named, tools.checkout)
     groups = [{o for o in origins.values() if o.kind == kind} for kind in ("Application", "ApplicationSet")]
-    slugs = assign_slugs(groups, request.slugs)
+    layout = Layout(request)
+    give_layers(environments, layout)
+    given = give_slugs(groups, request, _replaced(named, request))
+    slugs = given.slugs
     imported = stitch(environments, slugs, request)
-    imported.diagnostics += (note for estate in estates.values() for note in estate.notes)
-    for unit in (unit for unit in units if unit.synced.installed.problem):
+    given.record_in(imported)
+    imported.diagnostics += (note for estate in estates for note in estate.notes)
+    for unit in (unit for unit in named if unit.synced.installed.problem):
         slug = slugs[origins[unit]]
         # A first import takes the repository as it is. After that, an Application that breaks is news.
-        is_news = unit.synced.is_broken and request.slugs and slug not in request.uninspected
+        is_news = unit.synced.is_broken and not unit.is_guessed and request.slugs and slug not in request.uninspected
         message = f"{slug} was not inspected. {unit.synced.installed.problem}"
         imported.diagnostics.append(finding("broken-folder" if is_news else "not-inspected", unit.location, message))
-    imported.diagnostics += dict.fromkeys(tools.notes)
+    imported.diagnostics = list(dict.fromkeys([*imported.diagnostics, *tools.notes]))
     imported.is_worse = has_errors(imported.diagnostics)
     imported.diagnostics += _unreached(Survey(tools.checkout), units)
     return imported
+
+
+def _replaced(named: dict[Unit, Named], request: Request) -> dict[Origin, set[Origin]]:
+    """An earlier import may have listed each Application by its own name, or only their ApplicationSet."""
+    earlier: defaultdict[tuple[str, str], list[Origin]] = defaultdict(list)
+    for origin in (Origin(*text.split("/")) for text in request.slugs if text.count("/") == 2):
+        earlier[origin.kind, origin.name].append(origin)
+    origins = {unit: each.origin for unit, each in named.items()}
+    current, replaced = set(origins.values()), defaultdict[Origin, set[Origin]](set)
+    made = Counter(declared for declared, _ in {(_key_of(unit.declared.manifest), o) for unit, o in origins.items()})
+    for unit, origin in origins.items():
+        keys = [_key_of(unit.manifest), (origin.kind, named[unit].in_its_environment)]
+        if made[declared := _key_of(unit.declared.manifest)] == 1:
+            keys.append(declared)
+        found = (each for key in keys for each in earlier[key] if each not in current)
+        replaced[origin].update(
+            each for each in found if each.namespace in ("", origin.namespace, unit.manifest.namespace)
+        )
+    return replaced
+
+
+def _key_of(manifest: Manifest) -> tuple[str, str]:
+    return manifest.kind, manifest.name
 
 
 def _unreached(survey: Survey, units: list[Unit]) -> Iterator[Diagnostic]:
@@ -63,16 +103,32 @@ def _unreached(survey: Survey, units: list[Unit]) -> Iterator[Diagnostic]:
         yield finding("unreached-application", Location(survey.root / files[0]), message)
 
 
-def _entry(request: Request, name: str, tools: Workshop) -> Installed:
+def _estates(name: str, repository: Repository) -> list[Estate]:
+    """Entries that declare one Application in different ways cannot be those of one Argo CD, so each has its own."""
+    request = repository.request
+    entries = {path: _entry(request, name, path, repository.tools) for path in request.entries[name]}
+    declared = [
+        {a.manifest.identity: a.manifest.get("spec") for a in each.applied if is_argo(a.manifest)}
+        for each in entries.values()
+    ]
+    if any(one[key] != other[key] for one, other in combinations(declared, 2) for key in one.keys() & other.keys()):
+        places = entries_by_place(replace(request, entries={name: request.entries[name]}))
+        homes = {place.cluster: path for place, path in places.items() if isinstance(place, OnCluster)}
+        return [Estate(name, entries[path], repository, home) for home, path in homes.items()]
+    whole = Installed()
+    for entry in entries.values():
+        whole.add(entry)
+    return [Estate(name, whole, repository)]
+
+
+def _entry(request: Request, name: str, path: str, tools: Workshop) -> Installed:
     root, entry = tools.checkout.root, Installed()
     settings = Settings(request.namespaces.get(name, "argocd"), request.release, values_of(request, name))
-    work = [
-        call for path in request.entries[name] for call in Folders(root, tools).work_in(path_in(root, path), settings)
-    ]
+    work = Folders(root, tools).work_in(path_in(root, path), settings)
     for part in [future.result() for future in list(map(tools.pool.submit, work))]:
         if part.diagnostics:
             raise InputError(*part.diagnostics)
-        if part.installed.problem and part.path in (path_in(root, path) for path in request.entries[name]):
+        if part.installed.problem and part.path == path_in(root, path):
             message = f"The entry of {name} cannot be read. {part.installed.problem}"
             raise InputError(finding("broken-folder", Location(part.file), message))
         # No page stands for the entry, and any Application may be in what was not read.
@@ -81,23 +137,3 @@ def _entry(request: Request, name: str, tools: Workshop) -> Installed:
             tools.notes.append(finding("not-inspected", Location(part.file), message))
         entry.add(part.installed)
     return entry
-
-
-def _origins(estates: Iterable[Estate], *, is_placed: bool) -> dict[Unit, Origin]:
-    """A name that no environment has twice is one service. Where its namespace differs, its origin has none."""
-    groups: defaultdict[tuple[str, ...], list[Unit]] = defaultdict(list)
-    for estate in estates:
-        counts = Counter((kind, name) for kind, _, name in estate.units)
-        for (kind, namespace, name), unit in estate.units.items():
-            groups[kind, name, namespace * (counts[kind, name] > 1)] += [unit] * is_service(unit)
-    origins: dict[Unit, Origin] = {}
-    for (kind, name, stated), units in groups.items():
-        namespaces = {unit.manifest.namespace * (is_placed or not _takes_ours(unit)) for unit in units}
-        origins |= dict.fromkeys(units, Origin(kind, stated or namespaces.pop() if len(namespaces) == 1 else "", name))
-    return origins
-
-
-def _takes_ours(unit: Unit) -> bool:
-    """Whether its namespace may be only the one that we gave to the entry's chart."""
-    file = unit.declared.file
-    return not unit.parent and bool(file and file.is_file() and b".Release.Namespace" in file.read_bytes())

@@ -10,15 +10,15 @@ from ....diagnostics import Diagnostic, InputError, Location, finding
 from ....loading import limits
 from ...found import Applied, feed
 from ...manifest import Manifest
-from ...render.workshop import Workshop
 from ..places import place_of
 from ..releases import Installed
-from .application import Renderer, Synced
-from .generators import MOST_APPLICATIONS, Generators, TooMany
-from .own import Own
-from .parameters import Syntax
-from .sets import applications_of
+from .application import Renderer, Repository, Synced
+from .clusters import Cluster
+from .generators import MOST_APPLICATIONS, TooMany, cluster_generators
+from .guesses import likely
+from .sets import Expansion, Generated
 from .source import sources_of
+from .unknowns import OF_CLUSTER
 
 _HOME = re.compile(r"argo-?cd|^argo$|gitops")
 _MOST_RETURNS = 3
@@ -39,7 +39,19 @@ class Unit:
     declared: Applied
     """Itself, or the ApplicationSet that makes it."""
     parent: "Unit | None"
+    generated: Generated | None = None
     synced: Synced = field(default_factory=Synced)
+
+    @property
+    def is_guessed(self) -> bool:
+        """It is for a cluster that may not exist."""
+        return any(unit.generated and unit.generated.is_guessed for unit in (self, *self.above))
+
+    @property
+    def stands_for(self) -> dict[str, str] | None:
+        """Where it is for any cluster, what is known of those."""
+        clusters = (unit.generated.cluster for unit in (self, *self.above) if unit.generated)
+        return next((each.facts for each in clusters if each and not each.name and not each.server), None)
 
     @cached_property
     def asker(self) -> Applied:
@@ -60,13 +72,15 @@ class Unit:
 
 
 class Estate:
-    """One environment."""
+    """What one Argo CD deploys in one environment."""
 
-    def __init__(self, entry: Installed, own: Own, tools: Workshop) -> None:
-        self.entry, self._own, self._tools = entry, own, tools
-        self.units: dict[tuple[str, str, str], Unit] = {}
+    def __init__(self, name: str, entry: Installed, repository: Repository, home: str = "") -> None:
+        """`home` names the cluster that it runs on, where the environment has several such."""
+        self.home = home
+        self.name, self.entry, self._repository, self._tools = name, entry, repository, repository.tools
+        self.units: dict[tuple[str, ...], Unit] = {}
         self.notes: list[Diagnostic] = []
-        self.clusters = list(entry.clusters)
+        self._secrets = list(entry.clusters)
         self._waiting: list[Unit] = []
         self._take(entry, None)
         self._homes = {unit.manifest.namespace for unit in self.units.values()}
@@ -77,26 +91,52 @@ class Estate:
             self._waiting = [unit for unit in self._waiting if _turn(unit) != turn]
             (self._expand if turn else self._render)(units)
 
+    @property
+    def clusters(self) -> list[Cluster]:
+        """Those that Git's Secrets or the rules give."""
+        rules = (rule for rule in self._repository.request.rules.clusters if rule.environment in ("", self.name))
+        return list(
+            {c.name: c for c in (*map(Cluster.of_rule, rules), *map(Cluster.of_secret, self._secrets))}.values()
+        )
+
     def _take(self, installed: Installed, parent: Unit | None) -> None:
+        self._repository.own.weigh(applied.manifest for applied in installed.applied if is_argo(applied.manifest))
         for applied in installed.applied:
             if is_argo(applied.manifest):
                 self._add(Unit(applied.manifest.placed_in("argocd"), applied, parent))
 
     def _add(self, unit: Unit) -> None:
         manifest = unit.manifest
-        known = self.units.setdefault((manifest.kind, manifest.namespace, manifest.name), unit)
+        # A name with a cluster's variable stands for one Application on each such cluster.
+        which = str((unit.stands_for, manifest.spec.get("destination"))) if OF_CLUSTER.search(manifest.name) else ""
+        known = self.units.setdefault(key := (manifest.kind, manifest.namespace, manifest.name, which), unit)
         if known is unit:
             self._refuse_endless(unit)
             self._waiting.append(unit)
         elif known is unit.parent and len(known.synced.installed.applied) == 1 and manifest.kind == "Application":
             message = f"The Application {manifest.name} includes itself and nothing else. Correct its path."
             raise InputError(finding("limit", unit.location, message))
+        elif self._is_overriding(known, unit):
+            self.units[key] = unit
+            self._waiting[self._waiting.index(known)] = unit
+            message = f"{manifest.kind} {manifest.name} is also declared in {unit.location.shown}, which counts."
+            self.notes.append(finding("repeated-object", known.location, message))
+        elif unit.is_guessed:
+            return
         elif known.manifest.get("spec") != manifest.get("spec"):
             message = f"{manifest.kind} {manifest.name} is also declared in {known.location.shown}, which counts."
             self.notes.append(finding("repeated-object", unit.location, message))
         elif known.parent is None and known not in unit.above:
             # The entry often holds the Application that applies the entry.
             known.parent = unit.parent
+
+    def _is_overriding(self, known: Unit, unit: Unit) -> bool:
+        """A namesake that reads a fork or another branch gives way to the one that reads this repository."""
+        return (
+            known in self._waiting
+            and self._repository.own.deploys(unit.manifest)
+            and not self._repository.own.deploys(known.manifest)
+        )
 
     def _refuse_endless(self, unit: Unit) -> None:
         def paths(each: Unit) -> list[str]:
@@ -111,10 +151,10 @@ class Estate:
             raise InputError(finding("limit", unit.location, f"There are more than {limits.SERVICES:,} Applications."))
 
     def _render(self, units: list[Unit]) -> None:
-        renderers = [Renderer(u.manifest, self._name_of(u), u.declared.file, self._own, self._tools) for u in units]
+        renderers = [Renderer(u.manifest, self._name_of(u), u.declared.file, self._repository) for u in units]
         for unit, synced in zip(units, self._tools.pool.map(Renderer.render, renderers), strict=True):
-            unit.synced = synced
-            self.clusters += synced.installed.clusters
+            unit.synced = synced.as_guess() if unit.is_guessed else synced
+            self._secrets += synced.installed.clusters
             feed(synced.installed.applied, unit.asker)
             self._take(synced.installed, unit)
 
@@ -125,23 +165,25 @@ class Estate:
         return name if is_home else f"{namespace}_{name}"
 
     def _expand(self, units: list[Unit]) -> None:
-        for unit, applications in zip(units, list(self._tools.pool.map(self._generated, units)), strict=True):
-            for application in applications:
-                self._add(Unit(application, unit.declared, unit.parent))
+        expansions = list(self._tools.pool.map(self._expanded, units))
+        self._repository.own.weigh(
+            each.application for one in expansions for each in one.generated if not each.is_guessed
+        )
+        for unit, (generated, problem) in zip(units, likely(expansions, self.name, self._repository), strict=True):
+            unit.synced.installed.problem = problem
+            for each in generated:
+                self._add(Unit(each.application, unit.declared, unit.parent, each))
 
-    def _generated(self, unit: Unit) -> list[Manifest]:
-        syntax = Syntax(unit.manifest.spec, self._tools.templating)
-        clusters = list({cluster.text("name"): cluster for cluster in self.clusters}.values())
+    def _expanded(self, unit: Unit) -> Expansion:
+        repository = self._repository
         try:
-            generators = Generators(syntax, self._tools.checkout, self._own, clusters)
-            applications, unit.synced.installed.problem = applications_of(unit.manifest, syntax, generators)
+            return Expansion(unit.manifest, self.clusters, repository.own, repository.overlays, self._tools).run()
         except TooMany:
             message = f"The ApplicationSet {unit.manifest.name} passes the limit of {MOST_APPLICATIONS:,} Applications."
             raise InputError(finding("limit", unit.location, message)) from None
-        return applications
 
 
 def _turn(unit: Unit) -> int:
-    return (
-        0 if unit.manifest.kind == "Application" else 1 + ("'clusters':" in str(unit.manifest.spec.get("generators")))
-    )
+    if unit.manifest.kind == "Application":
+        return 0
+    return 2 if any(map(cluster_generators, unit.manifest.spec.each("generators"))) else 1

@@ -1,6 +1,7 @@
 """The parameters that an ApplicationSet's generators give, where Git can tell."""
 
 import posixpath
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,6 @@ from .own import Own
 from .parameters import Parameters, Syntax, flattened, normalized, selects
 
 MOST_APPLICATIONS = 2_000
-IN_CLUSTER = {"name": "in-cluster", "server": "https://kubernetes.default.svc"}
 
 _KINDS = (
     "list",
@@ -37,10 +37,13 @@ class TooMany(Exception):
 
 
 class Generators:
-    def __init__(self, syntax: Syntax, checkout: Checkout, own: Own, clusters: list[Tree]) -> None:
+    def __init__(
+        self, syntax: Syntax, checkout: Checkout, own: Own, clusters: Callable[[Tree], list[Parameters]]
+    ) -> None:
+        """`clusters` answers a cluster generator's settings."""
         self._syntax, self._checkout, self._own, self._clusters = syntax, checkout, own, clusters
-        self.doubt = ""
-        """Why there may be more than were found."""
+        self.searched: list[tuple[str, Parameters]] = []
+        """Each path that a Git generator has looked for, with the parameters that went into it."""
 
     def run(self, generator: Tree, outer: Parameters | None = None) -> list[Parameters]:
         kind = kind_of(generator)
@@ -48,6 +51,8 @@ class Generators:
         if (run := (runs | {"matrix": self._matrix, "merge": self._merge}).get(kind)) is None:
             raise NotInspected(f"Git cannot tell what its {kind or 'unknown'} generator gives.")
         found = run(generator.at(kind))
+        for rule in (*generator.each("git", "files"), *generator.each("git", "directories")):
+            self.searched += [] if rule.flag("exclude") else [(rule.text("path"), outer or {})]
         if len(found) > MOST_APPLICATIONS:
             raise TooMany
         if values := generator.mapping(kind, "values"):
@@ -66,8 +71,8 @@ class Generators:
         return [self._syntax.shaped(each.data) for each in settings.each("elements") + more.each() if each.has()]
 
     def _git(self, settings: Tree) -> list[Parameters]:
-        self._own.require(settings.text("repoURL"), settings.text("revision"))
-        prefix, files, root = settings.text("pathParamPrefix"), self._checkout.files, self._checkout.root
+        tree = self._own.tree_of(settings.text("repoURL"), settings.text("revision"))
+        prefix, files, root = settings.text("pathParamPrefix"), tree.files, tree.root
         if rules := settings.each("directories"):
             folders = {"/".join(parts[:end]) for parts in (f.split("/") for f in files) for end in range(1, len(parts))}
             shown = (folder for folder in sorted(folders) if "/." not in f"/{folder}")
@@ -75,9 +80,7 @@ class Generators:
         found = []
         for name in (name for name in files if is_chosen(name, settings.each("files"), by_segment=False)):
             content = Tree(
-                _parsed(
-                    root / name, read_bytes(Boundary(self._checkout.edge).inside(root / name), limits.CATALOG_BYTES)
-                )
+                _parsed(root / name, read_bytes(Boundary(tree.edge).inside(root / name), limits.CATALOG_BYTES))
             )
             path = self._path(posixpath.dirname(name) or ".", posixpath.basename(name), prefix)
             found += [self._syntax.shaped(e.data if e.has() else {}) | path for e in content.each() or [content]]
@@ -94,15 +97,7 @@ class Generators:
         return {stem: folder, **flattened(names, stem), **segments}
 
     def _cluster(self, settings: Tree) -> list[Parameters]:
-        """Argo CD's own cluster has no Secret, and so no labels, unless someone gives it one."""
-        selector = settings.at("selector")
-        if not self._clusters:
-            self.doubt = "Git does not hold the clusters that its generator lists."
-        found = [each.data for each in self._clusters if selects(selector, each.mapping("metadata", "labels"))]
-        is_declared = any(each.text("server") == IN_CLUSTER["server"] for each in self._clusters)
-        if not is_declared and not selector.mapping("matchLabels") and not selector.each("matchExpressions"):
-            found.append(IN_CLUSTER | {"project": ""})
-        return [self._syntax.shaped(each | {"nameNormalized": normalized(each["name"])}) for each in found]
+        return [self._syntax.shaped(each) for each in self._clusters(settings)]
 
     def _matrix(self, settings: Tree) -> list[Parameters]:
         if len(pair := settings.each("generators")) != 2:
@@ -145,6 +140,17 @@ def _is_all_text(element: Tree) -> bool:
 
 def kind_of(generator: Tree) -> str:
     return next((kind for kind in _KINDS if kind in generator.mapping()), "")
+
+
+def within(generator: Tree) -> Iterator[Tree]:
+    """Itself and those that it combines, in order."""
+    yield generator
+    for inner in generator.each(kind_of(generator), "generators"):
+        yield from within(inner)
+
+
+def cluster_generators(generator: Tree) -> list[Tree]:
+    return [each.at("clusters") for each in within(generator) if kind_of(each) == "clusters"]
 
 
 def _parsed(file: Path, content: bytes) -> Any:

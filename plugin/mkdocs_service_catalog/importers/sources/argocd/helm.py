@@ -3,36 +3,43 @@
 import glob
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ....loading.edge import Edge
 from ....model.secrets import public_url
 from ....model.tree import Tree
 from ...render.boundary import Boundary, NotInspected
-from ...render.values import Flag, Inputs, ValuesFile
+from ...render.values import Flag, Inputs, ValuesFile, values_in
 from ..patterns import alternatives
 from .source import kube_version_in
+
+_ENCRYPTED = re.compile(r"(?:secrets?|sops)(?P<way>\+[\w-]+)?://(?P<rest>.*)", re.DOTALL)
+"""The schemes of the helm-secrets plugin."""
+_UNKNOWN = "${FROM_SECRET}"
 
 
 class HelmValues:
     """In rising precedence: `valueFiles`, then `valuesObject` or else `values`, then `parameters`."""
 
-    def __init__(self, edge: Edge, folder: Path | None, references: dict[str, str], fill: Callable[[str], str]) -> None:
-        """`references` gives, for each `ref`, why it is not this repository. `folder` is None for a remote chart."""
-        self._root, self._folder, self._references, self._fill = edge.top, folder, references, fill
-        self._boundary = Boundary(edge)
-        self.unread: list[str] = []
+    def __init__(
+        self, edge: Edge, folder: Path | None, references: Callable[[str], Edge | None], fill: Callable[[str], str]
+    ) -> None:
+        """`references` gives the repository of a `ref`, or None for no `ref`. `folder` is None for a remote chart."""
+        self._edge, self._folder, self._references, self._fill = edge, folder, references, fill
+        self.unread: list[tuple[str, str]] = []
+        """The names of files, each with why."""
+        self.caveats: list[str] = []
 
     def of(self, helm: Tree) -> Inputs:
         may_lack = helm.flag("ignoreMissingValueFiles")
-        listed = [(name, list(self._files(name, may_lack))) for name in helm.texts("valueFiles")]
+        listed = [(name, list(self._layers(name, may_lack))) for name in helm.texts("valueFiles")]
         # A file that is named outright keeps its place, whatever pattern also matches it.
         named = {file for name, files in listed if not glob.has_magic(name) for file in files}
         files = (file for name, files in listed for file in files if not (glob.has_magic(name) and file in named))
-        layers = [
-            ValuesFile(self._boundary.name_of(file), self._boundary.content(file), file)
-            for file in dict.fromkeys(files)
-        ]
+        layers = list(dict.fromkeys(files))
         if helm.has("valuesObject"):
             layers.append(ValuesFile.inline(helm.get("valuesObject")))
         elif helm.text("values"):
@@ -45,6 +52,7 @@ class HelmValues:
             tuple(helm.texts("apiVersions")),
             with_crds=not helm.flag("skipCrds"),
             with_tests=not helm.flag("skipTests"),
+            has_unknowns=bool(self.caveats),
         )
 
     def _flags(self, helm: Tree) -> Iterator[Flag]:
@@ -55,27 +63,59 @@ class HelmValues:
             yield Flag("set-string" if each.flag("forceString") else "set", each.text("name"), text)
         for each in helm.each("fileParameters"):
             for file in self._files(each.text("path"), may_lack=False):
-                yield Flag("set-file", each.text("name"), self._boundary.content(file).decode(errors="replace"), file)
+                yield Flag("set-file", each.text("name"), file.content.decode(errors="replace"), file.file)
 
-    def _files(self, name: str, may_lack: bool) -> Iterator[Path]:
-        reference = re.match(r"\$([\w-]+)/", name)
-        if reference and reference[1] in self._references:
-            start, name = None if self._references[reference[1]] else self._root, name[reference.end() :]
-        else:
-            start = None if "://" in name else self._root if name.startswith("/") and self._folder else self._folder
-            if not self._folder and "://" not in name and name == "values.yaml":
-                return
-        if start is None:
-            self.unread.append(public_url(name))
+    def _layers(self, name: str, may_lack: bool) -> Iterator[ValuesFile]:
+        """SOPS leaves a file's keys in the clear, so Git shows which values are unknown."""
+        if not (encrypted := _ENCRYPTED.fullmatch(name)):
+            yield from self._files(name, may_lack)
             return
-        path, boundary = self._fill(name).lstrip("/"), self._boundary
+        # Before a `?` stands the key to decrypt with. One that comes first says that the file may be missing.
+        path = "" if encrypted["way"] == "+literal" else encrypted["rest"].rpartition("?")[2]
+        held = None
+        with suppress(NotInspected):
+            files = list(self._files(path, may_lack=True, is_needed=False)) if path else []
+            held = [(file, values_in(file.name, file.content)) for file in files]
+        if not held:
+            self.caveats.append(
+                "It also takes encrypted values, which were not read. They may change any of its settings."
+            )
+        for file, values in held or ():
+            if unknown := _hidden({key: value for key, value in values.items() if key != "sops"}):
+                self.caveats.append(f"What {file.name} sets is encrypted, and unknown.")
+                yield replace(ValuesFile.inline(unknown), name=file.name)
+
+    def _files(self, name: str, may_lack: bool, *, is_needed: bool = True) -> Iterator[ValuesFile]:
+        reference, edge = re.match(r"\$([\w-]+)/", name), self._edge
+        try:
+            other = self._references(reference[1]) if reference else None
+        except NotInspected as problem:
+            self.unread += [(public_url(name), str(problem))] if is_needed else []
+            return
+        if reference and other:
+            edge, start, name = other, other.top, name[reference.end() :]
+        elif self._folder and "://" not in name:
+            start = edge.top if name.startswith("/") else self._folder
+        else:
+            self.unread += [(public_url(name), "")] if is_needed and name != "values.yaml" else []
+            return
+        path, boundary = self._fill(name).lstrip("/"), Boundary(edge)
         (boundary.has if may_lack else boundary.inside)(start / path)
         matches = _matches(path, start) if glob.has_magic(path) else [path]
         held = (boundary.inside(start / match) for match in matches if boundary.has(start / match))
         files = [file for file in held if file.is_file()]
         if not files and not may_lack:
             raise NotInspected(f"Its values file {name} does not exist.", broken=True)
-        yield from files
+        yield from (ValuesFile(boundary.name_of(file), boundary.content(file), file) for file in files)
+
+
+def _hidden(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _hidden(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_hidden, value))
+    # SOPS encrypts no empty value.
+    return value if value in (None, "") else _UNKNOWN
 
 
 def _matches(pattern: str, start: Path) -> list[str]:

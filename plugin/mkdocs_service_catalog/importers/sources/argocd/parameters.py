@@ -1,13 +1,14 @@
 """Puts a generator's parameters into a template, in either syntax."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ....model.fields import Unquoted
 from ....model.tree import Tree
 from ...render.boundary import NotInspected
 from ...render.templating import Job, Templating
+from .unknowns import OF_CLUSTER, Disguise, agreed, with_texts
 
 Parameters = dict[str, Any]
 
@@ -49,16 +50,27 @@ class Syntax:
 
     def fill(self, template: Any, each: Sequence[Parameters]) -> list[Any]:
         """The template once for each set of parameters. Only its texts are filled in, keys too."""
-        texts = list(dict.fromkeys(_templates_in(template)))
+        texts = list(dict.fromkeys(templates_in(template)))
         jobs = [(text, parameters) for parameters in each for text in texts]
-        results = self._templating.fill(jobs, may_lack_parents=self._is_lenient) if self.is_go else self._older(jobs)
+        results = self._by_go(texts, each) if self.is_go else self._older(jobs)
         for (text, _), result in zip(jobs, results, strict=True):
             if self._is_strict and "<no value>" in result:
                 fields = ", ".join(re.findall(r"\{\{-?\s*(\.[\w.]+)", text)[:5])
                 message = f"Its template names a parameter that its generator lacks{fields and f', among {fields}'}."
                 raise NotInspected(message, broken=True)
         filled = iter(results)
-        return [_mapped(template, {text: next(filled) for text in texts}.get) for _ in each]
+        return [_with_results(template, {text: next(filled) for text in texts}) for _ in each]
+
+    def _by_go(self, texts: list[str], each: Sequence[Parameters]) -> list[str]:
+        """What a function makes of a cluster's variable is unknown too, which two disguises for it bring out."""
+        disguises = [Disguise("qz"), Disguise("xjv")] if OF_CLUSTER.search(str(each)) else []
+        given = [with_texts(parameters, disguise.on) for disguise in disguises for parameters in each] or each
+        jobs = [(text, parameters) for parameters in given for text in texts]
+        results = self._templating.fill(jobs, may_lack_parents=self._is_lenient)
+        if not disguises:
+            return results
+        (first, second), half = disguises, len(results) // 2
+        return list(map(agreed, map(first.off, results[:half]), map(second.off, results[half:])))
 
     def _older(self, jobs: list[Job]) -> list[str]:
         """A number or boolean from a file is printed by Go, which makes 1.1 of 1.10."""
@@ -76,17 +88,13 @@ class Syntax:
         return [filled(*job) for job in jobs]
 
 
-def _templates_in(value: Any) -> Iterator[str]:
+def templates_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from _templates_in(item)
+            yield from templates_in(item)
     elif isinstance(value, str) and "{{" in value:
         yield value
 
 
-def _mapped(value: Any, change: Callable[[str, str], str]) -> Any:
-    if isinstance(value, dict):
-        return {change(key, key): _mapped(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_mapped(item, change) for item in value]
-    return change(value, value) if isinstance(value, str) else value
+def _with_results(template: Any, results: dict[str, str]) -> Any:
+    return with_texts(template, lambda text: results.get(text, text))

@@ -1,46 +1,63 @@
 """Turns one environment's Applications into services."""
 
-from collections.abc import Collection, Iterator, Mapping
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from ....model.secrets import public_url
 from ...caveats import Remark
 from ...checkout import Checkout
-from ...extract.labels import labelled, layer_of_folder
+from ...extract.labels import labelled
 from ...extract.pods import running_in
-from ...found import Environment, Found
+from ...found import Environment, Found, by_cluster
 from ...imported import Origin
 from .following import Estate, Unit, is_argo
-from .generators import IN_CLUSTER
+from .naming import Named
 from .parameters import selects
-from .sets import caveats_of_set
+from .sets import caveats_of_guess, caveats_of_set
 from .waves import waits_in
 
 _UPDATER = "argocd-image-updater.argoproj.io/"
 _BY_HAND = Remark("Argo CD syncs it only when someone asks, so the cluster may be behind Git.")
 
 
-def is_service(unit: Unit) -> bool:
-    """An ApplicationSet stands for the Applications that could not be listed."""
-    return unit.manifest.kind == "Application" or bool(unit.synced.installed.problem)
-
-
-def environment_of(
-    estate: Estate, origins: Mapping[Unit, Origin], checkout: Checkout, names: Collection[str]
-) -> Environment:
-    waits, services = waits_in(estate, checkout), {}
-    for unit in filter(is_service, estate.units.values()):
-        found = services[origins[unit]] = _service(unit, estate, checkout.root, names)
-        found.part_of = origins[unit.parent] if unit.parent else None
-        found.depends_on = [origins[earlier] for earlier in waits.get(unit, ())]
-    objects = [applied for found in services.values() for applied in found.applied]
+def places_of(estates: list[Estate], named: Mapping[Unit, Named], checkout: Checkout) -> dict[str, Environment]:
+    """Of one environment."""
+    services = [pair for estate in estates for pair in _services(estate, named, checkout)]
+    _share_sources(services)
+    objects = [applied for _, found in services for applied in found.applied]
     held = {applied.manifest.identity for applied in objects}
-    rest = [a for a in estate.entry.applied if not is_argo(a.manifest) and a.manifest.identity not in held]
-    return Environment([*rest, *objects], services, [applied.manifest for applied in rest if not applied.from_values])
+    given = (applied for estate in estates for applied in estate.entry.applied)
+    rest = [applied for applied in given if not is_argo(applied.manifest) and applied.manifest.identity not in held]
+    return by_cluster(estates[0].name, services, [*rest, *objects], [a.manifest for a in rest if not a.from_values])
 
 
-def _service(unit: Unit, estate: Estate, root: Path, environments: Collection[str]) -> Found:
+def _services(estate: Estate, named: Mapping[Unit, Named], checkout: Checkout) -> Iterator[tuple[Origin, Found]]:
+    waits = waits_in(estate, checkout)
+    for unit in filter(named.__contains__, estate.units.values()):
+        origin, found = named[unit].origin, _service(unit, checkout.root)
+        found.facts["cluster"] = named[unit].cluster
+        if origin.name != unit.manifest.name:
+            found.facts["applied_by"] = str(origin._replace(name=unit.manifest.name))
+        found.part_of = named[unit.parent].origin if unit.parent and unit.parent in named else None
+        found.depends_on = [named[earlier].origin for earlier in waits.get(unit, ()) if earlier in named]
+        yield origin, found
+
+
+def _share_sources(services: list[tuple[Origin, Found]]) -> None:
+    """Where each cluster has its folder side by side, the service's is the one that holds them."""
+    each: defaultdict[Origin, list[Found]] = defaultdict(list)
+    for origin, found in services:
+        each[origin].append(found)
+    for group in each.values():
+        sources = {found.facts["source"] for found in group}
+        common = posixpath.commonpath(sources) if all(sources) else ""
+        if common and all(common in (source, posixpath.dirname(source)) for source in sources):
+            for found in group:
+                found.facts["source"] = common
+
+
+def _service(unit: Unit, root: Path) -> Found:
     manifest, installed, spec = unit.manifest, unit.synced.installed, unit.manifest.spec
     # Applications are the catalog's own entries, and no custom resources to list.
     applied = [each for each in installed.applied if not is_argo(each.manifest)]
@@ -49,10 +66,9 @@ def _service(unit: Unit, estate: Estate, root: Path, environments: Collection[st
     folder, project = next(iter(unit.synced.folders), ""), spec.text("project")
     facts = {
         **{key: labelled(key, marks) for key in ("description", "owner")},
-        "layer": labelled("layer", marks[:1]) or (project == "default" and _group(folder, environments)) or project,
+        "layer": labelled("layer", marks[:1]) or ("" if project == "default" else project),
         "type": manifest.kind,
         "namespace": _namespace(spec.text("destination", "namespace"), {each.manifest.namespace for each in running}),
-        "cluster": _cluster(unit, estate),
         "source": folder or unit.declared.path_in(root),
         **next(iter(installed.charts), {}),
         "links": [
@@ -69,7 +85,8 @@ def _how_synced(unit: Unit) -> Iterator[str]:
     manifest, strategy = unit.manifest, unit.declared.manifest.spec.at("strategy")
     if manifest.kind != "Application":
         return
-    if unit.declared.manifest.kind == "ApplicationSet":
+    if unit.generated:
+        yield from caveats_of_guess(unit.declared.manifest, unit.generated)
         yield from caveats_of_set(unit.declared.manifest)
     automated = manifest.spec.at("syncPolicy", "automated")
     if strategy.text("type") == "RollingSync" and (steps := strategy.each("rollingSync", "steps")):
@@ -91,12 +108,6 @@ def _how_synced(unit: Unit) -> Iterator[str]:
         yield "Argo CD Image Updater changes its images in the cluster, so they may be newer than those in Git."
 
 
-def _group(folder: str, environments: Collection[str]) -> str:
-    """`apps/media/plex` is in `media`. A folder such as `charts` says nothing."""
-    layer = layer_of_folder(folder, folder.rpartition("/")[2], environments)
-    return "" if layer in ("apps", "applications", "charts", "helm", "kustomize") else layer
-
-
 def _is_url(text: str) -> bool:
     return text.startswith(("https://", "http://"))
 
@@ -104,13 +115,3 @@ def _is_url(text: str) -> bool:
 def _namespace(destination: str, running_in: set[str]) -> str:
     """The destination is only a default, which objects may all override."""
     return next(iter(running_in)) if len(running_in) == 1 else destination
-
-
-def _cluster(unit: Unit, estate: Estate) -> str:
-    """Empty for the one that Argo CD runs in."""
-    name, server = (unit.manifest.spec.text("destination", key) for key in ("name", "server"))
-    known = next((c for c in estate.clusters if c.text("name") == name or c.text("server") == server != ""), None)
-    name, server = (known.text("name"), known.text("server")) if known else (name, server)
-    if name == IN_CLUSTER["name"] or server.startswith(IN_CLUSTER["server"]):
-        return ""
-    return name or urlsplit(public_url(server).replace("[", "").replace("]", "")).netloc

@@ -1,30 +1,220 @@
 """The Applications that an ApplicationSet makes."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ....model.tree import Tree
+from ...caveats import Remark
 from ...manifest import Manifest
 from ...render.boundary import NotInspected
 from ...render.values import merged, values_in
-from .generators import MOST_APPLICATIONS, Generators, TooMany, kind_of
-from .parameters import Syntax
-from .source import patched, unfollowed
+from ...render.workshop import Workshop
+from .clusters import (
+    ANNOTATIONS,
+    IN_CLUSTER,
+    Cluster,
+    Overlays,
+    bears_name,
+    facts_among,
+    facts_for,
+    labels_for,
+    marks_read_by,
+)
+from .generators import MOST_APPLICATIONS, Generators, TooMany, cluster_generators, kind_of, within
+from .own import Own
+from .parameters import Parameters, Syntax, flattened
+from .source import patched, sources_of, unfollowed
+from .unknowns import OF_CLUSTER, variable_for
+
+_TAKEN = "service-catalog-cluster"
+"""A parameter of ours, which tells after any matrix or merge which cluster the others are for."""
+_ROUNDS = 3
+"""A path may lead to a file that names further paths."""
 
 
-def applications_of(manifest: Manifest, syntax: Syntax, generators: Generators) -> tuple[list[Manifest], str]:
-    """Also says why there may be more, if there may."""
-    found: list[Manifest] = []
-    problem = ""
-    for generator in manifest.spec.each("generators"):
-        try:
-            found += _generated(manifest, generator, syntax, generators)
-        except NotInspected as error:
-            problem = problem or str(error)
-        if len(found) > MOST_APPLICATIONS:
-            raise TooMany
-    # With no Application to carry a caveat, the set itself must.
-    return found, problem or generators.doubt or ("" if found else next(_unfollowed(manifest), ""))
+@dataclass(frozen=True, eq=False)
+class Generated:
+    application: Manifest
+    parameters: dict[str, str]
+    cluster: Cluster | None = None
+    """Where a cluster generator gave it."""
+    seed: Cluster | None = None
+    """That cluster as it was before the generator's selector said more of it."""
+
+    @property
+    def is_guessed(self) -> bool:
+        return bool(self.cluster and self.cluster.is_guessed)
+
+
+class Expansion:
+    """Of one ApplicationSet in one environment."""
+
+    def __init__(self, manifest: Manifest, known: list[Cluster], own: Own, overlays: Overlays, tools: Workshop) -> None:
+        """`known` are the clusters that Git's Secrets or the rules give."""
+        self._manifest, self._known, self._own, self._overlays = manifest, known, own, overlays
+        self._checkout, self._syntax = tools.checkout, Syntax(manifest.spec, tools.templating)
+        self._read = marks_read_by(manifest.spec)
+        self._taken: list[tuple[Cluster, Cluster]] = []
+        self.generated: list[Generated] = []
+        self.problem = ""
+        """Why there may be more."""
+
+    def run(self) -> "Expansion":
+        # An empty one gives nothing. Such a set is a template for another operator.
+        for generator in filter(Tree.mapping, self._manifest.spec.each("generators")):
+            try:
+                self.generated += self._of(generator)
+            except NotInspected as error:
+                self.problem = self.problem or str(error)
+            if len(self.generated) > MOST_APPLICATIONS:
+                raise TooMany
+        # With no Application to carry a caveat, the set itself must.
+        self.problem = self.problem or ("" if self.generated else next(_unfollowed(self._manifest), ""))
+        return self
+
+    def _of(self, generator: Tree) -> list[Generated]:
+        listing, known = cluster_generators(generator), self._known
+        is_in_git = any(cluster.is_declared for cluster in known)
+        if not any(each.server == IN_CLUSTER["server"] or each.name == IN_CLUSTER["name"] for each in known):
+            known = [*known, Cluster(IN_CLUSTER, is_guessed=not is_in_git)]
+        if not listing or is_in_git:
+            return self._made(generator, known)[0]
+        if any(settings.flag("flatList") for settings in listing):
+            self.problem = "" if self._known else "Git does not hold the clusters that its generator lists."
+            return self._made(generator, known)[0]
+        found = self._guessed(generator, known)
+        is_ruled = any(each.cluster and each.cluster.rule for each in found)
+        return [each for each in found if not is_ruled or (each.cluster and (each.cluster.name or each.cluster.server))]
+
+    def _guessed(self, generator: Tree, known: list[Cluster]) -> list[Generated]:
+        """For the clusters that are named anywhere, and for one that stands for any other."""
+        later = [facts_for(settings.at("selector")) for settings in cluster_generators(generator)[1:]]
+        named = [facts for facts in self._named_by_siblings(generator) if not any(c.is_named_by(facts) for c in known)]
+        waiting = [*known, *(Cluster(facts, is_guessed=True) for facts in (*named, *later, {}))]
+        start = self._start_of_paths(generator)
+        tried, found = set[str](), list[Generated]()
+        for _ in range(_ROUNDS):
+            waiting = [
+                each if each.facts == IN_CLUSTER else replace(each, facts=start | each.facts) for each in waiting
+            ]
+            fresh = {key: each for each in waiting if (key := str(sorted(each.facts.items()))) not in tried}
+            tried |= fresh.keys()
+            waiting = []
+            for clusters in _batches(generator, list(fresh.values())):
+                made, paths = self._made(generator, clusters)
+                found += (each for each in made if each.cluster)
+                waiting += (cluster for path in paths for cluster in self._reached(*path))
+                if max(len(found), len(waiting)) > MOST_APPLICATIONS:
+                    raise TooMany
+        return _best_known(found)
+
+    def _start_of_paths(self, generator: Tree) -> dict[str, str]:
+        """An annotation often names the folder that all paths start from. The first path that fits tells which."""
+        if not any(key.startswith(ANNOTATIONS) for key in self._read):
+            return {}
+        for _, path, _ in self._made(generator, [Cluster({}, is_guessed=True)])[1]:
+            for key in (
+                key for key in self._read if key.startswith(ANNOTATIONS) and path.startswith(variable_for(key))
+            ):
+                if len(starts := {facts[key] for facts in self._overlays.reached_by(path, self._read)}) == 1:
+                    return {key: starts.pop()}
+        return {}
+
+    def _named_by_siblings(self, generator: Tree) -> Iterator[dict[str, str]]:
+        generators = Generators(self._syntax, self._checkout, self._own, lambda _: [])
+        for merge in (each.at("merge") for each in within(generator) if cluster_generators(each)):
+            for sibling in (each for each in merge.each("generators") if not cluster_generators(each)):
+                yield from filter(
+                    None, (facts_among(each, merge.texts("mergeKeys")) for each in generators.run(sibling))
+                )
+
+    def _reached(self, seed: Cluster, path: str, is_needed: bool) -> list[Cluster]:
+        reached = self._overlays.reached_by(path, self._read)
+        if seed.name:
+            # That there is a folder for a label does not say that this cluster has the label.
+            is_sure = len(reached) == 1 and (is_needed or bears_name(path, seed.name))
+            return [seed.knowing(reached[0])] if is_sure else []
+        ruled = {cluster.name: cluster for cluster in self._known}
+        return [
+            Cluster(facts, is_guessed=True) if "name" in facts else seed.knowing(facts)
+            for facts in reached
+            if facts.get("name") not in ruled
+        ]
+
+    def _made(
+        self, generator: Tree, clusters: list[Cluster]
+    ) -> tuple[list[Generated], list[tuple[Cluster, str, bool]]]:
+        """Also the paths that hold a cluster's variables, each with that cluster and whether it is needed."""
+        selectors = [settings.get("selector") for settings in cluster_generators(generator)]
+        later = [selector for selector in selectors if selector != selectors[0]]
+        generators = Generators(self._syntax, self._checkout, self._own, partial(self._listed, clusters, later))
+        each = generators.run(generator)
+        plain = [{key: value for key, value in parameters.items() if key != _TAKEN} for parameters in each]
+        applications = _applications(self._manifest, generator, self._syntax, plain)
+        made = [
+            Generated(application, flattened(parameters), *self._cluster_of(marked))
+            for application, parameters, marked in zip(applications, plain, each, strict=True)
+        ]
+        paths = [(self._cluster_of(outer)[1], path, True) for path, outer in generators.searched]
+        paths += [(one.seed, *read) for one in made if one.seed for read in self._overlays.read_by(one.application)]
+        return made, [(seed, path, is_needed) for seed, path, is_needed in paths if seed and OF_CLUSTER.search(path)]
+
+    def _listed(self, clusters: list[Cluster], later: list[Any], settings: Tree) -> list[Parameters]:
+        """A guessed cluster is taken to have the labels that the first selector asks for, and no others."""
+        selector, found = settings.at("selector"), []
+        is_first = selector.data not in later
+        for seed in (each for each in clusters if each.is_selected(selector, labels_for(selector) if is_first else {})):
+            self._taken.append((seed.knowing(facts_for(selector)), seed))
+            mark = {_TAKEN: str(len(self._taken) - 1)} if is_first and not settings.flag("flatList") else {}
+            found.append(self._taken[-1][0].parameters(self._read) | mark)
+            if seed.rule:
+                seed.rule.mark_used()
+        return found
+
+    def _cluster_of(self, parameters: Parameters) -> tuple[Cluster, Cluster] | tuple[None, None]:
+        return self._taken[int(parameters[_TAKEN])] if _TAKEN in parameters else (None, None)
+
+
+def _batches(generator: Tree, clusters: list[Cluster]) -> list[list[Cluster]]:
+    """A merge needs keys that differ, which the variables of two clusters do not."""
+    merges = (each.texts("merge", "mergeKeys") for each in within(generator) if kind_of(each) == "merge")
+    is_by_name = all({"name", "nameNormalized"}.intersection(keys) for keys in merges)
+    counts = Counter(cluster.name for cluster in clusters)
+    together = [cluster for cluster in clusters if is_by_name and cluster.name and counts[cluster.name] == 1]
+    return list(filter(None, [together, *([cluster] for cluster in clusters if cluster not in together)]))
+
+
+def _best_known(found: list[Generated]) -> list[Generated]:
+    """A named cluster counts once, with the most that is known of it."""
+    seeds = sorted((each.seed for each in found if each.seed), key=lambda seed: len(seed.facts))
+    best = {seed.name: seed for seed in seeds}
+    return [each for each in found if each.seed and (not each.seed.name or each.seed == best[each.seed.name])]
+
+
+def caveats_of_guess(manifest: Manifest, generated: Generated) -> Iterator[str]:
+    """What is not known of an Application for want of its cluster's Secret."""
+    if not generated.cluster or generated.cluster.is_declared:
+        return
+    listing = [settings for each in manifest.spec.each("generators") for settings in cluster_generators(each)]
+    if generated.is_guessed and not generated.cluster.rule:
+        yield Remark(
+            "Git does not hold the clusters that its ApplicationSet selects. It is shown for those that the set or its "
+            "paths name, and otherwise as any cluster would get it. Argo CD deploys it only to those that it knows, "
+            "if their labels fit. List them under clusters in catalog-rules.yaml."
+        )
+    elif generated.is_guessed:
+        yield Remark("Its ApplicationSet may select clusters by labels, which catalog-rules.yaml does not give.")
+    if any(OF_CLUSTER.fullmatch(source.text("repoURL")) for source in sources_of(generated.application)):
+        yield "Only its cluster's Secret names its repository, which was taken to be this one."
+    merges = (each for one in manifest.spec.each("generators") for each in within(one) if kind_of(each) == "merge")
+    by_label = any(key.startswith("metadata.") for each in merges for key in each.texts("merge", "mergeKeys"))
+    is_overridden = by_label or len(listing) > len(manifest.spec.each("generators"))
+    is_unread = not generated.cluster.facts.keys() >= set(marks_read_by(manifest.spec))
+    if generated.cluster.facts != IN_CLUSTER and (is_unread or (is_overridden and generated.is_guessed)):
+        yield "Its settings depend on its cluster's labels or annotations, which Git does not hold."
 
 
 def caveats_of_set(manifest: Manifest) -> Iterator[str]:
@@ -40,8 +230,8 @@ def _unfollowed(manifest: Manifest) -> Iterator[str]:
     return unfollowed(manifest.spec, "spec", holder="ApplicationSet")
 
 
-def _generated(manifest: Manifest, generator: Tree, syntax: Syntax, generators: Generators) -> Iterator[Manifest]:
-    each, spec = generators.run(generator), manifest.spec
+def _applications(manifest: Manifest, generator: Tree, syntax: Syntax, each: list[Parameters]) -> Iterator[Manifest]:
+    spec = manifest.spec
     own = _stated(generator.at(kind_of(generator), "template"))
     template = _without_nulls(merged([spec.get("template") if spec.has("template") else {}, own]))
     head = {"apiVersion": manifest.text("apiVersion"), "kind": "Application"}

@@ -11,6 +11,7 @@ from ...caveats import is_field_name
 from ...manifest import Manifest
 from ...render.boundary import NotInspected, kustomization_in
 from ...render.charts import is_chart
+from .unknowns import OF_CLUSTER
 
 _SOURCE = "repoURL path targetRevision tagPrefix chart ref name helm kustomize directory plugin"
 # Each is followed, or changes nothing that is rendered. Those that are not listed here get a caveat.
@@ -103,6 +104,7 @@ def expanded(text: str, name: str, application: Manifest, source: Tree) -> str:
         "ARGOCD_APP_SOURCE_TARGET_REVISION": source.text("targetRevision"),
         **{each: f"${{{each}}}" for each in _OF_THE_COMMIT},
     }
+    known |= {variable[2:-1]: variable for variable in OF_CLUSTER.findall(text)}
     return _VARIABLE.sub(lambda variable: known.get(variable[1] or variable[2], ""), text)
 
 

@@ -1,0 +1,195 @@
+"""Which Applications are one service: those of one application on several clusters, or in several environments."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from ....model.places import ANY_CLUSTER
+from ....model.secrets import public_url
+from ...imported import Origin
+from .clusters import IN_CLUSTER, Cluster, bears_name, denotes
+from .following import Estate, Unit
+from .parameters import normalized
+from .source import sources_of
+from .unknowns import OF_CLUSTER
+
+_SAYS_WHERE = re.compile(
+    r"(?:.*[./_-])?(?:cluster|env|environment|stage|region|zone|site)(?:[._-]?name)?", re.IGNORECASE
+)
+_MOST_LABELS = 3
+
+
+class Named(NamedTuple):
+    origin: Origin
+    cluster: str
+    """Empty for the one that Argo CD runs in."""
+    in_its_environment: str
+    """Its name, if no other environment were imported."""
+
+
+def services_in(estate: Estate) -> list[Unit]:
+    """An ApplicationSet stands for the Applications that could not be listed."""
+    return [u for u in estate.units.values() if u.manifest.kind == "Application" or u.synced.installed.problem]
+
+
+def name_services(estates: list[Estate], *, is_placed: bool) -> dict[Unit, Named]:
+    """Leaves out an Application that is only guessed, and would deploy nothing where its siblings do."""
+    names: dict[Unit, str] = {}
+    clusters: dict[Unit, str] = {}
+    each: defaultdict[str, list[Unit]] = defaultdict(list)
+    taken: dict[tuple[str, str, str], Unit] = {}
+    for estate in estates:
+        for (_, _, name), group in _across_clusters(estate).items():
+            kept = _without_idle(group)
+            placed = dict(zip(kept, _clusters_of(kept, estate.clusters), strict=True))
+            is_one = len(set(placed.values())) == len(kept)
+            for unit, cluster in placed.items():
+                own = name if is_one else _without(unit.manifest.name, []) or name
+                first = taken.setdefault((estate.name, own, cluster or estate.home), unit)
+                if estate.home and first not in estate.units.values():
+                    # Two Argo CDs name one cluster. If they give it the same, either stands for both.
+                    if unit.is_guessed and _sources(first) == _sources(unit):
+                        continue
+                    cluster = f"{cluster} of {estate.home}"
+                names[unit], clusters[unit] = own, cluster or estate.home
+        each[estate.name] += (unit for unit in services_in(estate) if unit in names)
+    origins = _origins(each.values(), names | _across_environments(each, names), clusters, is_placed=is_placed)
+    return {unit: Named(origins[unit], clusters[unit], name) for unit, name in names.items()}
+
+
+def _sources(unit: Unit) -> list[object]:
+    return [source.data for source in sources_of(unit.manifest)]
+
+
+def _across_clusters(estate: Estate) -> dict[tuple[str, str, str], list[Unit]]:
+    sets: defaultdict[object, list[Unit]] = defaultdict(list)
+    for unit in services_in(estate):
+        sets[unit.declared].append(unit)
+    groups: defaultdict[tuple[str, str, str], list[Unit]] = defaultdict(list)
+    for units in sets.values():
+        keys = list(_keys_of_place([unit for unit in units if unit.generated]))
+        for unit in units:
+            name = _without(unit.manifest.name, _words_of_place(unit, keys)) or unit.declared.manifest.name
+            groups[unit.manifest.kind, unit.manifest.namespace, _without(name, []) or "application"].append(unit)
+    return groups
+
+
+def _keys_of_place(units: list[Unit]) -> Iterator[str]:
+    """The parameters of a set's name that say where an Application goes, and not what it is."""
+    template = units[0].declared.manifest.spec.text("template", "metadata", "name") if units else ""
+    given = [(unit.manifest.spec.at("destination"), unit.generated) for unit in units if unit.generated]
+    for key in dict.fromkeys(key for _, each in given for key in each.parameters):
+        if not re.search(rf"(?<!\w){re.escape(key.rpartition('.')[2])}(?!\w)", template):
+            continue
+        rows = {
+            (to.text("name"), to.text("server"), str(each.cluster and each.cluster.facts), each.parameters.get(key, ""))
+            for to, each in given
+        }
+        is_one_for_each_place = len({row[:3] for row in rows}) == len(rows)
+        is_the_name = all(value in (name, normalized(name)) for name, _, _, value in rows)
+        is_in_address = all(bears_name(name + server, value) for name, server, _, value in rows)
+        differs = len({row[3] for row in rows}) > 1
+        if is_one_for_each_place and (is_the_name or (differs and (is_in_address or _SAYS_WHERE.fullmatch(key)))):
+            yield key
+
+
+def _words_of_place(unit: Unit, keys: list[str]) -> list[str]:
+    words = [unit.generated.parameters.get(key, "") for key in keys] if unit.generated else []
+    # An Application that a chart makes for each cluster is named as the one that installs that chart.
+    for each in (unit, *unit.above):
+        if each.generated and each.generated.cluster:
+            words += [each.generated.cluster.name]
+    return list(dict.fromkeys(filter(None, map(_plain, words))))
+
+
+def _plain(word: str) -> str:
+    return "" if OF_CLUSTER.search(word) else normalized(word)
+
+
+def _without(name: str, words: Iterable[str]) -> str:
+    """Also without any variable of a cluster."""
+    for word in [*OF_CLUSTER.findall(name), *sorted(words, key=len, reverse=True)]:
+        before, after = r"(?<![a-z0-9])", r"(?![a-z0-9])"
+        spelled = re.escape(word) if OF_CLUSTER.match(word) else before + re.escape(word) + after
+        name = re.sub(rf"[-_.]+{spelled}|{spelled}[-_.]*", "", name, count=1, flags=re.IGNORECASE)
+    return name
+
+
+def _without_idle(group: list[Unit]) -> list[Unit]:
+    """A set's default is often a folder that is empty, or cannot be built, so that only its listed clusters get it."""
+
+    def is_idle(unit: Unit) -> bool:
+        installed = unit.synced.installed
+        is_empty = not (installed.applied or installed.secrets or installed.problem)
+        return unit.is_guessed and (is_empty or (unit.synced.is_broken and unit.stands_for is not None))
+
+    return [unit for unit in group if not is_idle(unit)] or group
+
+
+def _clusters_of(units: list[Unit], known: list[Cluster]) -> Iterator[str]:
+    """Several that stand for any are told apart by the labels that they do not share."""
+    each = [set(facts.items()) for unit in units if (facts := unit.stands_for) is not None]
+    shared = set.intersection(*each) if each else set()
+    for unit in units:
+        own = sorted(set((unit.stands_for or {}).items()) - shared)[:_MOST_LABELS]
+        labels = ", ".join(f"{key.split('.', 2)[2]}={text}" for key, text in own)
+        yield _destination(unit, known) if not labels else f"any cluster with {labels}"
+
+
+def _destination(unit: Unit, known: list[Cluster]) -> str:
+    name, server = (unit.manifest.spec.text("destination", key) for key in ("name", "server"))
+    if OF_CLUSTER.search(name + server):
+        made = (each.generated.cluster for each in (unit, *unit.above) if each.generated)
+        cluster = next(filter(None, made), Cluster({}))
+        name, server = cluster.name, cluster.server
+        if not name and not server:
+            return ANY_CLUSTER
+    if cluster := next((each for each in known if each.name == name or each.server == server != ""), Cluster({})):
+        name, server = cluster.name or name, cluster.server or server
+    if cluster.rule:
+        cluster.rule.mark_used()
+    if name == IN_CLUSTER["name"] or server.startswith(IN_CLUSTER["server"]):
+        return ""
+    return name or urlsplit(public_url(server).replace("[", "").replace("]", "")).netloc
+
+
+def _across_environments(each: dict[str, list[Unit]], names: dict[Unit, str]) -> dict[Unit, str]:
+    """`web-staging` and `web-prod` are `web`. A name loses such a word only to join another environment's."""
+    spread = Counter(name for units in each.values() for name in {names[unit] for unit in units})
+    shorter: dict[Unit, str] = {}
+    for environment, units in each.items():
+        taken = {names[unit] for unit in units}
+        for unit in units:
+            words = [environment, *(word for word in re.split("[-_.]", names[unit]) if denotes(word, environment))]
+            name = _without(names[unit], words)
+            shorter[unit] = name if name and name not in taken and spread[names[unit]] == 1 else names[unit]
+    joined = Counter(name for units in each.values() for name in {shorter[unit] for unit in units})
+    return {unit: name for unit, name in shorter.items() if joined[name] > 1}
+
+
+def _origins(
+    estates: Iterable[list[Unit]], names: dict[Unit, str], clusters: dict[Unit, str], *, is_placed: bool
+) -> dict[Unit, Origin]:
+    """A name that no environment has twice is one service. Where its namespace differs, its origin has none."""
+    groups: defaultdict[tuple[str, str, str], list[Unit]] = defaultdict(list)
+    for units in estates:
+        spaces = Counter(key[:2] for key in {(u.manifest.kind, names[u], u.manifest.namespace) for u in units})
+        seen = Counter[tuple[str, ...]]()
+        for unit in units:
+            kind, name, namespace = unit.manifest.kind, names[unit], unit.manifest.namespace
+            seen[key := (kind, name, namespace, clusters[unit])] += 1
+            name = name if seen[key] == 1 else f"{name}-{seen[key]}"
+            groups[kind, name, namespace if spaces[kind, name] > 1 else ""].append(unit)
+    origins: dict[Unit, Origin] = {}
+    for (kind, name, stated), units in groups.items():
+        namespaces = {unit.manifest.namespace if is_placed or not _takes_ours(unit) else "" for unit in units}
+        origins |= dict.fromkeys(units, Origin(kind, stated or namespaces.pop() if len(namespaces) == 1 else "", name))
+    return origins
+
+
+def _takes_ours(unit: Unit) -> bool:
+    """Whether its namespace may be only the one that we gave to the entry's chart."""
+    file = unit.declared.file
+    return not unit.parent and bool(file and file.is_file() and b".Release.Namespace" in file.read_bytes())
