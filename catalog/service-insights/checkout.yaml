@@ -5,8 +5,6 @@ tags: [public, revenue, personal-data]
 links:
   - text: Checkout dashboard
     url: https://grafana.example.com/d/checkout
-  - text: Logs
-    url: https://logs.example.com/?namespace=shop&app=checkout
 intro: |
   Turns a cart into a paid order. It reserves stock in [inventory](inventory.md), has
   [payments](payments.md) authorise the card, and hands the result to [orders](orders.md). While it is down

@@ -5,8 +5,6 @@ tags: [postgres, stateful, personal-data]
 links:
   - text: Database dashboard
     url: https://grafana.example.com/d/shop-db
-  - text: Logs
-    url: https://logs.example.com/?namespace=database
 intro: |
   One PostgreSQL cluster holds everything that the shop must not lose: orders, payments and stock. While it
   has no primary, customers can see cached pages but cannot buy.
