@@ -43,7 +43,7 @@ def test_a_value_is_encoded_and_one_that_is_not_known_gives_no_link(pattern, val
 
 
 def test_a_link_is_given_for_each_place_where_it_differs():
-    environments = {"prod": {"clusters": {"a": {}, "b": {}}}, "dev": {}, "old": {"deployed": False}}
+    environments = {"prod": {"clusters": {"a": {}, "b": {}, "any other cluster": {}}}, "dev": {}, "old": {"deployed": False}}
     links = linked(environments=environments, workloads=running("acme/till"))["rule_links"]
     assert [(each["url"], each.get("environments")) for each in links] == [
         ("https://logs.example/a?w=till", ["prod on a"]),

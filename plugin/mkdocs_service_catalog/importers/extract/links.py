@@ -7,7 +7,7 @@ from typing import Any
 
 from ...model.catalog import Facts
 from ...model.link_patterns import filled
-from ...model.places import environment_of
+from ...model.places import environment_of, stands_for_any
 from ...model.placing import is_unseen, states
 from ...model.platform import Place, Service
 from ...model.rules import LinkRule
@@ -65,7 +65,7 @@ def _fields(service: Service, place: str) -> Fields:
         "name": service.slug,
         "layer": facts.layer,
         "environment": environment_of(place),
-        "cluster": facts.cluster,
+        "cluster": "" if stands_for_any(facts.cluster) else facts.cluster,
         "namespace": (workload and workload.namespace) or stated["namespace"],
         "workload": workload.name if workload else "",
         "image": container.repository,
