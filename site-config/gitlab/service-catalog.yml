@@ -9,6 +9,9 @@ variables:
   # Who may read the site, with its hosts and runbooks. "repository" publishes only where the repository is public,
   # as a job cannot read the setting for Pages. Say "members" once that is "Only project members", or "anyone".
   SERVICE_CATALOG_READERS: "repository"
+  # The addresses that the import has as --checkout, with spaces between. Each is cloned for it.
+  # A private project on this server must allow this one's job token.
+  SERVICE_CATALOG_CHECKOUTS: ""
 
 .service-catalog:
   stage: test
@@ -31,6 +34,14 @@ variables:
         curl -fsSL "https://get.helm.sh/helm-v4.2.0-$system.tar.gz" |
           tar -xzf - -C /usr/local/bin --strip-components=1 "$system/helm"
       fi
+    - |
+      # The other repositories.
+      for url in $SERVICE_CATALOG_CHECKOUTS; do
+        export SERVICE_CATALOG_CLONES="${SERVICE_CATALOG_CLONES:-$(mktemp -d)}"
+        login='!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f'
+        git -c "credential.$CI_SERVER_URL.helper=$login" clone --quiet --bare -- "$url" \
+          "$(mktemp -d "$SERVICE_CATALOG_CLONES/XXXXXX")" || echo "Could not clone $url." >&2
+      done
     - cd "./$SERVICE_CATALOG_FOLDER"
 
 service-catalog-check:

@@ -81,7 +81,7 @@ class _Plan:
     def key(self) -> str:
         programs, spec = identity_of("kustomize") or identity_of("kubectl"), list(map(self.spec.get, SHAPING))
         edits = str([self.is_partial, *self.edits.values()])
-        return digest(programs, str(spec), edits, *self.remote.contents())
+        return digest(programs, self.boundary.name_of(self.folder), str(spec), edits, *self.remote.contents())
 
     def cut_short(self) -> list[str]:
         """kustomize parts documents at line feeds alone, and drops the rest of a file without a word."""

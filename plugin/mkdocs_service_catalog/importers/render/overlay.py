@@ -13,8 +13,8 @@ from .boundary import kustomization_in
 from .references import relative_name
 
 _REPLACED = {"targetNamespace": "namespace", "namePrefix": "namePrefix", "nameSuffix": "nameSuffix"}
-SHAPING = ("path", *_REPLACED, "components", "patches", "patchesJson6902", "patchesStrategicMerge", "images")
-"""The fields of a spec that decide what kustomize gives."""
+SHAPING = (*_REPLACED, "components", "patches", "patchesJson6902", "patchesStrategicMerge", "images")
+"""The fields of a spec, besides its path, that decide what kustomize gives."""
 
 
 @dataclass

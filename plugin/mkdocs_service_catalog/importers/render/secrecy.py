@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ...cache import digest
 from ...diagnostics import InputError
 from ..manifest import Manifest, manifests_in
 from .values import as_yaml
@@ -14,13 +15,16 @@ CLUSTER_LABEL = "argocd.argoproj.io/secret-type"
 _MAY_BE_SECRET = re.compile(r"\b(?:(?:Sealed)?Secret(?:List)?|sops)\b")
 _COPY_OF_ITSELF = "kubectl.kubernetes.io/last-applied-configuration"
 _UNKNOWN = "${SECRET}"
+_MOST_KEPT = 20_000
+_harmless: set[str] = set()
+"""The digests of documents that only mention a Secret. Each cluster has the same, and a CRD is slow to parse."""
 
 
 def without_secrets(output: str) -> tuple[str, bool]:
     """Also tells whether all of it is gone. A Secret that declares one of Argo CD's clusters is still needed."""
     texts, is_clean = SEPARATOR.split(output), True
     for index, text in enumerate(texts):
-        if not _MAY_BE_SECRET.search(text):
+        if not _MAY_BE_SECRET.search(text) or (key := digest(text)) in _harmless:
             continue
         try:
             documents = [each.data for each in manifests_in(Path("rendered"), text.encode(), keep_tags=True)]
@@ -28,6 +32,9 @@ def without_secrets(output: str) -> tuple[str, bool]:
             is_clean = False
             continue
         if (emptied := list(map(_emptied, documents))) == documents:
+            if len(_harmless) >= _MOST_KEPT:
+                _harmless.clear()
+            _harmless.add(key)
             continue
         if re.search(rf"{CLUSTER_LABEL}\W+cluster", text):
             is_clean = False

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -16,6 +17,11 @@ _LEFT_OUT_BY_FLUX = (
     ".github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml "
     "codeship-services.yml codeship-steps.yml .goreleaser.yml .sops.yaml .flux.yaml".split()
 )
+
+
+@lru_cache(maxsize=200)
+def _compiled(patterns: str) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(patterns.splitlines())
 
 
 @dataclass(frozen=True)
@@ -104,12 +110,12 @@ class Source:
         return not ignored and self.edge.holds(file)
 
     def _rules(self, folder: Path) -> Iterator[tuple[Path, GitIgnoreSpec]]:
-        yield self.root, GitIgnoreSpec.from_lines([".git/", *_LEFT_OUT_BY_FLUX * (not self.has_patterns)])
-        for base in reversed([folder, *folder.parents]):
+        yield self.root, _compiled("\n".join([".git/", *(() if self.has_patterns else _LEFT_OUT_BY_FLUX)]))
+        for base in reversed([folder, *folder.parents][: len(folder.parts) - len(self.root.parts) + 1]):
             file = base / ".sourceignore"
             if base.is_relative_to(self.root) and file.is_file() and self.edge.holds(file):
-                yield base, GitIgnoreSpec.from_lines(file.read_text("utf-8-sig", "replace").splitlines())
-        yield self.root, GitIgnoreSpec.from_lines(self.ignore.splitlines())
+                yield base, _compiled(file.read_text("utf-8-sig", "replace"))
+        yield self.root, _compiled(self.ignore)
 
     def in_repository(self, path: Path) -> Path:
         """An artifact's folder stands for the one that most of its files came from."""

@@ -43,7 +43,7 @@ class Sources:
     """For one cluster."""
 
     def __init__(
-        self, checkout: Checkout, root: Path, scratch: Path, request: Request, clones: Clones | None = None
+        self, checkout: Checkout, root: Path, scratch: Path, request: Request, clones: Clones
     ) -> None:
         self._checkout, self._root, self._scratch, self._named = checkout, root, scratch, request.own_sources
         self._clones = clones
@@ -90,7 +90,7 @@ class Sources:
             elif (
                 origin.kind in _STORES
                 and self._may_be_here(declared, objects)
-                and not (self._clones and self._clones.is_given(url))
+                and not self._clones.is_given(url)
             ):
                 key = _checkout(declared) if declared else origin
                 claims.setdefault(key, Claim(url, set())).paths.update(telling(path))
@@ -170,7 +170,7 @@ class Sources:
             )
         url, ref = declared.spec.text("url"), declared.spec.at("ref")
         is_git = declared.kind == "GitRepository" and bool(url) and not declared.is_secret
-        if is_git and self._clones and (clone := self._clones.at(url, _revision(ref), is_range=_pin(ref) == "semver")):
+        if is_git and (clone := self._clones.at(url, _revision(ref), is_range=_pin(ref) == "semver")):
             return self._packed(declared.spec, clone)
         named = ref.text(_pin(ref))
         place = f"{shown(url) or origin}{named and f' at {named}'}"
