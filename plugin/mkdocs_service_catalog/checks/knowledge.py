@@ -9,6 +9,7 @@ from pathlib import Path
 from ..diagnostics import Diagnostic, Location, Suggester, finding
 from ..loading.repository import code_address
 from ..model.platform import Service
+from ..model.supporting import runs_nothing
 from ..runbooks.runbook import is_path
 from .subject import Subject
 
@@ -33,7 +34,8 @@ def gaps_of(service: Service, subject: Subject) -> list[str]:
 def gaps(subject: Subject) -> Iterator[Diagnostic]:
     folder = subject.repository.path_of(subject.options.insights)
     for slug, service in subject.platform.services.items():
-        for gap in gaps_of(service, subject) if service.facts.enabled else []:
+        is_asked = service.facts.enabled and not runs_nothing(service, subject.platform)
+        for gap in gaps_of(service, subject) if is_asked else []:
             message = f"{slug} has no {gap}. {GAPS[gap]} in {folder}/{subject.insights_file(service).name}."
             yield finding(f"no-{gap}", service.known_at(), message, slug)
 

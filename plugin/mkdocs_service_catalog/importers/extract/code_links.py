@@ -1,6 +1,7 @@
 """Where a service's code is, by its annotations or its own chart."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
@@ -82,13 +83,19 @@ class _Finder:
     def __init__(self, environments: Mapping[str, Environment], checkout: Checkout) -> None:
         self._checkout, self._users = checkout, users_of(environments)
         self._homes = {_bare(url) for url in map(code_address, checkout.remotes) if url}
-        self._chart = cache(self._chart_in)
+        self._chart, self._is_code = cache(self._chart_in), cache(self._leads_to_code)
+        self._marks: defaultdict[Found, list[tuple[Applied, str, str, str]]] = defaultdict(list)
+        self._bearers: defaultdict[tuple[Path | None, str], set[Origin]] = defaultdict(set)
+        for origin, found in (pair for here in environments.values() for pair in here.services.items()):
+            for applied in filter(None, [found.declared, *found.applied]):
+                for key, text, url in self._marks_of(applied):
+                    self._marks[found].append((applied, key, text, url))
+                    self._bearers[applied.file, text].add(origin)
 
     def marked(self, origin: Origin, found: Found, tracer: Tracer) -> Iterator[_Link]:
         """Its declaration speaks before its workloads, and those before the rest. A CRD names its operator's code."""
-        marked = [(a, *pair) for a in filter(None, [found.declared, *found.applied]) for pair in self._marks_of(a)]
         ranks: dict[int, dict[str, _Link]] = {}
-        for applied, key, text, url in marked:
+        for applied, key, text, url in self._marks.get(found, ()):
             if not self._is_of_shared_file(applied, text):
                 rank = 0 if applied is found.declared else 1 if running_in(applied) else 2
                 if url not in ranks.setdefault(rank, {}):
@@ -113,12 +120,13 @@ class _Finder:
                 yield from ((key, marks[key], url) for key, url in found[:1])
 
     def _is_of_shared_file(self, applied: Applied, text: str) -> bool:
-        """Whether a base, or a chart of many services, has it word for word. Then it is about that base or chart."""
+        """Whether a base or a chart spells it out once for many services. Then it is about that base or chart."""
+        bearers = self._bearers[applied.file, text]
+        if not applied.file or not is_shared(self._name_of(applied.file.parent), bearers):
+            return False
         folders = (each for each in applied.inputs if isinstance(each, Path) and self._chart(each).has())
         files = [applied.file, *(folder / name for folder in folders for name in ("Chart.yaml", "values.yaml"))]
-        if not applied.file or not is_shared(self._name_of(applied.file.parent), self._users.get(applied.file, ())):
-            return False
-        return any(text.encode() in self._content(file) for file in files if file)
+        return any(0 < self._content(file).count(text.encode()) < len(bearers) for file in files)
 
     def charted(self, origin: Origin, found: Found) -> Iterator[_Link]:
         charts = [path for path in inputs_of(found) if self._chart(path).has()]
@@ -143,7 +151,7 @@ class _Finder:
         host = _bare(url).partition("/")[0]
         return bool(_FORGE.fullmatch(host)) or any(home.startswith(f"{host}/") for home in self._homes)
 
-    def _is_code(self, url: str) -> bool:
+    def _leads_to_code(self, url: str) -> bool:
         """A link to this repository is, only where it leads to a folder that holds more than what is deployed."""
         bare = _bare(url)
         home = next((home for home in self._homes if f"{bare}/".startswith(f"{home}/")), None)

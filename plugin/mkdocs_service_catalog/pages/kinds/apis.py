@@ -7,6 +7,7 @@ from ...checks.review import Review
 from ...diagnostics import counted
 from ...documents.document import Document
 from ...documents.urls import Layout
+from ...model.apis import CatalogApi
 from ...outputs.renderer import Publisher
 from ..context import Attachment, Context, Page
 from ..views.apis import api_row
@@ -55,6 +56,6 @@ def _api(name: str, context: Context) -> Document:
         file_url=api.file and context.history.view_url(api.file),
         owners={each.slug: platform.services[each.slug].owner for each in row.consumers},
         caught=[each.slug for each in row.consumers if platform.services[each.slug].has_catch_all_owner],
-        has_catch_all_owner=not api.described.owner
+        has_catch_all_owner=not (isinstance(api.described, CatalogApi) and api.described.owner)
         and any(platform.services[slug].has_catch_all_owner for slug in api.providers[:1]),
     )

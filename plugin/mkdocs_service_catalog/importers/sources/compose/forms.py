@@ -40,6 +40,8 @@ def long_form(service: Tree, folder: str) -> Settings:
         settings[key] = {_path(folder, each.text() or each.text("path")): each.text("format") for each in files}
     if context := service.text("build") or service.text("build", "context"):
         settings["build"] = (service.get("build") if service.has("build") else {}) | {"context": _path(folder, context)}
+    if service.get("build", "labels"):
+        settings["build"] = settings["build"] | {"labels": _by_name(service.at("build", "labels"))}
     if "volumes" in settings:
         settings["volumes"] = dict(_volume(each, folder) for each in service.each("volumes"))
     if "secrets" in settings:
