@@ -7,7 +7,7 @@ from mkdocs_service_catalog.importers.request import Request
 from mkdocs_service_catalog.importers.sources.auto.choices import choices_in
 from tests.importers.flux.repository import ks
 from tests.importers.repository import DEPLOYMENT, chart, workload
-from tests.importers.test_argocd import URL, app
+from tests.importers.test_argocd import app
 from tests.support import SHARED
 
 COMPOSE = {"services": {"web": {"image": "web:1"}}}
@@ -32,7 +32,7 @@ def commands(folder):
         ({"clusters/prod/a.yaml": ks("web"), "apps/web/a.yaml": workload("web")}, ["flux --env prod=clusters/prod"]),
         (
             {"root.yaml": app("root", "apps"), "apps/a.yaml": app("web"), "web/a.yaml": workload("web")},
-            [f"argocd --env default=root.yaml --own-source {URL}"],
+            ["argocd --env default=root.yaml"],
         ),
         (
             {f"envs/{name}/a.yaml": app("web", "elsewhere") for name in ("production", "dev")},

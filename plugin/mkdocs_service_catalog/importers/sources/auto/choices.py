@@ -1,5 +1,6 @@
 """The imports that fit a repository, best first."""
 
+import os
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
@@ -7,12 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...checkout import Checkout, is_aside
+from ...remotes import address_of
 from ...request import Request
+from ..deployers.declarations import ANY
 from .compose import compose_roots
 from .graph import WORKLOADS, Graph, folder_of, joined
 from .layouts import CLEARLY, Layout, layouts_of
-from .names import in_order, stage_in
-from .own import OwnAddresses
+from .names import in_order, is_production, stage_in
 from .roots import Root, Roots, as_folders, set_aside
 from .survey import Survey
 from .values import values_elsewhere, variants
@@ -59,6 +61,10 @@ def flux_entries(survey: Survey) -> list[str]:
     return [root.path for root in [root for root in roots if root.is_cluster] or roots]
 
 
+def _host_and_name(address: str) -> tuple[str, str]:
+    return address.partition("/")[0], address.rpartition("/")[2]
+
+
 class _Chooser:
     def __init__(self, graph: Graph, request: Request) -> None:
         self._graph, self._request = graph, request
@@ -68,6 +74,9 @@ class _Chooser:
         """A tool that deploys from Git knows most, and Backstage's files least."""
         tools = [found for found in (self._flux(), self._argocd(), self._manifests(), self._compose()) if found]
         tools = [found for found in tools if not found[0].is_aside] or tools
+        # Argo CD may be what applies the HelmReleases.
+        synced = next((found[0].reach for found in tools if found[0].importer == "argocd"), frozenset())
+        tools = [found for found in tools if found[0].importer != "flux" or not self._is_part(found[0], synced)]
         extra = list(self._backstage())
         if not tools:
             return Choices(self._graph, extra or list(self._alerts()), [])
@@ -76,11 +85,12 @@ class _Chooser:
         deployed = {node for found in tools if found[0].importer in ("flux", "argocd") for node in found[0].reach}
 
         def size(found: list[Choice]) -> int:
-            """What a deployer does not lead to is mostly unused, so it must be far more to count."""
+            """What a deployer does not lead to is mostly unused, and what has no production is mostly for a laptop."""
             choice = found[0]
             if choice.importer in ("flux", "argocd"):
                 return self._applications(choice.reach) * CLEARLY**2
-            return self._applications(choice.reach - deployed)
+            is_real = not deployed and any(map(is_production, choice.request.entries))
+            return self._applications(choice.reach - deployed) * (CLEARLY**2 if is_real else 1)
 
         tools.sort(key=size, reverse=True)
         close = [found for found in tools if found is tools[0] or CLEARLY * size(found) > size(tools[0])]
@@ -89,6 +99,10 @@ class _Chooser:
         if len(close) > 1:
             doubt = f"It has both {' and '.join(_TITLES[found[0].importer] for found in close[:2])}."
         return Choices(self._graph, best, [*(found[0] for found in tools[len(close) :]), *extra], doubt)
+
+    def _is_part(self, flux: Choice, synced: frozenset[str]) -> bool:
+        declaring = flux.reach & (self._graph.holders["flux"] | self._graph.holders["releases"])
+        return bool(declaring) and declaring <= synced and not any(root.is_cluster for root in flux.roots)
 
     def _applications(self, nodes: frozenset[str]) -> int:
         kinds = WORKLOADS | {"HelmRelease", "Application", "ApplicationSet"}
@@ -102,7 +116,7 @@ class _Chooser:
             values = {name: [f for root in here for f in root.values] for name, here in layout.environments.items()}
             request = Request(self._request.path, entries, {name: files for name, files in values.items() if files})
             reach = {node for root in layout.roots for node in root.reach}
-            others = [root for root in roots if root not in layout.roots and (root.values or root.path not in reach)]
+            others = [root for root in roots if root not in layout.roots and (root.label or root.path not in reach)]
             passed_over = dict.fromkeys(others, "")
             found.append(Choice(importer, request, layout.roots, passed_over, layout.doubt, is_aside))
         return found
@@ -110,7 +124,12 @@ class _Chooser:
     def _entries(self, importer: str, roots: list[Root]) -> list[str]:
         paths = {root.path for root in roots}
         is_exact = importer in ("flux", "compose") or any(root.values for root in roots)
-        return sorted(paths) if is_exact else as_folders(self._graph, paths, importer)
+        if is_exact:
+            return sorted(paths)
+        # Entries with the same Applications are clusters, which a folder around them would merge.
+        are_apart = importer == "argocd" and sum(len(r.names) for r in roots) > len({n for r in roots for n in r.names})
+        groups = [{path} for path in paths] if are_apart else [paths]
+        return sorted({entry for group in groups for entry in as_folders(self._graph, group, importer)})
 
     def _flux(self) -> list[Choice]:
         holders = self._graph.holders
@@ -128,32 +147,35 @@ class _Chooser:
         reasons = {root: reason for root in roots.found if (reason := self._unfit(root))}
         fit = [root for root in roots.found if root not in reasons] or roots.found
         # A chart's defaults are no environment beside those that files of values give.
-        if any(root.values for root in fit):
-            fit = [root for root in fit if root.values or root.form != "chart"]
+        if any(root.label for root in fit):
+            fit = [root for root in fit if root.label or root.form != "chart"]
         layouts = layouts_of(graph, fit, "argocd")
         if len(fit) == 1 and fit[0].form == "chart" and not fit[0].values:
             layouts = [*self._with_values_elsewhere(fit[0]), *layouts]
         return [
-            replace(
-                choice,
-                request=replace(choice.request, own_sources=self._own.beyond_remotes(choice.roots)),
-                passed_over={root: reasons.get(root, "") for root in choice.passed_over},
-            )
+            replace(choice, passed_over={root: reasons.get(root, "") for root in choice.passed_over})
             for choice in self._chosen("argocd", layouts, roots.found)
         ]
 
     @cached_property
-    def _own(self) -> OwnAddresses:
-        return OwnAddresses(self._graph)
+    def _forked(self) -> set[str]:
+        """The files that read only a fork: the same name on the same host, under an owner that is used less."""
+        sources = [each for each in self._graph.declarations.argocd if each.url and ANY not in each.url]
+        uses = Counter(address_of(each.url) for each in sources)
+        most: dict[tuple[str, str], int] = {}
+        for address, count in uses.most_common():
+            most.setdefault(_host_and_name(address), count)
+        real = {address for address, count in uses.items() if count == most[_host_and_name(address)]}
+        return {each.file for each in sources} - {each.file for each in sources if address_of(each.url) in real}
 
     def _unfit(self, root: Root) -> str:
-        if self._own.reads_fork(root):
-            return "from a fork"
         graph = self._graph
         files = graph.read(root.path)
+        if (declaring := files & graph.holders["argocd"]) and declaring <= self._forked:
+            return "from a fork"
         links = [link for file in files for link in graph.links["argocd"].get(file, ())]
         is_gone = links and not any(
-            link.is_variable or (graph.survey.root / link.path).exists() or link.targets for link in links
+            link.is_variable or os.path.exists(graph.survey.root / link.path) or link.targets for link in links
         )
         declared = sum(kind.startswith("Application") for file in graph.built(root.path) for kind in graph.kinds(file))
         return "for a path that is gone" if is_gone and declared == 1 and root.form != "file" else ""
@@ -214,11 +236,8 @@ class _Chooser:
         }
         values = {name: list(here[0].values) for name, here in valued.items() if here}
         roots += (root for here in valued.values() for root in here)
-        own = self._own.beyond_remotes(roots) if choice.importer == "argocd" else []
-        request = Request(
-            self._request.path, {name: entries[name] for name in in_order(entries)}, values, own_sources=own
-        )
-        others = [root for root in known if root not in roots and (root.values or root.path not in paths)]
+        request = Request(self._request.path, {name: entries[name] for name in in_order(entries)}, values)
+        others = [root for root in known if root not in roots and (root.label or root.path not in paths)]
         return Choice(choice.importer, request, roots, dict.fromkeys(others, "that the rules do not name"))
 
     def _backstage(self) -> Iterator[Choice]:

@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from collections import Counter
 
 from ..compose.files import FILE_NAMES, files_in
-from .graph import Graph, folder_of, joined
-from .names import stage_in
+from .graph import Graph, closure, folder_of, joined
+from .layouts import CLEARLY
+from .names import is_stage
 from .roots import Root, set_aside
 
 _CALLED_SO = re.compile(r"(?:^|[-_.])compose(?:[-_.]|$)")
@@ -42,41 +44,52 @@ def _included(graph: Graph, file: str) -> set[str]:
 def compose_roots(graph: Graph) -> tuple[list[Root], dict[str, int]]:
     """With the number of services in each file."""
     files = compose_files(graph)
+    sizes = {file: len(_services(graph, file)) for file in files}
     includes = {file: _included(graph, file) for file in files}
-    aside = set_aside(files)
-    is_aside = aside >= set(files)
-    kept = [file for file in files if is_aside or file not in aside]
+    kept = sorted(set(files) - set_aside(files)) or files
     included = {inner for file in kept for inner in includes[file] if folder_of(inner) != folder_of(file)}
-    checkout, top = graph.survey.checkout, graph.survey.root
-    folders = {folder_of(file) for file in kept if file not in included and _CALLED_SO.search(posixpath.basename(file))}
-    # A project at the top is the repository's own. Those below it are mostly for working on one part.
-    folders = {"."} if files_in(top, checkout) else folders
+    kept = [file for file in kept if file not in included and _CALLED_SO.search(posixpath.basename(file))]
 
-    def root(names: list[str], folder: str, label: str = "") -> Root:
-        reach = set(names)
-        for name in (waiting := list(names)):
-            waiting += includes.get(name, set()) - reach
-            reach.update(waiting)
+    def root(names: list[str], folder: str, label: str) -> Root:
+        reach = closure(names, lambda name: includes.get(name, ()))
         # Where a folder's `.env` names files elsewhere, those alone would be read without it.
         path = ",".join(names) if folder_of(names[0]) == folder else folder
         return Root(path, "project", frozenset(), frozenset(reach), label=label)
 
+    projects = {folder: _projects(graph, folder, kept) for folder in sorted({".", *map(folder_of, kept)})}
+    # A project at the top is the repository's own. A few below it are mostly for working on one part.
+    if top := projects["."].get(""):
+        reach = root(top, ".", "").reach
+        below = sum(sizes[file] for file in kept if file not in reach and folder_of(file) != ".")
+        projects = {".": projects["."]} if below <= CLEARLY * sum(sizes.get(file, 0) for file in reach) else projects
+    projects = {folder: here for folder, here in projects.items() if here}
+    counts = Counter(stage for here in projects.values() for stage in here if stage)
+    # Of many projects, one with a file for development does not make that an environment.
+    stages = [stage for stage, count in counts.items() if 2 * count >= len(projects)]
     roots = []
-    for folder in sorted(folders):
-        usual = [file.relative_to(top).as_posix() for file in files_in(top / folder, checkout)]
-        others = [
-            f for f in kept if folder_of(f) == folder and f not in usual and posixpath.basename(f) not in FILE_NAMES
-        ]
-        others = [file for file in others if _CALLED_SO.search(posixpath.basename(file)) and "override" not in file]
-        stages = {_CALLED_SO.split(posixpath.basename(f).rpartition(".")[0])[-1] or f: f for f in others}
-        stages = {name: file for name, file in stages.items() if name == stage_in(name)}
-        if usual:
-            roots.append(root(usual, folder, "default" if stages and len(folders) == 1 else ""))
-        elif not stages:
-            roots += (root([file], folder) for file in others if all(map(_runs, _services(graph, file).values())))
-        for name, file in stages.items():
+    for folder, here in projects.items():
+        found = {stage: here.get(stage) or here.get("") for stage in stages} | {
+            "default" if stages else "": here.get("")
+        }
+        roots += (
+            root(names, folder, label) for label, names in (found if any(found.values()) else here).items() if names
+        )
+    return roots, sizes
+
+
+def _projects(graph: Graph, folder: str, files: list[str]) -> dict[str, list[str]]:
+    """The files of a folder's project, by environment. Those that Compose reads by itself have none."""
+    top = graph.survey.root
+    usual = [file.relative_to(top).as_posix() for file in files_in(top / folder, graph.survey.checkout)]
+    others = [file for file in files if folder_of(file) == folder and file not in usual]
+    others = [file for file in others if posixpath.basename(file) not in FILE_NAMES and ".override." not in file]
+    whole = [file for file in others if all(map(_runs, _services(graph, file).values()))]
+    found = {"": usual} if usual else {}
+    for file in others:
+        name = "".join(_CALLED_SO.split(posixpath.basename(file).rpartition(".")[0])).removeprefix("docker")
+        # A file for tests is run by CI, and gone again.
+        if is_stage(name) and not (usual and name.startswith("test")):
             # A file whose services all name what they run stands alone. Any other overrides the base.
-            services = _services(graph, file)
-            is_alone = not usual or (len(services) > 1 and all(map(_runs, services.values())))
-            roots.append(root([file] if is_alone else [usual[0], file], folder, name))
-    return roots, {file: len(_services(graph, file)) for file in files}
+            is_alone = not usual or (file in whole and len(_services(graph, file)) > 1)
+            found[name] = [file] if is_alone else [usual[0], file]
+    return found or ({"": others} if whole else {})

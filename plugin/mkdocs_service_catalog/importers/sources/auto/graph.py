@@ -138,11 +138,11 @@ class Graph:
 
     def built(self, node: str) -> set[str]:
         """All that gives it objects, with itself."""
-        return _closure([node], self._parts)
+        return closure([node], self._parts)
 
     def read(self, node: str) -> set[str]:
         """The same, with patches."""
-        return _closure([node], lambda each: (*self._parts(each), *self.patches.get(each, ())))
+        return closure([node], lambda each: (*self._parts(each), *self.patches.get(each, ())))
 
     def reach(self, node: str, importer: str) -> set[str]:
         """All that applying it leads to."""
@@ -155,7 +155,7 @@ class Graph:
                 # Of the clusters that `clusters/${NAME}` may mean, each means itself.
                 yield from () if link.is_variable and node in link.targets else link.targets
 
-        return _closure([node], following)
+        return closure([node], following)
 
     def weight(self, nodes: Iterable[str]) -> int:
         """The number of objects, not counting custom types."""
@@ -286,7 +286,7 @@ def _with_text_keys(value: object) -> object:
     return [_with_text_keys(item) for item in value] if isinstance(value, list) else value
 
 
-def _closure(start: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
+def closure(start: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
     found = set(start)
     waiting = list(found)
     while waiting:

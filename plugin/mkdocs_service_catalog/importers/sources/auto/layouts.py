@@ -88,11 +88,14 @@ class _Sorter:
         self._graph, self._importer = graph, importer
 
     def _weight(self, roots: Iterable[Root]) -> int:
-        return max(self._graph.weight({node for root in roots for node in root.reach}), 1)
+        return max(self._weigh({node for root in roots for node in root.reach}), 1)
+
+    def _weigh(self, nodes: set[str]) -> int:
+        return len(nodes) if self._importer == "compose" else self._graph.weight(nodes)
 
     def layouts(self, roots: list[Root]) -> list[Layout]:
         found = self._sorted(roots)
-        charts = [root for root in roots if root.form == "chart" and not root.values]
+        charts = [root for root in roots if root.form == "chart" and not root.label]
         if self._importer != "argocd" or len(charts) < max(3, CLEARLY * (len(roots) - len(charts))):
             return found
         if len(found[0].environments) >= len(charts) and not found[0].doubt:
@@ -117,6 +120,11 @@ class _Sorter:
         ranked = sorted(families.values(), key=rank)
         chosen, rivals = self._gathered(ranked, weights)
         found = list(self._arranged(chosen))
+        staged = [family for family in chosen if family.stages]
+        commonest = max(Counter(stage for family in staged for stage in family.stages).values(), default=0)
+        if self._importer == "manifests" and not found[0].doubt and 2 * commonest <= len(staged) > 1:
+            found[0].doubt = f"{some(map(_shown, staged))} have different environments."
+            found += (next(self._arranged([family])) for family in staged[:_MOST_OTHERS])
         rivals = [family for family in rivals if family.stages or not chosen[0].stages]
         close = [family for family in rivals if CLEARLY * weights[family.folder] > self._weight(found[0].roots)]
         if close:
@@ -206,7 +214,7 @@ class _Sorter:
     def _arranged(self, families: list[_Family]) -> Iterator[Layout]:
         labels = {root: label for family in families for root, label in family.labels.items()}
         if self._importer == "flux":
-            labels |= {root: (_trail(root)[-1],) for root in labels if root.is_cluster and not labels[root]}
+            labels |= {root: (_cluster_name(root),) for root in labels if root.is_cluster and not labels[root]}
         staged = {root: label for root, label in labels.items() if label}
         rest = [root for root in labels if root not in staged]
         if not staged:
@@ -221,7 +229,7 @@ class _Sorter:
             yield from (Layout({"default": roots}) for roots in list(environments.values())[:_MOST_OTHERS] if guess)
             return
         reached = {node for root in staged for node in root.reach}
-        more = self._graph.weight({node for root in rest for node in root.reach} - reached)
+        more = self._weigh({node for root in rest for node in root.reach} - reached)
         everywhere = Layout({name: [*roots, *rest] for name, roots in environments.items()})
         apart = Layout({"default": rest} | environments)
         if self._importer == "flux":
@@ -241,8 +249,8 @@ class _Sorter:
 
     def _unnamed(self, roots: list[Root]) -> Iterator[Layout]:
         if self._importer == "flux":
-            (root, *_) = lifted = self._lifted(roots)
-            name = posixpath.basename(root.path) if root.path != "." and len(lifted) == 1 else "cluster"
+            lifted = self._lifted(roots)
+            name = _cluster_name(lifted[0]) if len(lifted) == 1 else "cluster"
             yield Layout({name: lifted}, self._doubt_in({name: lifted}))
         else:
             yield Layout({"default": roots})
@@ -284,7 +292,7 @@ class _Sorter:
     def _group_of(self, label: tuple[str, ...], labels: list[tuple[str, ...]]) -> str:
         """The environment that a place may share: `prod` for `prod/00`, and for `prod-eu` beside `prod-us`."""
         stem = _stem(label)
-        is_twin = self._importer == "flux" and stem and sum(_stem(other) == stem for other in labels) > 1
+        is_twin = self._importer in ("flux", "argocd") and stem and sum(_stem(other) == stem for other in labels) > 1
         return stem if is_twin else _environment_in(label)
 
     def _are_one(self, places: list[list[Root]], labels: list[tuple[str, ...]], *, has_stages: bool) -> bool:
@@ -292,15 +300,24 @@ class _Sorter:
             label = labels[0]
             return len(label) == 1 or has_stages or any(map(stage_in, label)) or tells_twins(label[-1])
         if self._importer != "flux":
-            names = [{name for root in roots for name in root.names} for roots in places]
-            are_values = any(
-                len({root.path for root in (*a, *b)}) < len(a) + len(b) for a, b in combinations(places, 2)
-            )
-            return not are_values and not any(one & other for one, other in combinations(names, 2))
+            roots = [root for here in places for root in here]
+            names = [{name for root in here for name in root.names} for here in places]
+            if len({root.path for root in roots}) < len(roots):
+                return False
+            if not any(one & other for one, other in combinations(names, 2)):
+                return True
+            # Only an Argo CD that starts from one entry can be told from its twin.
+            if self._importer != "argocd" or len(roots) > len(places) or any(root.values for root in roots):
+                return False
         if all(len(label) > 1 and label[0] == _environment_in(label) for label in labels):
             return has_stages or all(tells_twins(label[-1]) for label in labels)
         runs = [{n for root in roots for node in root.reach for n in self._graph.objects(node)} for roots in places]
         return all(4 * len(one & other) >= 3 * len(one | other) for one, other in combinations(runs, 2))
+
+
+def _cluster_name(root: Root) -> str:
+    name = posixpath.basename(root.path)
+    return "cluster" if re.fullmatch(r"\.|flux.*|k8s|kubernetes|gitops|manifests|apps|deploy", name) else name
 
 
 def _stem(label: tuple[str, ...]) -> str:

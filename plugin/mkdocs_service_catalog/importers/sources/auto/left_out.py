@@ -11,7 +11,7 @@ from ...request import Request
 from .choices import Choice, Choices
 from .compose import compose_files
 from .graph import Graph, folder_of, joined
-from .names import some
+from .names import is_production, some
 from .roots import Root, set_aside
 from .values import values_files
 
@@ -21,7 +21,7 @@ def left_out(choices: Choices, choice: Choice) -> Iterator[str]:
     graph, importer = choices.graph, choice.importer
     reach = reach_of(graph, importer, choice.request)
     others = [other for other in (*choices.best, *choices.others) if other.importer != importer]
-    passed_over = {root: why for root, why in choice.passed_over.items() if root.values or root.path not in reach}
+    passed_over = {root: why for root, why in choice.passed_over.items() if root.label or root.path not in reach}
     if importer != "compose":
         yield from _entries(graph, passed_over)
     yield from _values(graph, choice, {file for root in passed_over for file in root.values})
@@ -118,6 +118,16 @@ def _values(graph: Graph, choice: Choice, named: set[str]) -> Iterator[str]:
         for file in values_files(graph, chart)
         if file not in used and (chart in entries or not _may_name(declaring, file))
     ]
+    if choice.importer == "manifests":
+        loose = [name for name in graph.texts if "values" in posixpath.basename(name) and name not in choice.reach]
+        loose = [
+            name for name in loose if name not in used and not graph.survey.chart_of(name) and not graph.kinds(name)
+        ]
+        files += sorted(set(loose) - set_aside(loose))
+    unused = {root.path for root in choice.roots if root.values} - {r.path for r in choice.roots if not r.values}
+    if unused and not any(map(is_production, choice.request.entries)):
+        chart = min(unused)
+        yield f"The defaults of {chart}. If they are production, add --env {shlex.quote(f'production={chart}')}"
     if files:
         what = f"{counted(len(files), 'file')} of values: {some(files)}"
         yield f"{what}. Add one to an environment as in --values {shlex.quote(f'NAME={files[0]}')}"

@@ -29,6 +29,10 @@ def is_stage(name: str) -> bool:
     return bool(name) and stage_in(name) == name.lower()
 
 
+def is_production(name: str) -> bool:
+    return bool(_PRODUCTION.search(name.lower()))
+
+
 def usual(name: str) -> str:
     """The same for `prod` and `production`."""
     return _SYNONYMS.get(name.lower(), name)
@@ -55,8 +59,8 @@ def in_order(names: Iterable[str]) -> list[str]:
     """Production first, then what comes just before it."""
 
     def rank(name: str) -> tuple[bool, bool, bool, str]:
-        is_late = re.search("sta?g|uat|pre-?prod", name.lower())
-        return usual(name) != "prod", not _PRODUCTION.search(name.lower()), not is_late, name
+        is_late = re.search("stag|^stg|uat|pre-?prod", stage_in(name))
+        return usual(name) != "prod", not is_production(name), not is_late, name
 
     return sorted(set(names), key=rank)
 

@@ -13,6 +13,8 @@ from .names import is_retired, is_shared, is_stage, lists_environments, stage_in
 from .values import values_files, variants
 
 _KINDS = {"flux": {"Kustomization", "HelmRelease"}, "argocd": {"Application", "ApplicationSet"}, "manifests": WORKLOADS}
+_NEAR = 15
+"""How many lines from its path a source's other settings may be."""
 _SYNC_PATH = re.compile(r"""(?m)^ +sync:\n(?: {3,}.*\n)*? +path: *["']?([\w./-]+)""")
 
 
@@ -106,17 +108,19 @@ class Roots:
         }
         whole = {unit for unit in holding if not self._is_fragment(unit)}
         units = whole - included
-        # Production may build on staging, which is deployed all the same.
-        parents = {folder_of(unit) for unit in units}
-        units |= {
-            unit
-            for unit in whole
-            if is_stage(posixpath.basename(unit))
-            and folder_of(unit) in parents
-            and any(unit in graph.resources[other] for other in units if folder_of(other) == folder_of(unit))
-        }
+        parents = set(map(folder_of, units))
+        units |= {unit for unit in whole - units if folder_of(unit) in parents and self._is_deployed_base(unit)}
         files = (file for file in self._holders - included if file in graph.texts)
         return units | {file for file in files if not self._is_switched_off(file, holding)}
+
+    def _is_deployed_base(self, unit: str) -> bool:
+        """Production may build on staging, which is deployed all the same. `prod` below `prod-eu` is only a base."""
+        graph, name, parent = self._graph, posixpath.basename(unit), folder_of(unit)
+        users = [posixpath.basename(each) for each in graph.children[parent] if unit in graph.resources.get(each, ())]
+        if not users or is_shared(name) or name.startswith("non") or any(name in user for user in users):
+            return False
+        has_base = any(part in graph.resources and not is_within(part, unit) for part in graph.resources[unit])
+        return is_stage(name) or (len(users) == 1 and has_base and lists_environments(posixpath.basename(parent)))
 
     def _is_fragment(self, unit: str) -> bool:
         if settings := self._graph.kustomizations.get(unit):
@@ -177,7 +181,7 @@ class Roots:
             free = units
         else:
             free = self._free(units - {node for cluster in clusters for node in self._reach(cluster)})
-            free = {inner for unit in free for inner in self._started_by(unit) or [unit]}
+            free = {inner for unit in free for inner in self._started_by(unit, is_alone=len(free) == 1) or [unit]}
         if self._importer == "flux":
             # Flux starts from a folder.
             free = self._free({folder_of(path) if path in self._graph.texts else path for path in free})
@@ -193,7 +197,7 @@ class Roots:
         }
         return units - led
 
-    def _started_by(self, unit: str) -> list[str]:
+    def _started_by(self, unit: str, *, is_alone: bool) -> list[str]:
         """What a unit hands over to, where only something outside Git says for which environment."""
         graph = self._graph
         if unit in graph.charts and values_files(graph, unit):
@@ -206,6 +210,8 @@ class Roots:
             files = values_files(graph, inner[0])
             is_told = any(posixpath.basename(file) in text for file in files) or "ApplicationSet" in text
             return inner if variants(graph, files) and not is_told else []
+        if not is_alone or any(stage_in(part) or lists_environments(part) for part in _parts_of(unit)):
+            return []
         is_open = all(link.is_variable for link, targets in handed.items() if targets)
         return (
             inner if is_open and len(inner) > 1 and not re.search(r"ApplicationSet|ResourceSet|\brange\b", text) else []
@@ -214,7 +220,21 @@ class Roots:
     def _roots_at(self, path: str, *, is_cluster: bool) -> list[Root]:
         root = replace(self.at(path), is_cluster=is_cluster)
         named = variants(self._graph, values_files(self._graph, path)) if root.form == "chart" else {}
+        if named and "default" not in named and self._has_defaults_deployed(path):
+            named["default"] = []
         return [replace(root, label=label, values=tuple(files)) for label, files in named.items()] or [root]
+
+    def _has_defaults_deployed(self, chart: str) -> bool:
+        """Whether an Application names it and no file of values. One may be text in another chart's values."""
+        naming = re.compile(rf"""[ -]*path: *["']?(?:\./)?{re.escape(chart)}/?["']? *""")
+        texts = (text.split("\n") for text in self._graph.texts.values() if chart in text and "repoURL" in text)
+        around = (
+            "\n".join(lines[max(index - _NEAR, 0) : index + _NEAR])
+            for lines in texts
+            for index, line in enumerate(lines)
+            if naming.fullmatch(line)
+        )
+        return self._importer == "argocd" and any(not re.search(r"valueFiles|\{\{|\$\{", text) for text in around)
 
 
 def as_folders(graph: Graph, paths: set[str], importer: str) -> list[str]:
@@ -227,7 +247,8 @@ def as_folders(graph: Graph, paths: set[str], importer: str) -> list[str]:
 
     def comes_along(node: str) -> bool:
         is_ours = all(stage_in(part) in ("", *stages) for part in _parts_of(node)) and not set_aside([node])
-        return importer == "manifests" and is_ours and node not in graph.holders[importer]
+        is_harmless = importer == "manifests" or set(graph.kinds(node)) <= {"AppProject", "Namespace"}
+        return is_ours and is_harmless and node not in graph.holders[importer]
 
     @cache
     def added_by(folder: str) -> list[str] | None:
@@ -247,6 +268,7 @@ def as_folders(graph: Graph, paths: set[str], importer: str) -> list[str]:
 
     entries = set(map(widened, paths))
     beside = {node for entry in entries if entry in graph.texts for node in graph.children[folder_of(entry)]}
+    beside = beside if importer == "manifests" else set()
     listed = {node for parts in (*graph.resources.values(), *graph.patches.values()) for node in parts}
     return sorted(entries | {node for node in beside - listed if graph.kinds(node) and comes_along(node)})
 

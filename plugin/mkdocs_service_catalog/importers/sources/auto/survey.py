@@ -14,7 +14,7 @@ class Survey:
     @cached_property
     def texts(self) -> dict[str, str]:
         # A link that stays inside would count its file twice.
-        names = (name for name in self.checkout.files if name.endswith((".yaml", ".yml", "/Kustomization")))
+        names = (name for name in self.checkout.files if f"/{name}".endswith((".yaml", ".yml", "/Kustomization")))
         contents = ((name, self.checkout.content(name)) for name in names if not (self.root / name).is_symlink())
         return {name: content.decode("utf-8-sig", "replace").replace("\r\n", "\n") for name, content in contents}
 

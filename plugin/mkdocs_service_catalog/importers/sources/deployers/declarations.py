@@ -57,13 +57,6 @@ class Declarations:
         ]
         self._own = self._own_names([*flux, *argocd], generators)
         self.flux, self.argocd, self.generators = map(self._here, (flux, argocd, generators))
-        self.every_argocd = argocd
-        """Those of other repositories too."""
-        self.references: dict[str, list[Tree]] = {}
-        """By file, the sources of Argo CD that lend their files to another."""
-        for name, node in nodes:
-            if node.text("repoURL") and node.text("ref"):
-                self.references.setdefault(name, []).append(node)
 
     def _own_names(self, sources: list[Declaration], generators: list[Declaration]) -> set[str]:
         """A mirror or a fork has another address and mostly the same name. A copy is known by the paths it has."""

@@ -1,0 +1,278 @@
+"""Entries come from what includes and deploys what. Names only label them."""
+
+import os
+import shlex
+import sys
+
+import pytest
+
+from mkdocs_service_catalog.cli import main
+from mkdocs_service_catalog.importers.request import Request
+from mkdocs_service_catalog.importers.sources.auto.choices import choices_in
+from mkdocs_service_catalog.importers.sources.auto.left_out import left_out
+from mkdocs_service_catalog.loading.rules_file import read_rules
+from tests.importers.flux.repository import ks, release
+from tests.importers.repository import DEPLOYMENT, chart, thing, workload
+from tests.importers.test_argocd import app, appset, git
+
+COMPOSE = {"services": {"web": {"image": "web:1"}}}
+APPLICATION = """\
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: web}
+spec:
+  source:
+    repoURL: https://git.example.org/shop/deploy.git
+    path: %s
+    helm:
+      valueFiles: [%s]
+"""
+ROOT = chart("root", {"web.yaml": APPLICATION % ("web", "'{{ .Values.site }}.yaml'")}) | {
+    "root/values.yaml": {"site": "", "size": 1},
+    "web/a.yaml": workload("web"),
+}
+
+
+def over(folder, *resources, **more):
+    return {f"{folder}/kustomization.yaml": {"resources": list(resources), **more}}
+
+
+def merged(*parts):
+    return {name: content for part in parts for name, content in part.items()}
+
+
+def choose(project, files, **more):
+    for path, content in files.items():
+        project.write(path, content)
+    return choices_in(Request(project.folder, **more))
+
+
+def said(choice):
+    words = (flag.removeprefix("--env=").replace("--values=", "+") for flag in choice.request.flags)
+    return " ".join([choice.importer, *words])
+
+
+def fleet(*clusters):
+    """Each team has a Kustomization with a variable in its path, and a patch of it for production."""
+    return merged(
+        {"teams/pay/sync.yaml": ks("pay", "./teams/pay/${TIER}"), "teams/pay/patch/sync.yaml": ks("pay", "./x")},
+        {f"teams/pay/{tier}/inner.yaml": ks("ledger") for tier in ("big", "small")},
+        {"apps/ledger/a.yaml": workload("ledger")},
+        over("shared", "../teams/pay/sync.yaml", patches=[{"path": "../teams/pay/patch/sync.yaml"}]),
+        *(over(path, os.path.relpath("shared", path)) for path in clusters),
+    )
+
+
+CASES = {
+    "patches, bases and nested Kustomizations are no environments": (
+        fleet("estate/moon", "estate/mars"),
+        "flux mars=estate/mars moon=estate/moon",
+    ),
+    "twins are one environment, and test beside prod is another": (
+        fleet("k/prod/00", "k/prod/01", "k/test/00", "k/lab/00"),
+        "flux prod=k/prod/00 prod=k/prod/01 lab=k/lab/00 test=k/test/00",
+    ),
+    "twins by a region": (
+        fleet("clusters/prod-eu", "clusters/prod-us", "clusters/prod-tools"),
+        "flux prod=clusters/prod-eu prod=clusters/prod-us prod-tools=clusters/prod-tools",
+    ),
+    "stages below one folder are no twins": (
+        fleet("clusters/aws/dev", "clusters/aws/qa"),
+        "flux dev=clusters/aws/dev qa=clusters/aws/qa",
+    ),
+    "a folder that Flux is pointed at from inside": (
+        merged(
+            over("ops/live/main", "sync", "web.yaml"),
+            over("ops/live/main/sync", "self.yaml"),
+            {"ops/live/main/sync/self.yaml": ks("all", "./ops/live/main"), "ops/live/main/web.yaml": workload("web")},
+            {"stray/a.yaml": ks("stray")},
+        ),
+        "flux live=ops/live/main",
+    ),
+    "a cluster that is not bootstrapped, beside one that is": (
+        {"clusters/a/flux-system/gotk-sync.yaml": ks("flux-system", "./clusters/a"), "clusters/b/k.yaml": ks("web")},
+        "flux a=clusters/a b=clusters/b",
+    ),
+    "the parts of one cluster": (
+        merged(*(over(f"kube/all/{n}", "k.yaml") | {f"kube/all/{n}/k.yaml": ks(n)} for n in ("web", "db"))),
+        "flux all=kube/all",
+    ),
+    "a starter with a variable gives way to what it names": (
+        {"boot/k.yaml": ks("all", "./sites/${SITE}")} | {f"sites/{n}/k.yaml": ks("web") for n in ("oslo", "rome")},
+        "flux oslo=sites/oslo rome=sites/rome",
+    ),
+    "overlays of HelmReleases": (
+        merged(
+            {"base/r.yaml": release("web")}, over("base", "r.yaml"), over("dev", "../base"), over("prod", "../base")
+        ),
+        "flux prod=prod dev=dev",
+    ),
+    "each file of values, however it is named": (
+        ROOT | {f"root/{name}.yaml": {"site": name} for name in ("values-quay", "hill-values", "dune", "ci/lint")},
+        "argocd dune=root hill=root quay=root +dune=root/dune.yaml +hill=root/hill-values.yaml "
+        "+quay=root/values-quay.yaml",
+    ),
+    "values that all share come first": (
+        ROOT | {"root/values-common.yaml": {"size": 2}, "root/values-a.yaml": {"site": "a"}},
+        "argocd a=root +a=root/values-common.yaml +a=root/values-a.yaml",
+    ),
+    "base is an environment where it sets what the others do": (
+        ROOT | {f"root/values-{name}.yaml": {"site": name} for name in ("a", "b", "base")},
+        "argocd a=root b=root base=root +a=root/values-a.yaml +b=root/values-b.yaml +base=root/values-base.yaml",
+    ),
+    "defaults that an Application deploys": (
+        ROOT | {"root/values-dev.yaml": {"site": "dev"}, "start.yaml": app("start", "root")},
+        "argocd default=root dev=root +dev=root/values-dev.yaml",
+    ),
+    "a chart whose values come from outside Git gives way": (
+        ROOT
+        | {"root/values-dev.yaml": {"site": "dev"}}
+        | chart("boot", {"a.yaml": APPLICATION % ("root", "'values-{{ .Values.env }}.yaml'")}),
+        "argocd dev=root +dev=root/values-dev.yaml",
+    ),
+    "what a generator applies is no entry": (
+        {
+            "top/all.yaml": appset([git(directories=[{"path": "teams/*"}])], path="{{path}}"),
+            "teams/a/app.yaml": app("a", "x"),
+        },
+        "argocd default=top",
+    ),
+    "a generator that only reads a cluster's folder does not apply it": (
+        {
+            "sites/hub/all.yaml": appset([git(files=[{"path": "sites/*/size.yaml"}])]),
+            "sites/edge/size.yaml": {"nodes": 1},
+            "sites/edge/app.yaml": app("a", "x"),
+        },
+        "argocd edge=sites/edge hub=sites/hub",
+    ),
+    "clusters that each have their own Argo CD": (
+        {f"k/{path}/all.yaml": app("web", "x") for path in ("prod/a", "prod/b", "dev/a")},
+        "argocd prod=k/prod/a prod=k/prod/b dev=k/dev/a",
+    ),
+    "production builds on staging": (
+        merged(
+            {"base/a.yaml": workload("web")},
+            over("base", "a.yaml"),
+            over("overlays/staging", "../../base"),
+            over("overlays/prod", "../staging"),
+            over("overlays/prod-eu", "../prod"),
+        ),
+        "manifests prod-eu=overlays/prod-eu staging=overlays/staging",
+    ),
+    "a Service in another folder comes along": (
+        {"k8s/run/web.yaml": workload("web"), "k8s/net/web.yaml": thing("Service", "web")},
+        "manifests default=k8s",
+    ),
+    "and so does one at the top": (
+        {"web.yaml": workload("web"), "net.yaml": thing("Service", "web")},
+        "manifests default=net.yaml default=web.yaml",
+    ),
+    "a word in one name makes no environment": (
+        {f"k8s/{name}/a.yaml": workload(name) for name in ("a", "b", "c", "site", "load-test")},
+        "manifests default=k8s",
+    ),
+    "Compose for a laptop, beside production": (
+        {"compose.yaml": COMPOSE, "k8s/prod/a.yaml": workload("web")},
+        "manifests prod=k8s/prod",
+    ),
+    "an included Compose project is no entry": (
+        {"a/compose.yaml": {"include": ["../b/compose.yaml"]}, "b/compose.yaml": COMPOSE, "c/compose.yaml": COMPOSE},
+        "compose default=a/compose.yaml default=c/compose.yaml",
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "expected"), CASES.values(), ids=CASES)
+def test_an_evident_answer_is_taken_without_asking(project, files, expected):
+    choices = choose(project, files)
+    assert (choices.doubt, [said(choice) for choice in choices.best]) == ("", [expected])
+
+
+@pytest.mark.parametrize(
+    ("files", "doubt", "first"),
+    [
+        ({"clusters/a/k.yaml": ks("web"), "argo/a.yaml": app("b", "x")}, "both Flux and Argo CD", "flux a=clusters/a"),
+        (
+            {f"run/{name}/a.yaml": workload("web") for name in ("mysql", "postgres")},
+            "may be environments, or ways to deploy one",
+            "manifests mysql=run/mysql postgres=run/postgres",
+        ),
+        (
+            ROOT | {f"sites/{name}/values.yaml": {"site": name} for name in "ab"},
+            "which values root is installed with",
+            "argocd a=root b=root +a=sites/a/values.yaml +b=sites/b/values.yaml",
+        ),
+        (chart("web", {"a.yaml": DEPLOYMENT}) | {"helmfile.yaml": {}}, "Helmfile", "manifests default=web"),
+    ],
+)
+def test_it_says_why_it_is_unsure(project, files, doubt, first):
+    choices = choose(project, files)
+    assert doubt in choices.doubt
+    assert said(choices.best[0]) == first
+
+
+def test_the_clusters_of_the_rules_decide(project):
+    clusters = [{"name": name, "environment": "live", "entry": f"./estate/{name}/"} for name in ("moon", "mars")]
+    project.write("rules.yaml", {"clusters": clusters})
+    files = fleet("estate/moon", "estate/mars", "estate/venus")
+    choices = choose(project, files, rules=read_rules(project.folder / "rules.yaml"))
+    assert [said(choice) for choice in choices.best] == ["flux live=estate/moon live=estate/mars"]
+    assert "rules do not name: estate/venus" in next(left_out(choices, choices.best[0]))
+
+
+def test_a_persons_fork_is_left_out(project):
+    def site(name, owner):
+        url = f"https://git.example.org/{owner}/deploy.git"
+        return {f"sites/{name}/apps.yaml": app("web", "web", repoURL=url)}
+
+    files = merged(site("north", "shop"), site("south", "shop"), site("kim", "kim"), {"web/a.yaml": workload("web")})
+    choices = choose(project, files)
+    assert said(choices.best[0]) == "argocd north=sites/north south=sites/south"
+    assert "from a fork: sites/kim/apps.yaml" in next(left_out(choices, choices.best[0]))
+
+
+def test_a_dry_run_writes_nothing_and_sums_up_what_it_leaves_out(project):
+    files = {f"spare/{name}/a.yaml": workload(name) for name in "abcde"} | {
+        "types/a.yaml": thing("CustomResourceDefinition", "things.example.org"),
+        "compose.yaml": COMPOSE,
+        "examples/a.yaml": workload("sample"),
+    }
+    choose(project, fleet("clusters/prod") | files)
+    result = project.run("import", "auto", "--dry-run", "--checkout", "https://example.org/charts=types")
+    assert result.status == 0
+    assert result.out.startswith("service-catalog import flux . --env prod=clusters/prod --checkout ")
+    lines = result.err.splitlines()
+    assert len(lines) == 4
+    for line, part in zip(lines, ("compose.yaml", "spare/c and 2 more", "--env prod=types", "examples"), strict=True):
+        assert line.startswith("Left out: ") and part in line
+    assert not (project.folder / "service-catalog.json").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no pty.")
+@pytest.mark.parametrize(("typed", "status", "importer"), [("7\n2\n", 0, "compose"), ("q\n", 2, ""), ("\x04", 2, "")])
+def test_in_a_terminal_the_user_chooses(project, monkeypatch, capsys, typed, status, importer):
+    choose(project, {"compose.yaml": COMPOSE, "k8s/a.yaml": workload("web")})
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, typed.encode())
+    with open(terminal) as stdin, open(os.dup(terminal), "w") as stderr, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdin", stdin)
+        patch.setattr(sys, "stderr", stderr)
+        patch.chdir(project.folder)
+        assert main(["import", "auto", "--dry-run"]) == status
+        shown = b""
+        while b"Which is right?" not in shown:
+            shown += os.read(keyboard, 4096)
+    os.close(keyboard)
+    assert b"1. manifests: default, from k8s" in shown
+    assert "".join(shlex.split(capsys.readouterr().out)[2:3]) == importer
+
+
+def test_an_import_ends_with_what_it_saw_and_the_step_that_reveals_most(project):
+    names = {"prod": "a", "dev": "ab", "qa": "abc"}
+    choose(project, {f"k8s/{env}/{name}.yaml": workload(name) for env in names for name in names[env]})
+    lines = project.run("import", "manifests", ".", "--env", "prod=k8s/prod").err.splitlines()
+    assert lines[-3:-1] == [
+        "It saw 1 of 1 service whole. It lacks 2 of the 3 environments that import auto finds: dev, qa.",
+        "To reveal most, add an environment: --env qa=k8s/qa",
+    ]
+    assert project.run("import", "auto").err.splitlines()[-2] == "It saw 3 of 3 services whole."
