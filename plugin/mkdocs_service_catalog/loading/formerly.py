@@ -58,7 +58,9 @@ def with_new_references(service: Service, new: Mapping[str, str]) -> Service:
 
     def stated(record: Stated) -> Stated:
         upstreams = record.depends_on and [new.get(slug, slug) for slug in record.depends_on]
-        return record.model_copy(update={"depends_on": upstreams, "part_of": new.get(record.part_of, record.part_of)})
+        holder = new.get(record.part_of, record.part_of)
+        update = {"depends_on": upstreams, "part_of": record.part_of if holder == service.slug else holder}
+        return record.model_copy(update=update)
 
     facts, insights = service.facts, service.insights
     environments = {name: stated(here) for name, here in facts.environments.items()}
