@@ -17,6 +17,7 @@ from ...render.charts import is_chart
 from ...render.workshop import Workshop, workshop
 from ...request import Request
 from ...stitch import stitch
+from ..held_variables import HeldVariables
 from ..layout import Layout, give_layers
 from ..misfits import misfit
 from ..releases import Installed
@@ -42,7 +43,7 @@ def import_flux(request: Request) -> Imported:
     with workshop(request) as tools:
         for name, entry in entries.items():
             sources = Sources(tools.checkout, root, tools.scratch, request, tools.clones)
-            clusters[name] = Cluster(sources, tools)
+            clusters[name] = Cluster(sources, tools, HeldVariables(request.rules, name, paths[name]))
             clusters[name].follow(os.path.relpath(entry, root))
             installed |= _install(clusters[name], sources, tools)
 

@@ -12,6 +12,7 @@ from ...found import Applied, Found
 from ...imported import Origin, without_empty
 from ...manifest import Manifest
 from ..applications import part_of, secrets_apart, share_out, source_of
+from ..held_variables import from_rules
 from ..layout import Layout
 from .charts import chart_of
 from .cluster import Cluster, Unit
@@ -79,6 +80,7 @@ def _undecided(unit: Unit, objects: list[Applied]) -> Iterator[str]:
     ]
     if names:
         yield f"Unknown, as a source that is not in Git may override the default: {', '.join(names)}."
+    yield from from_rules(unit.from_rules.intersection(name for applied in objects for name in applied.variables))
     if used := sorted(unit.overridable.intersection(name for applied in objects for name in applied.variables)):
         yield f"Shown as Git sets them, but a later source that is not in Git may override: `{'`, `'.join(used)}`."
 
