@@ -90,7 +90,10 @@ class Workload(Scoped):
     from_values: bool = False
     """True where this is read from Helm values by convention, so that the chart's defaults are missing."""
     read_from: Text = ""
-    """`patch` where Git shows only changes to it, and `plugin` where it is read without the plugin that makes it."""
+    """`patch` where Git shows only changes to it, and `plugin` where it is read without the plugin that makes it.
+
+    `rule` for a custom resource that one of the user's rules explains.
+    """
     replicas: Text = ""
     """As written."""
     autoscaling: Autoscaling | None = None
@@ -113,7 +116,7 @@ class Workload(Scoped):
     @property
     def reading(self) -> str:
         """How it is known, where the tool that deploys it did not render it."""
-        ways = {"patch": "from patches to a remote base", "plugin": "without its plugin"}
+        ways = {"patch": "from patches to a remote base", "plugin": "without its plugin", "rule": "by a rule"}
         return ways.get(self.read_from) or ("from Helm values" if self.from_values else "")
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +56,17 @@ class _Image:
 class _Seen:
     """Of one kustomization with all that it includes."""
 
-    addresses: list[str]
-    workloads: dict[tuple[str, str], _Workload]
-    images: dict[str, _Image]
+    addresses: set[str] = field(default_factory=set)
+    workloads: dict[tuple[str, str], _Workload] = field(default_factory=dict)
+    images: dict[str, _Image] = field(default_factory=dict)
+    has_deleted: bool = False
+    """A patch takes out a workload, whose image may be any of them."""
+
+    def add(self, other: "_Seen") -> None:
+        self.addresses |= other.addresses
+        self.workloads |= other.workloads
+        self.images |= other.images
+        self.has_deleted |= other.has_deleted
 
 
 def glimpsed(folder: Path, boundary: Boundary, built: list[Manifest], unread: str) -> list[Applied]:
@@ -68,14 +76,14 @@ def glimpsed(folder: Path, boundary: Boundary, built: list[Manifest], unread: st
     nothing is taken from it but the name and the replicas. It gets the image that bears its name or its container's, or
     else its project's own, if there is just one of each.
     """
-    seen = _Reader(boundary, unread).read(folder, _Seen([], {}, {}), ())
+    seen = _Reader(boundary, unread).read(folder, _Seen(), ())
     own = [each for each in built if each.kind != "CustomResourceDefinition"]
     text = str([each.get("spec") for each in own]) if seen.images else ""
     patched = [w for w in seen.workloads.values() if not any(m.kind == w.kind and w.name in m.name for m in own)]
     # Patches may call one object by its names before and after the base's prefix.
     workloads = [w for w in patched if not any(o.kind == w.kind and o.name.endswith(f"-{w.name}") for o in patched)]
     pinned = [image for image in seen.images.values() if image.tag or image.digest]
-    projects = {part for address in seen.addresses for part in _project_of(address)}
+    projects = {part for address in seen.addresses for part in _project_of(address) if not seen.has_deleted}
     images = [i for i in pinned if any(part in i.short for part in projects) and f"'{i}'" not in text]
     found = []
     for workload in workloads:
@@ -120,14 +128,10 @@ class _Reader:
                 path = Path(os.path.normpath(folder / name))
                 if is_address(name, folder):
                     bare = name.partition("?")[0].rpartition("@")[2]
-                    seen.addresses += [name] if bare in self._unread and not _RUNS_NOTHING.search(bare) else []
+                    if bare in self._unread and not _RUNS_NOTHING.search(bare):
+                        seen.addresses.add(name)
                 elif kustomization_in(path) and path not in above:
-                    inner = self.read(path, seen if key == "components" else _Seen([], {}, {}), (*above, folder))
-                    seen = _Seen(
-                        [*dict.fromkeys(seen.addresses + inner.addresses)],
-                        seen.workloads | inner.workloads,
-                        seen.images | inner.images,
-                    )
+                    seen.add(self.read(path, seen if key == "components" else _Seen(), (*above, folder)))
         if seen.addresses:
             self._patch(folder, settings, seen)
             self._transform(folder, settings, seen)
@@ -142,8 +146,7 @@ class _Reader:
             workload = next(known, None) or seen.workloads.setdefault((kind, name), _Workload(kind, name, file))
             if patch.text("$patch") == "delete":
                 del seen.workloads[kind, workload.name]
-                # Its image may be any of them.
-                seen.images.clear()
+                seen.has_deleted = True
                 continue
             stated = target.text("namespace") if target.has() else patch.namespace
             workload.namespace = workload.namespace or (stated if stated != _SCAFFOLD else "")

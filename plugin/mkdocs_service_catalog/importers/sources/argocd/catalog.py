@@ -14,6 +14,7 @@ from ...manifest import Manifest
 from ...render.workshop import Workshop, workshop
 from ...request import Request
 from ...stitch import stitch
+from ..applications import split_collections
 from ..auto.survey import Survey
 from ..folders import Folders, Settings, path_in, values_of
 from ..layout import Layout, give_layers
@@ -47,8 +48,9 @@ def import_argocd(request: Request) -> Imported:
         environments |= places_of([each for each in estates if each.name == name], named, tools.checkout)
     groups = [{o for o in origins.values() if o.kind == kind} for kind in ("Application", "ApplicationSet")]
     layout = Layout(request)
+    parts = split_collections(environments, layout)
     give_layers(environments, layout)
-    given = give_slugs(groups, request, _replaced(named, request))
+    given = give_slugs([*groups, parts], request, _replaced(named, request), parts)
     slugs = given.slugs
     imported = stitch(environments, slugs, request)
     given.record_in(imported)

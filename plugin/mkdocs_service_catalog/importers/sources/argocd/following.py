@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ....diagnostics import Diagnostic, InputError, Location, finding
 from ....loading import limits
+from ....model.proposals import FILL_IN
 from ...found import Applied, feed
 from ...manifest import Manifest
 from ..places import place_of
@@ -15,8 +16,8 @@ from ..releases import Installed
 from .application import Renderer, Repository, Synced
 from .clusters import Cluster
 from .generators import MOST_APPLICATIONS, TooMany, cluster_generators
-from .guesses import likely
-from .sets import Expansion, Generated
+from .guesses import LIST_THEM, likely
+from .sets import Expansion, Generated, labels_asked_by
 from .source import sources_of
 from .unknowns import OF_CLUSTER
 
@@ -171,6 +172,9 @@ class Estate:
         )
         for unit, (generated, problem) in zip(units, likely(expansions, self.name, self._repository), strict=True):
             unit.synced.installed.problem = problem
+            if not generated and problem.endswith(LIST_THEM):
+                rule = {"name": FILL_IN, "labels": labels_asked_by(unit.manifest)}
+                self._repository.request.rules.proposals.add_rule(unit.manifest.name, "clusters", "clusters", rule)
             for each in generated:
                 self._add(Unit(each.application, unit.declared, unit.parent, each))
 

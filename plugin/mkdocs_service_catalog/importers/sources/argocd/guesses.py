@@ -8,6 +8,8 @@ from .clusters import Cluster, bears_name, denotes
 from .sets import Expansion, Generated
 from .unknowns import OF_CLUSTER
 
+LIST_THEM = "List them under clusters in catalog-rules.yaml."
+
 
 def likely(
     expansions: list[Expansion], environment: str, repository: Repository
@@ -54,5 +56,5 @@ def _is_elsewhere(cluster: Cluster, environment: str, repository: Repository) ->
 def _why_none(path: str) -> str:
     start = "Git does not hold the clusters that its generator lists"
     if OF_CLUSTER.search(path):
-        return f"{start}, and none of its paths fits {path}. List them under clusters in catalog-rules.yaml."
+        return f"{start}, and none of its paths fits {path}. {LIST_THEM}"
     return f"{start}, and for any cluster it would read {path}, which the repository lacks."

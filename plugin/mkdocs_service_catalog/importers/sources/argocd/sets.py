@@ -194,16 +194,24 @@ def _best_known(found: list[Generated]) -> list[Generated]:
     return [each for each in found if each.seed and (not each.seed.name or each.seed == best[each.seed.name])]
 
 
+def labels_asked_by(manifest: Manifest) -> dict[str, str]:
+    """Those that every cluster of the set has."""
+    listing = (found[0] for each in manifest.spec.each("generators") if (found := cluster_generators(each)))
+    asked = [set(Cluster(facts_for(settings.at("selector"))).labels.items()) for settings in listing]
+    return {key: text for key, text in sorted(set.intersection(*asked) if asked else ()) if "{{" not in key + text}
+
+
 def caveats_of_guess(manifest: Manifest, generated: Generated) -> Iterator[str]:
     """What is not known of an Application for want of its cluster's Secret."""
     if not generated.cluster or generated.cluster.is_declared:
         return
     listing = [settings for each in manifest.spec.each("generators") for settings in cluster_generators(each)]
     if generated.is_guessed and not generated.cluster.rule:
+        wanted = ", ".join(map("=".join, labels_asked_by(manifest).items()))
         yield Remark(
-            "Git does not hold the clusters that its ApplicationSet selects. It is shown for those that the set or its "
-            "paths name, and otherwise as any cluster would get it. Argo CD deploys it only to those that it knows, "
-            "if their labels fit. List them under clusters in catalog-rules.yaml."
+            f"Git does not hold the clusters that its ApplicationSet selects{f' ({wanted})' if wanted else ''}. It is "
+            "shown for those that the set or its paths name, if Argo CD knows and selects them, and otherwise as any "
+            "cluster would get it. List the clusters in catalog-rules.yaml to be sure."
         )
     elif generated.is_guessed:
         yield Remark("Its ApplicationSet may select clusters by labels, which catalog-rules.yaml does not give.")
