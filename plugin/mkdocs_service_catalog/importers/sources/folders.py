@@ -224,10 +224,15 @@ def path_in(repository: Path, name: str) -> Path:
     return path.parent if path.name == "Chart.yaml" or kustomization_in(path.parent) == path else path
 
 
-def values_of(request: Request, environment: str) -> Inputs:
-    files = []
+def values_of(request: Request, environment: str, entry: str = "") -> Inputs:
+    """Where an environment has several charts, a file in the folder of one is for that one alone."""
+    root, files = request.path.resolve(), []
+    charts = [chart for path in request.entries[environment] if is_chart(chart := path_in(root, path))]
     for name in request.values.get(environment, ()):
-        file = path_in(request.path.resolve(), name)
+        file = path_in(root, name)
+        homes = [chart for chart in charts if chart != root and file.is_relative_to(chart)]
+        if entry and homes and path_in(root, entry) not in homes:
+            continue
         files.append(ValuesFile(name, read_bytes(file, limits.CATALOG_BYTES), file))
         # A fault in a file that the user named is theirs to mend, so it stops the import.
         read_values(file, files[-1].content)

@@ -125,7 +125,7 @@ def _estates(name: str, repository: Repository) -> list[Estate]:
 
 def _entry(request: Request, name: str, path: str, tools: Workshop) -> Installed:
     root, entry = tools.checkout.root, Installed()
-    settings = Settings(request.namespaces.get(name, "argocd"), request.release, values_of(request, name))
+    settings = Settings(request.namespaces.get(name, "argocd"), request.release, values_of(request, name, path))
     work = Folders(root, tools).work_in(path_in(root, path), settings)
     for part in [future.result() for future in list(map(tools.pool.submit, work))]:
         if part.diagnostics:
