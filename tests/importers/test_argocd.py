@@ -198,8 +198,8 @@ def test_helm_charts_in_a_kustomization_leave_its_other_resources(argo):
     assert [each.get("replicas") for each in entry["workloads"] if "name" in each] == ["5", "5"]
 
 
-def cluster(name, **labels):
-    data = {"name": name, "server": f"https://{name}.example", "config": PLANTED}
+def cluster(name, server=None, **labels):
+    data = {"name": name, "server": server or f"https://{name}.example", "config": PLANTED}
     labels["argocd.argoproj.io/secret-type"] = "cluster"
     return thing(
         "Secret",

@@ -86,9 +86,15 @@ def test_labels_that_git_does_not_hold(argo):
         appset("none", [{"clusters": {"selector": never}}], "web/tin"),
         appset("mixed", [{"merge": {"mergeKeys": ["server"], "generators": special}}], "web/{{values.folder}}"),
         appset("site", [{"matrix": {"generators": configured}}], "web/{{grade}}"),
+        appset("void", [{"matrix": {"generators": [configured[0], git(files=[{"path": "{{name}}.x"}])]}}], "web/tin"),
+        appset("kept", [{"clusters": {}, "selector": {"matchLabels": {"name": "rome"}}}], "web/tin"),
+        cluster("home", server="https://kubernetes.default.svc"),
     ]
     files = folders("web", gold=1, tin=2, lead=3) | {"sites/oslo/settings.yaml": {"grade": "lead"}}
-    assert {slug: tags(entry) for slug, entry in argo.run(files | {"apps/a.yaml": sets}).items()} == {
+    services = argo.run(files | {"apps/a.yaml": sets})
+    assert "without their names or labels it gives nothing" in services.pop("void")["not_inspected"]
+    assert {slug: tags(entry) for slug, entry in services.items()} == {
+        "kept": {"rome": "2"},
         "web": {"any cluster with tier=gold": "1", "any cluster with tier=tin": "2"},
         "mixed": {"any cluster with big=yes": "1", ANY: "2"},
         "site": {"oslo": "3"},

@@ -19,10 +19,13 @@ from .unknowns import OF_CLUSTER, variable_for
 
 IN_CLUSTER = {"name": "in-cluster", "server": "https://kubernetes.default.svc"}
 LABELS, ANNOTATIONS = "metadata.labels.", "metadata.annotations."
+NOT_IN_GIT = "Git does not hold the clusters that its generator lists"
+LIST_THEM = "List them under clusters in catalog-rules.yaml."
 
 _READ = re.compile(r"""metadata"?[. ]+"?(labels|annotations)"?(?:\.([\w./-]*\w)|\s+"([^"]+)")""")
 _SHARED = re.compile(r"(?:.*-)?(?:bases?|common|shared|defaults?|templates?|components?|values|all|crds?|patches)")
 _SPELLINGS = ({"prod", "production", "prd"}, {"staging", "stage", "stg", "stag"}, {"dev", "development", "devel"})
+_MOST_KEPT = 200
 _NAME = r"[a-z0-9][a-z0-9._-]*"
 
 
@@ -107,6 +110,14 @@ def facts_among(parameters: Parameters, keys: list[str]) -> dict[str, str]:
     given = flattened(parameters)
     facts = {"name" if key == "nameNormalized" else key: str(given[key]) for key in keys if key in given}
     return {key: text for key, text in facts.items() if key in ("name", "server") or key.startswith("metadata.")}
+
+
+def facts_kept_by(selector: Tree) -> list[dict[str, str]]:
+    """Of the clusters that a selector of parameters lets through. It names them as a merge's keys do."""
+    each = [selector.mapping("matchLabels")]
+    for rule in (rule for rule in selector.each("matchExpressions") if rule.text("operator") == "In"):
+        each = [one | {rule.text("key"): text} for one in each for text in rule.texts("values")][:_MOST_KEPT]
+    return list(filter(None, (facts_among(one, list(one)) for one in each)))
 
 
 def marks_read_by(spec: Tree) -> list[str]:

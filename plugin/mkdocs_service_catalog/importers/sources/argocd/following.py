@@ -14,10 +14,10 @@ from ...manifest import Manifest
 from ..places import place_of
 from ..releases import Installed
 from .application import Renderer, Repository, Synced
-from .clusters import Cluster
+from .clusters import LIST_THEM, Cluster
 from .generators import MOST_APPLICATIONS, TooMany, cluster_generators
-from .guesses import LIST_THEM, likely
-from .sets import Expansion, Generated, labels_asked_by
+from .guesses import labels_asked_by, likely
+from .sets import Expansion, Generated
 from .source import sources_of
 from .unknowns import OF_CLUSTER
 

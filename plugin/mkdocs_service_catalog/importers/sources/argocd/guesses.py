@@ -1,14 +1,16 @@
-"""Weighs the clusters that an environment's ApplicationSets were only guessed to have."""
+"""Weighs the clusters that an environment's ApplicationSets were only guessed to have, and says what is unknown."""
 
 from collections import Counter
 from collections.abc import Iterator
 
+from ...caveats import Remark
+from ...manifest import Manifest
 from .application import Repository
-from .clusters import Cluster, bears_name, denotes
+from .clusters import IN_CLUSTER, LIST_THEM, NOT_IN_GIT, Cluster, bears_name, denotes, facts_for, marks_read_by
+from .generators import cluster_generators, kind_of, within
 from .sets import Expansion, Generated
+from .source import sources_of
 from .unknowns import OF_CLUSTER
-
-LIST_THEM = "List them under clusters in catalog-rules.yaml."
 
 
 def likely(
@@ -54,7 +56,37 @@ def _is_elsewhere(cluster: Cluster, environment: str, repository: Repository) ->
 
 
 def _why_none(path: str) -> str:
-    start = "Git does not hold the clusters that its generator lists"
     if OF_CLUSTER.search(path):
-        return f"{start}, and none of its paths fits {path}. {LIST_THEM}"
-    return f"{start}, and for any cluster it would read {path}, which the repository lacks."
+        return f"{NOT_IN_GIT}, and none of its paths fits {path}. {LIST_THEM}"
+    return f"{NOT_IN_GIT}, and for any cluster it would read {path}, which the repository lacks."
+
+
+def labels_asked_by(manifest: Manifest) -> dict[str, str]:
+    """Those that every cluster of the set has."""
+    listing = (found[0] for each in manifest.spec.each("generators") if (found := cluster_generators(each)))
+    asked = [set(Cluster(facts_for(settings.at("selector"))).labels.items()) for settings in listing]
+    return {key: text for key, text in sorted(set.intersection(*asked) if asked else ()) if "{{" not in key + text}
+
+
+def caveats_of_guess(manifest: Manifest, generated: Generated) -> Iterator[str]:
+    """What is not known of an Application for want of its cluster's Secret."""
+    if not generated.cluster or generated.cluster.is_declared:
+        return
+    listing = [settings for each in manifest.spec.each("generators") for settings in cluster_generators(each)]
+    if generated.is_guessed and not generated.cluster.rule:
+        wanted = ", ".join(map("=".join, labels_asked_by(manifest).items()))
+        yield Remark(
+            f"Git does not hold the clusters that its ApplicationSet selects{f' ({wanted})' if wanted else ''}. It is "
+            "shown for those that the set or its paths name, if Argo CD knows and selects them, and otherwise as any "
+            "cluster would get it. List the clusters in catalog-rules.yaml to be sure."
+        )
+    elif generated.is_guessed:
+        yield Remark("Its ApplicationSet may select clusters by labels, which catalog-rules.yaml does not give.")
+    if any(OF_CLUSTER.fullmatch(source.text("repoURL")) for source in sources_of(generated.application)):
+        yield "Only its cluster's Secret names its repository, which was taken to be this one."
+    merges = (each for one in manifest.spec.each("generators") for each in within(one) if kind_of(each) == "merge")
+    by_label = any(key.startswith("metadata.") for each in merges for key in each.texts("merge", "mergeKeys"))
+    is_overridden = by_label or len(listing) > len(manifest.spec.each("generators"))
+    is_unread = not generated.cluster.facts.keys() >= set(marks_read_by(manifest.spec))
+    if generated.cluster.facts != IN_CLUSTER and (is_unread or (is_overridden and generated.is_guessed)):
+        yield "Its settings depend on its cluster's labels or annotations, which Git does not hold."

@@ -135,7 +135,8 @@ def _clusters_of(units: list[Unit], known: list[Cluster]) -> Iterator[str]:
     for unit in units:
         own = sorted(set((unit.stands_for or {}).items()) - shared)[:_MOST_LABELS]
         labels = ", ".join(f"{key.split('.', 2)[2]}={text}" for key, text in own)
-        yield _destination(unit, known) if not labels else f"any cluster with {labels}"
+        cluster = _destination(unit, known)
+        yield f"any cluster with {labels}" if labels and cluster == ANY_CLUSTER else cluster
 
 
 def _destination(unit: Unit, known: list[Cluster]) -> str:

@@ -12,9 +12,10 @@ from ...extract.pods import running_in
 from ...found import Environment, Found, by_cluster
 from ...imported import Origin
 from .following import Estate, Unit, is_argo
+from .guesses import caveats_of_guess
 from .naming import Named
 from .parameters import selects
-from .sets import caveats_of_guess, caveats_of_set
+from .sets import caveats_of_set
 from .waves import waits_in
 
 _UPDATER = "argocd-image-updater.argoproj.io/"

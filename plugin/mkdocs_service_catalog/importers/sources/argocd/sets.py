@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from ....model.tree import Tree
-from ...caveats import Remark
 from ...manifest import Manifest
 from ...render.boundary import NotInspected
 from ...render.values import merged, values_in
@@ -15,18 +14,21 @@ from ...render.workshop import Workshop
 from .clusters import (
     ANNOTATIONS,
     IN_CLUSTER,
+    LIST_THEM,
+    NOT_IN_GIT,
     Cluster,
     Overlays,
     bears_name,
     facts_among,
     facts_for,
+    facts_kept_by,
     labels_for,
     marks_read_by,
 )
 from .generators import MOST_APPLICATIONS, Generators, TooMany, cluster_generators, kind_of, within
 from .own import Own
 from .parameters import Parameters, Syntax, flattened
-from .source import patched, sources_of, unfollowed
+from .source import patched, unfollowed
 from .unknowns import OF_CLUSTER, variable_for
 
 _TAKEN = "service-catalog-cluster"
@@ -77,22 +79,29 @@ class Expansion:
 
     def _of(self, generator: Tree) -> list[Generated]:
         listing, known = cluster_generators(generator), self._known
-        is_in_git = any(cluster.is_declared for cluster in known)
+        declared = [cluster for cluster in known if cluster.is_declared]
         if not any(each.server == IN_CLUSTER["server"] or each.name == IN_CLUSTER["name"] for each in known):
-            known = [*known, Cluster(IN_CLUSTER, is_guessed=not is_in_git)]
-        if not listing or is_in_git:
-            return self._made(generator, known)[0]
+            known = [*known, Cluster(IN_CLUSTER, is_guessed=not declared)]
+        if not listing or declared:
+            found = self._made(generator, known)[0]
+            # Git often holds the Secret of Argo CD's own cluster alone.
+            if found or not listing or any(cluster.server != IN_CLUSTER["server"] for cluster in declared):
+                return found
         if any(settings.flag("flatList") for settings in listing):
-            self.problem = "" if self._known else "Git does not hold the clusters that its generator lists."
+            self.problem = self.problem or ("" if self._known else f"{NOT_IN_GIT}. {LIST_THEM}")
             return self._made(generator, known)[0]
-        found = self._guessed(generator, known)
+        taken = len(self._taken)
+        if not (found := self._guessed(generator, known)) and len(self._taken) > taken:
+            raise NotInspected(f"{NOT_IN_GIT}, and without their names or labels it gives nothing. {LIST_THEM}")
         is_ruled = any(each.cluster and each.cluster.rule for each in found)
         return [each for each in found if not is_ruled or (each.cluster and (each.cluster.name or each.cluster.server))]
 
     def _guessed(self, generator: Tree, known: list[Cluster]) -> list[Generated]:
         """For the clusters that are named anywhere, and for one that stands for any other."""
         later = [facts_for(settings.at("selector")) for settings in cluster_generators(generator)[1:]]
-        named = [facts for facts in self._named_by_siblings(generator) if not any(c.is_named_by(facts) for c in known)]
+        kept = [facts for each in within(generator) for facts in facts_kept_by(each.at("selector"))]
+        hinted = (*self._named_by_siblings(generator), *kept)
+        named = [facts for facts in hinted if not any(cluster.is_named_by(facts) for cluster in known)]
         waiting = [*known, *(Cluster(facts, is_guessed=True) for facts in (*named, *later, {}))]
         start = self._start_of_paths(generator)
         tried, found = set[str](), list[Generated]()
@@ -113,12 +122,9 @@ class Expansion:
 
     def _start_of_paths(self, generator: Tree) -> dict[str, str]:
         """An annotation often names the folder that all paths start from. The first path that fits tells which."""
-        if not any(key.startswith(ANNOTATIONS) for key in self._read):
-            return {}
-        for _, path, _ in self._made(generator, [Cluster({}, is_guessed=True)])[1]:
-            for key in (
-                key for key in self._read if key.startswith(ANNOTATIONS) and path.startswith(variable_for(key))
-            ):
+        keys = [key for key in self._read if key.startswith(ANNOTATIONS)]
+        for _, path, _ in self._made(generator, [Cluster({}, is_guessed=True)])[1] if keys else ():
+            for key in (key for key in keys if path.startswith(variable_for(key))):
                 if len(starts := {facts[key] for facts in self._overlays.reached_by(path, self._read)}) == 1:
                     return {key: starts.pop()}
         return {}
@@ -127,9 +133,8 @@ class Expansion:
         generators = Generators(self._syntax, self._checkout, self._own, lambda _: [])
         for merge in (each.at("merge") for each in within(generator) if cluster_generators(each)):
             for sibling in (each for each in merge.each("generators") if not cluster_generators(each)):
-                yield from filter(
-                    None, (facts_among(each, merge.texts("mergeKeys")) for each in generators.run(sibling))
-                )
+                found = (facts_among(each, merge.texts("mergeKeys")) for each in generators.run(sibling))
+                yield from filter(None, found)
 
     def _reached(self, seed: Cluster, path: str, is_needed: bool) -> list[Cluster]:
         reached = self._overlays.reached_by(path, self._read)
@@ -192,37 +197,6 @@ def _best_known(found: list[Generated]) -> list[Generated]:
     seeds = sorted((each.seed for each in found if each.seed), key=lambda seed: len(seed.facts))
     best = {seed.name: seed for seed in seeds}
     return [each for each in found if each.seed and (not each.seed.name or each.seed == best[each.seed.name])]
-
-
-def labels_asked_by(manifest: Manifest) -> dict[str, str]:
-    """Those that every cluster of the set has."""
-    listing = (found[0] for each in manifest.spec.each("generators") if (found := cluster_generators(each)))
-    asked = [set(Cluster(facts_for(settings.at("selector"))).labels.items()) for settings in listing]
-    return {key: text for key, text in sorted(set.intersection(*asked) if asked else ()) if "{{" not in key + text}
-
-
-def caveats_of_guess(manifest: Manifest, generated: Generated) -> Iterator[str]:
-    """What is not known of an Application for want of its cluster's Secret."""
-    if not generated.cluster or generated.cluster.is_declared:
-        return
-    listing = [settings for each in manifest.spec.each("generators") for settings in cluster_generators(each)]
-    if generated.is_guessed and not generated.cluster.rule:
-        wanted = ", ".join(map("=".join, labels_asked_by(manifest).items()))
-        yield Remark(
-            f"Git does not hold the clusters that its ApplicationSet selects{f' ({wanted})' if wanted else ''}. It is "
-            "shown for those that the set or its paths name, if Argo CD knows and selects them, and otherwise as any "
-            "cluster would get it. List the clusters in catalog-rules.yaml to be sure."
-        )
-    elif generated.is_guessed:
-        yield Remark("Its ApplicationSet may select clusters by labels, which catalog-rules.yaml does not give.")
-    if any(OF_CLUSTER.fullmatch(source.text("repoURL")) for source in sources_of(generated.application)):
-        yield "Only its cluster's Secret names its repository, which was taken to be this one."
-    merges = (each for one in manifest.spec.each("generators") for each in within(one) if kind_of(each) == "merge")
-    by_label = any(key.startswith("metadata.") for each in merges for key in each.texts("merge", "mergeKeys"))
-    is_overridden = by_label or len(listing) > len(manifest.spec.each("generators"))
-    is_unread = not generated.cluster.facts.keys() >= set(marks_read_by(manifest.spec))
-    if generated.cluster.facts != IN_CLUSTER and (is_unread or (is_overridden and generated.is_guessed)):
-        yield "Its settings depend on its cluster's labels or annotations, which Git does not hold."
 
 
 def caveats_of_set(manifest: Manifest) -> Iterator[str]:

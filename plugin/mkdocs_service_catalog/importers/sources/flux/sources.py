@@ -42,9 +42,7 @@ class Elsewhere(NotInspected):
 class Sources:
     """For one cluster."""
 
-    def __init__(
-        self, checkout: Checkout, root: Path, scratch: Path, request: Request, clones: Clones
-    ) -> None:
+    def __init__(self, checkout: Checkout, root: Path, scratch: Path, request: Request, clones: Clones) -> None:
         self._checkout, self._root, self._scratch, self._named = checkout, root, scratch, request.own_sources
         self._clones = clones
         self._own = set(_BOOTSTRAPPED)
@@ -87,11 +85,7 @@ class Sources:
             url = declared.spec.text("url") if declared else ""
             if self.is_own(origin, objects):
                 taken |= telling(path)
-            elif (
-                origin.kind in _STORES
-                and self._may_be_here(declared, objects)
-                and not self._clones.is_given(url)
-            ):
+            elif origin.kind in _STORES and self._may_be_here(declared, objects) and not self._clones.is_given(url):
                 key = _checkout(declared) if declared else origin
                 claims.setdefault(key, Claim(url, set())).paths.update(telling(path))
         # One path proves little against an address, if another cluster takes it from the source that Flux began with.
