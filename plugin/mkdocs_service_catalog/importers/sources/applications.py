@@ -190,7 +190,7 @@ def _joined_by_name(groups: list[list[_Head]], holder: str, home: Home) -> list[
         elif image := next((start for start in starts if start == key(head, _image_of(head))), None):
             # The server and the worker of one program, which both bear the name of its image.
             pairs.append((named.setdefault((*image, "of the image"), head), head))
-        elif namesake and home and head.home[: len(home)] != home:
+        if namesake and not other and home and head.home[: len(home)] != home:
             # The overlay of one application brings its database from a folder that many share.
             pairs.append((namesake, head))
     return _components(heads, pairs)

@@ -19,6 +19,7 @@ _NOISE = _STAGES | frozenset(
     "base bases overlay overlays env envs environments cluster clusters app main common shared default "
     "templates resources upstream".split()
 )
+_ABOVE_CLUSTERS = _STAGES | {"clusters", "envs", "environments"}
 _OF_TEAMS = frozenset("namespaces tenants teams".split())
 _COLLECTIONS = _OF_TEAMS | frozenset(
     "apps applications infra infrastructure platform services workloads components controllers operators addons "
@@ -46,7 +47,8 @@ class Layout:
         self.repository, self._rules = request.path.resolve(), request.rules.groups
         entries = [PurePosixPath(path.lower()).parts for paths in request.entries.values() for path in paths]
         # The folders of clusters, such as `prod/00`, come again in each service's overlays.
-        clusters = (parts[parts.index("clusters") :] if "clusters" in parts else parts[-1:] for parts in entries)
+        starts = (next((at for at, part in enumerate(parts) if part in _ABOVE_CLUSTERS), -1) for parts in entries)
+        clusters = (parts[start:] for parts, start in zip(entries, starts, strict=True))
         names = {*map(str.lower, request.entries), *(part for parts in clusters for part in parts)}
         self._places = names - _COLLECTIONS
 
@@ -162,14 +164,17 @@ def _by_folder(paths: Mapping[Origin, str], voters: list[Origin], layout: Layout
             and any(bears(origin.name, part) or bears(part, origin.name) for part in own[2:])
         )
         votes[home[:1]] += 1 if is_grouped or is_of_a_team(home[:2]) else -1
+    # One group may be called `dev`. Where most services lie below such a name, it is an environment's.
+    staged = {origin: layout.home_of(path, kept=_STAGES) for origin, path in paths.items()}
+    staged = {origin: home for origin, home in staged.items() if home[1:2] != homes[origin][1:2]}
+    sizes, staged_sizes = (Counter(homes[origin][:1] for origin in each) for each in (homes, staged))
     layers = {}
     for origin, home in homes.items():
         if votes[home[:1]] > 0:
-            # A group may be called `dev`, where that is no environment.
-            longer = layout.home_of(paths[origin], kept=_STAGES)
-            is_skipped = longer[1:2] != home[1:2] and bears(origin.name, "".join(home[1:2]))
-            layers[origin] = "".join((longer if is_skipped else home)[1:2] or home)
+            is_group = origin in staged and staged_sizes[home[:1]] * 2 < sizes[home[:1]]
+            is_own = bears(origin.name, "".join(home[1:2]))
+            layers[origin] = "".join((staged[origin] if is_group and is_own else home)[1:2] or home)
         else:
-            is_its_own = len(home) == 1 and bears(origin.name, home[0]) and not layout.is_generic(home[0])
-            layers[origin] = home[0] if home and not is_its_own else ""
+            is_own = len(home) == 1 and bears(origin.name, home[0]) and not layout.is_generic(home[0])
+            layers[origin] = home[0] if home and not is_own else ""
     return layers

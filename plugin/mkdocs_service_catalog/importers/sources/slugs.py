@@ -25,21 +25,23 @@ def give_slugs(
     request: Request,
     replaces: Mapping[Origin, Iterable[Origin]] | None = None,
     names: Mapping[Origin, str] | None = None,
+    holders: Iterable[Origin] = (),
 ) -> Given:
     """As `assign_slugs`, and keeps each slug that a service gives up. No other service gets such a one.
 
     `replaces` has the origins under which an earlier import may have listed a service, such as that of its holder.
-    `names` has what a service is called, where its origin's name need not say so.
+    `names` has what a service is called, where its origin's name need not say so. `holders` run nothing, and so
+    choose last: one whose name is gone adds its kind.
     """
     ordered, replaces, names = [set(group) for group in groups], replaces or {}, names or {}
-    origins = set[Origin]().union(*ordered)
+    holders = set(holders)
+    origins = holders.union(*ordered)
     register = _Register(origins, request)
     for origin, others in sorted(replaces.items()):
         for other in sorted(set(others) - {origin}):
             register.succeed(origin, other, slug_of(names.get(origin, origin.name)))
-    holders = {other for origin, others in replaces.items() for other in others if other != origin} & origins
     register.rename(names, holders)
-    slugs = assign_slugs([group - holders for group in ordered], register.earlier, register.taken())
+    slugs = assign_slugs(ordered, register.earlier, register.taken())
     taken = {*register.taken(), *(slug.lower() for slug in slugs.values())}
     namesakes = Counter(holder.name for holder in holders)
     for holder in sorted(holders):

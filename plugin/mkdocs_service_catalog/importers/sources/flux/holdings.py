@@ -91,5 +91,7 @@ def slugs_for(holdings: Mapping[Origin, Holding], origins: Collection[Origin], r
     whole = {
         o for o, holding in holdings.items() if not holding.is_split and (holding.applications or holding.is_unseen)
     }
-    groups = [whole, {origin for origin in origins if origin not in holdings}, holdings.keys() - whole]
-    return give_slugs(groups, replace(request, slugs=unstored | dict(request.slugs)), replaces, names)
+    groups = [whole, {origin for origin in origins if origin not in holdings}]
+    return give_slugs(
+        groups, replace(request, slugs=unstored | dict(request.slugs)), replaces, names, holdings.keys() - whole
+    )
