@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..checks.subject import Subject
 from ..diagnostics import Diagnostic
 from ..documents.urls import folder_names, type_names
+from ..loading.formerly import with_new_references
 from ..model.places import environments_of
 from ..model.placing import is_unseen, places_of
 from .api_changes import ApiBreakage, api_breakages
@@ -16,6 +17,7 @@ from .edge_changes import edge_changes
 from .impact import owners_of
 from .object_changes import unowned_changes
 from .pair import Pair, Scope
+from .regrouping import Regrouping
 from .runbook_changes import runbook_changes
 from .service_changes import deployed_changes, described_changes, farewell, hiding_holder, introduction
 
@@ -59,19 +61,26 @@ def difference(
     old: Subject, new: Subject, diagnostics: list[Diagnostic], remarks: Sequence[Change], *, has_same_sources: bool
 ) -> Difference:
     before, after = old.platform.services, new.platform.services
-    added, removed = sorted(after.keys() - before.keys()), sorted(before.keys() - after.keys())
+    # A slug that an import has changed is no service that comes or goes.
+    moved = {was: slug for slug, s in after.items() for was in s.facts.formerly if was in before and was not in after}
+    added = sorted(after.keys() - before.keys() - set(moved.values()))
+    removed = sorted(before.keys() - after.keys() - moved.keys())
+    before = {slug: with_new_references(service, moved) for slug, service in before.items()} if moved else before
     changed: dict[str, list[Change]] = {}
     redeployed = []
     # What else changes with a new slug would go unseen in one service added and another removed.
     former = {slug: alias for alias, slug in new.platform.aliases.items() if alias in before and slug not in before}
     scope = Scope(old.platform, new.platform, has_same_sources)
     kept = sorted((before.keys() & after.keys()) | former.keys())
-    pairs = {slug: Pair(before[former.get(slug, slug)], after[slug], scope) for slug in kept}
+    regrouping = Regrouping(scope, moved)
+    pairs = {
+        slug: Pair(before[former.get(slug, slug)], after[slug], scope, slug in regrouping.partners) for slug in kept
+    }
     edges, stranded = edge_changes(old, new, pairs)
     for slug, pair in pairs.items():
         was = pair.old.slug
-        deployed = [Change("renamed from {}", was)] if was != slug else []
-        deployed += deployed_changes(pair, edges.get(slug, []))
+        deployed = [Change("renamed from {}", was).harmless(was in moved)] if was != slug else []
+        deployed += regrouping.changes(pair) if pair.is_regrouped else deployed_changes(pair, edges.get(slug, []))
         described = described_changes(pair, old.runbooks[was], new.runbooks[slug])
         if deployed or described:
             changed[slug] = deployed + described

@@ -127,6 +127,11 @@ def unowned_changes(scope: Scope) -> list[Change]:
     return [item.value.limited("in", item.environments) for item in found]
 
 
+def changed_objects(scope: Scope, stored: Sequence[dict[str, str]], prints: Sequence[Fingerprint]) -> Iterator[Change]:
+    before, after = _digests(scope, stored, prints)
+    return _objects("its manifests changed: ", _differing(before, after), before, after)
+
+
 def _digests(scope: Scope, stored: Sequence[dict[str, str]], prints: Sequence[Fingerprint]) -> list[dict[str, str]]:
     """Before and after. A repeated import knows the private values, but may not have rendered all."""
     sides = [held if scope.has_like_digests else dict.fromkeys(held, "") for held in stored]

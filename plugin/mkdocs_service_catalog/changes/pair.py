@@ -58,6 +58,8 @@ class Pair:
     old: Service
     new: Service
     scope: Scope
+    is_regrouped: bool = False
+    """It has given objects to others or taken some, so what it lacks now was not removed."""
 
     def has(self, service: Service, environment: str) -> bool:
         """An importer names every environment, so one that it leaves out did not exist."""
@@ -99,7 +101,11 @@ class Pair:
             return is_unseen(service, name), bool(service.facts_in(name).not_inspected)
 
         same = [name for name in self.environments if sight(self.old, name) == sight(self.new, name)]
-        return [] if self.scope.is_uneven else [name for name in same if not is_unseen(self.new, name)]
+        return (
+            []
+            if self.scope.is_uneven or self.is_regrouped
+            else [name for name in same if not is_unseen(self.new, name)]
+        )
 
     def sides(self, environment: str) -> tuple[Side, Side]:
         return Side(self.old, environment), Side(self.new, environment)
