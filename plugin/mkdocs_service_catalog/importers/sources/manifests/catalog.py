@@ -29,8 +29,10 @@ def import_manifests(request: Request) -> Imported:
     with workshop(request) as tools:
         folders, started = Folders(repository, tools), {}
         for name, entries in request.entries.items():
-            settings = Settings(request.namespaces.get(name, ""), request.release, values_of(request, name))
-            work = [call for entry in entries for call in folders.work_in(path_in(repository, entry), settings)]
+            work = []
+            for entry in entries:
+                settings = Settings(request.namespaces.get(name, ""), request.release, values_of(request, name, entry))
+                work += folders.work_in(path_in(repository, entry), settings)
             started[name] = list(map(tools.pool.submit, work))
         parts = {name: [future.result() for future in futures] for name, futures in started.items()}
     # A catalog without a broken file's services would pass for a whole one.
