@@ -58,8 +58,8 @@ class Overview:
     """Those that an environment may state for itself. That of `chart` has its version and repository too."""
     images: list[Cited[Image]]
     more_images: int
-    from_values: bool
-    """Whether any of the images is read from Helm values."""
+    reading: str
+    """How any of the images was read, where its object was not rendered."""
     addresses: list[Cited[Address]]
     checks: list[Placed[Check | None]]
     """None stands for all that it applies."""
@@ -70,7 +70,7 @@ class Overview:
 class WorkloadView:
     identity: Identity
     environments: tuple[str, ...]
-    from_values: bool
+    reading: str
     headline: Lines
     """How many run, or when."""
     rows: dict[str, dict[str, Lines]]
@@ -114,11 +114,16 @@ class Cell:
     inspected: bool = True
     private: Private | None = None
     citations: tuple[Placed[Citation], ...] = ()
+    clusters: "tuple[Placed[Cell], ...]" = ()
+    """Where the clusters of its environment differ, each value with those that have it. The rest is of the first."""
 
 
 @dataclass(frozen=True)
 class Row:
     parameter: str
     cells: list[Cell]
+    """One for each environment."""
     differs: bool
     is_parameter: bool = True
+    lines: tuple[Placed[Cell], ...] = ()
+    """Where those are too many for columns, each value with the places that have it."""

@@ -34,6 +34,8 @@ class Profile:
     facts: Facts
     insights: Insights
     environments: dict[str, Deployment]
+    suspended_in: list[str]
+    uninspected: dict[str, list[str]]
 
 
 @dataclass(frozen=True)

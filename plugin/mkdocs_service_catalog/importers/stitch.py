@@ -23,7 +23,7 @@ from .extract.digests import digests_of
 from .extract.objectives import add_objectives
 from .extract.own_files import give_own_sources
 from .extract.routing import routing_facts
-from .extract.scoped import beyond, by_environment, common, joined
+from .extract.scoped import beyond, by_environment, common, joined, joined_by_name
 from .extract.taught import apply_rules
 from .extract.unread import unread_in
 from .extract.written import Ledger
@@ -177,7 +177,10 @@ class _Stitcher:
             name: self._recorders[name].records(found, origin.name, ledgers[name]) for name, found in seen.items()
         }
         for key in running.KEYS:
-            entry[key] = joined({name: here[key] for name, here in records.items()}, in_order=True)
+            lists = {name: here[key] for name, here in records.items()}
+            entry[key] = (
+                joined_by_name(lists, "values", "sources") if key == "variables" else joined(lists, in_order=True)
+            )
         rules = {name: rules_in(found.applied, tracer=self._tracers[name]) for name, found in seen.items()}
         entry["alert_rules"] = joined(rules, in_order=True)
         entry["alerts"] = sorted({*entry["alerts"], *(rule["alert"] for rule in entry["alert_rules"])})

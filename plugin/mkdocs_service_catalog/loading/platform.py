@@ -121,8 +121,7 @@ def load_from(
     services = with_former_slugs(services, new)
 
     found = dict.fromkeys(name for service in services.values() for name in service.environments)
-    # The option orders the catalog's environments. One that no service mentions would be a column of "not set".
-    environments = list(dict.fromkeys([*(name for name in options.environments if name in found or not found), *found]))
+    environments = options.in_order(found)
     catalogs = tuple(catalog for catalog, _ in each)
     unowned: dict[str, dict[str, str]] = {}
     for name, digests in (pair for catalog in catalogs for pair in catalog.meta.unowned_digests.items()):

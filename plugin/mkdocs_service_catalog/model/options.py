@@ -1,6 +1,7 @@
 """The plugin's options, in a form that does not need MkDocs."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +11,9 @@ from ..diagnostics import Diagnostic, Level
 from .fields import Record, Text
 
 CATALOG_NAMES = ("service-catalog.json", "service-catalog.yaml", "service-catalog.yml")
+
+_PRODUCTION = re.compile(r"live|(?:[a-z]{2,})?(?:prod|production|prd)")
+_NOT_PRODUCTION = re.compile(r"pre|non|not|(?:[a-z]*(?:pre|non|not)|no|pp|re)(?:prod|production|prd)")
 
 
 class Environment(Record):
@@ -108,10 +112,20 @@ class Options:
         stated = self.environments.get(name, Environment()).production
         return sounds_like_production(name) if stated is None else stated
 
+    def in_order(self, found: Collection[str]) -> list[str]:
+        """As the option orders a catalog's environments, and the rest with production first.
+
+        Two stay as they are written, as in `dev` and `prod`. One that no service mentions would be a column of
+        "not set", and is left out.
+        """
+        named = [name for name in self.environments if name in found or not found]
+        rest = sorted(found, key=lambda name: len(found) > 2 and not self.is_production(name))
+        return list(dict.fromkeys([*named, *rest]))
+
 
 def sounds_like_production(name: str) -> bool:
-    words = set(re.split(r"[\W_\d]+", name.lower()))
-    return bool(words & {"prod", "production", "prd", "live"}) and not words & {"pre", "non"}
+    words = re.split(r"[\W_\d]+", name.lower())
+    return any(map(_PRODUCTION.fullmatch, words)) and not any(map(_NOT_PRODUCTION.fullmatch, words))
 
 
 def default_catalog(folder: Path) -> Path:

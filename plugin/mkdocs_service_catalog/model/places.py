@@ -9,6 +9,9 @@ from collections.abc import Collection, Iterable, Sequence
 OWN_CLUSTER = "in-cluster"
 """The name, beside others, of the cluster that the deploying tool runs on. Alone it has none."""
 ANY_CLUSTER = "any other cluster"
+MOST_COLUMNS = 5
+"""With more environments, a table has a line for each value in place of a column for each environment."""
+_MOST_NAMED = 3
 
 
 class OnCluster(str):
@@ -48,6 +51,16 @@ def listed(clusters: Sequence[str]) -> str:
     if len(clusters) == 1:
         return "any cluster" if clusters[0] == ANY_CLUSTER else clusters[0]
     return ", ".join(cluster or OWN_CLUSTER for cluster in clusters)
+
+
+def first_few(places: Sequence[str]) -> Sequence[str]:
+    """Those to name where there is no room for thirty."""
+    return places if len(places) <= MOST_COLUMNS else places[:_MOST_NAMED]
+
+
+def in_brief(places: Sequence[str]) -> str:
+    named = first_few(places)
+    return ", ".join(named) + (f" and {len(places) - len(named)} more" if len(named) < len(places) else "")
 
 
 def is_among(place: str, names: Collection[str]) -> bool:

@@ -15,7 +15,7 @@ from .fields import Link, Use
 from .insights import Insights
 from .kubernetes import Crd
 from .options import Fingerprints
-from .places import OnCluster, environment_of, places_on, stands_for_any
+from .places import OnCluster, environment_of, places_on, shortest, stands_for_any
 from .teams import APPROVERS_OF, System, Team
 from .tree import Tree
 from .typed_text import as_markdown
@@ -168,6 +168,19 @@ class Service:
             else:
                 found[name] = here
         return found
+
+    @property
+    def suspended_in(self) -> list[str]:
+        """Where it is suspended, unless that is everywhere."""
+        return shortest([place for place, here in self.deployments.items() if here.suspended], self.deployments)
+
+    @property
+    def uninspected(self) -> dict[str, list[str]]:
+        """Each reason why it was not inspected in some places, with those."""
+        found: dict[str, list[str]] = {}
+        for place, here in self.deployments.items():
+            found.setdefault(here.not_inspected, []).append(place)
+        return {reason: shortest(places, self.deployments) for reason, places in found.items() if reason}
 
     def deployment_in(self, place: str) -> Deployment | None:
         return self.deployments.get(place) or self.environments.get(environment_of(place))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from jinja2.utils import urlize
@@ -9,6 +10,9 @@ from markupsafe import Markup, escape
 
 from ..diagnostics import counted
 from ..loading.catalog_file import typed
+from ..model.places import OWN_CLUSTER, OnCluster, environment_of, first_few
+
+_MOST_LINES = 7
 
 
 def ticks(text: str) -> Markup:
@@ -49,4 +53,48 @@ def version(text: str) -> str:
     return f"v{text}" if re.fullmatch(r"\d+(?:\.\d+)+(?:[-+][\w.+-]+)?", text) else text
 
 
-FILTERS = {each.__name__: each for each in (as_written, breakable, contact, counted, reflowed, samples, ticks, version)}
+def others(places: Sequence[str], start: str = " ") -> Markup:
+    """The places beyond the first few. The style sheet shows their number until the reader asks for them."""
+    if not (rest := places[len(first_few(places)) :]):
+        return Markup()
+    html = '<span class="sc-others" tabindex="0" data-label="and {} more"><span>{}{}</span></span>'
+    return Markup(html).format(len(rest), start, Markup(", ").join(rest))
+
+
+def gathered(places: Sequence[str]) -> list[str]:
+    """The clusters of one environment together, so that a dozen of them do not crowd out the next environment."""
+    groups: dict[str, list[str]] = {}
+    for place in places:
+        groups.setdefault(environment_of(place), []).extend(
+            [place.cluster or OWN_CLUSTER] if isinstance(place, OnCluster) else []
+        )
+    return [Markup("{} on {}").format(name, few(clusters)) if clusters else name for name, clusters in groups.items()]
+
+
+def is_scattered(items: Sequence[Any]) -> bool:
+    """Whether so many places each have their own that most of the lines had better be folded."""
+    return len(items) > _MOST_LINES and len({tuple(item.environments) for item in items}) > _MOST_LINES
+
+
+def few(places: Sequence[str]) -> Markup:
+    return Markup(", ").join(first_few(places)) + others(places, ", ")
+
+
+FILTERS = {
+    each.__name__: each
+    for each in (
+        as_written,
+        breakable,
+        contact,
+        counted,
+        few,
+        first_few,
+        gathered,
+        is_scattered,
+        others,
+        reflowed,
+        samples,
+        ticks,
+        version,
+    )
+}

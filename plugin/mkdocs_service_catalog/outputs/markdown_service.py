@@ -34,8 +34,15 @@ def service_blocks(document: ServiceDocument, book: Book, prose: MarkdownProse) 
     yield from _section("Consumers", [bullets("; ".join(filter(None, each)) for each in consumers)])
     yield from _section("Access", [prose.block(insights.access)])
     if rows := [*document.differing, *document.parameters]:
-        cells = ([code(r.parameter) if r.is_parameter else r.parameter, *map(_cell, r.cells)] for r in rows)
-        yield from ("## Configuration", table(["Parameter", *map(as_text, document.platform.environments)], cells))
+        columns = ["Value"] if rows[0].lines else map(as_text, document.platform.environments)
+        cells = (
+            [
+                code(r.parameter) if r.is_parameter else r.parameter,
+                *([_lines(r.lines)] if r.lines else map(_cell, r.cells)),
+            ]
+            for r in rows
+        )
+        yield from ("## Configuration", table(["Parameter", *columns], cells))
     yield "## Operations" * bool(book.runbooks or document.files)
     yield bullets(link(with_ticks(lead.title), prose.urls.page(lead.folder)) for lead in document.files)
     for runbook in book.runbooks:
@@ -52,7 +59,6 @@ def _section(title: str, blocks: Iterable[str], level: int = 2) -> list[str]:
 
 def _facts(document: ServiceDocument, prose: MarkdownProse) -> Iterator[tuple[str, str]]:
     service, overview = document.service, document.overview
-    paused = [name for name, here in service.environments.items() if here.suspended]
     yield from (("Slug", code(service.slug)), ("Status", service.status))
     caught = " (catch-all: the rule covers most services, so another team may run this one)"
     yield "Owner", as_text(service.owner) + (caught if service.has_catch_all_owner else "")
@@ -64,7 +70,7 @@ def _facts(document: ServiceDocument, prose: MarkdownProse) -> Iterator[tuple[st
     unseen = document.unknowns.unseen_in
     yield "Not deployed in", as_text(", ".join(name for name in document.absent_from if name not in unseen))
     yield "Not seen in what could be read of", as_text(", ".join(unseen))
-    yield "Suspended in", as_text(", ".join(paused))
+    yield "Suspended in", as_text(", ".join(service.suspended_in))
     yield "Suspended parent", ", ".join(placed(code(slug), names) for slug, names in service.suspended_above.items())
     yield "Image", ", ".join(_cited(code(str(item.value)), item) for item in overview.images)
     yield "Address", ", ".join(_cited(code(str(item.value)), item) for item in overview.addresses)
@@ -92,9 +98,8 @@ def _doubts(document: ServiceDocument) -> Iterator[str]:
     service = document.service
     if service.facts.not_inspected:
         yield f"Not inspected: {with_ticks(service.facts.not_inspected)}"
-    for name, here in service.environments.items():
-        if here.not_inspected:
-            yield f"Not inspected in {as_text(name)}: {with_ticks(here.not_inspected)}"
+    for reason, places in service.uninspected.items():
+        yield f"Not inspected in {as_text(', '.join(places))}: {with_ticks(reason)}"
     yield from (placed(with_ticks(item.value), item.environments) for item in document.overview.caveats)
     yield from (f"Finding {code(note.code)}: {as_text(note.message)}" for note in document.warnings + document.findings)
 
@@ -105,7 +110,7 @@ def _limits(document: ServiceDocument) -> Iterable[str]:
 
 def _workloads(workloads: WorkloadsView) -> Iterator[str]:
     for view in (*workloads.running, *workloads.jobs):
-        source = ", read from Helm values" * view.from_values
+        source = f", read {view.reading}" if view.reading else ""
         yield placed(f"**{as_text(str(view.identity))}**", view.environments) + source
         lines = [*view.headline, *(line for row in view.rows.values() for group in row.values() for line in group)]
         # A container without a name goes by its position, which says nothing of the first.
@@ -163,7 +168,13 @@ def _links(citations: Iterable[Placed[Citation]]) -> str:
     return f" ({', '.join(links)})" if links else ""
 
 
+def _lines(lines: Iterable[Placed[Cell]]) -> str:
+    return "; ".join(placed(_cell(line.value), line.environments) for line in lines)
+
+
 def _cell(cell: Cell) -> str:
+    if cell.clusters:
+        return _lines(cell.clusters)
     if not cell.deployed or not cell.inspected:
         return "not inspected" if cell.deployed else "not deployed"
     return "not set" if cell.value is None else _value(cell.value, cell.private) + _links(cell.citations)

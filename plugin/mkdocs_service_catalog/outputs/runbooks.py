@@ -11,7 +11,7 @@ from ..documents.urls import Urls
 from ..model.insights import Risk
 from ..runbooks.risk import raising_values
 from ..runbooks.runbook import FENCE_MARK, Given, Runbook, Step
-from .filters import ticks
+from .filters import few, ticks
 from .highlight import command_html
 from .prose import Prose
 
@@ -74,7 +74,7 @@ def runbook_view(runbook: Runbook, book: Book, prose: Prose, urls: Urls, *, colo
         text, expect = render(step.text) if step.text else _NOTHING, render(step.expect) if step.expect else _NOTHING
         if step.environments:
             # Part of the text, so that an override of the template and the incident notes have it too.
-            text = Markup('<strong class="sc-only">In {}:</strong> {}').format(", ".join(step.environments), text)
+            text = Markup('<strong class="sc-only">In {}:</strong> {}').format(few(step.environments), text)
         html = command_html(step.command, fields.get(step.command, ()))
         command = html.coloured if coloured else html.bare
         return StepView(

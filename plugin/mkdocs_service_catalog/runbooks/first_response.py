@@ -1,17 +1,15 @@
 """The runbook that a deployed service gets from its facts alone. It only reads, and invents no name."""
 
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from ..graph.dependencies import Dependencies
 from ..graph.edges import Edges, Reached
-from ..model.places import OWN_CLUSTER, OnCluster, environment_of, listed, stands_for_any
+from ..model.places import OnCluster, environment_of
 from ..model.platform import Platform, Service
-from ..model.slugs import slugify
 from ..model.tools import Tool, get_command, is_name, namespace_option, resource_type, tool_of
 from ..model.workloads import Workload
 from .called import called_workloads
+from .clusters import ClusterSteps, Located
 from .runbook import Given, Runbook, Step
 from .variants import known_environments, merged
 from .workloads import log_steps, pod_steps, status_steps
@@ -26,27 +24,16 @@ def first_response(
 ) -> Runbook | None:
     """`configured` are the environments that the options name."""
 
-    def steps_in(environment: str) -> Iterator[Step]:
-        """A step that is the same on several clusters is given once."""
-        clusters: dict[Step, dict[str, None]] = {}
-
-        def steps_on(place: str) -> Iterable[Step]:
-            own = ((step, place) for step in _own_steps(tool_of(service, place)))
-            steps = [*own, *_dependency_steps(service, place, platform, graph)]
-            for step, at in steps:
-                subject = platform.services.get(step.about, service)
-                clusters.setdefault(step, {})[_cluster_for(step, subject, at, platform)] = None
-            return dict.fromkeys(step for step, _ in steps)
-
-        for each in merged(service.places_in([environment]), steps_on):
-            step = replace(each, environments=(), is_variant=False)
-            yield _aimed(step, list(clusters[step]), environment, platform)
+    def steps_on(place: str) -> Iterator[Located]:
+        yield from ((step, place) for step in _own_steps(tool_of(service, place)))
+        yield from _dependency_steps(service, place, platform, graph)
 
     known = known_environments(service, platform, configured)
     environments = service.deployed_in(known)
     if not any(tool_of(service, name).has_first_response for name in environments or [""]):
         return None
-    steps = merged(environments, steps_in)
+    each = {name: ClusterSteps(service, name, platform, steps_on) for name in environments or [""]}
+    steps = merged(environments, lambda name: each[name].steps, lambda step, name: each[name].aimed(step))
     has_upstreams = any(graph.upstream.has_edge(service.slug, step.about) for step in steps if step.about)
     return Runbook(
         "First response",
@@ -56,36 +43,6 @@ def first_response(
         environments=known,
         remark="Upstreams come in start-up order, so the first that fails is the likely cause." * has_upstreams,
     )
-
-
-def _cluster_for(step: Step, service: Service, place: str, platform: Platform) -> str:
-    """Where the command must run. Flux's Kustomizations are on the cluster of the service that applies all others."""
-    cluster = service.facts_in(place).cluster
-    if step.command.startswith(("kubectl ", "flux get helmreleases ")):
-        return cluster
-    if not cluster or not step.command.startswith("flux "):
-        return ""
-    seen = {service.slug}
-    while (holder := platform.services.get(service.facts_in(place).part_of)) and holder.slug not in seen:
-        seen.add((service := holder).slug)
-    home = cluster.partition("/")[0]
-    is_known = service.facts.origin and service.is_deployed(OnCluster(environment_of(place), home))
-    return home if is_known and len(platform.clusters.get(environment_of(place), ())) > 1 else ""
-
-
-def _aimed(step: Step, clusters: list[str], environment: str, platform: Platform) -> Step:
-    """An environment has one context. Where it has several clusters, the reader gives that of the one meant."""
-    if not any(clusters):
-        return step
-    names = [listed([name]) if stands_for_any(name) and not clusters[1:] else name for name in clusters]
-    names = [name if stands_for_any(name) else f"`{name or OWN_CLUSTER}`" for name in names]
-    start = "On each of the clusters" if names[1:] else "On" if stands_for_any(clusters[0]) else "On the cluster"
-    step = replace(step, text=f"{step.text} {start} {', '.join(names)}.")
-    is_sole = len(clusters) == 1 and not stands_for_any(clusters[0])
-    if is_sole and (clusters[0] == environment or len(platform.clusters.get(environment, ())) < 2):
-        return step
-    field = f"<{slugify(clusters[0]) if is_sole and clusters[0][0].isalpha() else 'cluster'}-context>"
-    return replace(step, command=re.sub(r"(?:^|(?<=\$\())(kubectl|flux) ", rf"\1 --context {field} ", step.command))
 
 
 def _own_steps(tool: Tool) -> Iterator[Step]:
@@ -136,9 +93,7 @@ def _checked(tool: Tool) -> list[Workload]:
     ]
 
 
-def _dependency_steps(
-    service: Service, place: str, platform: Platform, graph: Dependencies
-) -> Iterator[tuple[Step, str]]:
+def _dependency_steps(service: Service, place: str, platform: Platform, graph: Dependencies) -> Iterator[Located]:
     """The nearest upstreams in start-up order, so the first that fails is the likely cause. Then what it uses.
 
     Each comes with the place to look in: the service's own cluster if the other is there, else each of the other's.

@@ -15,10 +15,18 @@ def known_environments(service: Service, platform: Platform, configured: Iterabl
     return list(dict.fromkeys([*platform.environments, *(configured if tool_of(service).is_written else ())]))
 
 
-def merged(environments: Sequence[str], steps_in: Callable[[str], Iterable[Step]]) -> list[Step]:
-    """Each environment keeps its own order, and steps that ask the same question stand together."""
+def merged(
+    environments: Sequence[str],
+    steps_in: Callable[[str], Iterable[Step]],
+    aim: Callable[[Step, str], Step] = lambda step, _: step,
+) -> list[Step]:
+    """Each environment keeps its own order, and steps that ask the same question stand together.
+
+    `aim` fits a step to an environment, and leaves its question the same.
+    """
     if len(environments) < 2:
-        return list(steps_in(environments[0] if environments else ""))
+        sole = next(iter(environments), "")
+        return [aim(step, sole) for step in steps_in(sole)]
     order: list[_Purpose] = []
     variants: dict[_Purpose, dict[Step, list[str]]] = {}
     for environment in environments:
@@ -31,7 +39,7 @@ def merged(environments: Sequence[str], steps_in: Callable[[str], Iterable[Step]
             if purpose not in variants:
                 order.insert(position, purpose)
             position = order.index(purpose) + 1
-            variants.setdefault(purpose, {}).setdefault(step, []).append(environment)
+            variants.setdefault(purpose, {}).setdefault(aim(step, environment), []).append(environment)
     return [
         step if len(names) == len(environments) else replace(step, environments=tuple(names), is_variant=index > 0)
         for purpose in order

@@ -30,7 +30,7 @@ class RunningRecorder:
         for each, record in zip(parts, workloads, strict=True):
             ledger.note_workload(each, record)
         return {
-            "workloads": [each for each in workloads if each.keys() - {"namespace", "from_values"}],
+            "workloads": [each for each in workloads if each.keys() - {"namespace", "from_values", "read_from"}],
             "variables": variable_records(
                 running, self.around, self._needs.crowded, ledger, names_only=self._names_only
             ),

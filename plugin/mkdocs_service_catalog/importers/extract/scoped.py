@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ...model.places import OWN_CLUSTER, OnCluster, environment_of, shortest
@@ -17,10 +17,32 @@ def joined(by_place: Mapping[str, list[Entry]], *, in_order: bool = False) -> li
     for place, records in by_place.items():
         for index, record in enumerate(records):
             found.setdefault(json.dumps(record), (index, record, {}))[2][place] = None
+    ordered = sorted(found.items(), key=lambda pair: pair[1][0] if in_order else pair[0])
+    return [record | _scope(places, by_place) for _, (_, record, places) in ordered]
+
+
+def joined_by_name(by_place: Mapping[str, list[Entry]], *tables: str) -> list[Entry]:
+    """For records that hold tables. One name that differs in a place does not repeat all the others for it."""
+    found: defaultdict[tuple[str, str, str, str], dict[str, None]] = defaultdict(dict)
+    for place, records in by_place.items():
+        for record in records:
+            head = json.dumps(beyond(record, dict.fromkeys(tables)))
+            for table in tables:
+                for name, value in record.get(table, {}).items():
+                    found[head, table, name, value][place] = None
+    groups: dict[tuple[str, tuple[str, ...]], Entry] = {}
+    for (head, table, name, value), places in found.items():
+        groups.setdefault((head, tuple(places)), {}).setdefault(table, {})[name] = value
     return [
-        record if len(places) == len(by_place) else record | {"environments": [*map(str, shortest(places, by_place))]}
-        for _, (_, record, places) in sorted(found.items(), key=lambda pair: pair[1][0] if in_order else pair[0])
+        json.loads(head)
+        | {key: dict(sorted(held[key].items())) for key in tables if key in held}
+        | _scope(places, by_place)
+        for (head, places), held in groups.items()
     ]
+
+
+def _scope(places: Collection[str], every: Collection[str]) -> Entry:
+    return {"environments": [*map(str, shortest(places, every))]} if len(places) < len(every) else {}
 
 
 def common(tables: Iterable[Entry]) -> Entry:

@@ -71,6 +71,10 @@ class Needs:
         self.nowhere: Table = {}
         """Hosts inside the cluster that no service answers to."""
         self._platform = platform
+        self._own_hosts: defaultdict[str, set[str]] = defaultdict(set)
+        for way, _ in routes.ways:
+            for slug in (way.slug, *way.servers):
+                self._own_hosts[slug].add(way.hostname.lower())
         # Only an importer that records offers sees enough to tell who is behind a route.
         if any(s.facts.needs or s.facts.offers for s in platform.services.values()):
             for environment in platform.environments or [""]:
@@ -101,8 +105,14 @@ class Needs:
             elif slugs := offers.at(need.name, need.namespace) or _behind(need, by_hostname[need.name.lower()]):
                 self._use(service, slugs, evidence, place)
             elif not need.tentative and not by_hostname[need.name.lower()] and "${" not in need.name:
+                if self._is_own(service, need.name.lower()):
+                    continue
                 table = self.nowhere if offers.is_inside(need.name) else self.outside
                 table.setdefault(service.slug, {}).setdefault(need.name, Found()).add(evidence, place)
+
+    def _is_own(self, service: Service, host: str) -> bool:
+        """Also where its route has a wildcard, or no backend that answers."""
+        return not self._own_hosts[service.slug].isdisjoint((host, f"*.{host.partition('.')[2]}"))
 
     def _makers(self, service: Service, need: Need, offers: Offers) -> set[str]:
         if need.kind != "Secret":

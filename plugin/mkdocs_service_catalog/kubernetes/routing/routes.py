@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TypeVar
 
-from ...model.places import shortest
+from ...model.places import MOST_COLUMNS, environment_of, shortest
 from ...model.placing import places_of
 from ...model.platform import Platform
 from .answers import Answer, Finding, Reconciled, Way
@@ -53,6 +53,11 @@ class Routes:
         for way, places in self.ways:
             for slug in {way.slug, way.gateway_slug, *(slug for to in way.destinations for slug in to.slugs)}:
                 found.setdefault(slug, []).append((way, places))
+        if len(self.platform.environments) > MOST_COLUMNS:
+            # A page shows only the first, which must not be those that the alphabet happens to favour.
+            order = {name: index for index, name in enumerate(self.platform.environments)}
+            for ways in found.values():
+                ways.sort(key=lambda placed: order[environment_of(placed[1][0])])
         return found
 
     @cached_property

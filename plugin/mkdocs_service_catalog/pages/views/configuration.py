@@ -1,4 +1,4 @@
-"""A service's parameters, and all else that differs between its environments, with a column for each."""
+"""A service's parameters, and all else that differs between its environments and their clusters."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -10,12 +10,15 @@ from ...kubernetes.comparison import LISTS, Blank, Contrast, Held, Running, Side
 from ...kubernetes.running import Value
 from ...model.catalog import BY_ENVIRONMENT
 from ...model.knowledge import Hidden, gap_in
-from ...model.placing import Placed, states
+from ...model.places import MOST_COLUMNS, environment_of, listed
+from ...model.placing import Placed, placed, states
 from ...model.platform import Service
 from ..context import LONGEST_LIST, Context
+from ..provenance import cited
 from .workloads import private_of
 
 _NOT_COMPARED = "Not compared"
+_NOT_DEPLOYED = Cell(None, deployed=False)
 _MOST_ROWS = 300
 _MOST_LINES = 12
 _LONGEST_TEXT = 400
@@ -25,8 +28,8 @@ _STATED = {key: key.replace("_", " ").capitalize() for key in BY_ENVIRONMENT} | 
     "wait": "Waits for all that it applies",
     "repo_url": "Chart repository",
 }
-# Each environment has its own overlay, so paths always differ. The chart's version has a row of its own.
-_NOT_STATED = ("source", "compose_files", "chart_version")
+# Each environment has its own overlay, so paths and what applies them differ. The last two have their own rows.
+_NOT_STATED = ("source", "applied_by", "compose_files", "cluster", "chart_version")
 _BLANKS = {Blank.NO_HOLDER: "(does not run)", Blank.ABSENT: "(none)"}
 _ASPECTS = {"probes": "{} probe", "requests": "{} request", "limits": "{} limit", "volumes": "volume {}"}
 _RECORDS = {"alert_rules": "Alert", "slos": "Objective", "dashboards": "Dashboard", "crds": "CRD", "resources": ""}
@@ -39,8 +42,12 @@ def configuration_rows(context: Context, service: Service) -> list[Row]:
     values = {side.environment: comparison.parameters(side) for side in table.sides}
     differing = {found.name for found in table.parameters() if found.differs}
     return [
-        Row(name, table.cells([each.get(name, Blank.UNSET) for each in values.values()]), name in differing)
-        for name in sorted({name for here in service.environments.values() for name in here.values})
+        replace(
+            table.row(name, [each.get(name, Blank.UNSET) for each in values.values()]),
+            differs=name in differing,
+            is_parameter=True,
+        )
+        for name in sorted({name for here in service.deployments.values() for name in here.values})
     ]
 
 
@@ -55,18 +62,49 @@ def uncompared(row: Row) -> bool:
 
 
 def version_row(service: Service, environments: list[str]) -> Row | None:
-    """The chart version by environment, where one states its own."""
-    cells = [
-        Cell(service.facts_in(n).chart_version or None, service.is_deployed(n), states(service, n, "chart_version"))
-        for n in environments
-    ]
-    versions = {cell.value for cell in cells if cell.deployed and cell.inspected}
-    row = Row("Chart version", cells, len(versions) > 1, False)
-    return row if versions - {service.facts.chart_version or None} else None
+    """The chart version by place, where one states its own."""
+    cells = {
+        place: Cell(service.facts_in(place).chart_version or None, inspected=states(service, place, "chart_version"))
+        for place in service.places_in(environments)
+    }
+    versions = {cell.value for cell in cells.values() if cell.inspected}
+    if not versions - {service.facts.chart_version or None}:
+        return None
+    return replace(_row("Chart version", cells, environments), differs=len(versions) > 1)
+
+
+def _row(label: str, cells: dict[str, Cell], environments: list[str]) -> Row:
+    """From a cell for each place that has the service."""
+    groups: dict[str, dict[str, Cell]] = {name: {} for name in environments}
+    for place, cell in cells.items():
+        groups[environment_of(place)][place] = cell
+    lines = _by_value(cells) if len(environments) > MOST_COLUMNS else ()
+    return Row(label, list(map(_column, groups.values())), True, False, lines)
+
+
+def _column(cells: dict[str, Cell]) -> Cell:
+    if len(cells) < 2:
+        return next(iter(cells.values()), _NOT_DEPLOYED)
+    lines = _by_value(cells)
+    return replace(lines[0].value, clusters=lines if len(lines) > 1 else ())
+
+
+def _by_value(cells: dict[str, Cell]) -> tuple[Placed[Cell], ...]:
+    """Equal values are one line, wherever each was written."""
+
+    def cite(place: str) -> Citation:
+        return next((each.value for each in cells[place].citations), Citation())
+
+    places = list(cells)
+    return tuple(
+        Placed(replace(line.value, citations=cited(line, places, cite).citations), line.environments)
+        for line in placed(places, lambda place: [replace(cells[place], citations=())])
+    )
 
 
 def _side(context: Context, service: Service, environment: str) -> Side:
-    file = next((file for file, names in service.also_in.items() if environment in names), service.in_catalog.file)
+    name = environment_of(environment)
+    file = next((file for file, names in service.also_in.items() if name in names), service.in_catalog.file)
     meta = next((catalog.meta for catalog in context.review.platform.catalogs if catalog.file == file), None)
     return Side(service, environment, file, bool(meta and meta.importer and meta.schema_version > 1))
 
@@ -75,16 +113,15 @@ class _Table:
     def __init__(self, context: Context, service: Service) -> None:
         self._context, self._service = context, service
         self.environments = context.review.platform.environments
-        self.sides = [_side(context, service, name) for name in service.deployed_in(self.environments)]
+        self.sides = [_side(context, service, name) for name in service.places_in(self.environments)]
 
-    def cells(self, values: Iterable[Held], sides: list[Side] | None = None) -> list[Cell]:
+    def row(self, label: str, values: Iterable[Held], sides: list[Side] | None = None) -> Row:
         """From a value for each of these sides. Any other that has the service was not inspected."""
         held = dict(zip((side.environment for side in sides or self.sides), values, strict=True))
-        return [self._cell(name, held.get(name, Blank.UNKNOWN)) for name in self.environments]
+        places = (side.environment for side in self.sides)
+        return _row(label, {at: self._cell(at, held.get(at, Blank.UNKNOWN)) for at in places}, self.environments)
 
     def _cell(self, environment: str, value: Held) -> Cell:
-        if not self._service.is_deployed(environment):
-            return Cell(None, deployed=False)
         if isinstance(value, Blank):
             return Cell(_BLANKS.get(value), inspected=value is not Blank.UNKNOWN)
         text = f"from {value.text}" if value.is_source else value.text
@@ -98,7 +135,7 @@ class _Table:
         for side in self.sides:
             table = comparison.parameters(side)
             if not self._service.facts.origin:
-                digests = {name: self._service.secrets.get((side.environment, name), "") for name in table}
+                digests = {name: self._service.secret_at(side.environment, name) for name in table}
                 table = {name: replace(value, variant=value.variant + digests[name]) for name, value in table.items()}
                 side = replace(side, numbering="loading", numbers_all=True)
             sides.append(side)
@@ -113,22 +150,19 @@ class _Table:
             applied = _Applied(seen)
             found = applied.contrasts(is_explained=bool(rows))
             private += [each.name for _, each in found if not each.differs]
-            shown = [
-                Row(label, self.cells(map(_cut, each.values), seen), True, False)
-                for label, each in found
-                if each.differs
-            ]
+            shown = [self.row(label, map(_cut, each.values), seen) for label, each in found if each.differs]
             status = [row for row in rows if row.parameter == "Status"]
             rows = [*status, *shown[: applied.leading], *rows[len(status) :], *shown[applied.leading :]]
         if len(rows) > _MOST_ROWS:
             rest = Value(f"{len(rows) - _MOST_ROWS:,} more", False)
-            rows[_MOST_ROWS:] = [Row("Not shown", self.cells([rest] * len(self.sides)), True, False)]
+            rows[_MOST_ROWS:] = [self.row("Not shown", [rest] * len(self.sides))]
         return rows + list(self._gaps(list(dict.fromkeys(private))))
 
     def _stated(self) -> Iterator[Row]:
         status = [Value("suspended" if side.facts.suspended else "active", False) for side in self.sides]
         if len(set(status)) > 1:
-            yield Row("Status", self.cells(status), True, False)
+            yield self.row("Status", status)
+        yield from self._clusters()
         for key in (key for key in _STATED if key not in _NOT_STATED):
             if all(getattr(side.facts, key) == getattr(self.sides[0].facts, key) for side in self.sides):
                 continue
@@ -137,16 +171,31 @@ class _Table:
                 for side in self.sides
             ]
             for found in contrasts(self.sides, key, tables):
-                yield Row(_STATED[key], self.cells(found.values), True, False)
+                yield self.row(_STATED[key], found.values)
+
+    def _clusters(self) -> Iterator[Row]:
+        """That environments have different clusters is no difference in a service that is on all of them."""
+        every = self._context.review.platform.clusters
+        names = [environment_of(side.environment) for side in self.sides]
+        own = {
+            name: self._service.clusters_in(name)
+            for name in names
+            if states(self._service, name, "cluster", "clusters")
+        }
+        is_on_all = all(set(each) >= every[name] and (each[1:] or each == [""]) for name, each in own.items())
+        if not is_on_all and len({frozenset(each) for each in own.values()}) > 1:
+            texts = {name: listed(each) for name, each in own.items()}
+            values = {name: Value(text, False) if text else Blank.UNSET for name, text in texts.items()}
+            yield self.row("Cluster", (values.get(name, Blank.UNKNOWN) for name in names))
 
     def _gaps(self, private: list[str]) -> Iterator[Row]:
         gaps = [gap_in(self._service, [side.environment], Hidden.SETTINGS) for side in self.sides]
         if any(gaps):
             reasons = (Value(gap.why if gap else "(known)", False) for gap in gaps)
-            yield Row(f"{_NOT_COMPARED} in full", self.cells(reasons), False, False)
+            yield replace(self.row(f"{_NOT_COMPARED} in full", reasons), differs=False)
         if private:
             names = _cut(Value("\n".join(private), False))
-            yield Row(f"{_NOT_COMPARED}: private values", self.cells([names] * len(self.sides)), False, False)
+            yield replace(self.row(f"{_NOT_COMPARED}: private values", [names] * len(self.sides)), differs=False)
 
 
 def _stated_table(side: Side, key: str) -> dict[str, Value]:
@@ -262,8 +311,11 @@ class _Applied:
                     namesake = table.get(f"{kind} {name}", Value("", False))
                     table[f"{kind} {name}"] = Value(namesake.text + digest, False)
         for found in contrasts(self._sides, "object", tables):
-            forms = list(dict.fromkeys(value for value in found.values if isinstance(value, Value)))
-            names = {form: Value(f"form {n}" if len(forms) > 1 else "", False) for n, form in enumerate(forms, 1)}
+            forms = Counter(value for value in found.values if isinstance(value, Value))
+            # Among many, a number for each form that is found only once would tell nothing.
+            numbered = [form for form, count in forms.items() if count > 1 or len(forms) <= MOST_COLUMNS]
+            names = {form: Value("a form of its own", False) for form in forms}
+            names |= {form: Value(f"form {n}" if len(forms) > 1 else "", False) for n, form in enumerate(numbered, 1)}
             values = tuple(names[value] if isinstance(value, Value) else value for value in found.values)
             yield f"Manifest of {found.name}", _presence(found._replace(values=values), "applied")
 

@@ -10,7 +10,7 @@ from ...graph.edges import Edges
 from ...kubernetes.needs.joining import Found
 from ...kubernetes.reconciling import reconciled_by
 from ...model.insights import DependencyNote
-from ...model.places import environments_of, shortest
+from ...model.places import MOST_COLUMNS, environments_of, shortest
 from ...model.platform import Service
 from ...model.written import Spot
 from ..context import LONGEST_LIST, Context
@@ -142,7 +142,11 @@ class _Section:
             only = self._by_cluster(self._service.slug, table[host]) or self._graph.only_in(places, self._service.slug)
             return Row(host, None, [], only, False, *self._proofs(self._service.slug, table[host], len(places)))
 
-        return _rows(sorted(table), row)
+        hosts, environments = sorted(table), self._platform.environments
+        if len(environments) > MOST_COLUMNS:
+            # A long list is cut short, which must not cost production its hosts.
+            hosts.sort(key=lambda host: environments.index(table[host].environments[0]))
+        return _rows(hosts, row)
 
     def _by_cluster(self, user: str, found: Found) -> list[str]:
         """Where it holds, if that is on only some clusters of an environment."""

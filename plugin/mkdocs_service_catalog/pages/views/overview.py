@@ -55,7 +55,7 @@ def overview_of(subject: Subject, service: Service, history: Provenance) -> Over
         {keys[0]: stated(service, environments, *keys) for keys in map(str.split, _STATED)},
         [cited(item, places, partial(cite_image, item.value)) for item in images],
         len({Image.of(c) for _, c in running if c.image or c.tag} - shown),
-        any(w.from_values and Image.of(c) in shown for w, c in running),
+        next((w.reading for w, c in running if w.reading and Image.of(c) in shown), ""),
         [cited(item, places, partial(cite_address, item.value)) for item in addresses],
         placed(seen, lambda name: _checks(service, name)),
         placed(places, lambda name: (c.text for c in service.facts.caveats if c.is_in(name) and not c.refused)),

@@ -42,7 +42,7 @@ def row_of(review: Review, slug: str) -> ServiceRow:
         service.has_catch_all_owner,
         service.tags,
         service.status,
-        [name for name, here in service.deployments.items() if here.suspended],
+        service.suspended_in,
         service.deployed_in(environments),
         [item.value[0] for item in stated(service, environments, "type")],
         versions_of(service, environments),

@@ -61,7 +61,7 @@ def _workload(
     return WorkloadView(
         item.value,
         item.environments,
-        any(record.from_values for record in records.values()),
+        next((record.reading for record in records.values() if record.reading), ""),
         [line for label in _HEADLINE for line in lines if line.value.label == label],
         {label: row for label, row in rows.items() if row},
     )
