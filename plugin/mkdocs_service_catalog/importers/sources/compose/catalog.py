@@ -8,6 +8,7 @@ from ....diagnostics import Diagnostic
 from ....folders import Refusal
 from ....model.tree import Tree
 from ...checkout import Checkout
+from ...extract.code_links import marked_code
 from ...extract.labels import labelled
 from ...found import Environment, Found, Section
 from ...imported import Imported, Origin, assign_slugs
@@ -102,6 +103,7 @@ def _services(
             "type": "Compose service",
             "source": applied[0].path_in(request.path.resolve()),
             "compose_files": stack.files,
+            "code_url": next((url for _, url in marked_code(service.mapping("build", "labels"))), ""),
         }
         waits = [origin_of(other) for other in _upstreams(service) if not is_optional(service, other)]
         # An override wins in each setting, but the service is declared where it is first named.
