@@ -40,7 +40,8 @@ def with_rules(imported: Imported, request: Request) -> Imported:
     report = RulesReport(
         file=rules.path_from_catalog,
         unused=list(_unused(rules, _names(imported.services, request))),
-        proposal=next(iter(rules.proposals.best_first()), None),
+        # An option may be out of the user's reach for good, and must not hide each rule.
+        proposal=min(rules.proposals.best_first(), key=lambda each: not each.rule, default=None),
     )
     imported.diagnostics += unused_in(rules, report.unused)
     imported.head["rules"] = report.model_dump(exclude_defaults=True)

@@ -66,7 +66,7 @@ class RulesReport(Record):
     unused: Many[UnusedRule] = Field(default_factory=list)
     """Those that matched nothing."""
     proposal: Proposal | None = None
-    """The step that would reveal most."""
+    """The rule that would reveal most, or else the option."""
 
 
 class Proposals:
