@@ -18,6 +18,8 @@ env:
   SERVICE_CATALOG_FOLDER: "."
   # Who may read the site, with its hosts and runbooks: "repository" for those who can read this one, or "anyone".
   SERVICE_CATALOG_READERS: "repository"
+  # The addresses that the import has as --checkout, with spaces between. Each is cloned for it.
+  SERVICE_CATALOG_CHECKOUTS: ""
 
 permissions: {}
 
@@ -54,6 +56,21 @@ jobs:
         run: |
           command -v kustomize || command -v kubectl || sudo snap install kubectl --classic
           command -v helm || sudo snap install helm --classic
+      # For private ones, save a token that can read them as the secret SERVICE_CATALOG_CLONE_TOKEN.
+      - name: Clone the other repositories
+        env:
+          TOKEN: ${{ secrets.SERVICE_CATALOG_CLONE_TOKEN || github.token }}
+        run: |
+          if [ -z "$SERVICE_CATALOG_CHECKOUTS" ]; then exit 0; fi
+          clones="$RUNNER_TEMP/service-catalog-clones"
+          mkdir -p "$clones"
+          login="!f() { echo username=x-access-token; echo \"password=\$TOKEN\"; }; f"
+          for url in $SERVICE_CATALOG_CHECKOUTS; do
+            # A fork's request has no secret. The import then says which clone it lacks.
+            git -c "credential.$GITHUB_SERVER_URL.helper=$login" clone --quiet --bare -- "$url" \
+              "$(mktemp -d "$clones/XXXXXX")" || echo "::warning::Could not clone $url."
+          done
+          echo "SERVICE_CATALOG_CLONES=$clones" >> "$GITHUB_ENV"
       - name: Check
         working-directory: ${{ env.SERVICE_CATALOG_FOLDER }}
         run: service-catalog check --strict --format github
@@ -168,6 +185,21 @@ jobs:
         run: |
           command -v kustomize || command -v kubectl || sudo snap install kubectl --classic
           command -v helm || sudo snap install helm --classic
+      # For private ones, save a token that can read them as the secret SERVICE_CATALOG_CLONE_TOKEN.
+      - name: Clone the other repositories
+        env:
+          TOKEN: ${{ secrets.SERVICE_CATALOG_CLONE_TOKEN || github.token }}
+        run: |
+          if [ -z "$SERVICE_CATALOG_CHECKOUTS" ]; then exit 0; fi
+          clones="$RUNNER_TEMP/service-catalog-clones"
+          mkdir -p "$clones"
+          login="!f() { echo username=x-access-token; echo \"password=\$TOKEN\"; }; f"
+          for url in $SERVICE_CATALOG_CHECKOUTS; do
+            # A fork's request has no secret. The import then says which clone it lacks.
+            git -c "credential.$GITHUB_SERVER_URL.helper=$login" clone --quiet --bare -- "$url" \
+              "$(mktemp -d "$clones/XXXXXX")" || echo "::warning::Could not clone $url."
+          done
+          echo "SERVICE_CATALOG_CLONES=$clones" >> "$GITHUB_ENV"
       - name: Build
         working-directory: ${{ env.SERVICE_CATALOG_FOLDER }}
         run: service-catalog build --strict --site-dir "$RUNNER_TEMP/site"

@@ -58,17 +58,17 @@ jobs:
           command -v helm || sudo snap install helm --classic
       # For private ones, save a token that can read them as the secret SERVICE_CATALOG_CLONE_TOKEN.
       - name: Clone the other repositories
-        if: env.SERVICE_CATALOG_CHECKOUTS != ''
         env:
           TOKEN: ${{ secrets.SERVICE_CATALOG_CLONE_TOKEN || github.token }}
         run: |
+          if [ -z "$SERVICE_CATALOG_CHECKOUTS" ]; then exit 0; fi
           clones="$RUNNER_TEMP/service-catalog-clones"
           mkdir -p "$clones"
           login="!f() { echo username=x-access-token; echo \"password=\$TOKEN\"; }; f"
           for url in $SERVICE_CATALOG_CHECKOUTS; do
             # A fork's request has no secret. The import then says which clone it lacks.
-            git -c "credential.$GITHUB_SERVER_URL.helper=$login" clone --quiet --bare -- "$url" "$(mktemp -d "$clones/XXXXXX")" ||
-              echo "::warning::Could not clone $url."
+            git -c "credential.$GITHUB_SERVER_URL.helper=$login" clone --quiet --bare -- "$url" \
+              "$(mktemp -d "$clones/XXXXXX")" || echo "::warning::Could not clone $url."
           done
           echo "SERVICE_CATALOG_CLONES=$clones" >> "$GITHUB_ENV"
       - name: Check
@@ -187,17 +187,17 @@ jobs:
           command -v helm || sudo snap install helm --classic
       # For private ones, save a token that can read them as the secret SERVICE_CATALOG_CLONE_TOKEN.
       - name: Clone the other repositories
-        if: env.SERVICE_CATALOG_CHECKOUTS != ''
         env:
           TOKEN: ${{ secrets.SERVICE_CATALOG_CLONE_TOKEN || github.token }}
         run: |
+          if [ -z "$SERVICE_CATALOG_CHECKOUTS" ]; then exit 0; fi
           clones="$RUNNER_TEMP/service-catalog-clones"
           mkdir -p "$clones"
           login="!f() { echo username=x-access-token; echo \"password=\$TOKEN\"; }; f"
           for url in $SERVICE_CATALOG_CHECKOUTS; do
             # A fork's request has no secret. The import then says which clone it lacks.
-            git -c "credential.$GITHUB_SERVER_URL.helper=$login" clone --quiet --bare -- "$url" "$(mktemp -d "$clones/XXXXXX")" ||
-              echo "::warning::Could not clone $url."
+            git -c "credential.$GITHUB_SERVER_URL.helper=$login" clone --quiet --bare -- "$url" \
+              "$(mktemp -d "$clones/XXXXXX")" || echo "::warning::Could not clone $url."
           done
           echo "SERVICE_CATALOG_CLONES=$clones" >> "$GITHUB_ENV"
       - name: Build

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import yaml
 
 from ...diagnostics import Diagnostic, InputError
-from ...loading.edge import IGNORED, Edge, real
+from ...loading.edge import IGNORED, OUTSIDE, Edge, real
 from ..manifest import Manifest, manifests_in
 from .references import BASES, MAY_BE_INLINE, PLUGINS, Encoded, entries_in, is_address, path_of
 
@@ -65,7 +65,7 @@ class Boundary:
         self._edge = edge
 
     def inside(self, path: Path) -> Path:
-        why = "\0" in str(path) or self._edge.why_not(path)
+        why, target = _resolved(self._edge, path)
         if why == IGNORED:
             raise NotInspected(
                 f"It lists {self.name_of(path)}, which is never deployed, as Git ignores it.", broken=True
@@ -74,12 +74,11 @@ class Boundary:
             raise NotInspected(
                 "It names a path or link that leaves the repository, which was not followed.", broken=True
             )
-        return real(path)
+        return target
 
     def has(self, path: Path) -> bool:
         """For a path that may be absent. What Git ignores is absent from every other clone."""
-        is_ignored = "\0" not in str(path) and self._edge.why_not(path) == IGNORED
-        return not is_ignored and os.path.exists(self.inside(path))
+        return _resolved(self._edge, path)[0] != IGNORED and os.path.exists(self.inside(path))
 
     def left_out(self, path: Path) -> Diagnostic | None:
         """What Git ignores is not deployed either, so to leave it out is no fault."""
@@ -153,7 +152,13 @@ class Boundary:
         return found
 
 
-# Overlays share their bases, and environments their overlays.
+# Overlays share their bases, environments share their overlays, and each build asks several times.
+@lru_cache(maxsize=4_096)
+def _resolved(edge: Edge, path: Path) -> tuple[str, Path]:
+    """Why it may not be read, and where it leads."""
+    return (OUTSIDE, path) if "\0" in str(path) else (edge.why_not(path), real(path))
+
+
 @lru_cache(maxsize=2_000)
 def _entries(content: bytes, name: str, are_plugins: bool) -> list[tuple[str, str]]:
     _checkable(content, name)
