@@ -35,7 +35,7 @@ def running(*images):
         ("https://a.example/?q={name}&b=%20", "x/y&z", "https://a.example/?q=x%2Fy%26z&b=%20"),
         ("https://{name}.example/", "x/@y", "https://x%2F%40y.example/"),
         ('https://a.example/?q={app="{name}"}', "x", "https://a.example/?q=%7Bapp=%22x%22%7D"),
-        *(("https://a.example/{name}", unknown, "") for unknown in ("", "a-${ENV}", "••••••", "../b")),
+        *(("https://a.example/{name}", unknown, "") for unknown in ("", "a-${ENV}", "a-<cluster>", "••••••", "../b")),
     ],
 )
 def test_a_value_is_encoded_and_one_that_is_not_known_gives_no_link(pattern, value, url):
@@ -43,7 +43,11 @@ def test_a_value_is_encoded_and_one_that_is_not_known_gives_no_link(pattern, val
 
 
 def test_a_link_is_given_for_each_place_where_it_differs():
-    environments = {"prod": {"clusters": {"a": {}, "b": {}, "any other cluster": {}}}, "dev": {}, "old": {"deployed": False}}
+    environments = {
+        "prod": {"clusters": {"a": {}, "b": {}, "any other cluster": {}}},
+        "dev": {},
+        "old": {"deployed": False},
+    }
     links = linked(environments=environments, workloads=running("acme/till"))["rule_links"]
     assert [(each["url"], each.get("environments")) for each in links] == [
         ("https://logs.example/a?w=till", ["prod on a"]),

@@ -23,7 +23,7 @@ FIELDS = (
 
 _FIELD = re.compile(r"\{(\w+)\}")
 _WEB_ADDRESS = re.compile(r"https?://[^/?#\s]+(?:[/?#].*)?", re.IGNORECASE)
-_NO_VALUE = re.compile(rf"{MASK}|\$\{{|\{{\{{|(?:^|/)\.\.(?:/|$)")
+_NO_VALUE = re.compile(rf"{MASK}|<|\$\{{|\{{\{{|(?:^|/)\.\.(?:/|$)")
 _PARAMETER = re.compile(r"[?&;#]([\w.-]+)=[^&;#]")
 _RESERVED = "%/:?#[]@!$&'()*+,;="
 
