@@ -16,7 +16,7 @@ from mkdocs_service_catalog.importers.found import Applied, Environment, Found
 from mkdocs_service_catalog.importers.manifest import Manifest
 from mkdocs_service_catalog.loading.rules_file import parse_rules
 from mkdocs_service_catalog.model.tree import Tree
-from tests.importers.repository import DEPLOYMENT, PLANTED, Repository, chart, thing
+from tests.importers.repository import DEPLOYMENT, PLANTED, Repository, chart, server, thing
 
 
 class Untraced:
@@ -78,6 +78,7 @@ class Read:
         ("database: {host: kiln.db.example.com}", []),
         ("host: kiln.db.example.com\nport: 5432", []),
         ("host: ledger.example.com", []),
+        ("job: {ingressHost: k.example.com, schedule: '@daily'}", []),
         ("env: {ingressHost: k.example.com}", []),
     ],
 )
@@ -105,6 +106,7 @@ WEB = "image: r.example/kiln:1, replicas: 4"
         (f"web: {{{WEB}, autoscaling: {{enabled: true}}}}", {}),
         (f"web: {{{WEB}, autoscaling: {{maxReplicas: 9}}}}", {}),
         ("job: {image: r.example/kiln:1, schedule: 5 1 * * MON, suspend: true}", {"": ["5 1 * * MON", True]}),
+        (f"job: {{{WEB}, schedule: '@daily', hpa: {{enabled: true, max: 2}}}}", {"": ["@daily"]}),
         ("schedule: nightly\nreplicas: '{{ .Values.n }}'", {}),
         (
             "cronjobs: [{name: sweep, schedule: '@daily'}, {name: fire, schedule: '@hourly'}]",
@@ -153,6 +155,7 @@ def test_a_rule_publishes_no_secret(fact):
     """
     path = "secrets" if fact == "variables" else "'**'"
     entry = Read(values, f"charts: [{{chart: '*', {fact}: {path}}}]").entry
+    # A host in a URL is a dependency with or without a rule.
     text = json.dumps({key: value for key, value in entry.items() if key != "needs"})
     assert [secret for secret in (PLANTED, "4711", "Zq8") if secret in text] == []
 
@@ -171,6 +174,12 @@ def test_a_kind_that_wraps_a_workload_and_a_route():
     (workload,) = read.entry["workloads"]
     assert (workload["selector"], workload["replicas"], workload["read_from"]) == ("app=kiln", "3", "rule")
     assert read.hosts == ["kiln.example.com"]
+
+
+def test_a_rule_for_a_built_in_kind_reads_its_owner_and_invents_nothing():
+    text = f"apiVersion: apps/v1\nkind: Deployment\nspec: {{crew: potters, template: {POD}}}"
+    entry = Read(text, "kinds: [{kind: Deployment, owner: spec.crew}]").entry
+    assert entry == Read(text).entry | {"owner": "potters"}
 
 
 def test_wrapped_ingress_rules_need_no_rule_unless_they_only_describe():
@@ -209,12 +218,16 @@ def test_an_import_joins_calls_and_traces_what_rules_read(project):
     releases = [
         release("kiln", {"web": {"image": "r.example/kiln:1", "replicas": 4, "ingressHost": "kiln.example.com"}}),
         release("glaze", {"web": {"environment": calls}, "door": "glaze.example.com", "pods": 2}),
+        release("shelf", {"global": {"zone": "eu"}}, "./charts/thin", "GitRepository"),
         release("wheel", {"crew": "throwers"}, "./charts/own", "GitRepository"),
     ]
-    rules = "charts: [{chart: house, host: door, replicas: pods}, {chart: charts/own, owner: crew, code: git}]"
-    project.write("catalog-rules.yaml", rules)
+    rules = "charts: [{chart: house, host: door, replicas: pods}, {chart: charts/own, owner: crew, code: git}"
+    project.write("catalog-rules.yaml", rules + ", {chart: thin, replicas: web.size}]")
     own = chart("charts/own", {"d.yaml": DEPLOYMENT}, {"git": "https://git.example.com/shop/wheel"})
-    services = repo.run({"cluster/apps.yaml": releases} | own)
+    parts = {"web": {"ingressHost": "shelf.{{ .Values.global.zone }}.example.com", "size": 3}, "job": {"image": "a/b"}}
+    needed = [{"name": name, "version": "1.0.0", "repository": "oci://r.example"} for name in parts]
+    services = repo.run({"cluster/apps.yaml": releases} | own | chart("charts/thin", {}, parts, dependencies=needed))
+    assert {each["name"]: each.get("replicas") for each in services["shelf"]["workloads"]} == {"web": "3", "job": None}
     assert (repo.edges, repo.needs.outside) == ({("glaze", "kiln")}, {})
     assert len(repo.needs.services["glaze"]["kiln"].evidence) == 1
     assert (services["wheel"]["owner"], services["wheel"]["code_url"]) == (
@@ -236,3 +249,16 @@ def test_an_import_joins_calls_and_traces_what_rules_read(project):
         ("wheel", "code_url"): ("charts/own/values.yaml", "git"),
     }
     assert {key: places.get(key) for key in wanted} == wanted
+
+
+def test_a_host_that_it_serves_is_not_outside(project):
+    def ingress(name, host, backend):
+        paths = [{"path": "/", "backend": {"service": {"name": backend}}}]
+        spec = {"rules": [{"host": host, "http": {"paths": paths} if backend else {}}]}
+        return thing("Ingress", name, "shop", "networking.k8s.io/v1", spec=spec)
+
+    urls = {f"{name.upper()}_URL": f"https://{name}.example.com" for name in ("kiln", "a.kiln", "bare", "ledger")}
+    routes = [ingress("kiln", "kiln.example.com", "kiln"), ingress("any", "*.kiln.example.com", "kiln")]
+    repo = Repository(project, "manifests")
+    repo.run({"cluster/kiln.yaml": [*server("kiln", env=urls), *routes, ingress("bare", "bare.example.com", "")]})
+    assert list(repo.needs.outside["kiln"]) == ["ledger.example.com"]

@@ -57,8 +57,8 @@ class Settings:
         keys, tree = section
         if fact in self.stated:
             return [key for key in self.stated[fact] if key.holder.data is tree.data]
-        paths = [(*keys, key) for key in tree.data if usual_meaning((*keys, key)) == fact]
-        return [Key(path, tree) for path in paths if not is_in_variables(keys)]
+        names = _usual_keys(keys, tuple(tree.data)).get(fact, ()) if tree.data else ()
+        return [Key((*keys, name), tree) for name in names]
 
     def image(self, section: Section) -> tuple[str, str]:
         """The image, or the tag alone where the chart names the image."""
@@ -92,6 +92,14 @@ class Settings:
         sections = (section for section in self.sections if not is_auxiliary(section[0]))
         holders = [section[1] for section in sections if self.keys("image", section)]
         return holders[0] if holders and not any(each.data is tags[0].holder.data for each in holders) else None
+
+
+@lru_cache(maxsize=5_000)
+def _usual_keys(keys: Keys, names: Keys) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name in () if is_in_variables(keys) else names:
+        found.setdefault(usual_meaning((*keys, name)), []).append(name)
+    return found
 
 
 @lru_cache(maxsize=20_000)

@@ -68,11 +68,12 @@ def _others(applied: Applied, around: Surroundings) -> Iterator[Entry]:
         yield _offer(manifest.kind, manifest.name, default=default.lower() == "true")
     if secret := secret_made_by(manifest).strip():
         yield _offer("Secret", secret, manifest.namespace)
-    is_read = applied in around.running and around.running[applied].is_conventional
+    running = around.running.get(applied)
+    is_read = running and (running.is_conventional or running.is_ruled)
     if is_read or applied.rules:
         rules = [rule for rule in (*(rule for rule, _ in applied.rules), convention_for(manifest)) if rule]
         services = next((rule.services for rule in rules if rule.services), [])
-        if applied in around.running and (manifest.kind == CHART or not services):
+        if is_read and (manifest.kind == CHART or not services):
             services = ["{name}*", *manifest.texts("services"), *services]
         secrets = next((rule.secrets for rule in rules if rule.secrets), [])
         label = manifest.name.replace(".", "-")

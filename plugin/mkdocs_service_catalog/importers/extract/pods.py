@@ -32,6 +32,8 @@ class Running:
     """What its pod is read from, where it has no template."""
     part: str = ""
     """The keys of its section, for one of several workloads in a chart's values."""
+    is_ruled: bool = False
+    """It is a custom resource that a rule explains."""
 
     @property
     def is_conventional(self) -> bool:
@@ -42,8 +44,13 @@ class Running:
         """The workloads that it stands for."""
         if not self.settings or self.manifest.kind != CHART:
             return [self]
-        parts = parts_of(self.settings)
-        return [replace(self, pod=pod_of(self.settings, p.sections), scale=p.scale, part=p.name) for p in parts]
+        return [
+            replace(self, pod=pod_of(self.settings, each.sections), scale=each.scale, part=self._named(each.name))
+            for each in parts_of(self.settings)
+        ]
+
+    def _named(self, section: str) -> str:
+        return ".".join(filter(None, (self.manifest.text("part"), section)))
 
     @property
     def manifest(self) -> Manifest:
@@ -88,13 +95,15 @@ def running_in(applied: Applied) -> Running | None:
         key = wrapped[0]
         spec = key.value if key.value.has("template") else key.holder
         scale = scale_of(settings, (key.path[:-1], spec), anywhere=True) or scale_of(settings, ((), manifest.spec))
-        return replace(_templated(applied, template_in(key.value) or key.value, spec), scale=scale)
-    if only_describes(manifest) and not settings.stated.keys() & {"image", "tag"}:
+        return replace(_templated(applied, template_in(key.value) or key.value, spec), scale=scale, is_ruled=True)
+    if not is_read_by_convention(manifest) and not settings.stated.keys() & {"image", "tag"}:
         return None
     pod = pod_of(settings, settings.sections)
     has_image = "tag" in settings.stated or any(each.text("image") for each in pod.each("containers"))
     if manifest.kind == CHART or usual or has_image:
-        return Running(applied, pod, {}, scale_of(settings, ((), manifest.spec), anywhere=True), settings)
+        is_ruled = manifest.kind != CHART and bool(settings.stated.keys() - {"host", "route", "owner", "code"})
+        scale = scale_of(settings, ((), manifest.spec), anywhere=True)
+        return Running(applied, pod, {}, scale, settings, is_ruled=is_ruled)
     return None
 
 
@@ -103,16 +112,18 @@ def _templated(applied: Applied, template: Tree, spec: Tree) -> Running:
     return Running(applied, template.at("spec"), labels, Scale.of(spec))
 
 
-def only_describes(manifest: Manifest) -> bool:
-    return bool(_ONLY_DESCRIBES.fullmatch(manifest.kind))
+def is_read_by_convention(manifest: Manifest) -> bool:
+    """A release, or a custom resource that may run or serve something."""
+    is_other = not is_custom(manifest.group) or manifest.is_flux() or _ONLY_DESCRIBES.fullmatch(manifest.kind)
+    return (manifest.kind, manifest.group) == (CHART, "") or not is_other
 
 
 def settings_of(applied: Applied) -> Settings | None:
-    """Of what stands for a release, and of a custom resource."""
+    """Of what stands for a release, and of an object that conventions or rules read."""
     manifest = applied.manifest
     if manifest.kind == CHART and applied.from_values:
         return Settings(manifest.spec, (manifest.name, manifest.text("chart")), stated_in(manifest.spec, applied.rules))
-    if not is_custom(manifest.group) or manifest.is_flux():
+    if not applied.rules and not (manifest.group and is_read_by_convention(manifest)):
         return None
     stated = {
         fact: [Key(key.path[1:], key.holder) if key.path[0] == "spec" and key.path[1:] else key for key in keys]

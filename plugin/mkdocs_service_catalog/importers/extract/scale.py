@@ -66,6 +66,7 @@ def scale_of(settings: Settings, section: Section, *, anywhere: bool = False) ->
     if not tree.has():
         return Scale()
     replicas, schedule = map(key_for, _FACTS)
+    has_replicas = "replicas" in settings.stated or not is_job(settings, section)
     scalers = [tree.at(key) for key in _AUTOSCALERS if tree.has(key) and not is_off(tree.at(key))]
     switched_on = [each for each in scalers if each.flag("enabled") or each.flag("enable") or each.flag("create")]
     bounded = [each for each in scalers if _bounds(each)]
@@ -75,9 +76,9 @@ def scale_of(settings: Settings, section: Section, *, anywhere: bool = False) ->
     zone = schedule.holder.text("timeZone") if schedule else ""
     when = f"{schedule.text} {zone if _ZONE.fullmatch(zone) else ''}".strip() if schedule else ""
     return Scale(
-        replicas.text if replicas and not switched_on and not bounded else "",
+        replicas.text if replicas and has_replicas and not switched_on and not bounded else "",
         replicas.path if replicas else (),
-        Tree(scaler and scaler.data | _bounds(scaler)),
+        Tree(scaler.data | _bounds(scaler) if scaler and (has_replicas or not schedule) else None),
         when,
         tree.flag("suspend") or bool(schedule and schedule.holder.flag("suspend")),
     )
@@ -100,9 +101,14 @@ def is_main(settings: Settings, section: Section) -> bool:
     return bool(is_named or is_ruled or (_has_image(settings, section) and settings.keys("host", section)))
 
 
+def is_job(settings: Settings, section: Section) -> bool:
+    """Its values often start as a copy of the server's, whose host and replicas mean nothing to it."""
+    return bool(re.fullmatch(r"(?i:(?:cron-?)?jobs?)", (*settings.names, *section[0])[-1]))
+
+
 def _is_the_release(settings: Settings, section: Section) -> bool:
     """Without an image or a host, `operator` may be a lesser workload beside one that the values leave to the chart."""
-    is_named = is_main(settings, section) or re.fullmatch(r"(?i:(?:cron)?job)", ".".join(section[0]))
+    is_named = is_main(settings, section) or (len(section[0]) == 1 and is_job(settings, section))
     return bool(is_named and (_has_image(settings, section) or settings.keys("host", section)))
 
 

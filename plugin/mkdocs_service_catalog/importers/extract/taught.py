@@ -12,8 +12,8 @@ from ..found import Applied, Environment, Found
 from ..manifest import Manifest
 from .conventions import Settings
 from .meanings import CHART, Key, sections_in, stated_in
-from .pods import only_describes, running_in, settings_of
-from .untaught import propose
+from .pods import Running, is_read_by_convention, running_in, settings_of
+from .untaught import propose, unread_keys
 from .values.release import Release
 from .values.routes import routes_of
 
@@ -25,15 +25,15 @@ def apply_rules(environments: Iterable[Environment], rules: Rules) -> None:
         for origin, found in here.services.items():
             give_kind_rules(found.applied, rules)
             _apply_chart_rules(found, rules)
-            read = {applied: settings for applied in found.applied if (settings := settings_of(applied))}
-            routes = {applied: list(_routes(applied, settings)) for applied, settings in read.items()}
-            for applied, settings in read.items():
+            read = [(a, settings, running_in(a)) for a in found.applied if (settings := settings_of(a))]
+            made = []
+            for applied, settings, running in read:
                 _take_facts(found, applied, settings.stated)
-            made = [_made_by(applied, route) for applied in routes for route in routes[applied]]
+                made += [_made_by(applied, route) for route in _routes(applied, settings, running)]
             found.applied = [*found.applied, *made]
             added += made
-            for applied, settings in read.items():
-                propose(origin, found, applied, settings, rules.proposals)
+            for applied, settings, running in read:
+                propose(origin, unread_keys(found, applied, settings, running), applied.manifest, rules.proposals)
         here.objects = [*here.objects, *added]
 
 
@@ -84,18 +84,18 @@ def _made_by(asker: Applied, route: Manifest) -> Applied:
     return Applied(route, asker.file, from_values=True, inputs=list(inputs))
 
 
-def _routes(applied: Applied, settings: Settings) -> Iterator[Manifest]:
+def _routes(applied: Applied, settings: Settings, running: Running | None) -> Iterator[Manifest]:
     """Operators such as Grafana's make a route where the resource's own settings describe one."""
     manifest = applied.manifest
     release = Release(manifest.name, manifest.namespace, "", "", settings.tree)
     wrapped = [key.value for key in settings.stated.get("route", ())]
-    if not wrapped and manifest.kind != CHART and not only_describes(manifest):
+    if not wrapped and manifest.kind != CHART and is_read_by_convention(manifest):
         wrapped = [tree for _, tree in sections_in(manifest) if _is_ingress_spec(tree)]
     for spec in wrapped:
         is_ingress = any(rule.text("host") or rule.has("http") for rule in spec.each("rules"))
         api, kind = ("networking.k8s.io/v1", "Ingress") if is_ingress else (f"{GATEWAY_API}/v1", "HTTPRoute")
         yield release.manifest(api, kind, manifest.name, spec=spec.data)
-    if "host" in settings.stated or (not wrapped and (manifest.kind == CHART or running_in(applied))):
+    if "host" in settings.stated or (not wrapped and running and running.is_conventional):
         yield from routes_of(release, settings)
 
 

@@ -6,10 +6,11 @@ from collections.abc import Hashable, Iterator
 from ...model.proposals import Proposals
 from ...model.secrets import is_made_of_words
 from ..found import Applied, Found
+from ..manifest import Manifest
 from .addresses import words_of
 from .conventions import Settings, is_auxiliary, is_in_variables
 from .meanings import CHART, Key, is_readable, is_switched_off, sections_in
-from .pods import only_describes, running_in
+from .pods import Running, is_read_by_convention
 from .scale import is_main
 
 _FULL_IMAGE = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:/[\w.-]+)+(?::[\w.-]+|@sha256:\w+)")
@@ -21,21 +22,23 @@ _REVEALS = {"image": "images", "host": "hostnames", "owner": "owners", "code": "
 _ROUTE = re.compile(r"Ingress|Host|\w*Route|VirtualService|HTTPProxy")
 
 
-def propose(service: Hashable, found: Found, applied: Applied, settings: Settings, proposals: Proposals) -> None:
-    manifest = applied.manifest
-    if only_describes(manifest):
-        return
+def propose(service: Hashable, keys: Iterator[tuple[str, Key]], manifest: Manifest, proposals: Proposals) -> None:
     chart = manifest.text("chart") if manifest.kind == CHART else ""
     subject = {"chart": chart} if manifest.kind == CHART else {"kind": manifest.kind, "group": manifest.group}
-    for fact, key in _unread(found, applied, settings):
+    for fact, key in keys:
         is_plain = all(re.fullmatch(r"[\w/.-]+", each) and is_made_of_words(each) for each in key.path)
         if is_plain and all(subject.values()) and is_readable(fact, key):
             rule = subject | {fact: ".".join(key.path)}
             proposals.add_rule(service, _REVEALS[fact], "charts" if chart else "kinds", rule)
 
 
-def _unread(found: Found, applied: Applied, settings: Settings) -> Iterator[tuple[str, Key]]:
-    manifest, running = applied.manifest, running_in(applied)
+def unread_keys(
+    found: Found, applied: Applied, settings: Settings, running: Running | None
+) -> Iterator[tuple[str, Key]]:
+    """Each with the fact that it looks like."""
+    manifest = applied.manifest
+    if not is_read_by_convention(manifest):
+        return
     above = () if manifest.kind == CHART else ("spec",)
     if not running:
         for keys, tree in sections_in(manifest):

@@ -44,13 +44,12 @@ def workload_of(running: Running, around: Surroundings) -> Entry:
     containers += [_container(each, is_init=True) for each in running.pod.each("initContainers")]
     pulled_with = [secret.text("name") for secret in running.pod.each("imagePullSecrets")]
     selector = {} if manifest.kind in ("Pod", CONTAINER) else spec.mapping("selector", "matchLabels") or running.labels
-    is_ruled = running.applied.rules and is_custom(manifest.group)
     identity = {"kind": manifest.kind, "group": is_custom(manifest.group) and manifest.group, "name": manifest.name}
     record = {
         **({"name": running.part} if manifest.kind == CHART else identity),
         "namespace": manifest.namespace,
         "from_values": running.applied.from_values,
-        "read_from": running.applied.read_from or ("rule" if is_ruled else ""),
+        "read_from": running.applied.read_from or ("rule" if running.is_ruled else ""),
         "replicas": running.scale.replicas,
         "autoscaling": _autoscaling(around.autoscaler_of(manifest), running.scale.autoscaling),
         "schedule": running.scale.schedule,

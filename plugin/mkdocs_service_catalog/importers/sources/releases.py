@@ -35,6 +35,7 @@ class Installed:
         installed, own = cls(), ChartValues(rendered.settings.text("name"), rendered.values)
         for manifest, template in rendered.objects:
             installed.take(manifest.placed_in(namespace), template or file, own)
+        installed.caveats += rendered.remarks
         if apis := ", ".join(rendered.absent_apis):
             caveat = f"Its chart asks whether the cluster has {apis}, and was rendered as if it had not."
             installed.caveats.append(HidesObjects(caveat))
@@ -49,7 +50,9 @@ class Installed:
                 part = name if alias in name or chart == "app-template" else f"{name}-{alias}"
                 shared = {key: value for key, value in rendered.values().items() if key == "global"}
                 given = Tree(merged([values, shared]))
-                release = Release(part, namespace, chart, dependency.text("version"), given, own, alias)
+                release = Release(
+                    part, namespace, chart, dependency.text("version"), given, own, alias, len(rendered.missing) > 1
+                )
                 installed.applied += read_from_values(release, file)
         return installed
 

@@ -48,5 +48,5 @@ def _spelled_out(release: Release) -> Iterator[Manifest]:
 def _by_convention(release: Release) -> Iterator[Manifest]:
     services = [f"{release.fullname}*"] if release.fullname else []
     fields = {"spec": release.values.data, "chart": release.chart, "services": services, "alias": release.alias}
-    yield release.manifest("", CHART, release.name, **fields)
+    yield release.manifest("", CHART, release.name, **fields, part=release.alias if release.has_siblings else "")
     yield from classes_of(release)

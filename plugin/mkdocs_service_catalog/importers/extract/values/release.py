@@ -22,6 +22,8 @@ class Release:
     """The rendered chart that depends on this one."""
     alias: str = ""
     """The key that its values have in that one's."""
+    has_siblings: bool = False
+    """That one depends on other charts too, which were not rendered either."""
 
     @property
     def fullname(self) -> str:

@@ -10,7 +10,7 @@ from ...imported import without_empty
 from ...manifest import Manifest
 from ..conventions import Section, Settings, mappings
 from ..meanings import HOSTNAME, Key, is_switched_off
-from ..scale import is_main
+from ..scale import is_job, is_main
 from .release import Release
 
 HOST = "Host"
@@ -55,6 +55,8 @@ def _host_keys(settings: Settings, section: Section) -> list[Key]:
     found = settings.keys("host", section)
     if "host" in settings.stated:
         return found
+    if is_job(settings, section):
+        return []
     found = [] if is_switched_off(tree, "ingress") else found
     plain = [Key((*keys, key), tree) for key in _HOST_KEYS if key in tree.data]
     if plain and keys and _ENTRANCE.fullmatch(keys[-1]) and (tree.flag("enabled") or tree.flag("create")):
