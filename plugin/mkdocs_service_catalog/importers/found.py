@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..model.places import OnCluster, places_on, stands_for_any
 from ..model.rules import KeyRule
+from ..model.tree import Tree
 from .imported import Origin
 from .manifest import Manifest
 
@@ -26,6 +27,8 @@ class ChartValues:
     name: str
     """The chart's."""
     values: Callable[[], dict[str, Any]]
+    about: Tree = field(default=Tree(None), kw_only=True)
+    """Its Chart.yaml, where it was rendered."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,7 @@ class Installed:
     @classmethod
     def of(cls, rendered: Rendered, name: str, namespace: str, file: Path | None) -> "Installed":
         """`file` is the one that asks for the release."""
-        installed, own = cls(), ChartValues(rendered.settings.text("name"), rendered.values)
+        installed, own = cls(), ChartValues(rendered.settings.text("name"), rendered.values, about=rendered.settings)
         for manifest, template in rendered.objects:
             installed.take(manifest.placed_in(namespace), template or file, own)
         installed.caveats += rendered.remarks
