@@ -23,6 +23,7 @@ from tests.importers.repository import DEPLOYMENT, PLANTED, Repository, chart, i
 from tests.support import Project, snapshot
 
 OURS, THEIRS = "https://git.example.com/shop/fleet", "https://git.example.com/shop/parts"
+FORK = "https://git.example.com/ann/fleet"
 
 
 def written(folder, files, *, remote=None):
@@ -145,6 +146,26 @@ def test_flux_reads_each_source_at_its_own_revision(project, need, parts):
     assert "leaves the repository" in services["leak"]["not_inspected"]
     assert "base/" not in json.dumps(services) and "charts/web/" not in json.dumps(services)
     assert snapshot(parts.folder) == before
+
+
+def test_a_fork_never_overrides_the_real_thing_in_flux(project, need):
+    need("kustomize")
+    real, fork = (source("GitRepository", "own", url, ref={"branch": "main"}) for url in (OURS, FORK))
+    files = {
+        "cluster/a.yaml": [ks("ann"), ks("team"), ks("zoe"), source("GitRepository", "fork", FORK)],
+        "apps/ann/a.yaml": [ks("web", source="fork")],
+        "apps/team/a.yaml": [ks("web", source="own"), real],
+        "apps/zoe/a.yaml": [fork, ks("new", source="fork")],
+        "apps/web/a.yaml": [workload("web")],
+        "apps/new/a.yaml": [workload("new")],
+    }
+    repo = Repository(project)
+    repo.write(files)
+    project.commit()
+    project.git("remote", "add", "origin", OURS)
+    services = repo.run({})
+    assert images(services["web"]) == ["registry.example/web:1.0"]
+    assert f"--checkout {FORK}=DIR" in services["new"]["not_inspected"]
 
 
 def test_argo_cd_reads_clones_encrypted_values_and_no_fork(project, need, parts):

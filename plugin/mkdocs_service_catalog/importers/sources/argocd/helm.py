@@ -11,6 +11,7 @@ from typing import Any
 from ....loading.edge import Edge
 from ....model.secrets import public_url
 from ....model.tree import Tree
+from ...manifest import Manifest
 from ...render.boundary import Boundary, NotInspected
 from ...render.values import Flag, Inputs, ValuesFile, values_in
 from ..patterns import alternatives
@@ -32,6 +33,8 @@ class HelmValues:
         self.unread: list[tuple[str, str]] = []
         """The names of files, each with why."""
         self.caveats: list[str] = []
+        self.watched: list[Manifest] = []
+        """For each encrypted file, what changes with any of its values, so that `diff` sees that."""
 
     def of(self, helm: Tree) -> Inputs:
         may_lack = helm.flag("ignoreMissingValueFiles")
@@ -83,6 +86,10 @@ class HelmValues:
         for file, values in held or ():
             if unknown := _hidden({key: value for key, value in values.items() if key != "sops"}):
                 self.caveats.append(f"What {file.name} sets is encrypted, and unknown.")
+                seal = {"mac": Tree(values).text("sops", "mac")}
+                self.watched.append(
+                    Manifest({"kind": "EncryptedValues", "metadata": {"name": file.name}, "spec": seal})
+                )
                 yield replace(ValuesFile.inline(unknown), name=file.name)
 
     def _files(self, name: str, may_lack: bool, *, is_needed: bool = True) -> Iterator[ValuesFile]:
