@@ -99,7 +99,7 @@ def _told(pair: Pair, environment: str) -> set[tuple[str, str]]:
 
 def _without_deployer(objects: list[str], side: Side) -> list[str]:
     """Where all that a release or an Application makes is seen, those objects tell what a change to its values does."""
-    deployers = (side.facts.origin, f"HelmRelease/{side.facts.release}")
+    deployers = (side.facts.origin, side.facts.applied_by, f"HelmRelease/{side.facts.release}")
     is_whole = not gap_in(side.service, [side.environment], Hidden.OBJECTS)
     return [key for key in objects if key not in deployers and is_whole] or objects
 

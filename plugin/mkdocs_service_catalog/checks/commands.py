@@ -88,7 +88,7 @@ def _known_names(platform: Platform) -> dict[str, set[str]]:
     known = {"Namespace": set(_IN_EVERY_CLUSTER), "Kustomization": {"flux-system"}, "HelmRelease": set[str]()}
     for service in platform.services.values():
         known["Namespace"].update(_namespaces(service))
-        for environment in ("", *service.environments):
+        for environment in ("", *service.deployments):
             tool = tool_of(service, environment)
             known["Namespace"].update(check.namespace for check in tool.facts.health_checks)
             for kind, name in (*tool.names(), *((check.kind, check.name) for check in tool.facts.health_checks)):
@@ -99,7 +99,7 @@ def _known_names(platform: Platform) -> dict[str, set[str]]:
 def _namespaces(service: Service) -> list[str]:
     """Where it runs, in any environment."""
     stated = [
-        *(here.namespace for here in service.environments.values()),
+        *(here.namespace for here in service.deployments.values()),
         *(w.namespace for w in service.facts.workloads),
     ]
     return list(dict.fromkeys(filter(None, [service.facts.namespace, *stated])))

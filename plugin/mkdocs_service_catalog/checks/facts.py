@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ..diagnostics import Diagnostic, finding
+from ..model.places import environment_of
 from ..model.platform import Service
 from ..model.tools import tool_of
 from .references import dependency_at
@@ -46,7 +47,10 @@ def unavailable_dependencies(subject: Subject) -> Iterator[Diagnostic]:
 
 def lone_parameters(subject: Subject) -> Iterator[Diagnostic]:
     for slug, service in subject.platform.services.items():
-        tables = {name: d.values for name, d in service.environments.items() if d.deployed}
+        tables: dict[str, dict[str, str]] = {}
+        for place, here in service.deployments.items():
+            if here.deployed:
+                tables.setdefault(environment_of(place), {}).update(dict.fromkeys(here.values, place))
         everywhere = list(islice(filter(service.is_deployed, subject.platform.environments), _NAMED + 2))
         uses = Counter(parameter for table in tables.values() for parameter in table)
         for environment, table in tables.items() if len(everywhere) > 1 else ():
@@ -54,7 +58,7 @@ def lone_parameters(subject: Subject) -> Iterator[Diagnostic]:
                 if uses[parameter] == 1:
                     others = _some(name for name in everywhere if name != environment)
                     message = f"{parameter} of {slug} is set in {environment} only. Check that {others} can do without."
-                    yield finding("lone-parameter", service.value_at(environment, parameter), message, slug)
+                    yield finding("lone-parameter", service.value_at(table[parameter], parameter), message, slug)
 
 
 def comments_in_values(subject: Subject) -> Iterator[Diagnostic]:

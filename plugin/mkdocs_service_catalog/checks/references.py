@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..diagnostics import Diagnostic, Location, Suggester, finding
-from ..model.platform import Service
+from ..model.platform import Place, Service
 from .subject import Subject
 
 _NAMED = 50
@@ -15,10 +15,18 @@ def dependency_at(service: Service, name: str) -> Location:
     """Where the catalog says that the service waits for another."""
     if name in service.facts.depends_on:
         return service.in_catalog.at("depends_on", service.facts.depends_on.index(name))
-    for environment, here in service.facts.environments.items():
-        if here.depends_on and name in here.depends_on:
-            return service.in_catalog.at("environments", environment, "depends_on", here.depends_on.index(name))
+    for names, place in _stated_upstreams(service):
+        if name in names:
+            return place.at(names.index(name))
     return service.in_catalog.at("depends_on", 0)
+
+
+def _stated_upstreams(service: Service) -> Iterator[tuple[list[str], Place]]:
+    for environment, here in service.facts.environments.items():
+        place = service.in_catalog.child("environments", environment)
+        yield here.depends_on or [], place.child("depends_on")
+        for cluster, own in here.clusters.items():
+            yield own.depends_on or [], place.child("clusters", cluster, "depends_on")
 
 
 def unknown_dependencies(subject: Subject) -> Iterator[Diagnostic]:
@@ -36,11 +44,7 @@ def unknown_dependencies(subject: Subject) -> Iterator[Diagnostic]:
     for slug, service in platform.services.items():
         references = (
             ("depends on", service.facts.depends_on, service.in_catalog.child("depends_on")),
-            *(
-                ("depends on", here.depends_on, service.in_catalog.child("environments", environment, "depends_on"))
-                for environment, here in service.facts.environments.items()
-                if here.depends_on
-            ),
+            *(("depends on", names, place) for names, place in _stated_upstreams(service)),
             ("uses", [use.service for use in service.uses], service.source_of("uses").child("uses")),
         )
         told = set()

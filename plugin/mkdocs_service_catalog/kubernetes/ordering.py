@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ..graph.digraph import Digraph
 from ..model.catalog import Facts
 from ..model.kubernetes import CustomResource
+from ..model.places import is_among
 from ..model.platform import Platform, Service
 from ..model.tools import tool_of
 from .types import CustomType, Types, precedes_flux
@@ -136,7 +137,7 @@ def _provider_in(environments: list[str], found: CustomType) -> Service | None:
     offers += [(service, found.inferred_in.get(service.slug, [])) for service in found.inferred]
     best, most = None, 0
     for service, only in offers:
-        covered = sum(service.is_deployed(name) and name in (only or [name]) for name in environments)
+        covered = sum(service.is_deployed(name) and is_among(name, only or [name]) for name in environments)
         if service.facts.enabled and covered > most:
             best, most = service, covered
     return best

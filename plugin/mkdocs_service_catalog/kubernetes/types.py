@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain
 
 from ..model.kubernetes import Crd, CustomResource
+from ..model.places import is_among
 from ..model.platform import Platform, Service
 from ..model.tools import tool_of
 from .groups import is_custom, usual_plural, well_known_charts
@@ -31,7 +32,7 @@ class CustomType:
 
     def definition_in(self, environment: str) -> Crd | None:
         applied = (crd for service, crd in self.definitions if service.is_deployed(environment))
-        return next((crd for crd in applied if environment in (crd.environments or [environment])), None)
+        return next((crd for crd in applied if is_among(environment, crd.environments or [environment])), None)
 
     def definitions_by_environment(self, environments: list[str]) -> list[tuple[list[str], Crd]]:
         """Each distinct definition with its environments, which are left out where all agree."""

@@ -8,6 +8,7 @@ from typing import Any
 from ..cache import Kept, cached_map, digest
 from ..diagnostics import Diagnostic, finding
 from ..model.catalog import Facts
+from ..model.places import OnCluster
 from ..model.platform import Key, Place, Service
 from ..model.secrets import Masker
 from .catalog_file import CatalogFile, unsafe_slug
@@ -65,4 +66,6 @@ def _texts_in(data: Any) -> Iterator[str]:
 
 def _is_parameter(path: tuple[Key, ...], secrets: Container[tuple[str, str]]) -> bool:
     names = [str(key).strip() for key in (path[1:] if path[:1] == ("environments",) else path)]
+    if names[1:2] == ["clusters"] and names[3:4] == ["values"]:
+        names[0] = OnCluster(names[0], names[2])
     return len(names) > 1 and (names[0], names[-1]) in secrets

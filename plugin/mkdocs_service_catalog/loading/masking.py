@@ -30,10 +30,10 @@ def parameter_tables(entry: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     if isinstance(entry.get("environments"), dict):
         for name, value in entry["environments"].items():
             here = Tree(Deployment.expand(value))
-            tables.append((name, here.get("values")))
+            tables.append((name.strip(), here.get("values")))
             for cluster in here.mapping("clusters"):
                 tables.append((OnCluster(name.strip(), cluster.strip()), here.get("clusters", cluster, "values")))
-    yield from ((name.strip(), table) for name, table in tables if isinstance(table, dict))
+    yield from ((name, table) for name, table in tables if isinstance(table, dict))
 
 
 def parameters(entry: Any) -> Iterator[tuple[str, str, str]]:

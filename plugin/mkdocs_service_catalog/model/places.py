@@ -6,6 +6,8 @@ clusters together.
 
 from collections.abc import Collection, Iterable, Sequence
 
+from .tree import Tree
+
 OWN_CLUSTER = "in-cluster"
 """The name, beside others, of the cluster that the deploying tool runs on. Alone it has none."""
 ANY_CLUSTER = "any other cluster"
@@ -71,6 +73,12 @@ def is_among(place: str, names: Collection[str]) -> bool:
         return place.environment in names
     start = f"{place} on "
     return any(name.startswith(start) for name in names)
+
+
+def deployments_of(entry: Tree) -> list[Tree]:
+    """What a catalog's entry states for each environment, and for each cluster."""
+    environments = [entry.at("environments", name) for name in entry.mapping("environments")]
+    return environments + [here.at("clusters", name) for here in environments for name in here.mapping("clusters")]
 
 
 def shortest(some: Collection[str], every: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from ..model.places import OWN_CLUSTER, OnCluster, stands_for_any
+from ..model.places import MOST_COLUMNS, OWN_CLUSTER, OnCluster, stands_for_any
 from ..model.platform import Platform, Service
 from ..model.slugs import slugify
 from .runbook import Step
@@ -52,11 +52,12 @@ class ClusterSteps:
         """An environment has one context. Where it has several clusters, the reader gives that of the one meant."""
         subject, places = self._subject(step), self._places[step]
         clusters = list(dict.fromkeys(self._runs_on(step, subject, place) for place in places))
+        is_for_all = _NAME_FIELD not in step.command and places == subject.places_in([self._environment])
         if not any(clusters):
-            is_for_all = _NAME_FIELD not in step.command and places == subject.places_in([self._environment])
             meant = [place.cluster for place in places if isinstance(place, OnCluster)]
             return replace(step, text=f"{step.text} For {_named(meant)}.") if meant and not is_for_all else step
-        step = replace(step, text=f"{step.text} On {_named(clusters)}.")
+        named = "each of its clusters" if is_for_all and len(clusters) > MOST_COLUMNS else _named(clusters)
+        step = replace(step, text=f"{step.text} On {named}.")
         sole = clusters[0] if len(clusters) == 1 and not stands_for_any(clusters[0]) else ""
         if sole and (sole == self._environment or not self._has_several):
             return step

@@ -300,8 +300,13 @@ class _Applied:
 
     def _objects(self, is_explained: bool) -> Iterator[tuple[str, Contrast]]:
         """Those that only a digest tells apart. What deploys it names the environment, and so always differs."""
-        if is_explained and not self._is_partial:
-            origin = self._sides[0].facts.origin
+        origins = [side.facts.applied_by or side.facts.origin for side in self._sides]
+        is_whole = is_explained and not self._is_partial
+        # Those that are named after their clusters are different objects, which says nothing of the service.
+        for origin in [
+            *(origins if len(set(origins)) > 1 else []),
+            *([self._sides[0].facts.origin] if is_whole else []),
+        ]:
             self._told.add((origin.partition("/")[0], origin.rpartition("/")[2]))
         tables: list[dict[str, Value]] = [{} for _ in self._sides]
         for side, table in zip(self._sides, tables, strict=True):

@@ -155,8 +155,11 @@ class _Section:
 
     def _proofs(self, user: str, found: Found, row_places: int) -> tuple[list[Proof], int]:
         """The first few, and how many more there are. Each names its environments where its row has others too."""
-        proofs = []
-        for evidence, names in islice(found.evidence.items(), _MOST_EVIDENCE):
+        proofs, each = [], list(found.evidence.items())
+        if len(self._platform.environments) > MOST_COLUMNS:
+            # The others mostly say the same, each in its own file.
+            each = [(evidence, names) for evidence, names in each if names[0] == each[0][1][0]]
+        for evidence, names in each[:_MOST_EVIDENCE]:
             holder, spot = self._platform.services[evidence.holder or user], Spot(evidence.file, evidence.key)
             place = self._history.cite(holder, next(iter(names), ""), spot, evidence.name)
             only = self._graph.in_order(names) if len(names) < row_places else []

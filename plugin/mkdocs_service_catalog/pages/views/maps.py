@@ -8,7 +8,7 @@ from ...documents.urls import Urls
 from ...graph.dependencies import Dependencies
 from ...graph.digraph import Digraph
 from ...graph.edges import NOWHERE, Edges, Places
-from ...model.places import in_brief
+from ...model.places import MOST_COLUMNS
 from ...model.platform import Service
 from ..context import LONGEST_LIST, Context
 
@@ -28,7 +28,7 @@ def _node(service: Service, urls: Urls, key: str = "") -> Node:
 def _edge(graph: Dependencies, needed: str, user: str, is_start_up: bool) -> Edge:
     places = (graph.upstream if is_start_up else graph.uses).places(user, needed)
     style = "" if is_start_up else "runtime" if (user, needed) in graph.written else "runtime found"
-    return Edge(needed, user, style, in_brief(graph.only_in(places, needed, user)))
+    return Edge(needed, user, style, _label(graph.only_in(places, needed, user)))
 
 
 def neighbourhood(context: Context, service: Service, implied: list[str]) -> Drawing | None:
@@ -118,10 +118,15 @@ def layer_map(context: Context) -> Drawing | None:
 
     def edge(a: str, b: str, is_start_up: bool) -> Edge:
         places = (start_up if is_start_up else run_time).places(a, b)
-        label = "" if places == graph.everywhere else in_brief(graph.in_order(places))
+        label = "" if places == graph.everywhere else _label(graph.in_order(places))
         return Edge(a, b, "" if is_start_up else "runtime", label)
 
     start_up, run_time = between(graph.downstream), between(graph.used_by)
     joined = sorted({layer for pair in start_up.edges + run_time.edges for layer in pair})
     nodes = {layer: Node(layer, layer, urls.layer(layer), longest=_LONGEST_LAYER) for layer in joined}
     return _map(nodes, start_up, run_time, edge) if 0 < len(nodes) <= _MAPPED else None
+
+
+def _label(environments: list[str]) -> str:
+    """An arrow has no room for many. The tables name them."""
+    return f"{len(environments)} environments" if len(environments) >= MOST_COLUMNS else ", ".join(environments)
