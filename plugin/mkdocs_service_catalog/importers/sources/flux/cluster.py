@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -81,6 +82,7 @@ class Cluster:
         self.units: dict[Origin, Unit] = {}
         self.objects: dict[Origin, Manifest] = {}
         self._from_here: set[Origin] = set()
+        self._namesakes: dict[Origin, list[Unit]] = {}
         self._unbuilt: list[Unit] = []
         self._unresolved: list[_Build] = []
 
@@ -107,7 +109,7 @@ class Cluster:
             wanted = {origin for build in resolvable for origin in _variable_sources(build.unit)}
             for build in sorted(resolvable, key=lambda b: wanted.isdisjoint(m.origin for m in b.manifests)):
                 self._resolve(build)
-            self._unresolved += self._build(ready)
+            self._unresolved += self._build(list(map(self._real_one, ready)))
         self._weigh(list(self.units.values()), declared_only=False)
         # Where two apply the same release, the first stands for it.
         self.units = dict(sorted(self.units.items(), key=lambda pair: not self._is_own(pair[1])))
@@ -144,7 +146,8 @@ class Cluster:
     def _weigh(self, ready: list[Unit], *, declared_only: bool) -> None:
         """AKS and Terraform name this repository's source as they like, outside Git."""
         if ready:
-            units = (unit.kustomization for unit in self.units.values() if unit.kustomization.group)
+            declared = chain(self.units.values(), *self._namesakes.values())
+            units = (unit.kustomization for unit in declared if unit.kustomization.group)
             asked = [(_source_of(each), each.spec.text("path")) for each in units] + list(self._charts_asked())
             is_known = partial(self._sources.is_own, objects=self.objects)
             known = [pair for pair in asked if not declared_only or pair[0] in self.objects or is_known(pair[0])]
@@ -170,11 +173,11 @@ class Cluster:
             return
         self.objects[origin] = manifest
 
-    def _gives_way(self, kustomization: Manifest) -> bool:
-        """Whether a namesake that reads a fork or another branch is still waiting, while this reads the real one."""
-        known = self.units[kustomization.origin]
-        is_waiting = any(unit is known for unit in self._unbuilt)
-        return is_waiting and not self._is_own(known) and self._is_own(Unit(kustomization))
+    def _real_one(self, unit: Unit) -> Unit:
+        """One that reads a fork or another branch gives way to a namesake that reads this repository."""
+        origin = unit.kustomization.origin
+        self.units[origin] = next(filter(self._is_own, [unit, *self._namesakes.pop(origin, [])]), unit)
+        return self.units[origin]
 
     def _make_room_for(self, kustomization: Manifest) -> None:
         """The name that we gave to an entry that is not in Git may be that of a Kustomization that is."""
@@ -252,8 +255,9 @@ class Cluster:
                 self.objects.setdefault(secret.origin, secret)
             if manifest.is_flux("Kustomization"):
                 self._make_room_for(manifest)
-                if manifest.origin in self.units and self._gives_way(manifest):
-                    self._unbuilt = _without(self._unbuilt, [self.units.pop(manifest.origin)])
+                if manifest.origin in self.units and not manifest.is_secret:
+                    namesake = Unit(manifest, unit.kustomization.origin, applied.file, declared=applied)
+                    self._namesakes.setdefault(manifest.origin, []).append(namesake)
             is_new = manifest.is_flux("Kustomization") and manifest.origin not in self.units
             # A name prefix that a folder applies to itself would make new Kustomizations for ever.
             if is_new and (len(manifest.name) > 253 or len(self.units) >= _MOST_KUSTOMIZATIONS):
