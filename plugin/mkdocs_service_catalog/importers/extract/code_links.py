@@ -121,12 +121,15 @@ class _Finder:
 
     def _is_of_shared_file(self, applied: Applied, text: str) -> bool:
         """Whether a base or a chart spells it out once for many services. Then it is about that base or chart."""
+        for folder in (each for each in applied.inputs if isinstance(each, Path) and self._chart(each).has()):
+            files = filter(None, (applied.file, folder / "Chart.yaml", folder / "values.yaml"))
+            if is_shared(self._name_of(folder), self._users.get(folder, ())):
+                return any(text.encode() in self._content(file) for file in files)
         bearers = self._bearers[applied.file, text]
         if not applied.file or not is_shared(self._name_of(applied.file.parent), bearers):
             return False
-        folders = (each for each in applied.inputs if isinstance(each, Path) and self._chart(each).has())
-        files = [applied.file, *(folder / name for folder in folders for name in ("Chart.yaml", "values.yaml"))]
-        return any(0 < self._content(file).count(text.encode()) < len(bearers) for file in files)
+        # A file that holds several services may name one repository for each.
+        return 0 < self._content(applied.file).count(text.encode()) < len(bearers)
 
     def charted(self, origin: Origin, found: Found) -> Iterator[_Link]:
         charts = [path for path in inputs_of(found) if self._chart(path).has()]

@@ -44,10 +44,10 @@ def import_backstage(request: Request) -> Imported:
     for service in relations.services:
         used = sorted((slugs[key], sorted(apis)) for key, apis in uses[service.key].items())
         edges = [{"service": slug, "reason": f"Calls {', '.join(apis)}"} if apis else slug for slug, apis in used]
-        entry = private_texts(_entry(service, relations), mask)
+        entry = private_texts({"origin": str(service.origin), **_entry(service, relations)}, mask)
         entry |= {f"{verb}_apis": relations.apis(service, f"{verb}Apis") for verb in ("provides", "consumes")}
         # These two identify, so they stay as they are even where a name looks like a token.
-        entries[slugs[service.key]] = without_empty({"origin": str(service.origin), **entry, "uses": edges})
+        entries[slugs[service.key]] = without_empty(entry | {"origin": str(service.origin), "uses": edges})
     relations.report_undefined()
     diagnostics = in_file_order(reading.diagnostics)
     if has_errors(diagnostics):
