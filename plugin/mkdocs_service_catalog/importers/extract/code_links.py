@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ...diagnostics import InputError
-from ...loading import limits
-from ...loading.document import read_bytes
 from ...loading.repository import code_address
 from ...model.tree import Tree
 from ..checkout import Checkout
@@ -86,8 +84,12 @@ class _Finder:
         self._chart, self._is_code = cache(self._chart_in), cache(self._leads_to_code)
         self._marks: defaultdict[Found, list[tuple[Applied, str, str, str]]] = defaultdict(list)
         self._bearers: defaultdict[tuple[Path | None, str], set[Origin]] = defaultdict(set)
+        self._installers: defaultdict[str, set[Origin]] = defaultdict(set)
+        """By the name of a chart."""
         for origin, found in (pair for here in environments.values() for pair in here.services.items()):
             for applied in filter(None, [found.declared, *found.applied]):
+                if applied.chart:
+                    self._installers[applied.chart.name].add(origin)
                 for key, text, url in self._marks_of(applied):
                     self._marks[found].append((applied, key, text, url))
                     self._bearers[applied.file, text].add(origin)
@@ -98,9 +100,12 @@ class _Finder:
         for applied, key, text, url in self._marks.get(found, ()):
             if not self._is_of_shared_file(applied, text):
                 rank = 0 if applied is found.declared else 1 if running_in(applied) else 2
-                if url not in ranks.setdefault(rank, {}):
-                    place = cited(tracer.value(applied, [key], text))
-                    ranks[rank][url] = _Link(url, place.get("file", ""), place.get("key", ""))
+                place = cited(tracer.value(applied, [key], text))
+                # What no file here gives to a chart of many services is that chart's own default.
+                is_default = not place and applied.chart and len(self._installers[applied.chart.name]) > 1
+                if not is_default or _is_named_after(url, origin.name):
+                    link = _Link(url, place.get("file", ""), place.get("key", ""))
+                    ranks.setdefault(rank, {}).setdefault(url, link)
         if ranks:
             links = ranks[min(ranks)]
             # Of several programs in one service, none stands for it unless it has its name.
@@ -132,14 +137,14 @@ class _Finder:
         return 0 < self._content(applied.file).count(text.encode()) < len(bearers)
 
     def charted(self, origin: Origin, found: Found) -> Iterator[_Link]:
-        charts = [path for path in inputs_of(found) if self._chart(path).has()]
-        for folder in charts:
-            chart, users = self._chart(folder), self._users[folder]
-            is_named = all(bears(user.name, chart.text("name")) for user in users)
-            is_here = folder.is_relative_to(self._checkout.root)
-            if not is_named and not (is_here and len(users) == 1 and len(charts) == 1):
+        charts = {a.chart.name: a.chart.about for a in found.applied if a.chart and a.chart.about.has()}
+        folders = {self._chart(path).text("name"): path for path in inputs_of(found) if self._chart(path).has()}
+        for name, chart in charts.items():
+            users = self._users[folders[name]] if name in folders else self._installers[name]
+            is_named = name == origin.name or all(bears(user.name, name) for user in users)
+            if not is_named and not (name in folders and len(users) == 1 and len(charts) == 1):
                 continue
-            file = f"{self._name_of(folder)}/Chart.yaml".removeprefix("./") if is_here else ""
+            file = f"{self._name_of(folders[name])}/Chart.yaml".removeprefix("./") if name in folders else ""
             sources = map(code_address, chart.texts("sources") or [chart.text("sources")])
             links = [_Link(url, file, "sources") for url in sources if url]
             # A home page is more often a manual or a product's site.
@@ -170,12 +175,7 @@ class _Finder:
         return Tree(None)
 
     def _content(self, file: Path) -> bytes:
-        """One from outside the repository is part of a chart that was rendered, and so was held to its own edge."""
-        if file.is_relative_to(self._checkout.root):
-            return self._checkout.content(self._name_of(file))
-        with suppress(InputError):
-            return b"" if file.is_symlink() else read_bytes(file, limits.INSIGHTS_BYTES)
-        return b""
+        return self._checkout.content(self._name_of(file)) if file.is_relative_to(self._checkout.root) else b""
 
     def _name_of(self, path: Path) -> str:
         root = self._checkout.root

@@ -52,7 +52,8 @@ def overview_of(subject: Subject, service: Service, history: Provenance) -> Over
         return history.cite(holder, environment, spot, address.hostname) if holder and spot else Citation()
 
     return Overview(
-        {keys[0]: stated(service, environments, *keys) for keys in map(str.split, _STATED)},
+        {keys[0]: stated(service, environments, *keys) for keys in map(str.split, _STATED)}
+        | {"origin": _other_names(service, places)},
         [cited(item, places, partial(cite_image, item.value)) for item in images],
         len({Image.of(c) for _, c in running if c.image or c.tag} - shown),
         next((w.reading for w, c in running if w.reading and Image.of(c) in shown), ""),
@@ -60,6 +61,16 @@ def overview_of(subject: Subject, service: Service, history: Provenance) -> Over
         placed(seen, lambda name: _checks(service, name)),
         placed(places, lambda name: (c.text for c in service.facts.caveats if c.is_in(name) and not c.refused)),
     )
+
+
+def _other_names(service: Service, places: list[str]) -> list[Placed[tuple[str, ...]]]:
+    """Where one service stands for objects of several names, its `origin` may be the name of none."""
+    origin = service.facts.origin
+    kind = f"{origin.partition('/')[0]}/"
+    names = {
+        place: name if (name := service.facts_in(place).applied_by).startswith(kind) else origin for place in places
+    }
+    return placed(places, lambda place: [(names[place].replace("//", "/"),)]) if set(names.values()) != {origin} else []
 
 
 def _taking_turns(addresses: list[Placed[Address]]) -> list[Placed[Address]]:
