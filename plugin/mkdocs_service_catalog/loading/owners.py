@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..diagnostics import Diagnostic, InputError, Location, finding
-from ..model.places import environment_of
+from ..model.places import deployments_of, environment_of
 from ..model.platform import Catalog, CodeOwned, Service
 from ..model.tree import Tree
 from . import limits
@@ -172,8 +172,7 @@ def owner_files_in(
 
     approvers = Approvers(top, _unless_folder(top, read))
     for entry in map(Tree, services.values()):
-        stated = [entry, *(entry.at("environments", name) for name in entry.mapping("environments"))]
-        stated += [here.at("clusters", name) for here in stated for name in here.mapping("clusters")]
+        stated = [entry, *deployments_of(entry)]
         for path in _from_top(folder, [*(here.text("source") for here in stated), *entry.texts("own_files")]):
             approvers.of(_as_file(path))
     diagnostics += approvers.diagnostics

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..model.fields import Unquoted
+from ..model.places import deployments_of
 from ..model.secrets import (
     MASK,
     Masker,
@@ -185,9 +186,7 @@ def _probe(_: str, text: str) -> str:
 def _tables(entry: Any) -> Iterator[Entry]:
     """Each record that has `values`: its containers' variables, and the parameters of each environment and cluster."""
     tree = Tree(entry)
-    environments = [tree.at("environments", name) for name in tree.mapping("environments")]
-    clusters = (here.at("clusters", name) for here in environments for name in here.mapping("clusters"))
-    records = (*tree.each("variables"), *environments, *clusters)
+    records = (*tree.each("variables"), *deployments_of(tree))
     return (record.data for record in records if record.has("values"))
 
 

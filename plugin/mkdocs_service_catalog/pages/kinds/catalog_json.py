@@ -59,7 +59,7 @@ def _content(context: Context, publisher: Publisher) -> Iterator[bytes]:
             "downstream_count": graph.downstream.count(slug),
             "wave": graph.wave_of[slug],
             "environments": {
-                name: {"deployed": deployment.deployed, "values": deployment.values}
+                name: {"deployed": deployment.deployed, "values": deployment.values} | _clusters(service, name)
                 for name, deployment in service.environments.items()
             },
             "runbooks": [
@@ -73,6 +73,11 @@ def _content(context: Context, publisher: Publisher) -> Iterator[bytes]:
     meta = {"catalog_sha": platform.sha, "commit": stamp.commit or None, "edited": stamp.edited}
     data = {"_meta": meta, "environments": platform.environments, "waves": graph.waves, "services": services}
     yield (json.dumps(data, ensure_ascii=False) + "\n").encode()
+
+
+def _clusters(service: Service, environment: str) -> dict[str, object]:
+    own = service.environments[environment].clusters
+    return {"clusters": {name: {"values": here.values} for name, here in own.items()}} if own else {}
 
 
 def _versions(service: Service, environments: list[str]) -> list[dict[str, object]]:
