@@ -78,7 +78,9 @@ class Inputs:
                 sheets.append(self._files.sheet(self.section(each)))
             elif (path := self._files.name_of(each)) not in folders:
                 sheets.append(self._files.sheet(self._files.outline(path)))
-            elif self._files.outline(posixpath.normpath(f"{path}/Chart.yaml")).data and _is_below(file, path):
+            elif self._files.outline(posixpath.normpath(f"{path}/Chart.yaml")).data and (
+                applied.from_values or _is_below(file, path)
+            ):
                 sheets.append(self._files.sheet(self._files.outline(posixpath.normpath(f"{path}/values.yaml"))))
             else:
                 sheets += self._overlays.of_folder(path, target, seen)
