@@ -67,9 +67,9 @@ def test_flux_takes_from_the_closest_rule_only_what_git_leaves_to_the_cluster(pr
 def test_compose_takes_from_the_rules_what_its_env_file_lacks(project):
     web = {"image": "${IMAGE}", "environment": ["TIER=${TIER}", "ZONE", "DB_PASSWORD=$DB_PASSWORD"]}
     files = {"compose.yaml": {"services": {"web": web}}, ".env": "TIER=silver\nIMAGE=${REGISTRY}/web:1\n"}
-    project.write("catalog-rules.yaml", RULES)
+    project.write("catalog-rules.yaml", RULES + "groups: [{path: compose.yaml, layer: shop}]")
     repo = Repository(project, "compose", "compose.yaml")
     entry = repo.run(files)["web"]
     assert (images(entry), values(entry)["TIER"], values(entry)["ZONE"]) == (["prod.example/web:1"], "silver", "west")
-    assert from_rules(entry) == ["`DB_PASSWORD`, `REGISTRY`, `ZONE`."]
+    assert (from_rules(entry), entry["layer"]) == (["`DB_PASSWORD`, `REGISTRY`, `ZONE`."], "shop")
     assert [line.split(":")[1] for line in repo.err.splitlines() if "unused-rule" in line] == ["2", "3", "12"]

@@ -14,8 +14,9 @@ from ..model.proposals import FILL_IN, Proposals, RulesReport, UnusedRule
 from ..model.rules import Rules
 from ..model.tree import Tree
 from .extract.links import add_links
-from .imported import Imported
+from .imported import Imported, without_empty
 from .request import Request
+from .sources.layout import Layout
 
 Entry = dict[str, Any]
 
@@ -27,6 +28,10 @@ def with_rules(imported: Imported, request: Request) -> Imported:
     # Backstage's entities are deployed nowhere, and the rules beside their catalog are for another.
     if not request.entries:
         return imported
+    layout = Layout(request)
+    for entry in imported.services.values():
+        # Plain manifests and Compose take no other layer from their folders, so they do not ask.
+        entry |= without_empty({"layer": layout.ruled(entry.get("source", ""), "layer")})
     environments = sorted(request.entries, key=Options.beside(request.path).is_production, reverse=True)
     for slug, entry in imported.services.items() if rules.links else ():
         add_links(slug, entry, rules.links, environments)
