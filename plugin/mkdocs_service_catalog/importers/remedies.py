@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from ..diagnostics import Location, counted, finding
+from ..model.places import deployments_of
 from ..model.tree import Tree
 from .imported import Imported
 from .request import Request
@@ -18,7 +19,7 @@ def with_remedies(imported: Imported, request: Request) -> Imported:
     remedies = Counter[str]()
     services = {slug: Tree(entry) for slug, entry in imported.services.items()}
     for slug, entry in services.items():
-        places = [entry, *(entry.at("environments", name) for name in entry.mapping("environments"))]
+        places = [entry, *deployments_of(entry)]
         reasons = [place.text("not_inspected") for place in places]
         caveats = [caveat.text("text") for place in places for caveat in place.each("caveats")]
         for option in set(_REMEDY.findall(" ".join(reasons + caveats))):
