@@ -61,6 +61,13 @@ def test_a_rule_that_lacks_a_field_does_not_fall_to_that_of_other_environments()
     assert [each["text"] for each in linked(environments={"prod": {}})["rule_links"]] == ["Deployer"]
 
 
+def test_workloads_that_are_read_from_values_give_the_image_that_they_share_and_no_name():
+    parts = [{"name": name, "containers": ["ghcr.io/acme/shop:1"]} for name in ("java", "function")]
+    assert linked(workloads=parts)["code_url"] == "https://git.example/acme/shop"
+    links = linked(workloads=parts[:1], environments={"prod": {"cluster": "a"}})["rule_links"]
+    assert [each["text"] for each in links] == ["Deployer"]
+
+
 def test_the_code_is_that_of_the_main_image_unless_it_is_known():
     assert linked(workloads=running("redis", "ghcr.io/acme/till"))["code_url"] == "https://git.example/acme/till"
     assert "code_url" not in linked(workloads=running("ghcr.io/acme/a", "ghcr.io/acme/b"))

@@ -1,6 +1,6 @@
 """Gives each service the links that the rules' patterns make of its facts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -37,8 +37,8 @@ def add_links(slug: str, entry: Entry, rules: Sequence[LinkRule], environments: 
             entry.setdefault("rule_links", []).extend(links)
     if not entry.get("code_url"):
         for_code = [rule for rule in rules if rule.role == "code"]
-        addresses = {_url(for_code, fields) for fields in places.values()} - {""}
-        entry |= {"code_url": addresses.pop()} if len(addresses) == 1 else {}
+        if address := _agreed(filter(None, [_url(for_code, fields) for fields in places.values()])):
+            entry["code_url"] = address
 
 
 def _url(rules: list[LinkRule], fields: Fields) -> str:
@@ -53,9 +53,9 @@ def _url(rules: list[LinkRule], fields: Fields) -> str:
 
 def _fields(service: Service, place: str) -> Fields:
     facts, tool = service.facts_in(place), tool_of(service, place)
-    workload = _main(service.slug, [] if is_unseen(service, place) else tool.workloads)
-    main = (each for each in (workload.containers if workload else ()) if not each.init and not each.auxiliary)
-    container = next(main, Container())
+    workloads = _main(service.slug, [] if is_unseen(service, place) else tool.workloads)
+    firsts = (next((c for c in each.containers if not c.init and not c.auxiliary), Container()) for each in workloads)
+    container = Container(image=_agreed(each.image for each in firsts))
     registry, _, path = container.repository.partition("/")
     has_registry = path and ("." in registry or ":" in registry or registry == "localhost")
     stated = {key: getattr(facts, key) if states(service, place, key) else "" for key in _STATED}
@@ -66,8 +66,9 @@ def _fields(service: Service, place: str) -> Fields:
         "layer": facts.layer,
         "environment": environment_of(place),
         "cluster": "" if stands_for_any(facts.cluster) else facts.cluster,
-        "namespace": (workload and workload.namespace) or stated["namespace"],
-        "workload": workload.name if workload else "",
+        "namespace": _agreed(each.namespace for each in workloads) or stated["namespace"],
+        # One that is only read from values has no kind, and may be named after a key.
+        "workload": _agreed(each.name if each.kind else "" for each in workloads),
         "image": container.repository,
         "image_path": path if has_registry else container.repository,
         "image_name": container.repository.rpartition("/")[2],
@@ -77,7 +78,11 @@ def _fields(service: Service, place: str) -> Fields:
     }
 
 
-def _main(slug: str, workloads: list[Workload]) -> Workload | None:
-    """The one that is named as the service is, else the only one that keeps running, else the only one."""
-    choices = ([w for w in workloads if w.name == slug], [w for w in workloads if w.kind not in _JOBS], workloads)
-    return next((each[0] for each in choices if len({(w.kind, w.name) for w in each}) == 1), None)
+def _main(slug: str, workloads: list[Workload]) -> list[Workload]:
+    """Those that are named as the service is, else those that keep running, else all."""
+    return [w for w in workloads if w.name == slug] or [w for w in workloads if w.kind not in _JOBS] or workloads
+
+
+def _agreed(values: Iterable[str]) -> str:
+    distinct = set(values)
+    return distinct.pop() if len(distinct) == 1 else ""
