@@ -161,7 +161,8 @@ def _by_place(heads: list[_Head], layout: Layout, *, is_mixed: bool) -> Iterator
 def _components(heads: list[_Head], pairs: Iterable[tuple[_Head, _Head]]) -> list[list[_Head]]:
     numbers = {head: str(number) for number, head in enumerate(heads)}
     edges = {(numbers[a], numbers[b]) for pair in pairs for a, b in (pair, pair[::-1]) if a is not b}
-    first = {each: min(members) for _, members in Digraph(numbers.values(), edges).cycles() for each in members}
+    knots = Digraph(numbers.values(), edges).cycles() if edges else []
+    first = {each: members[0] for _, members in knots for each in members}
     groups: defaultdict[str, list[_Head]] = defaultdict(list)
     for head, number in numbers.items():
         groups[first.get(number, number)].append(head)
@@ -262,23 +263,28 @@ def secrets_apart(objects: list[Applied]) -> tuple[list[Applied], list[Applied]]
     return [a for a in objects if not a.manifest.is_secret], [a for a in objects if a.manifest.is_secret]
 
 
-def part_of(origin: Origin, holder: Found, application: Application, share: list[Applied], layout: Layout) -> Found:
-    """An application as a service of its own, below the holder with that origin."""
-    objects, secrets = secrets_apart(share)
-    head = application.heads_among(objects)[0]
-    main, running = head.manifest, running_in(head)
-    marks = [main.marks, running.labels if running else {}]
-    spaces = [a.manifest.marks for a in holder.applied if a.manifest.identity == ("", "Namespace", "", main.namespace)]
-    facts = {
-        "description": labelled("description", marks),
-        "layer": labelled("layer", marks) or holder.facts.get("layer", ""),
-        "owner": labelled("owner", marks) or holder.facts["owner"] or labelled("owner", spaces),
-        "type": main.kind,
-        "namespace": main.namespace,
-        "applied_by": str(origin),
-        "source": source_of(application, head, layout) or holder.facts["source"],
-    }
-    return Found(facts, objects, part_of=origin, secrets=secrets)
+def parts_of(
+    origin: Origin, holder: Found, shares: Mapping[Application | None, list[Applied]], layout: Layout
+) -> Iterator[tuple[Application, Found]]:
+    """Each application as a service of its own, below the holder with that origin."""
+    spaces = {a.manifest.name: a.manifest.marks for a in holder.applied if a.manifest.kind == "Namespace"}
+    for application, share in shares.items():
+        if application is None:
+            continue
+        objects, secrets = secrets_apart(share)
+        head = application.heads_among(objects)[0]
+        main, running = head.manifest, running_in(head)
+        marks, space = [main.marks, running.labels if running else {}], spaces.get(main.namespace, {})
+        facts = {
+            "description": labelled("description", marks),
+            "layer": labelled("layer", marks) or holder.facts.get("layer", ""),
+            "owner": labelled("owner", marks) or holder.facts["owner"] or labelled("owner", [space]),
+            "type": main.kind,
+            "namespace": main.namespace,
+            "applied_by": str(origin),
+            "source": source_of(application, head, layout) or holder.facts["source"],
+        }
+        yield application, Found(facts, objects, part_of=origin, secrets=secrets)
 
 
 def split_collections(environments: Mapping[str, Environment], layout: Layout) -> dict[Origin, str]:
@@ -302,8 +308,7 @@ def split_collections(environments: Mapping[str, Environment], layout: Layout) -
         for here, found in each if len(applications) > 1 else ():
             shares = share_out(applications, [*found.applied, *found.secrets], {}, layout)
             found.applied, found.secrets = secrets_apart(shares[None])
-            for application in (application for application in applications if application in shares):
-                part = part_of(origin, found, application, shares[application], layout)
+            for application, part in parts_of(origin, found, shares, layout):
                 part.facts |= {key: found.facts[key] for key in ("cluster", "applied_by") if found.facts.get(key)}
                 part.caveats = [caveat for caveat in found.caveats if not isinstance(caveat, HidesObjects)]
                 here.services.setdefault(application.origin, part)

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from ..found import Environment, Found
 from ..imported import Origin
+from ..manifest import Manifest
 from ..request import Request
 
 Home = tuple[str, ...]
@@ -136,15 +137,17 @@ def give_layers(
     says_less = len(set(names)) == 1 and len(names) == len(voters) and len({folders[o] for o in voters} - {""}) > 1
     is_followed = len(names) * 2 >= len(voters) and not says_less
     for origin, each in services.items():
-        above = services.get(each[0].part_of, []) if each[0].part_of else []
-        is_stated = suggested[origin] in (label for found in (*each, *above) for label in _labels(found))
+        holding = services.get(each[0].part_of, []) if each[0].part_of else []
+        marked = [m for found in (*each, *holding) for m in found.watched[:1]]
+        marked += (applied.manifest for found in each for applied in found.applied)
+        is_stated = bool(suggested[origin]) and suggested[origin] in _layer_labels(marked)
         layer = layout.ruled(placed[origin], "layer") or (suggested[origin] if is_followed or is_stated else "")
         for found in each:
             found.facts["layer"] = layer or fixed.get(origin) or folders[origin]
 
 
-def _labels(found: Found) -> Iterator[str]:
-    for manifest in (*found.watched, *(applied.manifest for applied in found.applied)):
+def _layer_labels(manifests: list[Manifest]) -> Iterator[str]:
+    for manifest in manifests:
         common = manifest.spec.at("commonMetadata")
         marks = manifest.marks | common.mapping("labels") | common.mapping("annotations")
         yield from (value.strip() for key, value in marks.items() if key.rpartition("/")[2].lower() == "layer")

@@ -95,6 +95,8 @@ def _give_layers(environments: Mapping[str, Environment], clusters: Iterable[Clu
 
 def _knotted(cluster: Cluster, holdings: Mapping[Origin, Holding], layout: Layout) -> list[Origin]:
     """A Kustomization can be ready before its release. As one service, the two could seem to be in a cycle."""
+    if not any(a.manifest.spec.each("dependsOn") for unit in cluster.units.values() for a in releases_in(unit)):
+        return []
     services = dict(services_in(cluster, holdings, {}, layout))
     holders = {release: origin for origin, found in services.items() for release in found.releases}
     edges = {(str(o), str(holders.get(to, to))) for o, found in services.items() for to in found.depends_on}

@@ -1,9 +1,10 @@
 """Which Kustomizations are one service, and which only hold others. It is the same in every environment."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from ...caveats import HidesObjects
 from ...found import Applied
 from ...imported import Origin, slug_of
 from ...manifest import Manifest
@@ -51,7 +52,13 @@ def holdings_in(clusters: Iterable[Cluster], layout: Layout) -> dict[Origin, Hol
         name, is_entry = applications[0].name, any(unit.parent is None for unit in units[origin])
         is_free = name == origin.name or (names[name] == 1 and name not in own_names)
         is_everywhere = all(unit.problem or applications[0].heads_among(unit.applied) for unit in units[origin])
-        if is_free and is_everywhere and not is_entry and origin not in parents:
+        # What was not read, such as a remote base, may hold further applications.
+        may_hold_more = name != origin.name and any(
+            isinstance(c, HidesObjects) for u in units[origin] for c in u.caveats
+        )
+        if may_hold_more:
+            holding.is_split = True
+        elif is_free and is_everywhere and not is_entry and origin not in parents:
             holding.stands_for = applications[0]
         else:
             holding.is_split = is_entry or applications[0].is_ruled or layout.is_generic(origin.name)
@@ -65,10 +72,11 @@ def _only_holds(name: str, folder: str, application: Application, layout: Layout
     return application.is_ruled or layout.is_generic(name) or is_below or (is_of_a_team(home) and name == home[-1])
 
 
-def slugs_for(holdings: Mapping[Origin, Holding], origins: Collection[Origin], request: Request) -> Given:
+def slugs_for(holdings: Mapping[Origin, Holding], origins: set[Origin], request: Request) -> Given:
     """What runs has the first choice of a name."""
     replaces: defaultdict[Origin, list[Origin]] = defaultdict(list)
-    names, unstored = {}, {}
+    names: dict[Origin, str] = {}
+    unstored = {}
     taken = {*request.slugs.values(), *(slug for slugs in request.formerly.values() for slug in slugs)}
     namesakes = Counter(origin.name for origin in holdings)
     for holder, holding in holdings.items():
@@ -76,8 +84,8 @@ def slugs_for(holdings: Mapping[Origin, Holding], origins: Collection[Origin], r
             origin = application.origin if holding.is_split else holder
             if origin in origins:
                 # A release that was a service of its own may have joined others, or now be its holder's only one.
-                earlier = {each.manifest.origin for each in application.heads} - set(origins)
-                replaces[origin] += [holder, *earlier, *({application.origin} - set(origins))]
+                earlier = {each.manifest.origin for each in application.heads} - origins
+                replaces[origin] += [holder, *earlier, *({application.origin} - origins)]
                 names |= {origin: application.name} if holding.is_split or holding.stands_for else {}
         if holding.is_split:
             names[holder] = holder.name

@@ -11,7 +11,7 @@ from ...extract.pods import running_in
 from ...found import Applied, Found
 from ...imported import Origin, without_empty
 from ...manifest import Manifest
-from ..applications import part_of, secrets_apart, share_out, source_of
+from ..applications import Application, parts_of, secrets_apart, share_out, source_of
 from ..held_variables import from_rules
 from ..layout import Layout
 from .charts import chart_of
@@ -35,8 +35,10 @@ def services_in(
     for origin, unit in cluster.units.items():
         holding, own = holdings[origin], own_in(unit)
         objects = [*own, *unit.secrets]
-        shares = share_out(holding.applications, objects, made, layout) if holding.is_split else {None: objects}
-        rest, secrets = secrets_apart(shares.pop(None))
+        shares: dict[Application | None, list[Applied]] = {None: objects}
+        if holding.is_split:
+            shares = share_out(holding.applications, objects, made, layout)
+        rest, secrets = secrets_apart(shares[None])
         heads = [] if holding.is_split else [h for each in holding.applications for h in each.heads_among(rest)]
         releases = [head for head in heads if head.manifest.is_flux()]
         sole = releases[0].manifest if releases else None
@@ -55,8 +57,7 @@ def services_in(
             for a, why in unit.unexpanded.items()
         ]
         yield origin, found
-        for application in (application for application in holding.applications if application in shares):
-            part = part_of(origin, found, application, shares[application], layout)
+        for application, part in parts_of(origin, found, shares, layout):
             releases = [head for head in application.heads_among(part.applied) if head.manifest.is_flux()]
             if releases:
                 _add_releases(part, releases, application.origin, cluster.objects)
