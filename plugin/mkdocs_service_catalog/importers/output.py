@@ -26,6 +26,7 @@ from ..loading.rules_file import rules_for
 from ..loading.yaml_document import parse_yaml
 from ..model.catalog import SCHEMA_VERSION
 from ..model.kubernetes import SCHEMA_FOLDER
+from ..model.places import deployments_of
 from ..model.tree import Tree
 from .imported import Imported, without_empty
 from .request import Request
@@ -82,9 +83,7 @@ class Output:
     def following(self, request: Request) -> Request:
         """The request, with what the importer must know of the catalog as it is."""
         entries = self._imported.items()
-        deployments = (
-            (slug, entry.at("environments", name)) for slug, entry in entries for name in entry.mapping("environments")
-        )
+        deployments = ((slug, here) for slug, entry in entries for here in deployments_of(entry))
         return replace(
             request,
             rules=rules_for(self.file, request.rules_file),

@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 from ..cache import digest
 from ..diagnostics import Diagnostic, Location, finding
-from ..model.catalog import Deployment, Facts
+from ..model.catalog import Deployment, Facts, Stated
 from ..model.fields import Record, Use
 from ..model.platform import Service
 from .catalog_file import unsafe_slug
 from .insights_file import InsightsFile
 
-Stated = TypeVar("Stated", Facts, Deployment)
+S = TypeVar("S", Facts, Deployment, Stated)
 R = TypeVar("R", bound=Record)
 
 
@@ -56,14 +56,17 @@ def with_new_references(service: Service, new: Mapping[str, str]) -> Service:
     def uses(written: list[Use]) -> list[Use]:
         return [use.model_copy(update={"service": new[use.service]}) if use.service in new else use for use in written]
 
-    def stated(record: Stated) -> Stated:
+    def stated(record: S) -> S:
         upstreams = record.depends_on and [new.get(slug, slug) for slug in record.depends_on]
         holder = new.get(record.part_of, record.part_of)
         update = {"depends_on": upstreams, "part_of": record.part_of if holder == service.slug else holder}
         return record.model_copy(update=update)
 
     facts, insights = service.facts, service.insights
-    environments = {name: stated(here) for name, here in facts.environments.items()}
+    environments = {
+        name: stated(here).model_copy(update={"clusters": {key: stated(own) for key, own in here.clusters.items()}})
+        for name, here in facts.environments.items()
+    }
     not_uses = [new.get(slug, slug) for slug in insights.not_uses]
     return replace(
         service,
