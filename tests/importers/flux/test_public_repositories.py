@@ -29,6 +29,8 @@ def test_every_kustomization_edge_chart_and_version(repo, name):
             )
             assert (holder.get("chart"), holder.get("chart_version")) == (helm["chart"], helm["version"]), origin
     repo.project.build("--catalog", repo.catalog)
+    if name.startswith("helm-example"):
+        assert (services["podinfo"]["origin"], "apps" in services) == ("Kustomization/flux-system/apps", False)
     if name == "home-ops":
         jellyfin = json.loads((repo.project.site / "catalog.json").read_text("utf-8"))["services"]["jellyfin"]
         assert (jellyfin["hostnames"], "jellyfin/jellyfin:" in jellyfin["images"][0]) == (
