@@ -293,6 +293,7 @@ class Renderer:
         reader = HelmValues(self._tools.checkout.edge, folder, self._reference, partial(self._filled, source))
         inputs = reader.of(source.at("helm"))
         self._synced.installed.caveats += reader.caveats
+        self._synced.installed.watched += reader.watched
         return inputs, reader.unread
 
     def _reference(self, name: str) -> Edge | None:
