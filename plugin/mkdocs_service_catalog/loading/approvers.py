@@ -184,7 +184,7 @@ class Approvers:
         return names
 
     def _as_list(self, file: str, seen: set[str]) -> Iterator[_Entry]:
-        whole, first, is_final = [], 0, False
+        whole, first, is_final = list[str](), 0, False
         for number, line in enumerate(map(str.strip, self._text(file).splitlines()), 1):
             if per_file := _PER_FILE.fullmatch(line):
                 names = self._on_line(file, number, per_file[2].strip(), seen.copy())
@@ -224,7 +224,7 @@ def _folded(names: list[str]) -> set[str]:
 def _compiled(pattern: str) -> re.Pattern[str] | None:
     """Go matches any pattern quickly. Python does so only where little is repeated."""
     bare = re.sub(r"\\.|\[[^\]]*\]|\(\?", "x", pattern)
-    if re.search(r"\)[*+{]", bare) or len(re.findall(r"[*+{]", bare)) > 4 or len(re.findall(r"\?|\)", bare)) > 12:
+    if re.search(r"\)[*+{]", bare) or len(re.findall(r"[*+{]", bare)) > 3 or len(re.findall(r"\?|\)", bare)) > 12:
         return None
     try:
         return re.compile(pattern)

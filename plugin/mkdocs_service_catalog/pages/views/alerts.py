@@ -38,5 +38,12 @@ def meaning_of(context: Context, name: str) -> Meaning:
 def responder(context: Context, slug: str) -> Responder:
     service, graph = context.review.platform.services[slug], context.review.graph
     upstreams = list(dict.fromkeys([*graph.upstream.direct(slug), *graph.uses.direct(slug)]))[:LONGEST_LIST]
-    about = service.owner, service.owner_note, service.contact, [context.refs[name] for name in upstreams]
-    return Responder(*context.refs[slug], *about, tool_of(service).has_first_response, service.facts.rule_links)
+    return Responder(
+        *context.refs[slug],
+        service.owner,
+        service.owner_note,
+        service.contact,
+        [context.refs[name] for name in upstreams],
+        tool_of(service).has_first_response,
+        service.facts.rule_links,
+    )
