@@ -1,10 +1,12 @@
 """Entries come from what includes and deploys what. Names only label them."""
 
+import json
 import os
 import shlex
 import sys
 
 import pytest
+import yaml
 
 from mkdocs_service_catalog.cli import main
 from mkdocs_service_catalog.importers.request import Request
@@ -93,6 +95,20 @@ CASES = {
         {"clusters/a/flux-system/gotk-sync.yaml": ks("flux-system", "./clusters/a"), "clusters/b/k.yaml": ks("web")},
         "flux a=clusters/a b=clusters/b",
     ),
+    "a bootstrap that clusters share, and patch": (
+        merged(
+            {"k/base/flux-system/gotk-sync.yaml": ks("flux-system", "./")},
+            over("k/base/flux-system", "gotk-sync.yaml"),
+            *(over(f"k/{name}", "../base/flux-system", patches=[{"path": "p.yaml"}]) for name in "ab"),
+            {f"k/{name}/p.yaml": ks("flux-system", f"./k/{name}") for name in "ab"},
+        ),
+        "flux a=k/a b=k/b",
+    ),
+    "paths that start below the top": (
+        {"kube/clusters/a/k.yaml": yaml.dump_all([ks("web"), ks("db")])}
+        | {f"kube/apps/{n}/k.yaml": ks("x", "./apps/db") for n in ("web", "db")},
+        "flux a=kube/clusters/a --source-root=kube",
+    ),
     "the parts of one cluster": (
         merged(*(over(f"kube/all/{n}", "k.yaml") | {f"kube/all/{n}/k.yaml": ks(n)} for n in ("web", "db"))),
         "flux all=kube/all",
@@ -159,6 +175,15 @@ CASES = {
         ),
         "manifests prod-eu=overlays/prod-eu staging=overlays/staging",
     ),
+    "each part has overlays for some clusters": (
+        merged(
+            *({f"{name}/base/a.yaml": workload(name)} | over(f"{name}/base", "a.yaml") for name in ("a", "b", "idle")),
+            *(over(path, "../../base") for path in ("a/overlays/oak", "a/overlays/elm", "b/overlays/oak")),
+            *(over(f"net/overlays/{name}", "a.yaml") for name in ("oak", "ash")),
+            {f"net/overlays/{name}/a.yaml": thing("Ingress", "a") for name in ("oak", "ash")},
+        ),
+        "manifests elm=a/overlays/elm oak=a/overlays/oak oak=b/overlays/oak oak=net/overlays/oak",
+    ),
     "a Service in another folder comes along": (
         {"k8s/run/web.yaml": workload("web"), "k8s/net/web.yaml": thing("Service", "web")},
         "manifests default=k8s",
@@ -201,6 +226,22 @@ def test_an_evident_answer_is_taken_without_asking(project, files, expected):
             ROOT | {f"sites/{name}/values.yaml": {"site": name} for name in "ab"},
             "which values root is installed with",
             "argocd a=root b=root +a=sites/a/values.yaml +b=sites/b/values.yaml",
+        ),
+        (
+            {"run/compose.base.yaml": COMPOSE, "run/compose.ldap.yaml": COMPOSE},
+            "which Compose files in run go together",
+            "compose default=run/compose.base.yaml,run/compose.ldap.yaml",
+        ),
+        (
+            {f"argo/{name}.yaml": app(name, "x") for name in ("web-prod", "web-qa", "db-prod", "db-qa", "mail")},
+            "which environments argo/mail.yaml should be in",
+            "argocd prod=argo/db-prod.yaml prod=argo/mail.yaml prod=argo/web-prod.yaml "
+            "qa=argo/db-qa.yaml qa=argo/mail.yaml qa=argo/web-qa.yaml",
+        ),
+        (
+            {"argo/a.yaml": app("a", "x"), "rest/a.yaml": yaml.dump_all(thing("Plan", f"n{n}") for n in range(30))},
+            "only 1 of the 31 objects",
+            "argocd default=argo",
         ),
         (chart("web", {"a.yaml": DEPLOYMENT}) | {"helmfile.yaml": {}}, "Helmfile", "manifests default=web"),
     ],
@@ -272,7 +313,18 @@ def test_an_import_ends_with_what_it_saw_and_the_step_that_reveals_most(project)
     choose(project, {f"k8s/{env}/{name}.yaml": workload(name) for env in names for name in names[env]})
     lines = project.run("import", "manifests", ".", "--env", "prod=k8s/prod").err.splitlines()
     assert lines[-3:-1] == [
-        "It saw 1 of 1 service whole. It lacks 2 of the 3 environments that import auto finds: dev, qa.",
-        "To reveal most, add an environment: --env qa=k8s/qa",
+        "It saw 1 of 1 service whole. It lacks all or part of 2 of the 3 environments that import auto finds: dev, qa.",
+        "To reveal most, add --env qa=k8s/qa",
     ]
     assert project.run("import", "auto").err.splitlines()[-2] == "It saw 3 of 3 services whole."
+
+
+def test_each_chart_of_an_environment_gets_its_own_values(project):
+    for name, replicas in (("cart", 2), ("till", 3)):
+        choose(project, chart(name, {"a.yaml": DEPLOYMENT}) | {f"{name}/values-prod.yaml": {"replicas": replicas}})
+    assert project.run("import", "auto").status == 0
+    services = json.loads((project.folder / "service-catalog.json").read_text())["services"]
+    assert {slug: str(each["workloads"][0]["replicas"]) for slug, each in services.items()} == {
+        "cart": "2",
+        "till": "3",
+    }

@@ -31,9 +31,11 @@ def summary_of(catalog: Path, importer: str, request: Request, *, is_chosen: boo
         return
     missing = None if is_chosen else missing_from(choices_in(request), importer, request)
     yield _seen(facts, missing)
+    for index in (index for index, each in enumerate(facts) if not request.pull_charts and _lacks_chart(each)):
+        request.rules.proposals.add_option(index, "rendered charts", "--pull-charts")
     proposal = next(iter(request.rules.proposals.best_first()), None)
     if missing and (not proposal or missing.share >= proposal.services / max(len(facts), 1)):
-        yield f"To reveal most, add an environment: {missing.flags}"
+        yield f"To reveal most, add {missing.flags}"
     elif proposal:
         yield proposal.said(Location(request.rules_file or catalog.parent / RULES_FILE).shown)
 
@@ -63,12 +65,17 @@ def _read_slim(file: Path, limit: int) -> bytes:
     return json.dumps(json.loads(content, object_hook=slim)).encode() if is_catalog else content
 
 
+def _lacks_chart(facts: Facts) -> bool:
+    is_unrendered = any(has_unrendered_chart(facts, name) for name in facts.environments or [""])
+    return bool(facts.chart) and is_unrendered
+
+
 def _seen(facts: list[Facts], missing: Missing | None) -> str:
     def is_partial(each: Facts) -> bool:
         return (
-            any(caveat.hides for caveat in each.caveats)
+            any(caveat.hides != "nothing" for caveat in each.caveats)
             or any(here.not_inspected for here in each.environments.values())
-            or any(has_unrendered_chart(each, name) for name in each.environments or [""])
+            or _lacks_chart(each)
         )
 
     inspected = [each for each in facts if not each.not_inspected]
@@ -77,5 +84,5 @@ def _seen(facts: list[Facts], missing: Missing | None) -> str:
     seen += f", and {partial} in part." if partial else "."
     if missing:
         lacks = f"{len(missing.names)} of the {counted(missing.of, 'environment')}"
-        seen += f" It lacks {lacks} that import auto finds: {some(missing.names)}."
+        seen += f" It lacks all or part of {lacks} that import auto finds: {some(missing.names)}."
     return seen

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from ....model.options import sounds_like_production
 from ...checkout import Checkout, is_aside
 from ...remotes import address_of
 from ...request import Request
@@ -14,12 +15,13 @@ from ..deployers.declarations import ANY
 from .compose import compose_roots
 from .graph import WORKLOADS, Graph, folder_of, joined
 from .layouts import CLEARLY, Layout, layouts_of
-from .names import in_order, is_production, stage_in
-from .roots import Root, Roots, as_folders, set_aside
+from .names import in_order, is_stage, lists_environments, set_aside, stage_in
+from .roots import Root, Roots, as_folders
 from .survey import Survey
 from .values import values_elsewhere, variants
 
 _TITLES = {"flux": "Flux", "argocd": "Argo CD", "manifests": "plain manifests", "compose": "Compose"}
+_MOST_FILES = 5
 _OTHER_DEPLOYERS = {"helmfile.yaml": "Helmfile", "helmfile.yaml.gotmpl": "Helmfile", "fleet.yaml": "Fleet"}
 
 
@@ -61,6 +63,12 @@ def flux_entries(survey: Survey) -> list[str]:
     return [root.path for root in [root for root in roots if root.is_cluster] or roots]
 
 
+def reach_of(graph: Graph, importer: str, request: Request) -> set[str]:
+    paths = {path for entries in request.entries.values() for entry in entries for path in entry.split(",")}
+    paths = {posixpath.relpath(request.path / path, request.path) for path in paths}
+    return {node for path in paths for node in graph.reach(path, importer)}
+
+
 def _host_and_name(address: str) -> tuple[str, str]:
     return address.partition("/")[0], address.rpartition("/")[2]
 
@@ -89,16 +97,28 @@ class _Chooser:
             choice = found[0]
             if choice.importer in ("flux", "argocd"):
                 return self._applications(choice.reach) * CLEARLY**2
-            is_real = not deployed and any(map(is_production, choice.request.entries))
+            is_real = not deployed and any(map(sounds_like_production, choice.request.entries))
             return self._applications(choice.reach - deployed) * (CLEARLY**2 if is_real else 1)
 
         tools.sort(key=size, reverse=True)
         close = [found for found in tools if found is tools[0] or CLEARLY * size(found) > size(tools[0])]
+        if not tools[0][0].doubt and len(close) == 1 and (little := self._sees_little(tools[0][0])):
+            return Choices(self._graph, [found[0] for found in tools], extra, little)
         doubt = tools[0][0].doubt
         best = [*(found[0] for found in close), *(tools[0][1:] if doubt else ())]
         if len(close) > 1:
             doubt = f"It has both {' and '.join(_TITLES[found[0].importer] for found in close[:2])}."
         return Choices(self._graph, best, [*(found[0] for found in tools[len(close) :]), *extra], doubt)
+
+    def _sees_little(self, choice: Choice) -> str:
+        """Something that no importer follows may deploy the rest."""
+        graph = self._graph
+        reach = reach_of(graph, choice.importer, choice.request)
+        seen = graph.weight(reach)
+        unseen = graph.weight(name for name in graph.texts.keys() - reach - graph.aside if not graph.chart_of(name))
+        if choice.importer == "compose" or unseen <= CLEARLY**2 * max(seen, CLEARLY):
+            return ""
+        return f"The best entries lead to only {seen} of the {seen + unseen:,} objects in the repository."
 
     def _is_part(self, flux: Choice, synced: frozenset[str]) -> bool:
         declaring = flux.reach & (self._graph.holders["flux"] | self._graph.holders["releases"])
@@ -115,6 +135,7 @@ class _Chooser:
             entries = {name: self._entries(importer, here) for name, here in layout.environments.items()}
             values = {name: [f for root in here for f in root.values] for name, here in layout.environments.items()}
             request = Request(self._request.path, entries, {name: files for name, files in values.items() if files})
+            request = replace(request, source_root=self._graph.source_root) if importer == "flux" else request
             reach = {node for root in layout.roots for node in root.reach}
             others = [root for root in roots if root not in layout.roots and (root.label or root.path not in reach)]
             passed_over = dict.fromkeys(others, "")
@@ -137,7 +158,9 @@ class _Chooser:
         if (roots.is_aside and holders["releases"] - set_aside(holders["releases"])) or not roots.found:
             roots = Roots(self._graph, "flux", holders["releases"])
         found = [root for root in roots.found if root.form != "chart"]
-        return self._chosen("flux", layouts_of(self._graph, found, "flux"), found)
+        # Beside known clusters, any other Kustomization is a part that none of them takes, and no entry.
+        entries = [root for root in found if root.is_cluster] or found
+        return self._chosen("flux", layouts_of(self._graph, found, "flux"), entries)
 
     def _argocd(self) -> list[Choice]:
         graph = self._graph
@@ -191,13 +214,24 @@ class _Chooser:
         graph = self._graph
         wrappers = {joined(chart, "Chart.yaml") for chart in graph.charts}
         wrappers = {file for file in wrappers if "dependencies:" in graph.texts[file]}
-        roots = Roots(graph, "manifests", graph.holders["manifests"] | graph.remote | wrappers)
+        running = graph.holders["manifests"] | graph.remote | wrappers
+        # An environment's overlay may hold only routes, rules or custom resources.
+        overlays = {
+            folder
+            for folder in graph.kustomizations
+            if is_stage(posixpath.basename(folder)) or lists_environments(posixpath.basename(folder_of(folder)))
+        }
+        roots = Roots(graph, "manifests", running | overlays if running else running)
         # Among many charts, what only one has a file for is mostly a way to install that one.
         labels = Counter(root.label for root in roots.found)
         is_one = len({root.path for root in roots.found}) == 1
         fit = [root for root in roots.found if is_one or labels[root.label] > 1 or stage_in(root.label)]
         fit += {roots.at(root.path) for root in roots.found if all(root.path != other.path for other in fit)}
-        found = self._chosen("manifests", layouts_of(graph, fit, "manifests"), roots.found)
+        layouts = layouts_of(graph, fit, "manifests")
+        for layout in layouts:
+            named = layout.environments.items()
+            layout.environments = {name: here for name, here in named if any(running & root.reach for root in here)}
+        found = self._chosen("manifests", [layout for layout in layouts if layout.environments], roots.found)
         files = [name for name in graph.survey.checkout.files if posixpath.basename(name) in _OTHER_DEPLOYERS]
         if found and (file := next((name for name in files if not is_aside(name)), None)):
             tool = _OTHER_DEPLOYERS[posixpath.basename(file)]
@@ -206,7 +240,13 @@ class _Chooser:
 
     def _compose(self) -> list[Choice]:
         roots, self._services = compose_roots(self._graph)
-        return self._chosen("compose", layouts_of(self._graph, roots, "compose"), roots)
+        found = self._chosen("compose", layouts_of(self._graph, roots, "compose"), roots)
+        if heap := next((root for root in roots if root.form == "files"), None):
+            doubt = f"Nothing says which Compose files in {folder_of(heap.path.partition(',')[0])} go together."
+            alone = [replace(heap, path=file, reach=frozenset([file])) for file in heap.path.split(",")]
+            layouts = [Layout({"default": [root]}) for root in alone if self._services[root.path]]
+            found = [replace(found[0], doubt=doubt), *self._chosen("compose", layouts[:_MOST_FILES], [])]
+        return found
 
     def _by_rules(self, found: list[Choice]) -> Choice | None:
         """Clusters that the rules give an entry decide."""
@@ -237,6 +277,7 @@ class _Chooser:
         values = {name: list(here[0].values) for name, here in valued.items() if here}
         roots += (root for here in valued.values() for root in here)
         request = Request(self._request.path, {name: entries[name] for name in in_order(entries)}, values)
+        request = replace(request, source_root=choice.request.source_root)
         others = [root for root in known if root not in roots and (root.label or root.path not in paths)]
         return Choice(choice.importer, request, roots, dict.fromkeys(others, "that the rules do not name"))
 

@@ -7,8 +7,8 @@ from collections import Counter
 from ..compose.files import FILE_NAMES, files_in
 from .graph import Graph, closure, folder_of, joined
 from .layouts import CLEARLY
-from .names import is_stage
-from .roots import Root, set_aside
+from .names import is_stage, set_aside
+from .roots import Root
 
 _CALLED_SO = re.compile(r"(?:^|[-_.])compose(?:[-_.]|$)")
 
@@ -54,7 +54,8 @@ def compose_roots(graph: Graph) -> tuple[list[Root], dict[str, int]]:
         reach = closure(names, lambda name: includes.get(name, ()))
         # Where a folder's `.env` names files elsewhere, those alone would be read without it.
         path = ",".join(names) if folder_of(names[0]) == folder else folder
-        return Root(path, "project", frozenset(), frozenset(reach), label=label)
+        is_heap = not label and len(names) > 1 and not files_in(graph.survey.root / folder, graph.survey.checkout)
+        return Root(path, "files" if is_heap else "project", frozenset(), frozenset(reach), label=label)
 
     projects = {folder: _projects(graph, folder, kept) for folder in sorted({".", *map(folder_of, kept)})}
     # A project at the top is the repository's own. A few below it are mostly for working on one part.
@@ -66,7 +67,7 @@ def compose_roots(graph: Graph) -> tuple[list[Root], dict[str, int]]:
     counts = Counter(stage for here in projects.values() for stage in here if stage)
     # Of many projects, one with a file for development does not make that an environment.
     stages = [stage for stage, count in counts.items() if 2 * count >= len(projects)]
-    roots = []
+    roots: list[Root] = []
     for folder, here in projects.items():
         found = {stage: here.get(stage) or here.get("") for stage in stages} | {
             "default" if stages else "": here.get("")

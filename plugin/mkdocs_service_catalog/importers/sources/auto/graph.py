@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import translate
@@ -15,6 +15,7 @@ from ....loading.yaml_document import parse_yaml_stream
 from ....model.tree import Tree
 from ...render.references import BASES, is_address, path_of, rewritten
 from ..deployers.declarations import ANY, Declaration, Declarations
+from .names import set_aside
 from .survey import Survey
 
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
@@ -26,6 +27,7 @@ _NAME = re.compile(
 _FLUX = re.compile(r"""(?m)^(?:\{.*)?["']?apiVersion\W+kustomize\.toolkit\.fluxcd\.io/""")
 _FILLED = re.compile(r"\{\{.*?\}\}|\$\{[^{}\n]*\}")
 _PATH_KEY = re.compile(r"""(?im)^[ \t-]*\w*(?:path|dir|directory|folder|root): *["']?([\w.*][^\s"'#]*)""")
+_SPEC_PATH = re.compile(r"""(?m)^(?: {2}| {4})path: *["']?([^\s"'#]+)""")
 _SLASHED = re.compile(r"""(?<![\w./:$*-])[\w.-]+(?:/[\w.*-]+)+""")
 WORKLOADS = frozenset(("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "Rollout", "DeploymentConfig"))
 
@@ -162,6 +164,10 @@ class Graph:
         return sum(kind != "CustomResourceDefinition" for node in nodes for kind in self.kinds(node))
 
     @cached_property
+    def aside(self) -> set[str]:
+        return set_aside(self.texts)
+
+    @cached_property
     def declarations(self) -> Declarations:
         return Declarations(self.survey, [])
 
@@ -191,12 +197,13 @@ class Graph:
     def links(self) -> dict[str, dict[str, list[Link]]]:
         """By importer, and by the file that says so."""
         flux, argocd = defaultdict[str, list[Link]](list), defaultdict[str, list[Link]](list)
-        for each in self.declarations.flux:
-            # The top of a source that Git does not declare is mostly that of a team's own repository.
-            if each.path != "." or each.url or folder_of(each.file) == "." or "flux-system/" in each.file:
-                flux[each.file].append(self._link(each.path))
+        for file, path in self._flux_paths():
+            flux[file].append(self._link(path))
         for file in self.holders["releases"]:
-            charts = (joined(".", name) for name in re.findall(r"""\bchart: *["']?([\w./-]+)""", self.texts[file]))
+            charts = (
+                joined(self.source_root, name)
+                for name in re.findall(r"""\bchart: *["']?([\w./-]+)""", self.texts[file])
+            )
             flux[file] += (Link(chart, (chart,)) for chart in charts if chart in self.charts)
         for each in self.declarations.argocd:
             is_deep = each.settings.flag("directory", "recurse") or not each.settings.has()
@@ -207,6 +214,34 @@ class Graph:
         for file in self.holders["argocd"]:
             argocd[file] += self._hinted(file)
         return {"flux": flux, "argocd": argocd}
+
+    @cached_property
+    def _written_paths(self) -> list[tuple[str, str]]:
+        """Those of Flux's Kustomizations, whatever their source."""
+        texts = ((file, _FILLED.sub(ANY, self.texts[file])) for file in sorted(self.holders["flux"]))
+        return [(file, path.strip("/")) for file, text in texts for path in _SPEC_PATH.findall(text)]
+
+    @cached_property
+    def source_root(self) -> str:
+        """The folder that most of Flux's paths start from. An artifact may be made of one below the top."""
+        paths = [(file, path) for file, path in self._written_paths if ANY not in path and joined(".", path) != "."]
+        votes = Counter(top for file, path in paths for top in above(file) if joined(top, path) in self.children)
+        top, count = max(votes.items(), key=lambda vote: (vote[1], vote[0] == "."), default=(".", 0))
+        return top if 2 * count > len(paths) > 1 and count > 2 * votes["."] else "."
+
+    def _flux_paths(self) -> list[tuple[str, str]]:
+        if self.source_root != ".":
+            return [(file, joined(self.source_root, path)) for file, path in self._written_paths if path != "."]
+        declared = self.declarations.flux
+        # The top is mostly that of a team's own repository, or what is left where a patch gives each cluster its path.
+        has_other_start = any(each.path != "." and is_within(each.file, each.path) for each in declared)
+        return [
+            (each.file, each.path)
+            for each in declared
+            if each.path != "."
+            or folder_of(each.file) in (".", "flux-system")
+            or (not has_other_start and (each.url or "flux-system/" in each.file))
+        ]
 
     def _link(self, path: str, *, is_deep: bool = True) -> Link:
         if ANY in path:

@@ -111,7 +111,7 @@ class _Sorter:
 
         def rank(family: _Family) -> tuple[bool, float, str]:
             # Environments count for more than a heap of files, which is mostly their copy or their base.
-            weight: float = weights[family.folder] * (CLEARLY if family.stages else 1)
+            weight: float = weights[family.folder] * (CLEARLY if family.stages and not family.is_guess else 1)
             # A chart's defaults count for less, and its templates hold much that is switched off.
             if all(root.form == "chart" and not root.values for root in family.labels):
                 weight /= CLEARLY
@@ -122,7 +122,11 @@ class _Sorter:
         found = list(self._arranged(chosen))
         staged = [family for family in chosen if family.stages]
         commonest = max(Counter(stage for family in staged for stage in family.stages).values(), default=0)
-        if self._importer == "manifests" and not found[0].doubt and 2 * commonest <= len(staged) > 1:
+        named = next((other for other in ranked if other.is_listed and not other.is_guess), None)
+        if chosen[0].is_guess and named and named not in chosen and not any(r.is_cluster for r in found[0].roots):
+            found[0].doubt = f"The environments may be in {_shown(chosen[0])}, or in {_shown(named)}."
+            found.append(next(self._arranged([named])))
+        if self._importer == "manifests" and not found[0].doubt and commonest == 1 < len(staged):
             found[0].doubt = f"{some(map(_shown, staged))} have different environments."
             found += (next(self._arranged([family])) for family in staged[:_MOST_OTHERS])
         rivals = [family for family in rivals if family.stages or not chosen[0].stages]
@@ -150,8 +154,9 @@ class _Sorter:
         trail = _trail(next(iter(children.values()))[0])[:depth]
         named = {name: here for name, here in children.items() if not is_shared(name) or here[0].is_cluster}
         is_named = (bool(trail) and lists_environments(trail[-1])) or 2 * sum(map(is_stage, named)) > len(named)
-        # Files in an environment's folder are its parts.
-        is_named &= not label or any(root.form != "file" or len(_trail(root)) > depth + 1 for root in roots)
+        # Files in an environment's folder are its parts, and one file alone is no list.
+        are_files = all(len(_trail(root)) == depth + 1 and root.path not in self._graph.children for root in roots)
+        is_named &= not are_files or (not label and len(roots) > 1)
         are_apart = self._are_apart(list(named.values()))
         affixes = _affixes(list(named)) if are_apart and not is_named else ("", "")
         for name, here in children.items():
@@ -195,6 +200,9 @@ class _Sorter:
         """Those that fit the first, and those that are its rivals. The rest are strays."""
         first, chosen, rivals = ranked[0], [ranked[0]], []
         names, stages = first.names, first.stages
+        counts = Counter(stage for family in ranked for stage in family.stages)
+        if self._importer == "manifests" and stages:
+            stages |= {stage for stage, count in counts.items() if count > 1}
         has_clusters = any(root.is_cluster for root in first.labels)
         for family in ranked[1:]:
             is_small = CLEARLY * weights[family.folder] <= weights[first.folder]
@@ -222,6 +230,9 @@ class _Sorter:
             return
         environments = self._environments(staged)
         is_listed = any(family.is_listed for family in families)
+        if is_listed:
+            # Beside overlays, a base that none of them takes is not deployed.
+            rest = [root for root in rest if root.form != "kustomization" or _trail(root)[-1] not in ("base", "bases")]
         if not rest:
             guess = next((f for f in families if f.is_guess and self._importer == "manifests"), None)
             doubt = f"The folders in {_shown(guess)} may be environments, or ways to deploy one." if guess else ""
@@ -230,6 +241,9 @@ class _Sorter:
             return
         reached = {node for root in staged for node in root.reach}
         more = self._weigh({node for root in rest for node in root.reach} - reached)
+        # What lies among the environments' own files is no stray, however little it adds.
+        folders = {folder_of(root.path) for root in staged if root.form == "file"}
+        is_beside = any(root.form == "file" and folder_of(root.path) in folders for root in rest)
         everywhere = Layout({name: [*roots, *rest] for name, roots in environments.items()})
         apart = Layout({"default": rest} | environments)
         if self._importer == "flux":
@@ -238,7 +252,7 @@ class _Sorter:
             yield from self._unnamed(rest) if doubt else ()
         elif is_listed and all(any(map(is_shared, _trail(root)[:-1])) and root.form == "file" for root in rest):
             yield everywhere if self._importer != "manifests" else Layout(environments)
-        elif CLEARLY * more <= self._weight(staged):
+        elif CLEARLY * more <= self._weight(staged) and not is_beside:
             yield Layout(environments)
         elif CLEARLY * self._weight(staged) <= more and not is_listed:
             # A word in a few names, as in `load-test`, makes no environment.
@@ -338,4 +352,4 @@ def _shown(family: _Family) -> str:
 
 
 def _listed(roots: list[Root]) -> str:
-    return some(sorted({root.path if root.form != "file" else folder_of(root.path) for root in roots}), 2)
+    return some(sorted({root.path for root in roots}), 2)

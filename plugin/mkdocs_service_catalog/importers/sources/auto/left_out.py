@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ....diagnostics import counted
+from ....model.options import sounds_like_production
 from ...request import Request
-from .choices import Choice, Choices
+from .choices import Choice, Choices, reach_of
 from .compose import compose_files
 from .graph import Graph, folder_of, joined
-from .names import is_production, some
-from .roots import Root, set_aside
+from .names import some
+from .roots import Root
 from .values import values_files
 
 
@@ -34,12 +35,13 @@ def left_out(choices: Choices, choice: Choice) -> Iterator[str]:
     yield from _compose(graph, choice, reach, next((other for other in others if other.importer == "compose"), None))
     unseen = {name for name in graph.texts if name not in reach and name not in named and not name.startswith(".")}
     kinds = {name: set(graph.kinds(name)) for name in unseen}
-    runs = (set.union(*graph.holders.values()) & unseen).difference(*graph.patches.values())
+    routes = {name for name in unseen if kinds[name] & {"Ingress", "HTTPRoute", "IngressRoute", "Route"}}
+    runs = (routes.union(*graph.holders.values()) & unseen).difference(*graph.patches.values())
     types = {name for name in unseen if "CustomResourceDefinition" in kinds[name]}
-    aside = set_aside([*graph.texts]) & (runs | types)
+    aside = graph.aside & (runs | types)
     can_add = importer == "manifests"
     if folders := _folders(graph, runs - aside, reach):
-        what = f"Workloads that no entry leads to, in {counted(len(folders), 'place')}: {some(folders)}"
+        what = f"Workloads or routes that no entry leads to, in {counted(len(folders), 'place')}: {some(folders)}"
         yield f"{what}. If they are deployed, {_how(choice, folders[0], can_add=can_add)}"
     if folders := _folders(graph, types - aside - {name for name in types if graph.survey.chart_of(name)}, reach):
         what = f"CRDs, in {counted(len(folders), 'place')}: {some(folders)}"
@@ -47,12 +49,6 @@ def left_out(choices: Choices, choice: Choice) -> Iterator[str]:
     if folders := _folders(graph, aside, reach):
         what = f"Tests, examples or retired files, in {counted(len(folders), 'place')}: {some(folders)}"
         yield f"{what}. Name any that is deployed with --env."
-
-
-def reach_of(graph: Graph, importer: str, request: Request) -> set[str]:
-    paths = {path for entries in request.entries.values() for entry in entries for path in entry.split(",")}
-    paths = {posixpath.relpath(request.path / path, request.path) for path in paths}
-    return {node for path in paths for node in graph.reach(path, importer)}
 
 
 @dataclass(frozen=True)
@@ -74,22 +70,22 @@ def missing_from(choices: Choices, importer: str, request: Request) -> Missing |
         return None
     reach, whole = reach_of(graph, importer, request), choice.request
     given = {joined(".", file) for files in request.values.values() for file in files}
-    names = [
-        name
-        for name, entries in whole.entries.items()
-        if reach.isdisjoint(path for entry in entries for path in entry.split(",")[-1:])
-        or not given.issuperset(whole.values.get(name, [])[-1:])
-    ]
+
+    def lacking(name: str) -> Request:
+        if not given.issuperset(whole.values.get(name, [])[-1:]):
+            return Request(request.path, {name: whole.entries[name]}, {name: whole.values[name]})
+        entries = [entry for entry in whole.entries[name] if entry.rpartition(",")[2] not in reach]
+        # A folder is as good as there, if its entries are.
+        entries = [entry for entry in entries if (roots & graph.built(entry) or {entry}) - reach]
+        return Request(request.path, {name: entries} if entries else {})
+
+    roots = {root.path for root in choice.roots}
+    names = [name for name in whole.entries if lacking(name).entries]
     if not names:
         return None
-
-    def alone(name: str) -> Request:
-        values = {name: whole.values[name]} if name in whole.values else {}
-        return Request(request.path, {name: whole.entries[name]}, values)
-
-    gains = {name: graph.weight(reach_of(graph, importer, alone(name)) - reach) for name in names}
+    gains = {name: graph.weight(reach_of(graph, importer, lacking(name)) - reach) for name in names}
     best = max(names, key=gains.__getitem__)
-    flags = shlex.join(word for flag in alone(best).flags for word in flag.split("=", 1))
+    flags = shlex.join(word for flag in lacking(best).flags for word in flag.split("=", 1))
     return Missing(names, len(whole.entries), flags, gains[best] / max(graph.weight(choice.reach), 1))
 
 
@@ -118,14 +114,13 @@ def _values(graph: Graph, choice: Choice, named: set[str]) -> Iterator[str]:
         for file in values_files(graph, chart)
         if file not in used and (chart in entries or not _may_name(declaring, file))
     ]
-    if choice.importer == "manifests":
-        loose = [name for name in graph.texts if "values" in posixpath.basename(name) and name not in choice.reach]
-        loose = [
-            name for name in loose if name not in used and not graph.survey.chart_of(name) and not graph.kinds(name)
-        ]
-        files += sorted(set(loose) - set_aside(loose))
+    loose = [name for name in graph.texts if "values" in posixpath.basename(name) and name not in choice.reach]
+    loose = [name for name in loose if name not in used and not graph.survey.chart_of(name) and not graph.kinds(name)]
+    if choice.importer == "manifests" and (loose := sorted(set(loose) - graph.aside)):
+        what = f"{counted(len(loose), 'file')} of values that no chart here is known to take: {some(loose)}"
+        yield f"{what}. Add one with its chart, as in --env NAME=CHART --values {shlex.quote(f'NAME={loose[0]}')}"
     unused = {root.path for root in choice.roots if root.values} - {r.path for r in choice.roots if not r.values}
-    if unused and not any(map(is_production, choice.request.entries)):
+    if unused and not any(map(sounds_like_production, choice.request.entries)):
         chart = min(unused)
         yield f"The defaults of {chart}. If they are production, add --env {shlex.quote(f'production={chart}')}"
     if files:

@@ -1,18 +1,23 @@
-"""What the names of folders and files say about environments."""
+"""What the names of folders and files say: which are environments, and which are tests or retired."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
+
+from ....model.options import sounds_like_production
+from ...checkout import is_aside
 
 _WORDS = (
     "dev|devel|develop|development|test|testing|tst|qa|uat|sit|sandbox|sbox|sbx|int|integration|stage|staging|stg"
     "|acc|acceptance|prod|production|prd|live|perf"
 )
 _STAGE = re.compile(rf"(?:^|[-_.])((?:(?:non|pre)-?)?(?:{_WORDS})\d*)(?=[-_.]|$)")
-_PRODUCTION = re.compile(r"(?<!non)(?<!non-)(?<!pre)(?<!pre-)(?:prod(?:uction)?|prd|\blive)(?![a-z])")
 _SYNONYMS = {"production": "prod", "prd": "prod", "stage": "staging", "stg": "staging", "development": "dev"}
 _LISTS = re.compile(r"(?:.*[-_])?(?:clusters|envs?|environments?|overlays?|stages|sites)")
 _SHARED = re.compile(r"_.*|(?:base|common|shared|global|default)s?|all(?:[-_].*)?")
-_RETIRED = re.compile(r"_?(?:deprecated|disabled|old|retired|unused|attic|graveyard|trash|wip|template|starters?)")
+_RETIRED = re.compile(
+    r"_?(?:deprecated|disabled|excluded?|old|retired|unused|attic|graveyard|trash|wip|template|starters?)"
+)
 _TWIN = re.compile(
     r"\d+|[a-d]|blue|green|primary|secondary|(?:eu|us|uk|ap|ca|sa|au|asia|europe)(?:-?[a-z]*-?\d+|-[a-z]+)?"
     r"|(?:north|south|east|west|central)[a-z]*-?\d*"
@@ -29,10 +34,6 @@ def is_stage(name: str) -> bool:
     return bool(name) and stage_in(name) == name.lower()
 
 
-def is_production(name: str) -> bool:
-    return bool(_PRODUCTION.search(name.lower()))
-
-
 def usual(name: str) -> str:
     """The same for `prod` and `production`."""
     return _SYNONYMS.get(name.lower(), name)
@@ -46,8 +47,28 @@ def is_shared(name: str) -> bool:
     return bool(_SHARED.fullmatch(name.lower()))
 
 
-def is_retired(name: str) -> bool:
+def _is_retired(name: str) -> bool:
     return bool(_RETIRED.fullmatch(name.lower()))
+
+
+def set_aside(paths: Iterable[str]) -> set[str]:
+    """Tests, examples and what is retired. Beside `prod`, `test` is an environment, and `docs` may be a service."""
+    trails = {path: path.split("/") for path in paths}
+    beside: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+    for trail in trails.values():
+        for index, part in enumerate(trail):
+            beside[tuple(trail[:index])].update([] if is_aside(part) else [part])
+
+    def is_out(trail: list[str], index: int) -> bool:
+        part, others = trail[index], beside[tuple(trail[:index])]
+        is_listed = index > 0 and lists_environments(trail[index - 1])
+        if part in ("test", "ci", "e2e") and (is_listed or any(map(is_stage, others))):
+            return False
+        if part in ("site", "docs", "ci") and index > 0 and len(others) > (part != "site"):
+            return False
+        return is_aside(part) or _is_retired(part) or (index == 0 and part in ("backup", "backups"))
+
+    return {path for path, trail in trails.items() if any(is_out(trail, index) for index in range(len(trail)))}
 
 
 def tells_twins(name: str) -> bool:
@@ -60,7 +81,7 @@ def in_order(names: Iterable[str]) -> list[str]:
 
     def rank(name: str) -> tuple[bool, bool, bool, str]:
         is_late = re.search("stag|^stg|uat|pre-?prod", stage_in(name))
-        return usual(name) != "prod", not is_production(name), not is_late, name
+        return usual(name) != "prod", not sounds_like_production(name), not is_late, name
 
     return sorted(set(names), key=rank)
 

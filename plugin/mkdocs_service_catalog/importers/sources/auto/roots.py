@@ -2,14 +2,11 @@
 
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 
-from ...checkout import is_aside
 from .graph import WORKLOADS, Graph, Link, above, folder_of, is_within, joined
-from .names import is_retired, is_shared, is_stage, lists_environments, stage_in
+from .names import is_shared, is_stage, lists_environments, set_aside, stage_in
 from .values import values_files, variants
 
 _KINDS = {"flux": {"Kustomization", "HelmRelease"}, "argocd": {"Application", "ApplicationSet"}, "manifests": WORKLOADS}
@@ -22,7 +19,7 @@ _SYNC_PATH = re.compile(r"""(?m)^ +sync:\n(?: {3,}.*\n)*? +path: *["']?([\w./-]+
 class Root:
     path: str
     form: str
-    """`file`, `folder`, `kustomization` or `chart`."""
+    """`file`, `folder`, `kustomization` or `chart`. For Compose, `project`, or `files` that may not be one."""
     names: frozenset[str] = field(compare=False)
     """Of what it declares. Two roots with the same names cannot be applied to one place."""
     reach: frozenset[str] = field(compare=False)
@@ -31,26 +28,6 @@ class Root:
     label: str = ""
     """The environment, where files of values give it."""
     values: tuple[str, ...] = ()
-
-
-def set_aside(paths: Iterable[str]) -> set[str]:
-    """Tests, examples and what is retired. Beside `prod`, `test` is an environment, and `docs` may be a service."""
-    trails = {path: path.split("/") for path in paths}
-    beside: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
-    for trail in trails.values():
-        for index, part in enumerate(trail):
-            beside[tuple(trail[:index])].update([] if is_aside(part) else [part])
-
-    def is_out(trail: list[str], index: int) -> bool:
-        part, others = trail[index], beside[tuple(trail[:index])]
-        is_listed = index > 0 and lists_environments(trail[index - 1])
-        if part in ("test", "ci", "e2e") and (is_listed or any(map(is_stage, others))):
-            return False
-        if part in ("site", "docs", "ci") and index > 0 and len(others) > (part != "site"):
-            return False
-        return is_aside(part) or is_retired(part) or (index == 0 and part in ("backup", "backups"))
-
-    return {path for path, trail in trails.items() if any(is_out(trail, index) for index in range(len(trail)))}
 
 
 class Roots:
@@ -82,13 +59,18 @@ class Roots:
         graph = self._graph
         files = graph.built(path) & self._holders
         if path in graph.charts and self._importer == "manifests":
-            # What a chart's objects are called is not known before it is rendered. Its files mostly tell.
+            # What a chart's objects are called is not known before it is rendered. Its files may bear the names.
             stems = {posixpath.basename(file).rpartition(".")[0] for file in files}
-            return frozenset(stems - {kind.lower() for kind in WORKLOADS} or [posixpath.basename(path)])
+            return frozenset(stems & self._plain_names or [posixpath.basename(path)])
         settings = graph.kustomizations.get(path)
         prefix, suffix = (settings.text("namePrefix"), settings.text("nameSuffix")) if settings else ("", "")
         objects = (each for file in files for each in graph.objects(file))
         return frozenset(prefix + name + suffix for kind, name in objects if kind in _KINDS[self._importer])
+
+    @cached_property
+    def _plain_names(self) -> set[str]:
+        files = (file for file in self._holders if not self._graph.chart_of(file))
+        return {name for file in files for _, name in self._graph.objects(file)}
 
     def _holds(self, unit: str) -> bool:
         return not self._holders.isdisjoint(self._graph.built(unit))
@@ -152,13 +134,20 @@ class Roots:
             elif "FluxInstance" in graph.kinds(file) or re.search(
                 r"(?m)^ *instance:$", text if "sync:" in text else ""
             ):
-                sure.update(path for name in _SYNC_PATH.findall(text) if (path := joined(".", name)) in graph.children)
+                sure.update(
+                    path
+                    for name in _SYNC_PATH.findall(text)
+                    if (path := joined(graph.source_root, name)) in graph.children
+                )
         for file, links in self._links.items():
             likely.update(link.path for link in links if link.path in graph.children and file in graph.read(link.path))
         likely.update(u for u in units if any(link.is_variable and u in link.targets for link in self._links_of(u)))
         sure, likely = (
             {p for p in each if p not in users or not is_shared(posixpath.basename(p))} for each in (sure, likely)
         )
+        # One that is nested may point at itself too. A copy for bootstrapping, though, leads to a real one.
+        named_units = list(filter(_is_named, units))
+        likely = {path for path in likely if _is_named(path) or not any(self._leads(u, path) for u in named_units)}
         found = sure | likely
         return sure | {
             path
@@ -210,7 +199,7 @@ class Roots:
             files = values_files(graph, inner[0])
             is_told = any(posixpath.basename(file) in text for file in files) or "ApplicationSet" in text
             return inner if variants(graph, files) and not is_told else []
-        if not is_alone or any(stage_in(part) or lists_environments(part) for part in _parts_of(unit)):
+        if not is_alone or _is_named(unit):
             return []
         is_open = all(link.is_variable for link, targets in handed.items() if targets)
         return (
@@ -243,12 +232,12 @@ def as_folders(graph: Graph, paths: set[str], importer: str) -> list[str]:
     A workload's Service or Ingress is in a file of its own, and comes along.
     """
     taken = {node for path in paths for node in graph.read(path)}
-    stages = {stage_in(part) for path in paths for part in _parts_of(path)}
+    stages = {stage_in(part) for path in paths for part in _parts_of(path)} - {""}
 
     def comes_along(node: str) -> bool:
-        is_ours = all(stage_in(part) in ("", *stages) for part in _parts_of(node)) and not set_aside([node])
+        is_ours = not stages or all(stage_in(part) in ("", *stages) for part in _parts_of(node))
         is_harmless = importer == "manifests" or set(graph.kinds(node)) <= {"AppProject", "Namespace"}
-        return is_ours and is_harmless and node not in graph.holders[importer]
+        return is_ours and is_harmless and node not in graph.holders[importer] and node not in graph.aside
 
     @cache
     def added_by(folder: str) -> list[str] | None:
@@ -271,6 +260,11 @@ def as_folders(graph: Graph, paths: set[str], importer: str) -> list[str]:
     beside = beside if importer == "manifests" else set()
     listed = {node for parts in (*graph.resources.values(), *graph.patches.values()) for node in parts}
     return sorted(entries | {node for node in beside - listed if graph.kinds(node) and comes_along(node)})
+
+
+def _is_named(path: str) -> bool:
+    """Whether its path tells an environment."""
+    return any(stage_in(part) or lists_environments(part) for part in _parts_of(path))
 
 
 def _parts_of(path: str) -> list[str]:
