@@ -74,6 +74,10 @@ CASES = {
         fleet("k/prod/00", "k/prod/01", "k/test/00", "k/lab/00"),
         "flux prod=k/prod/00 prod=k/prod/01 lab=k/lab/00 test=k/test/00",
     ),
+    "a broken kustomization does not hide its environment": (
+        fleet("k/prod", "k/dev") | {"k/dev/kustomization.yaml": "resources: [../../shared\n"},
+        "flux prod=k/prod dev=k/dev",
+    ),
     "twins by a region": (
         fleet("clusters/prod-eu", "clusters/prod-us", "clusters/prod-tools"),
         "flux prod=clusters/prod-eu prod=clusters/prod-us prod-tools=clusters/prod-tools",

@@ -74,7 +74,7 @@ def _seen(facts: list[Facts], missing: Missing | None) -> str:
     def is_partial(each: Facts) -> bool:
         return (
             any(caveat.hides != "nothing" for caveat in each.caveats)
-            or any(here.not_inspected for here in each.environments.values())
+            or any(own.not_inspected for here in each.environments.values() for own in (here, *here.clusters.values()))
             or _lacks_chart(each)
         )
 

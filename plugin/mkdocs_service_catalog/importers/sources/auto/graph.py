@@ -112,7 +112,9 @@ class Graph:
                 self.remote.add(folder)
             return text
 
-        rewritten(_with_text_keys(settings.data), note)
+        # A broken file must not hide its environment. The import will then name the fault.
+        words = [] if settings.data else re.findall(r"[\w./-]*\w[\w./-]*", self.texts[file])
+        rewritten(_with_text_keys(settings.data or {"resources": words}), note)
         home = joined(folder, settings.text("helmGlobals", "chartHome") or "charts")
         for chart in settings.each("helmCharts"):
             if (path := joined(home, chart.text("name"))) in self.charts:

@@ -16,7 +16,7 @@ class Survey:
         # A link that stays inside would count its file twice.
         names = (name for name in self.checkout.files if f"/{name}".endswith((".yaml", ".yml", "/Kustomization")))
         contents = ((name, self.checkout.content(name)) for name in names if not (self.root / name).is_symlink())
-        return {name: content.decode("utf-8-sig", "replace").replace("\r\n", "\n") for name, content in contents}
+        return {name: re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", "replace")) for name, content in contents}
 
     def holding(self, pattern: str) -> list[str]:
         found = re.compile(pattern, re.MULTILINE)
