@@ -245,6 +245,7 @@ def test_an_import_joins_calls_and_traces_what_rules_read(project):
         ("kiln", "hostname kiln.example.com"): ("cluster/apps.yaml", "web.ingressHost"),
         ("glaze", "replicas"): ("cluster/apps.yaml", "pods"),
         ("glaze", "hostname glaze.example.com"): ("cluster/apps.yaml", "door"),
+        ("shelf", "hostname shelf.eu.example.com"): ("charts/thin/values.yaml", "web.ingressHost"),
         ("wheel", "owner"): ("cluster/apps.yaml", "crew"),
         ("wheel", "code_url"): ("charts/own/values.yaml", "git"),
     }

@@ -124,7 +124,8 @@ def usual_meaning(path: Keys) -> str:
 
 def _is_image(key: Key) -> bool:
     if key.value.has():
-        return any(map(key.value.text, ("repository", "repo", "name", "tag")))
+        parts = (Key((*key.path, name), key.value) for name in ("repository", "repo", "name"))
+        return any(_is_image(part) for part in parts if not part.value.has()) or _is_tag(Key(("tag",), key.value))
     name = re.sub(r":[^/]*$", "", key.text.partition("@")[0])
     is_telling = "/" in name or re.search(r":v?\d", key.text) or _NAMES_A_VERSION.search("".join(key.path[-2:]))
     is_plain = is_made_of_words(name.partition("/")[2] if "." in name.partition("/")[0] else name)
