@@ -19,6 +19,7 @@ CONTAINER = "Container"
 """The kind of what stands for a Compose service."""
 JOBS = ("CronJob", "Job")
 
+_MAY_NAME_IMAGE = re.compile("image|repo", re.IGNORECASE)
 _ONLY_DESCRIBES = re.compile(r".*(?:Policy|Template|Task|Pipeline|Workflow|Composition|Instrumentation|Application\w*)")
 
 
@@ -97,6 +98,9 @@ def running_in(applied: Applied) -> Running | None:
         scale = scale_of(settings, (key.path[:-1], spec), anywhere=True) or scale_of(settings, ((), manifest.spec))
         return replace(_templated(applied, template_in(key.value) or key.value, spec), scale=scale, is_ruled=True)
     if not is_read_by_convention(manifest) and not settings.stated.keys() & {"image", "tag"}:
+        return None
+    # Most custom resources plainly have no image, and an organisation has thousands.
+    if not (manifest.kind == CHART or usual or settings.stated or _MAY_NAME_IMAGE.search(str(manifest.spec.data))):
         return None
     pod = pod_of(settings, settings.sections)
     has_image = "tag" in settings.stated or any(each.text("image") for each in pod.each("containers"))
