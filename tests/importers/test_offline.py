@@ -179,9 +179,9 @@ def test_local_objects_outlast_what_changes_a_remote_base(project, server):
         "part/a.yaml": [workload("web", "other")],
     }
     services = Repository(project).run(files)
-    assert (server.asked, images(services["scanned"]), images(services["part"])) == (0, WEB, WEB)
-    assert services["scanned"]["workloads"][0]["replicas"] == "5"
-    assert "changes the ConfigMap theirs" in services["scanned"]["caveats"][1]["text"]
+    assert (server.asked, images(services["web"]), images(services["part"])) == (0, WEB, WEB)
+    assert services["web"]["workloads"][0]["replicas"] == "5"
+    assert "changes the ConfigMap theirs" in services["web"]["caveats"][1]["text"]
 
 
 def test_helm_asks_nobody(plain, server, need):

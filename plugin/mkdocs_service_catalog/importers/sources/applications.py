@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from ...graph.digraph import Digraph
-from ..caveats import HidesObjects
 from ..extract.labels import labelled
 from ..extract.pods import Running, running_in
 from ..extract.surroundings import Surroundings
@@ -310,7 +309,7 @@ def split_collections(environments: Mapping[str, Environment], layout: Layout) -
             found.applied, found.secrets = secrets_apart(shares[None])
             for application, part in parts_of(origin, found, shares, layout):
                 part.facts |= {key: found.facts[key] for key in ("cluster", "applied_by") if found.facts.get(key)}
-                part.caveats = [caveat for caveat in found.caveats if not isinstance(caveat, HidesObjects)]
+                part.caveats = list(found.caveats)
                 here.services.setdefault(application.origin, part)
                 names[application.origin] = application.name
     return names

@@ -61,6 +61,9 @@ def services_in(
             releases = [head for head in application.heads_among(part.applied) if head.manifest.is_flux()]
             if releases:
                 _add_releases(part, releases, application.origin, cluster.objects)
+            else:
+                # What the folder was built without, such as a remote base, may be this application's.
+                part.caveats = list(unit.caveats)
             part.facts["prune"] = _prunes_types(unit, part.applied)
             _add_placing(part, unit, releases[0].manifest if releases else None, cluster)
             _add_caveats(part, unit)
