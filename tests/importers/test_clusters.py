@@ -164,6 +164,17 @@ def test_a_change_on_one_twin_names_it(project):
     assert steps[0].command == "flux --context <cluster-context> get kustomizations web -n flux-system"
 
 
+def test_twins_that_share_no_object_are_compared(project):
+    def twins(tag):
+        bare = [app("web", each) for each in ("1", tag)]
+        for _, found in bare:
+            del found.applied[1:]
+        return imported(project, {"prod/a": bare[:1], "prod/b": bare[1:]})[1]
+
+    changed = difference(twins("1"), twins("2"), [], [], has_same_sources=False).changed
+    assert [change.said() for change in changed["web"]] == ["image registry.example/web in prod on b: 1 → 2"]
+
+
 def test_thirty_environments_are_grouped_by_value(project):
     names = [*(f"test-{number}" for number in range(29)), "idfprod"]
     web = {n: [app("web", "1" if n == "idfprod" else "2", host=f"{n}.example.com")] for n in names}

@@ -160,9 +160,9 @@ def test_configuration(project):
     page = site["services/a"]
     expected = [
         ["DB_PASSWORD", "••••••", "••••••", "not deployed"],
-        ["EMPTY", "empty", "not set", "not deployed"],
+        ["EMPTY", "not set", "empty", "not deployed"],
         ["SAME", "1", "1", "not deployed"],
-        ["SIZE", "1", "2", "not deployed"],
+        ["SIZE", "2", "1", "not deployed"],
     ]
     assert rows(page, "Configuration") == expected
     assert [row.th.text for row in page.select(".sc-differs")] == ["DB_PASSWORD", "EMPTY", "SIZE"]

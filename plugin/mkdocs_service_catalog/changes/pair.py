@@ -124,4 +124,4 @@ class Pair:
 
 
 def _has_digests(service: Service) -> bool:
-    return bool(service.facts.digests) or any(here.digests for here in service.facts.environments.values())
+    return bool(service.facts.digests) or any(here.digests for here in service.deployments.values())

@@ -102,8 +102,12 @@ def _side_by_side(lead: Service, other: Service) -> dict[str, Any]:
     stated = {name: side.facts_in(name) for side in (lead, other) for name in _places(side)}
     differing = [key for key in BY_ENVIRONMENT if len({str(getattr(facts, key)) for facts in stated.values()}) > 1]
     for name, facts in stated.items():
-        own = {key: getattr(facts, key) for key in (*differing, "suspended", "not_inspected", "digests")}
-        environments[name] = (lead if name in _places(lead) else other).environments[name].model_copy(update=own)
+        side = lead if name in _places(lead) else other
+        here, own = side.environments[name], {key: getattr(facts, key) for key in (*differing, "suspended")}
+        # These two are not taken from `facts`, which has those of single clusters too.
+        own["not_inspected"] = here.not_inspected or side.facts.not_inspected
+        own["digests"] = side.facts.digests | here.digests
+        environments[name] = here.model_copy(update=own)
 
     def records(of: Any) -> Iterator[tuple[str, list[Scoped]]]:
         for key in type(of(lead)).model_fields:
