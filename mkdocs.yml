@@ -15,6 +15,7 @@ nav:
   - Manual:
       - guide.md
       - import.md
+      - rules.md
       - found.md
       - owners.md
       - several.md

@@ -1,0 +1,1 @@
+code_url: https://git.example.com/library/loans-service
