@@ -78,6 +78,10 @@ CASES = {
         fleet("k/prod", "k/dev") | {"k/dev/kustomization.yaml": "resources: [../../shared\n"},
         "flux prod=k/prod dev=k/dev",
     ),
+    "a list inside a list": (
+        fleet("clusters/overlays/oak", "clusters/overlays/elm"),
+        "flux elm=clusters/overlays/elm oak=clusters/overlays/oak",
+    ),
     "twins by a region": (
         fleet("clusters/prod-eu", "clusters/prod-us", "clusters/prod-tools"),
         "flux prod=clusters/prod-eu prod=clusters/prod-us prod-tools=clusters/prod-tools",

@@ -153,6 +153,8 @@ class _Sorter:
             return
         trail = _trail(next(iter(children.values()))[0])[:depth]
         named = {name: here for name, here in children.items() if not is_shared(name) or here[0].is_cluster}
+        # `clusters/overlays/` only leads on to the list.
+        named = {name: here for name, here in named.items() if name not in ("overlays", "envs", "environments")}
         is_named = (bool(trail) and lists_environments(trail[-1])) or 2 * sum(map(is_stage, named)) > len(named)
         # Files in an environment's folder are its parts, and one file alone is no list.
         are_files = all(len(_trail(root)) == depth + 1 and root.path not in self._graph.children for root in roots)
