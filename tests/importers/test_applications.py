@@ -51,6 +51,11 @@ def cron(name):
         ("shop", {"shop/server/a": server("server"), "shop/worker/a": workload("worker")}, ["server worker"]),
         ("shop", {"shop/a": release("shop"), "shop/b": cron("sum")}, {"shop": "shop sum"}),
         ("shop", {"shop/a": server("shop"), "parts/solr/a": server("solr")}, {"shop": "shop solr"}),
+        (
+            "shop",
+            {"shop/a": release("shop", namespace="shop"), "parts/solr/a": server("shop-solr")},
+            ["shop shop-solr"],
+        ),
         ("apps", {"apps/till": server("till"), "apps/more": workload("till-worker")}, {"till": "till till-worker"}),
         ("apps", {"apps/till/a": server("till"), "apps/till/db/a": server("pg")}, {"till": "pg till"}),
         ("apps", {"apps/till/a": server("till-server")}, {"till": "till-server"}),

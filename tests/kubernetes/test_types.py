@@ -102,7 +102,7 @@ def test_the_printed_entry_mends_it(repo, releases):
     assert Rendered(repo.project)["services/app"].select(".sc-implied")
     entry = yaml.safe_load(message[message.index("dependsOn") :])
     services = repo.run(files([ks("infra", namespace="ops", wait=True), ks("app", **entry)], **apps))
-    assert services["app"]["depends_on"] == ["infra"]
+    assert [services[slug]["origin"] for slug in services["app"]["depends_on"]] == ["Kustomization/ops/infra"]
     assert findings(repo.project) == []
     assert not Rendered(repo.project)["services/app"].select(".sc-implied")
 

@@ -217,7 +217,7 @@ class Flux(Tool):
         entry = f"dependsOn: [{{name: {theirs.name if theirs else provider.slug}{namespace}}}]"
         # Otherwise the provider counts as ready before its chart is installed.
         if theirs and for_chart and not (provider.facts.wait or provider.facts.health_checks):
-            return f"Set wait: true on {provider.slug}, and add to the Kustomization of {self.slug}: {entry}"
+            return f"Set wait: true on {theirs.name}, and add to the Kustomization of {self.slug}: {entry}"
         return f"Add to its Kustomization: {entry}"
 
     def how_to_break_loop(self, provider: Tool) -> str:

@@ -187,10 +187,11 @@ def _joined_by_name(groups: list[list[_Head]], holder: str, home: Home) -> list[
         is_apart = other and other.home != head.home and bears(head.name, folder) and not _is_role(folder)
         if other and not (is_apart and not bears(other.name, folder)):
             pairs.append((other, head))
-        elif image := next((start for start in starts if start == key(head, _image_of(head))), None):
+            continue
+        if image := next((start for start in starts if start == key(head, _image_of(head))), None):
             # The server and the worker of one program, which both bear the name of its image.
             pairs.append((named.setdefault((*image, "of the image"), head), head))
-        if namesake and not other and home and head.home[: len(home)] != home:
+        if namesake and home and head.home[: len(home)] != home:
             # The overlay of one application brings its database from a folder that many share.
             pairs.append((namesake, head))
     return _components(heads, pairs)
