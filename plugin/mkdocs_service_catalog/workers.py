@@ -103,8 +103,6 @@ def _start(job: Callable[[int], Any]) -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
     # Collecting would write to, and so copy, every inherited object.
     gc.freeze()
-    gc.collect()
-    gc.set_threshold(20_000, 1, 1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
