@@ -1,6 +1,7 @@
 """The catalog file that an importer writes, or compares its result with."""
 
 import difflib
+import io
 import json
 import os
 import re
@@ -46,22 +47,37 @@ class Output:
         self.file = file.resolve() if file.is_symlink() else file
         if file.is_dir():
             raise Refusal(f"{file} is a folder. Name a file as --output.")
-        data = None
         self.fault: InputError | None = None
         """Why the file cannot be read, which includes that it is missing."""
-        self._schema_comment = ""
+        self._content, earlier = b"", {}
         try:
-            content = read_bytes(file, limits.CATALOG_BYTES)
-            if is_yaml(file) and (comment := _SCHEMA_COMMENT.search(content)):
-                self._schema_comment = comment[0].decode(errors="replace") + "\n"
-            data = (
-                parse_yaml(file, content, limits.CATALOG_BYTES) if is_yaml(file) else parse_json(file, content)
-            ).data
+            self._content = read_bytes(file, limits.CATALOG_BYTES)
+            earlier = self._parsed(file)
         except InputError as error:
             self.fault = error
-        self._earlier: dict[str, Any] = typed(data) if isinstance(data, dict) else {}
-        meta = self._earlier.get("_meta")
+        meta, services = earlier.get("_meta"), earlier.get("services")
         self._meta: dict[str, Any] = meta if isinstance(meta, dict) else {}
+        self._pointer = {"$schema": earlier["$schema"]} if "$schema" in earlier else {}
+        self._is_empty = services in ({}, [])
+        is_imported = bool(self._meta.get("importer"))
+        self.typed_services: dict[str, Any] = services if isinstance(services, dict) and not is_imported else {}
+        """What the file holds, unless an importer wrote it."""
+        # Only these are kept, as the whole catalog would add a third to an import's memory.
+        listed = Tree(services if is_imported else None)
+        entries = {slug: listed.at(slug) for slug in listed.mapping() if listed.has(slug) and not unsafe_slug(slug)}
+        self._slugs = {entry.text("origin"): slug for slug, entry in entries.items()}
+        self._formerly = {slug: names for slug, entry in entries.items() if (names := entry.texts("formerly"))}
+        self._uninspected = frozenset(
+            slug
+            for slug, entry in entries.items()
+            if any(each.text("not_inspected") for each in (entry, *deployments_of(entry)))
+        )
+
+    def _parsed(self, file: Path) -> dict[str, Any]:
+        content = self._content
+        data = (parse_yaml(file, content, limits.CATALOG_BYTES) if is_yaml(file) else parse_json(file, content)).data
+        earlier: dict[str, Any] = typed(data) if isinstance(data, dict) else {}
+        return earlier
 
     @property
     def arguments(self) -> list[str]:
@@ -69,28 +85,10 @@ class Output:
         stored = self._meta.get("import")
         return list(map(str, stored)) if isinstance(stored, list) else []
 
-    @property
-    def typed_services(self) -> dict[str, Any]:
-        """What the file holds, unless an importer wrote it."""
-        services = self._earlier.get("services")
-        return services if isinstance(services, dict) and not self._meta.get("importer") else {}
-
-    @property
-    def _imported(self) -> dict[str, Tree]:
-        services = Tree(self._earlier.get("services") if self._meta.get("importer") else None)
-        return {slug: services.at(slug) for slug in services.mapping() if services.has(slug) and not unsafe_slug(slug)}
-
     def following(self, request: Request) -> Request:
         """The request, with what the importer must know of the catalog as it is."""
-        entries = self._imported.items()
-        deployments = ((slug, here) for slug, entry in entries for here in deployments_of(entry))
-        return replace(
-            request,
-            rules=rules_for(self.file, request.rules_file),
-            slugs={entry.text("origin"): slug for slug, entry in entries},
-            formerly={slug: entry.texts("formerly") for slug, entry in entries if entry.texts("formerly")},
-            uninspected=frozenset(slug for slug, each in (*entries, *deployments) if each.text("not_inspected")),
-        )
+        rules = rules_for(self.file, request.rules_file)
+        return replace(request, rules=rules, slugs=self._slugs, formerly=self._formerly, uninspected=self._uninspected)
 
     def path_to(self, source: Path) -> str:
         """The way from the file to what it is imported from, where that is the same in every clone."""
@@ -107,7 +105,7 @@ class Output:
         writer = self._meta.get("importer")
         if self.fault and self.file.exists():
             raise Refusal(f"{self.fault}\nMend {self.file.name} to keep its slugs, or use --force to replace it.")
-        if self.file.exists() and writer != importer and self._earlier.get("services") not in ({}, []):
+        if self.file.exists() and writer != importer and not self._is_empty:
             maker = f"was imported from {writer}" if writer else "was not written by an importer"
             raise Refusal(f"{self.file.name} {maker}. Use --force to replace it, or --output to write elsewhere.")
 
@@ -123,10 +121,11 @@ class Output:
         meta |= self._whence(request.path.resolve(), importer, imported) if not request.clone else {}
         meta |= {"unowned_digests": imported.unowned} if imported.unowned else {}
         meta |= {"files": sorted(imported.files)} if imported.files else {}
-        pointer = {"$schema": self._earlier["$schema"]} if "$schema" in self._earlier else {}
         services = dict(sorted(imported.services.items()))
-        catalog = self._text(pointer | {"_meta": meta, "services": services} | without_empty(imported.head))
-        texts = imported.files | {self.file.name: self._schema_comment + catalog}
+        catalog = self._text(self._pointer | {"_meta": meta, "services": services} | without_empty(imported.head))
+        if is_yaml(self.file) and (comment := _SCHEMA_COMMENT.search(self._content)):
+            catalog = f"{comment[0].decode(errors='replace')}\n{catalog}"
+        texts = imported.files | {self.file.name: catalog}
         return {path: text.encode() for path, text in texts.items()}
 
     def _whence(self, source: Path, importer: str, imported: Imported) -> dict[str, Any]:
@@ -144,10 +143,11 @@ class Output:
 
     def staleness(self, imported: Imported, importer: str, request: Request) -> Iterator[str]:
         """The lines of a diff from the file to what an import would write."""
-        earlier = migrated(self._earlier).get("services")
-        stored = self._text({"services": earlier or {}}).splitlines()
-        fresh = self._text({"services": dict(sorted(imported.services.items()))}).splitlines()
-        if earlier != imported.services:
+        earlier = {} if self.fault else self._parsed(self.file)
+        services = migrated(earlier).get("services")
+        if services != imported.services:
+            stored = self._text({"services": services or {}}).splitlines()
+            fresh = self._text({"services": dict(sorted(imported.services.items()))}).splitlines()
             yield from difflib.unified_diff(stored, fresh, self.file.name, "imported now", lineterm="")
         if self._meta.get("unowned_digests", {}) != imported.unowned:
             yield "The objects that belong to no service differ"
@@ -156,7 +156,7 @@ class Output:
             now, then = _owner_rules(whence), _owner_rules(self._meta)
             yield from (f"{name} differs" for name in now | then if now.get(name) != then.get(name))
         for key, value in imported.head.items():
-            yield from [f"{key} differs"] * ((self._earlier.get(key) or None) != (value or None))
+            yield from [f"{key} differs"] * ((earlier.get(key) or None) != (value or None))
         for path, text in sorted(imported.files.items()):
             file = self.file.parent / path
             if not file.is_file() or file.read_bytes().splitlines() != text.encode().splitlines():
@@ -169,5 +169,8 @@ class Output:
         return [path for path in paths if re.fullmatch(rf"{SCHEMA_FOLDER}/\w[\w.-]*\.json", path)]
 
     def _text(self, data: dict[str, Any]) -> str:
-        text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+        # `dumps` would hold each token as a text of its own until the end.
+        written = io.StringIO()
+        json.dump(data, written, indent=2, ensure_ascii=False)
+        text = written.getvalue() + "\n"
         return yaml.safe_dump(json.loads(text), sort_keys=False, allow_unicode=True) if is_yaml(self.file) else text
