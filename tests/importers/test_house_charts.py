@@ -263,3 +263,27 @@ def test_a_host_that_it_serves_is_not_outside(project):
     repo = Repository(project, "manifests")
     repo.run({"cluster/kiln.yaml": [*server("kiln", env=urls), *routes, ingress("bare", "bare.example.com", "")]})
     assert list(repo.needs.outside["kiln"]) == ["ledger.example.com"]
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ("{expose: {host: shop.example.com}}", ["shop.example.com"]),
+        ("{virtualService: {hosts: [shop.example.com, kiln.shop.svc], gateways: [edge/main]}}", ["shop.example.com"]),
+        ("{istio: {enabled: false, hosts: [shop.example.com]}}", []),
+        ("{route: {host: relay.example.com, port: 25}}", []),
+        ("{ingress: {fqdn: shop.example.com}}", ["shop.example.com"]),
+        ("{ingress: {domain: kiln.example.com}}", ["kiln.example.com"]),
+        ("{ingress: {domain: example.com, subdomain: kiln}}", []),
+        ("{ingress: {host: kiln, baseDomain: example.com}}", []),
+        ("{publicUrl: 'https://kiln.example.com'}", ["kiln.example.com"]),
+        ("{url: 'https://stock.example.com', stock: {url: 'https://kiln.example.com'}}", []),
+    ],
+)
+def test_hostnames_under_other_keys(values, expected):
+    assert Read(values).hosts == expected
+
+
+def test_replicas_with_bounds_are_an_autoscaler():
+    read = Read("{imageRepo: acme/kiln, imageTag: v2, replicas: {min: 2, max: 6}}")
+    assert (read.scales, read.images) == ({"": [{"minimum": "2", "maximum": "6"}]}, [("", "acme/kiln:v2")])

@@ -2,7 +2,7 @@
 # The rule for "*" also reads custom resources. Other names are exact, and `core` is the group without a name.
 charts:
   - chart: "*"
-    image: ["**.image", "**.imageName", "**.imageRepository", "**.dockerImage", "**.containerImage"]
+    image: ["**.image", "**.imageName", "**.imageRepository", "**.imageRepo", "**.dockerImage", "**.containerImage"]
     tag: ["**.imageTag", "**.imageVersion"]
     host: ["**.ingressHost", "**.ingressHosts", "**.ingressHostname", "**.ingressHostName", "**.ingressHostnames",
            "**.additionalIngressHosts", "**.extraIngressHosts", "**.ingress_host"]

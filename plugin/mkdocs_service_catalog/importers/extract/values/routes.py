@@ -17,7 +17,9 @@ HOST = "Host"
 """The kind of what stands for a route of which only the hostnames are known."""
 
 _HOST_KEYS = ("host", "hosts", "hostname", "hostName", "hostnames", "fqdn")
-_ENTRANCE = re.compile(r"(?i:(?:http|ingress)?route|virtual_?service|httpproxy)")
+_MAY_BE_ANOTHERS = re.compile(r"(?i:domains?|domain_?name|dns_?names?|(?:external|public|base|root|site)?_?url)")
+"""As often the domain that a chart puts a name before, or an address that it calls."""
+_ENTRANCE = re.compile(r"(?i:(?:http|ingress)?route|virtual_?service|httpproxy|ingress|expose|istio)")
 _CONNECTS = ("port", "user", "username", "password", "database")
 _SKIPPED = re.compile(
     r"(?i:.*(?:annotations|labels|polic(?:y|ies)))|tls|rules|hosts?|extra(?:Objects|Manifests|Deploy)"
@@ -59,11 +61,16 @@ def _host_keys(settings: Settings, section: Section) -> list[Key]:
         return []
     found = [] if is_switched_off(tree, "ingress") else found
     plain = [Key((*keys, key), tree) for key in _HOST_KEYS if key in tree.data]
-    if plain and keys and _ENTRANCE.fullmatch(keys[-1]) and (tree.flag("enabled") or tree.flag("create")):
-        return found + [key for key in plain if not any(".svc" in url for url in key.hosts)]
-    if plain and is_main(settings, section) and not any(map(tree.get, _CONNECTS)):
+    doubtful = [Key((*keys, key), tree) for key in tree.data if _MAY_BE_ANOTHERS.fullmatch(key)]
+    if not plain and not doubtful:
+        return found
+    connects = any(map(tree.get, _CONNECTS))
+    if keys and _ENTRANCE.fullmatch(keys[-1]) and (tree.flag("enabled") or tree.flag("create") or not connects):
+        found += [key for key in plain if not any(".svc" in url for url in key.hosts)]
+        return found + [key for key in doubtful if _bears_its_name(key, settings)]
+    if is_main(settings, section) and not connects:
         is_open = not any(is_switched_off(each, "ingress") for each in (tree, settings.tree))
-        return found + [key for key in plain if is_open and _bears_its_name(key, settings)]
+        return found + [key for key in (*plain, *doubtful) if is_open and _bears_its_name(key, settings)]
     return found
 
 
@@ -103,10 +110,12 @@ def _ingress_rules(settings: Tree) -> list[dict[str, Any]]:
     hosts = [host for key in ("hosts", "rules", "extraHosts", "rulesOverride") for host in settings.each(key)]
     hosts += [settings.at("hosts", key) for key, name in settings.mapping("hosts").items() if "." in name]
     hosts += [settings.at(key) for key in ("host", "hostname", "hostName")]
+    # Beside a domain, a single word is only the start of the hostname.
+    has_domain = any(key.lower().endswith(("domain", "suffix")) for key in settings.mapping())
     rules = []
     for host in hosts:
         name, slash, path = (host.text() or host.text("host") or host.text("name")).partition("/")
         paths = paths_of(host) or [slash + path] * bool(slash) or paths_of(settings)
-        if hostnames([name]):
+        if hostnames([name]) and not (has_domain and re.fullmatch(r"[\w-]+", name)):
             rules.append({"host": name, "http": {"paths": [{"path": path} for path in paths]}})
     return rules
