@@ -19,7 +19,7 @@ HOST = "Host"
 _HOST_KEYS = ("host", "hosts", "hostname", "hostName", "hostnames", "fqdn")
 _MAY_BE_ANOTHERS = re.compile(r"(?i:domains?|domain_?name|dns_?names?|(?:external|public|base|root|site)?_?url)")
 """As often the domain that a chart puts a name before, or an address that it calls."""
-_ENTRANCE = re.compile(r"(?i:(?:http|ingress)?route|virtual_?service|httpproxy|ingress|expose|istio)")
+_ENTRANCE = re.compile(r"(?i:(?:http|ingress)?route|virtual_?service|httpproxy|ingress|expose|istio|routing)")
 _CONNECTS = ("port", "user", "username", "password", "database")
 _SKIPPED = re.compile(
     r"(?i:.*(?:annotations|labels|polic(?:y|ies)))|tls|rules|hosts?|extra(?:Objects|Manifests|Deploy)"
@@ -41,6 +41,8 @@ def routes_of(release: Release, settings: Settings) -> Iterator[Manifest]:
             served |= hosts
             yield route
     urls = {url: key for key in keys for url in key.hosts if url.partition("/")[0] not in served}
+    if "host" not in settings.stated:
+        urls = {url: key for url, key in urls.items() if not re.search(r"\.svc\b", url)}
     for url, key in urls.items():
         (host, slash, path), holder, name = url.partition("/"), key.holder, release.fullname or release.name
         paths = list(filter(None, [slash + path or holder.text("ingressPath")]))
@@ -66,8 +68,7 @@ def _host_keys(settings: Settings, section: Section) -> list[Key]:
         return found
     connects = any(map(tree.get, _CONNECTS))
     if keys and _ENTRANCE.fullmatch(keys[-1]) and (tree.flag("enabled") or tree.flag("create") or not connects):
-        found += [key for key in plain if not any(".svc" in url for url in key.hosts)]
-        return found + [key for key in doubtful if _bears_its_name(key, settings)]
+        return found + plain + [key for key in doubtful if _bears_its_name(key, settings)]
     if is_main(settings, section) and not connects:
         is_open = not any(is_switched_off(each, "ingress") for each in (tree, settings.tree))
         return found + [key for key in (*plain, *doubtful) if is_open and _bears_its_name(key, settings)]
