@@ -167,6 +167,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def some(names: Iterable[str], most: int = 3) -> str:
+    """The first few, for a sentence."""
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 class Suggester:
     """Ends a message with the known name that was probably meant."""
 

@@ -40,17 +40,8 @@ def impact_lines(slug: str, subject: Subject) -> Iterator[str]:
     def described(name: str, places: Iterable[str], *marks: str) -> str:
         service, only = platform.services[name], graph.only_in(places, slug, name)
         state = "" if service.facts.enabled else "disabled"
-        remarks = ", ".join(
-            filter(
-                None,
-                (
-                    service.noted_owner,
-                    state,
-                    *marks,
-                    f"in {' and '.join(only)}" * bool(only),
-                ),
-            )
-        )
+        where = f"in {' and '.join(only)}" if only else ""
+        remarks = ", ".join(filter(None, (service.noted_owner, state, *marks, where)))
         return name + (f"  ({remarks})" if remarks else "")
 
     def waiting(link: Reached) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..diagnostics import Diagnostic, finding
+from ..diagnostics import Diagnostic, finding, some
 from ..kubernetes.groups import usual_plural
 from ..kubernetes.ordering import ImpliedEdge, applier_of
 from ..model.kubernetes import Crd, CustomResource
@@ -28,7 +28,7 @@ def missing_dependencies(subject: Subject) -> Iterator[Diagnostic]:
             f'"no matches for kind" until the type is there. {_remedy(edge, subject.platform)}'
         )
         if names:
-            listed = ", ".join(names[:10]) + f" and {len(names) - 10} more" * (len(names) > 10)
+            listed = some(names, 10)
             message += f" The same holds for {listed}. If {provider} is installed first, list it under preinstalled."
         location = edge.service.in_catalog.at("resources", edge.service.facts.resources.index(edge.resources[0]))
         yield finding("missing-dependency", location, message, slug, *names)
@@ -85,7 +85,7 @@ def pruned_crds(subject: Subject) -> Iterator[Diagnostic]:
     for slug, service in subject.platform.services.items():
         exposed = list(dict.fromkeys(crd.kind for crd in service.facts.crds if not crd.protected))
         if service.facts.prune and exposed:
-            names = ", ".join(exposed[:5]) + (f" and {len(exposed) - 5} more" if len(exposed) > 5 else "")
+            names = some(exposed, 5)
             message = (
                 f"{slug} prunes, and holds the CRDs of {names}. If one leaves Git, every instance is deleted with it. "
                 "Annotate them with kustomize.toolkit.fluxcd.io/prune: disabled."

@@ -4,10 +4,10 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 
+from ..diagnostics import some
 from ..importers.registry import IMPORTERS
 from ..importers.request import Request
 from ..importers.sources.auto.choices import Choice, Choices
-from ..importers.sources.auto.names import some
 
 
 def chosen(choices: Choices, command: Callable[[Choice], str]) -> Choice | None:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import Location, counted
+from ..diagnostics import Location, counted, some
 from ..importers.request import Request
 from ..importers.sources.auto.choices import choices_in
 from ..importers.sources.auto.left_out import Missing, missing_from
-from ..importers.sources.auto.names import some
 from ..kubernetes.needs.joining import Needs
 from ..kubernetes.routing.routes import Routes
 from ..loading.document import read_bytes

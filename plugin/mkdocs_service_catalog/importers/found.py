@@ -1,7 +1,7 @@
 """What a source finds, for the extractors to read."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -105,6 +105,19 @@ class Environment:
     """All that it holds, also what belongs to no service."""
     services: dict[Origin, Found]
     unowned: list[Manifest] = field(default_factory=list)
+
+
+def everywhere(environments: Mapping[str, Environment]) -> Iterator[tuple[Origin, Found]]:
+    return (pair for here in environments.values() for pair in here.services.items())
+
+
+def by_origin(environments: Mapping[str, Environment]) -> dict[Origin, dict[str, Found]]:
+    """Each service, by the places that have it."""
+    services: dict[Origin, dict[str, Found]] = {}
+    for place, here in environments.items():
+        for origin, found in here.services.items():
+            services.setdefault(origin, {})[place] = found
+    return services
 
 
 def by_cluster(

@@ -9,6 +9,7 @@ from ..loading.yaml_document import parse_yaml_stream
 from ..model.tree import Tree
 from .imported import Origin
 
+KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 ORIGIN_ANNOTATION = "config.kubernetes.io/origin"
 
 

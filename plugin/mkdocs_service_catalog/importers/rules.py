@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from ..loading.rules_file import unused_in
-from ..model.options import Options
+from ..model.options import sounds_like_production
 from ..model.places import is_among
 from ..model.proposals import FILL_IN, Proposals, RulesReport, UnusedRule
 from ..model.rules import Rules
@@ -32,7 +32,7 @@ def with_rules(imported: Imported, request: Request) -> Imported:
     for entry in imported.services.values():
         # Plain manifests and Compose take no other layer from their folders, so they do not ask.
         entry |= without_empty({"layer": layout.ruled(entry.get("source", ""), "layer")})
-    environments = sorted(request.entries, key=Options.beside(request.path).is_production, reverse=True)
+    environments = sorted(request.entries, key=sounds_like_production, reverse=True)
     for slug, entry in imported.services.items() if rules.links else ():
         add_links(slug, entry, rules.links, environments)
     for rule in rules.environments:

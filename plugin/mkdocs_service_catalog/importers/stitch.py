@@ -27,7 +27,7 @@ from .extract.scoped import beyond, by_environment, common, joined, joined_by_na
 from .extract.taught import apply_rules
 from .extract.unread import unread_in
 from .extract.written import Ledger
-from .found import Applied, Environment, Found
+from .found import Applied, Environment, Found, by_origin
 from .imported import Imported, Origin, without_empty
 from .manifest import Manifest
 from .request import Request
@@ -40,10 +40,7 @@ _NOTHING: Entry = {"wait": False, "health_checks": [], "depends_on": [], "compos
 
 def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], request: Request) -> Imported:
     """`environments` is by place, as `by_cluster` gives it."""
-    services: defaultdict[Origin, dict[str, Found]] = defaultdict(dict)
-    for name, here in environments.items():
-        for origin, found in here.services.items():
-            services[origin][name] = found
+    services = by_origin(environments)
     apply_rules(environments.values(), request.rules)
     _mark_hidden(services, list(environments))
     checkout = Checkout(request)

@@ -6,6 +6,7 @@ clusters together.
 
 from collections.abc import Collection, Iterable, Sequence
 
+from ..diagnostics import some
 from .tree import Tree
 
 OWN_CLUSTER = "in-cluster"
@@ -61,8 +62,7 @@ def first_few(places: Sequence[str]) -> Sequence[str]:
 
 
 def in_brief(places: Sequence[str]) -> str:
-    named = first_few(places)
-    return ", ".join(named) + (f" and {len(places) - len(named)} more" if len(named) < len(places) else "")
+    return some(places, len(first_few(places)))
 
 
 def is_among(place: str, names: Collection[str]) -> bool:
@@ -81,9 +81,9 @@ def deployments_of(entry: Tree) -> list[Tree]:
     return environments + [here.at("clusters", name) for here in environments for name in here.mapping("clusters")]
 
 
-def shortest(some: Collection[str], every: Iterable[str]) -> list[str]:
-    """An environment's name stands for its clusters, where all of them are among `some`."""
-    if not any(isinstance(place, OnCluster) for place in some):
-        return list(some)
-    partial = {environment_of(place) for place in every if place not in some}
-    return list(dict.fromkeys(place if environment_of(place) in partial else environment_of(place) for place in some))
+def shortest(places: Collection[str], every: Iterable[str]) -> list[str]:
+    """An environment's name stands for its clusters, where all of them are among `places`."""
+    if not any(isinstance(place, OnCluster) for place in places):
+        return list(places)
+    partial = {environment_of(place) for place in every if place not in places}
+    return list(dict.fromkeys(place if environment_of(place) in partial else environment_of(place) for place in places))

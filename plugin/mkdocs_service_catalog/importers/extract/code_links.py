@@ -13,11 +13,11 @@ from ...diagnostics import InputError
 from ...loading.repository import code_address
 from ...model.tree import Tree
 from ..checkout import Checkout
-from ..found import Applied, Environment, Found
+from ..found import Applied, Environment, Found, by_origin, everywhere
 from ..imported import Origin
 from ..manifest import manifests_in
 from ..tracing.tracer import Tracer
-from .own_files import bears, inputs_of, is_shared, users_of
+from .own_files import inputs_of, is_named_for, is_shared, users_of
 from .pods import running_in
 from .written import cited
 
@@ -61,12 +61,8 @@ def add_code_links(
 ) -> None:
     """What a rule has read from its values comes first, then annotations, and then its chart."""
     finder = _Finder(environments, checkout)
-    for origin, slug in slugs.items():
-        if not (entry := entries.get(slug)):
-            continue
-        places = [
-            (tracers[name], here.services[origin]) for name, here in environments.items() if origin in here.services
-        ]
+    for origin, each in by_origin(environments).items():
+        entry, places = entries[slugs[origin]], [(tracers[name], found) for name, found in each.items()]
         stated = (_Link(code_address(found.facts.get("code_url", ""))) for _, found in places)
         marked = (link for tracer, found in places for link in finder.marked(origin, found, tracer))
         charted = (link for _, found in places for link in finder.charted(origin, found))
@@ -86,7 +82,7 @@ class _Finder:
         self._bearers: defaultdict[tuple[Path | None, str], set[Origin]] = defaultdict(set)
         self._installers: defaultdict[str, set[Origin]] = defaultdict(set)
         """By the name of a chart."""
-        for origin, found in (pair for here in environments.values() for pair in here.services.items()):
+        for origin, found in everywhere(environments):
             for applied in filter(None, [found.declared, *found.applied]):
                 if applied.chart:
                     self._installers[applied.chart.name].add(origin)
@@ -141,7 +137,7 @@ class _Finder:
         folders = {self._chart(path).text("name"): path for path in inputs_of(found) if self._chart(path).has()}
         for name, chart in charts.items():
             users = self._users[folders[name]] if name in folders else self._installers[name]
-            is_named = name == origin.name or all(bears(user.name, name) for user in users)
+            is_named = name == origin.name or all(is_named_for(user.name, name) for user in users)
             if not is_named and not (name in folders and len(users) == 1 and len(charts) == 1):
                 continue
             file = f"{self._name_of(folders[name])}/Chart.yaml".removeprefix("./") if name in folders else ""
@@ -198,7 +194,7 @@ def _repository_name(url: str) -> str:
 
 
 def _is_named_after(url: str, name: str) -> bool:
-    return bears(_repository_name(url), name) or bears(name, _repository_name(url))
+    return is_named_for(_repository_name(url), name) or is_named_for(name, _repository_name(url))
 
 
 def _holds_charts(url: str) -> bool:

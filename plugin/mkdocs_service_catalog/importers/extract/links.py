@@ -13,13 +13,13 @@ from ...model.platform import Place, Service
 from ...model.rules import LinkRule
 from ...model.tools import tool_of
 from ...model.workloads import Container, Workload
+from .pods import JOBS
 from .scoped import joined
 
 Entry = dict[str, Any]
 Fields = dict[str, str]
 
 _NOWHERE = Place(Path(), lambda _: 1)
-_JOBS = ("Job", "CronJob")
 _STATED = ("namespace", "source", "chart")
 
 
@@ -80,7 +80,7 @@ def _fields(service: Service, place: str) -> Fields:
 
 def _main(slug: str, workloads: list[Workload]) -> list[Workload]:
     """Those that are named as the service is, else those that keep running, else all."""
-    return [w for w in workloads if w.name == slug] or [w for w in workloads if w.kind not in _JOBS] or workloads
+    return [w for w in workloads if w.name == slug] or [w for w in workloads if w.kind not in JOBS] or workloads
 
 
 def _agreed(values: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...model.options import sounds_like_production
 from ...model.places import environment_of
-from ..found import Applied, Environment, Found
+from ..found import Applied, Environment, Found, everywhere
 from ..imported import Origin
 from ..tracing.tracer import Tracer
 
@@ -20,7 +20,7 @@ _NAME_NO_SERVICE = frozenset(
 def users_of(environments: Mapping[str, Environment]) -> dict[Path, set[Origin]]:
     """By each file and folder, the services that it feeds anywhere."""
     users: defaultdict[Path, set[Origin]] = defaultdict(set)
-    for origin, found in _everywhere(environments):
+    for origin, found in everywhere(environments):
         for path in {*inputs_of(found), *_declared_in(found), *(applied.file for applied in found.applied)}:
             if path:
                 users[path].add(origin)
@@ -30,7 +30,7 @@ def users_of(environments: Mapping[str, Environment]) -> dict[Path, set[Origin]]
 def give_own_sources(environments: Mapping[str, Environment], tracers: Mapping[str, Tracer], repository: Path) -> None:
     """Sets `source` where that was shared, and adds `own_files` and `owner_file`."""
     users, sharing = users_of(environments), defaultdict[str, set[Origin]](set)
-    for origin, found in _everywhere(environments):
+    for origin, found in everywhere(environments):
         sharing[found.facts.get("source", "")].add(origin)
 
     def own(paths: Iterable[Path]) -> list[str]:
@@ -83,10 +83,6 @@ def _keys_of(text: str, applied: Applied) -> Iterator[list[str]]:
         yield from ([kind, key] for key, value in applied.manifest.mapping("metadata", kind).items() if value == text)
 
 
-def _everywhere(environments: Mapping[str, Environment]) -> Iterator[tuple[Origin, Found]]:
-    return (pair for here in environments.values() for pair in here.services.items())
-
-
 def inputs_of(found: Found) -> dict[Path, None]:
     return {each: None for applied in found.applied for each in applied.inputs if isinstance(each, Path)}
 
@@ -98,8 +94,11 @@ def _declared_in(found: Found) -> list[Path]:
 def is_shared(folder: str, users: Collection[Origin]) -> bool:
     """`apps/shop/base` is still the own folder of `shop-eu` and `shop-us`, as both are named after it."""
     parts = folder.split("/")
-    return len(users) > 1 and not any(all(bears(user.name, part) for user in users) for part in parts[1:] or parts)
+    return len(users) > 1 and not any(
+        all(is_named_for(user.name, part) for user in users) for part in parts[1:] or parts
+    )
 
 
-def bears(name: str, word: str) -> bool:
+def is_named_for(name: str, word: str) -> bool:
+    """As `shop-api` is for `shop`, though not for `api`."""
     return word == name or (word not in _NAME_NO_SERVICE and f"-{word}-" in f"-{name}-")

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache, reduce
@@ -12,10 +12,9 @@ from typing import NamedTuple
 from ...loading.outline import Node
 from ...model.tree import Tree
 from ..found import Applied
-from ..manifest import Manifest
+from ..manifest import KUSTOMIZATION_FILES, Manifest
 from .sheets import Files, Leaf, Sheet, leaves_under, words_of
 
-_KUSTOMIZATIONS = ["kustomization.yaml", "kustomization.yml", "Kustomization"]
 _PATCHES = ("patchesStrategicMerge", "patches", "patchesJson6902")
 _IMAGE = re.compile(r"(?:[^=]+=)?(?P<name>[^@]*?)(?::[^:/@]+)?(?:@.*)?")
 
@@ -58,7 +57,7 @@ class Overlays:
         self._patches = lru_cache(maxsize=2_000)(self._patches_in)
 
     def _settings_in(self, folder: str) -> Node:
-        names = (name for name in _paths(folder, _KUSTOMIZATIONS) if self._files.has(name))
+        names = (name for name in _paths(folder, KUSTOMIZATION_FILES) if self._files.has(name))
         top = self._files.outline(next(names, ""))
         return next(iter(top.objects()), top)
 
@@ -67,7 +66,7 @@ class Overlays:
         settings = self._settings(folder).tree
         if not settings.data:
             # Flux lists each folder that has a kustomization.
-            names = (name for name in self._files.below(folder) if posixpath.basename(name) in _KUSTOMIZATIONS)
+            names = (name for name in self._files.below(folder) if posixpath.basename(name) in KUSTOMIZATION_FILES)
             return [], [inner for name in names if (inner := posixpath.dirname(name)) not in (folder, "")]
         resources = settings.texts("resources") + settings.texts("bases")
         return _paths(folder, settings.texts("components")), _paths(folder, resources)
@@ -217,7 +216,7 @@ class Overlays:
             yield from (leaf.node for leaf in sheet.leaves if leaf.words == words and kind != "Secret")
 
 
-def _paths(folder: str, names: list[str]) -> list[str]:
+def _paths(folder: str, names: Iterable[str]) -> list[str]:
     paths = (posixpath.normpath(posixpath.join(folder, name)) for name in names if name and folder)
     return [path for path in paths if not path.startswith(("..", "/")) and not re.search("[:\n\0]", path)]
 
@@ -230,7 +229,7 @@ def _unquoted(literal: Leaf) -> Leaf:
 
 def _is_inflated(target: Target) -> bool:
     """An object from a kustomization's chart has no file of its own."""
-    return posixpath.basename(target.file) in ("", *_KUSTOMIZATIONS)
+    return posixpath.basename(target.file) in ("", *KUSTOMIZATION_FILES)
 
 
 def _is_named(written: str, name: str) -> bool:

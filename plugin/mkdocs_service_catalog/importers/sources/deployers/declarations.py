@@ -18,7 +18,7 @@ from ....loading import limits
 from ....loading.yaml_document import parse_yaml_stream
 from ....model.tree import Tree
 from ...manifest import Manifest
-from ..argocd.own import address_of
+from ...remotes import address_of
 from ..auto.survey import Survey
 
 ANY = "__any__"
