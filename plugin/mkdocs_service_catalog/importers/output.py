@@ -156,7 +156,8 @@ class Output:
             now, then = _owner_rules(whence), _owner_rules(self._meta)
             yield from (f"{name} differs" for name in now | then if now.get(name) != then.get(name))
         for key, value in imported.head.items():
-            yield from [f"{key} differs"] * ((earlier.get(key) or None) != (value or None))
+            if (earlier.get(key) or None) != (value or None):
+                yield f"{key} differs"
         for path, text in sorted(imported.files.items()):
             file = self.file.parent / path
             if not file.is_file() or file.read_bytes().splitlines() != text.encode().splitlines():
