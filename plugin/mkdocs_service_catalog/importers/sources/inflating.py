@@ -1,13 +1,15 @@
-"""Lets kustomize build a folder that inflates Helm charts, without running or fetching anything itself."""
+"""Lets kustomize build a folder that inflates Helm charts or has other generators, without running or fetching any."""
 
 import json
 import os
+import re
 from pathlib import Path
 
 from ...loading.catalog_file import typed
 from ...loading.edge import Edge
 from ...model.secrets import public_url
 from ...model.tree import Tree
+from ..caveats import HidesObjects, Remark
 from ..extract.values.objects import read_from_values
 from ..extract.values.release import Release
 from ..manifest import Manifest, manifests_in
@@ -20,6 +22,7 @@ from ..render.values import Inputs, ValuesFile, as_yaml
 from .releases import Installed
 
 _PLUGIN = "HelmChartInflationGenerator"
+_KIND = re.compile(rb"""(?m)^kind: *["']?(\w+)""")
 _OLDER_NAMES = {
     "chartName": "name",
     "chartVersion": "version",
@@ -48,38 +51,58 @@ class Inflater:
         edits = {}
         for folder, own in settings.items():
             edit = Edit(typed(own.data))
-            if charts := self._take_charts(folder, own, edit):
+            plugins = self._take_plugins(folder, own, edit)
+            for plugin in (each for each in plugins if each.kind != _PLUGIN):
+                self.is_partial = True
+                self._installed.caveats.append(self._caveat_of(plugin, folder))
+            charts = [*self._take_charts(own, edit), *(each for each in plugins if each.kind == _PLUGIN)]
+            if charts or plugins:
                 self._inflate(folder, charts, edit, outer or own.text("namespace"), namespace)
                 edits[folder] = edit
         return edits
 
-    def _take_charts(self, folder: Path, own: Tree, edit: Edit) -> list[Tree]:
-        """Takes them out of the edit, in any of the three ways to write one, each with the settings of all."""
+    def _take_charts(self, own: Tree, edit: Edit) -> list[Tree]:
+        """Takes them out of the edit, in either way to write one, each with the settings of all."""
         for key in ("helmCharts", "helmGlobals", "helmChartInflationGenerator"):
             edit.settings.pop(key, None)
         charts = [Tree(each.data | own.mapping("helmGlobals")) for each in own.each("helmCharts") if each.has()]
         for each in own.each("helmChartInflationGenerator"):
             charts.append(Tree({_OLDER_NAMES.get(key, key): each.get(key) for key in each.mapping()}))
-        generators = []
-        for entry in own.texts("generators"):
-            plugins = self._plugins(folder, entry)
-            charts += [each for each in plugins if each.kind == _PLUGIN]
-            others = [as_yaml(each.data) for each in plugins if each.kind != _PLUGIN]
-            generators += others if len(others) < len(plugins) else [entry]
-        edit.settings["generators"] = generators
         return charts
 
+    def _take_plugins(self, folder: Path, own: Tree, edit: Edit) -> list[Manifest]:
+        """Takes the generators out of the edit that would run a program: Helm's, and any that is not built in."""
+        taken, generators = [], []
+        for entry in own.texts("generators"):
+            plugins = self._plugins(folder, entry)
+            running = [each for each in plugins if each.kind == _PLUGIN or each.text("apiVersion") != "builtin"]
+            generators += [as_yaml(each.data) for each in plugins if each not in running] if running else [entry]
+            taken += running
+        edit.settings["generators"] = generators
+        return taken
+
     def _plugins(self, folder: Path, entry: str) -> list[Manifest]:
-        """Those of an entry of `generators`, if it may have Helm's among them."""
-        path, content = folder / entry, entry.encode(errors="replace")
-        if _PLUGIN not in entry and not is_address(entry, folder) and os.path.exists(path):
-            if path.is_dir():
-                files = filter(os.path.isfile, self._boundary.read_by([path]).paths)
-                if any(_PLUGIN.encode() in self._boundary.content(file) for file in files):
-                    raise NotInspected(f"Its generators in {entry} inflate a chart, which the import does not follow.")
-                return []
-            content = self._boundary.content(path)
-        return list(manifests_in(path, content, keep_tags=True)) if _PLUGIN.encode() in content else []
+        """Those of an entry of `generators`, which is a path or holds them itself."""
+        path = folder / entry
+        if "\n" in entry or entry.startswith("{"):
+            return list(manifests_in(folder, entry.encode(errors="replace"), keep_tags=True))
+        if is_address(entry, folder) or not os.path.exists(path):
+            return []
+        if not path.is_dir():
+            return list(manifests_in(path, self._boundary.content(path), keep_tags=True))
+        files = filter(os.path.isfile, self._boundary.read_by([path]).paths)
+        if any(_PLUGIN.encode() in self._boundary.content(file) for file in files):
+            raise NotInspected(f"Its generators in {entry} inflate a chart, which the import does not follow.")
+        return []
+
+    def _caveat_of(self, plugin: Manifest, folder: Path) -> str:
+        """KSOPS decrypts objects of any kind, but they are nearly always Secrets, of which no page shows anything."""
+        files = [folder / name for name in plugin.texts("files")]
+        if plugin.kind == "ksops" and all(self._boundary.has(file) and file.is_file() for file in files):
+            kinds = [_KIND.findall(self._boundary.content(file)) for file in files]
+            if all(set(each) == {b"Secret"} for each in kinds):
+                return Remark("KSOPS decrypts some of its Secrets. They were not read, and their names may get a hash.")
+        return HidesObjects(f"Its generator {plugin.kind} is a plugin, which is never run. What it makes is missing.")
 
     def _inflate(self, folder: Path, charts: list[Tree], edit: Edit, moved_to: str, default: str) -> None:
         for number, chart in enumerate(charts):
