@@ -138,7 +138,11 @@ def test_nothing_made_of_an_unknown_cluster_passes_for_a_fact(argo, need):
 def test_a_repository_that_only_the_cluster_names(argo):
     source = {"repoURL": "{{metadata.annotations.url}}", "targetRevision": "{{metadata.annotations.branch}}"}
     made = appset("web", [{"clusters": {"selector": TENANTS}}], "{{metadata.annotations.top}}addons/web", **source)
-    assert tags(argo.run(folders("fleet/addons", web=1) | {"apps/a.yaml": [made]})["web"]) == {ANY: "1"}
+    pinned = appset("pinned", [{"clusters": {}}], "fleet/addons/web", targetRevision=source["targetRevision"])
+    services = argo.run(folders("fleet/addons", web=1) | {"apps/a.yaml": [made, pinned]})
+    assert tags(services["web"]) == tags(services["pinned"]) == {ANY: "1"}
+    assert clusters_of(services["pinned"]) == [ANY]
+    assert "names its revision" in str(services["pinned"]["caveats"])
 
 
 def test_which_applications_of_a_set_are_one_service(argo):
@@ -177,7 +181,30 @@ def test_names_that_carry_the_environment(argo):
     assert {each["applied_by"] for each in stated} == {"Application/argocd/web-prod", "Application/argocd/dev-web"}
 
 
+def test_a_suffix_that_most_names_of_an_environment_have(argo):
+    names = {"prod": "web-prod till-prod", "test": "web-test lab-test test-bench x y z"}
+    files = {f"{name}/a.yaml": [app(each, "src/web") for each in listing.split()] for name, listing in names.items()}
+    services = argo.run(files | folders("src", web=1), prod="prod", test="test")
+    assert sorted(services) == ["lab-test", "test-bench", "till", "web", "x", "y", "z"]
+
+
 def test_entries_with_an_argo_cd_each_are_clusters(argo):
     files = {f"sites/{name}/a.yaml": [app("web", f"web/{name}")] for name in ("one", "two")}
     services = argo.run(files | folders("web", one=1, two=2), "--env=prod=sites/one", prod="sites/two")
     assert tags(services["web"]) == {"one": "1", "two": "2"}
+
+
+def test_rules_that_omit_the_label_of_a_selector(argo):
+    rules = [{"name": name, "labels": {"size": "big"}} for name in ("east", "west", "up")]
+    rules.append({"name": "hub", "labels": {"role": "hub"}})
+    sets = [
+        appset("till", overridden("", "east", "hub"), "till/{{values.folder}}"),
+        appset("lamp", [{"clusters": {"selector": TENANTS}}], "lamp/{{name}}"),
+        appset("quiet", overridden(""), "till/{{values.folder}}"),
+    ]
+    argo.project.write("catalog-rules.yaml", {"clusters": rules})
+    files = folders("till", east=1, hub=2) | folders("lamp", west=3) | {"apps/a.yaml": sets}
+    services = argo.run(files, "--rules=catalog-rules.yaml")
+    assert (tags(services["till"]), tags(services["lamp"])) == ({"east": "1"}, {"west": "3"})
+    assert "(role=tenant), which catalog-rules.yaml does not give" in str(services["till"]["caveats"])
+    assert "objects" in [each.get("hides") for each in services["quiet"]["caveats"]]

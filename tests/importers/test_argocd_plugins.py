@@ -88,3 +88,39 @@ def test_patches_and_images_show_what_a_remote_base_runs(argo):
     assert seen("two") == {("manager", "shop", "3"), (None, "shop", None, mailer, sorter)}
     assert seen("gone") == seen("types") == set()
     assert services["one"]["caveats"][0]["hides"] == "objects"
+
+
+def test_a_generator_that_is_a_plugin_hides_only_what_it_makes(argo):
+    ksops = thing("ksops", "keys", api="viaduct.ai/v1", files=["keys.yaml"])
+    files = {
+        "apps/a.yaml": [app("web"), app("made")],
+        "web/kustomization.yaml": {"resources": ["a.yaml"], "generators": ["ksops.yaml"]},
+        "web/a.yaml": [workload("web")],
+        "web/ksops.yaml": [ksops],
+        "web/keys.yaml": [thing("Secret", "keys")],
+        "made/kustomization.yaml": {"generators": ["apiVersion: shop.example/v1\nkind: Maker\nmetadata: {name: a}\n"]},
+    }
+    services = argo.run(files)
+    assert [each["name"] for each in services["web"]["workloads"]] == ["web"]
+    hidden = {slug: {each.get("hides") for each in entry["caveats"]} for slug, entry in services.items()}
+    assert hidden["web"] == {"nothing"}
+    assert "objects" in hidden["made"]
+
+
+def test_an_entry_that_cannot_be_built_stops_no_other(argo):
+    files = {"apps/a.yaml": [app("web")], "web/a.yaml": [workload("web")], "more/a.yaml": [app("till", "web")]}
+    broken = files | {"more/kustomization.yaml": {"resources": ["a.yaml", "gone.yaml"]}}
+    first = argo.attempt(broken, "--env=prod=more")
+    assert (first.status, "Its Applications are missing" in first.err) == (0, True)
+    assert list(argo.run(files | {"more/kustomization.yaml": {"resources": ["a.yaml"]}}, "--env=prod=more")) == [
+        "till",
+        "web",
+    ]
+    assert "error broken-folder" in argo.attempt(broken, "--env=prod=more").err
+
+
+def test_values_of_sops_are_unknown_without_a_scheme_too(argo):
+    sealed = {"tag": "ENC[AES256_GCM,data:AA==,type:str]", "sops": {"mac": "ENC[AES256_GCM,data:BB==,type:str]"}}
+    files = chart("web", {"a.yaml": DEPLOYMENT}, {"tag": "1"}) | {"web/private.yaml": sealed}
+    services = argo.run(files | {"apps/a.yaml": [app("web", helm={"valueFiles": ["private.yaml"]})]})
+    assert images(services["web"]) == ["registry.example/app:${FROM_SECRET}"]

@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
+from typing import NamedTuple
 
 from ....diagnostics import Diagnostic, InputError, Location, counted, finding, has_errors
 from ....model.places import OnCluster
+from ...caveats import Remark
 from ...found import Environment
 from ...imported import Imported, Origin
 from ...manifest import Manifest
@@ -32,7 +34,8 @@ from .services import places_of
 def import_argocd(request: Request) -> Imported:
     with workshop(request) as tools:
         repository = Repository(request, Own(tools.checkout, request.own_sources, tools.clones), tools)
-        estates = [estate for name in request.entries for estate in _estates(name, repository)]
+        entries = {name: _entries(request, name, tools) for name in request.entries}
+        estates = [estate for name in entries for estate in _estates(name, entries[name].read, repository)]
     for name, paths in request.entries.items():
         if not any(estate.units for estate in estates if estate.name == name):
             raise misfit(request, f"{', '.join(paths)} holds no Application or ApplicationSet.")
@@ -61,6 +64,11 @@ def import_argocd(request: Request) -> Imported:
         is_news = unit.synced.is_broken and not unit.is_guessed and request.slugs and slug not in request.uninspected
         message = f"{slug} was not inspected. {unit.synced.installed.problem}"
         imported.diagnostics.append(finding("broken-folder" if is_news else "not-inspected", unit.location, message))
+    # So is an entry that breaks, which the services that it takes with it show.
+    is_news = not {*slugs.values()}.issuperset(request.slugs.values())
+    for fault in (fault for each in entries.values() for fault in each.unreadable):
+        missing = finding("not-inspected", fault.location, f"{fault.message} Its Applications are missing.")
+        imported.diagnostics.append(fault if is_news else missing)
     imported.diagnostics = list(dict.fromkeys([*imported.diagnostics, *tools.notes]))
     imported.is_worse = has_errors(imported.diagnostics)
     imported.diagnostics += _unreached(Survey(tools.checkout), units)
@@ -105,16 +113,15 @@ def _unreached(survey: Survey, units: list[Unit]) -> Iterator[Diagnostic]:
         yield finding("unreached-application", Location(survey.root / files[0]), message)
 
 
-def _estates(name: str, repository: Repository) -> list[Estate]:
+def _estates(name: str, entries: dict[str, Installed], repository: Repository) -> list[Estate]:
     """Entries that declare one Application in different ways cannot be those of one Argo CD, so each has its own."""
     request = repository.request
-    entries = {path: _entry(request, name, path, repository.tools) for path in request.entries[name]}
     declared = [
         {a.manifest.identity: a.manifest.get("spec") for a in each.applied if is_argo(a.manifest)}
         for each in entries.values()
     ]
     if any(one[key] != other[key] for one, other in combinations(declared, 2) for key in one.keys() & other.keys()):
-        places = entries_by_place(replace(request, entries={name: request.entries[name]}))
+        places = entries_by_place(replace(request, entries={name: list(entries)}))
         homes = {place.cluster: path for place, path in places.items() if isinstance(place, OnCluster)}
         return [Estate(name, entries[path], repository, home) for home, path in homes.items()]
     whole = Installed()
@@ -123,7 +130,25 @@ def _estates(name: str, repository: Repository) -> list[Estate]:
     return [Estate(name, whole, repository)]
 
 
-def _entry(request: Request, name: str, path: str, tools: Workshop) -> Installed:
+class _Entries(NamedTuple):
+    read: dict[str, Installed]
+    unreadable: list[Diagnostic]
+
+
+def _entries(request: Request, name: str, tools: Workshop) -> _Entries:
+    """One that cannot be built does not stop the others of its environment."""
+    entries = _Entries({}, [])
+    for path in request.entries[name]:
+        if isinstance(entry := _entry(request, name, path, tools), Installed):
+            entries.read[path] = entry
+        else:
+            entries.unreadable.append(entry)
+    if not entries.read:
+        raise InputError(*entries.unreadable)
+    return entries
+
+
+def _entry(request: Request, name: str, path: str, tools: Workshop) -> Installed | Diagnostic:
     root, entry = tools.checkout.root, Installed()
     settings = Settings(request.namespaces.get(name, "argocd"), request.release, values_of(request, name, path))
     work = Folders(root, tools).work_in(path_in(root, path), settings)
@@ -132,9 +157,10 @@ def _entry(request: Request, name: str, path: str, tools: Workshop) -> Installed
             raise InputError(*part.diagnostics)
         if part.installed.problem and part.path == path_in(root, path):
             message = f"The entry of {name} cannot be read. {part.installed.problem}"
-            raise InputError(finding("broken-folder", Location(part.file), message))
+            return finding("broken-folder", Location(part.file), message)
         # No page stands for the entry, and any Application may be in what was not read.
-        for text in filter(None, [part.installed.problem, *part.installed.caveats]):
+        hiding = (text for text in part.installed.caveats if not isinstance(text, Remark))
+        for text in filter(None, [part.installed.problem, *hiding]):
             message = f"Applications of {name} may be missing. {text}"
             tools.notes.append(finding("not-inspected", Location(part.file), message))
         entry.add(part.installed)

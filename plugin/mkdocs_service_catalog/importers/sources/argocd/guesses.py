@@ -73,17 +73,22 @@ def caveats_of_guess(manifest: Manifest, generated: Generated) -> Iterator[str]:
     if not generated.cluster or generated.cluster.is_declared:
         return
     listing = [settings for each in manifest.spec.each("generators") for settings in cluster_generators(each)]
+    wanted = ", ".join(map("=".join, labels_asked_by(manifest).items()))
     if generated.is_guessed and not generated.cluster.rule:
-        wanted = ", ".join(map("=".join, labels_asked_by(manifest).items()))
         yield Remark(
             f"Git does not hold the clusters that its ApplicationSet selects{f' ({wanted})' if wanted else ''}. It is "
             "shown for those that the set or its paths name, if Argo CD knows and selects them, and otherwise as any "
             "cluster would get it. List the clusters in catalog-rules.yaml to be sure."
         )
     elif generated.is_guessed:
-        yield Remark("Its ApplicationSet may select clusters by labels, which catalog-rules.yaml does not give.")
+        yield Remark(
+            f"Its ApplicationSet may select clusters by labels{f' ({wanted})' if wanted else ''}, which "
+            "catalog-rules.yaml does not give this cluster. It is shown as if it had them."
+        )
     if any(OF_CLUSTER.fullmatch(source.text("repoURL")) for source in sources_of(generated.application)):
         yield "Only its cluster's Secret names its repository, which was taken to be this one."
+    elif any(OF_CLUSTER.fullmatch(source.text("targetRevision")) for source in sources_of(generated.application)):
+        yield "Only its cluster's Secret names its revision, so the cluster may run another than is shown."
     merges = (each for one in manifest.spec.each("generators") for each in within(one) if kind_of(each) == "merge")
     by_label = any(key.startswith("metadata.") for each in merges for key in each.texts("merge", "mergeKeys"))
     is_overridden = by_label or len(listing) > len(manifest.spec.each("generators"))

@@ -69,9 +69,11 @@ class HelmValues:
                 yield Flag("set-file", each.text("name"), file.content.decode(errors="replace"), file.file)
 
     def _layers(self, name: str, may_lack: bool) -> Iterator[ValuesFile]:
-        """SOPS leaves a file's keys in the clear, so Git shows which values are unknown."""
         if not (encrypted := _ENCRYPTED.fullmatch(name)):
-            yield from self._files(name, may_lack)
+            # A wrapper around helm decrypts any file of SOPS, with no scheme.
+            for file in self._files(name, may_lack):
+                values = values_in(file.name, file.content) if b"ENC[" in file.content else {}
+                yield from self._sealed(file, values) if "sops" in values else [file]
             return
         # Before a `?` stands the key to decrypt with. One that comes first says that the file may be missing.
         path = "" if encrypted["way"] == "+literal" else encrypted["rest"].rpartition("?")[2]
@@ -84,13 +86,15 @@ class HelmValues:
                 "It also takes encrypted values, which were not read. They may change any of its settings."
             )
         for file, values in held or ():
-            if unknown := _hidden({key: value for key, value in values.items() if key != "sops"}):
-                self.caveats.append(f"What {file.name} sets is encrypted, and unknown.")
-                seal = {"mac": Tree(values).text("sops", "mac")}
-                self.watched.append(
-                    Manifest({"kind": "EncryptedValues", "metadata": {"name": file.name}, "spec": seal})
-                )
-                yield replace(ValuesFile.inline(unknown), name=file.name)
+            yield from self._sealed(file, values)
+
+    def _sealed(self, file: ValuesFile, values: dict[str, Any]) -> Iterator[ValuesFile]:
+        """SOPS leaves a file's keys in the clear, so Git shows which values are unknown."""
+        if unknown := _hidden({key: value for key, value in values.items() if key != "sops"}):
+            self.caveats.append(f"What {file.name} sets is encrypted, and unknown.")
+            seal = {"mac": Tree(values).text("sops", "mac")}
+            self.watched.append(Manifest({"kind": "EncryptedValues", "metadata": {"name": file.name}, "spec": seal}))
+            yield replace(ValuesFile.inline(unknown), name=file.name)
 
     def _files(self, name: str, may_lack: bool, *, is_needed: bool = True) -> Iterator[ValuesFile]:
         reference, edge = re.match(r"\$([\w-]+)/", name), self._edge

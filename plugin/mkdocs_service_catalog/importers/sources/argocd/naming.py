@@ -157,7 +157,10 @@ def _destination(unit: Unit, known: list[Cluster]) -> str:
 
 
 def _across_environments(each: dict[str, list[Unit]], names: dict[Unit, str]) -> dict[Unit, str]:
-    """`web-staging` and `web-prod` are `web`. A name loses such a word only to join another environment's."""
+    """`web-staging` and `web-prod` are `web`.
+
+    A name loses such a word only to join another environment's, or where it is a suffix that most there have.
+    """
     spread = Counter(name for units in each.values() for name in {names[unit] for unit in units})
     shorter: dict[Unit, str] = {}
     for environment, units in each.items():
@@ -167,7 +170,13 @@ def _across_environments(each: dict[str, list[Unit]], names: dict[Unit, str]) ->
             name = _without(names[unit], words)
             shorter[unit] = name if name and name not in taken and spread[names[unit]] == 1 else names[unit]
     joined = Counter(name for units in each.values() for name in {shorter[unit] for unit in units})
-    return {unit: name for unit, name in shorter.items() if joined[name] > 1}
+    kept = {unit: name for unit, name in shorter.items() if joined[name] > 1}
+    for units in each.values():
+        bearing = {unit: shorter[unit] for unit in units if names[unit].startswith(f"{shorter[unit]}-")}
+        is_custom = 2 * len(bearing) > len(units) and not kept.keys().isdisjoint(bearing)
+        if is_custom and len(set(bearing.values())) == len({names[unit] for unit in bearing}):
+            kept |= bearing
+    return kept
 
 
 def _origins(

@@ -42,10 +42,10 @@ class Own:
         self._addresses.update(elected(claims, taken, self._checkout.root, self._checkout))
 
     def _stands_for(self, revision: str) -> bool:
-        return revision.removeprefix("refs/heads/") in self._revisions
+        return revision.removeprefix("refs/heads/") in self._revisions or bool(OF_CLUSTER.fullmatch(revision))
 
     def is_here(self, url: str, revision: str) -> bool:
-        """One that only a cluster's Secret names is taken to be this, where its paths then decide."""
+        """A repository or a revision that only a cluster's Secret names is taken to be this, if its paths fit."""
         return bool(OF_CLUSTER.fullmatch(url)) or (address_of(url) in self._addresses and self._stands_for(revision))
 
     def deploys(self, application: Manifest) -> bool:

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ...caveats import Remark
+from ...caveats import HidesObjects, Remark
 from ...checkout import Checkout
 from ...extract.labels import labelled
 from ...extract.pods import running_in
-from ...found import Environment, Found, by_cluster
+from ...found import Applied, Environment, Found, by_cluster
 from ...imported import Origin
+from .clusters import LIST_THEM
 from .following import Estate, Unit, is_argo
 from .guesses import caveats_of_guess
 from .naming import Named
@@ -20,6 +21,7 @@ from .waves import waits_in
 
 _UPDATER = "argocd-image-updater.argoproj.io/"
 _BY_HAND = Remark("Argo CD syncs it only when someone asks, so the cluster may be behind Git.")
+_EMPTY = HidesObjects(f"Its folder is empty for the clusters that were guessed. Others may get more. {LIST_THEM}")
 
 
 def places_of(estates: list[Estate], named: Mapping[Unit, Named], checkout: Checkout) -> dict[str, Environment]:
@@ -69,7 +71,7 @@ def _service(unit: Unit, root: Path) -> Found:
         **{key: labelled(key, marks) for key in ("description", "owner")},
         "layer": labelled("layer", marks[:1]) or ("" if project == "default" else project),
         "type": manifest.kind,
-        "namespace": _namespace(spec.text("destination", "namespace"), {each.manifest.namespace for each in running}),
+        "namespace": _namespace(spec.text("destination", "namespace"), running or applied),
         "source": folder or unit.declared.path_in(root),
         **next(iter(installed.charts), {}),
         "links": [
@@ -78,6 +80,8 @@ def _service(unit: Unit, root: Path) -> Found:
         "not_inspected": installed.problem,
     }
     caveats, watched = [*installed.caveats, *_how_synced(unit)], [manifest, *installed.watched]
+    if unit.is_guessed and not (installed.applied or installed.secrets or installed.problem):
+        caveats.append(_EMPTY)
     return Found(facts, applied, secrets=installed.secrets, watched=watched, caveats=caveats, declared=unit.asker)
 
 
@@ -113,6 +117,7 @@ def _is_url(text: str) -> bool:
     return text.startswith(("https://", "http://"))
 
 
-def _namespace(destination: str, running_in: set[str]) -> str:
+def _namespace(destination: str, objects: list[Applied]) -> str:
     """The destination is only a default, which objects may all override."""
-    return next(iter(running_in)) if len(running_in) == 1 else destination
+    namespaces = {each.manifest.namespace for each in objects} - {""}
+    return namespaces.pop() if len(namespaces) == 1 else destination

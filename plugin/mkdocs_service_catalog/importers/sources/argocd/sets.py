@@ -80,7 +80,9 @@ class Expansion:
     def _of(self, generator: Tree) -> list[Generated]:
         listing, known = cluster_generators(generator), self._known
         declared = [cluster for cluster in known if cluster.is_declared]
-        if not any(each.server == IN_CLUSTER["server"] or each.name == IN_CLUSTER["name"] for each in known):
+        is_listed = any(each.server == IN_CLUSTER["server"] or each.name == IN_CLUSTER["name"] for each in known)
+        # Where templates read labels, Argo CD's own cluster will have been given a Secret, like any other.
+        if not is_listed and (declared or not self._read):
             known = [*known, Cluster(IN_CLUSTER, is_guessed=not declared)]
         if not listing or declared:
             found = self._made(generator, known)[0]
@@ -91,17 +93,30 @@ class Expansion:
             self.problem = self.problem or ("" if self._known else f"{NOT_IN_GIT}. {LIST_THEM}")
             return self._made(generator, known)[0]
         taken = len(self._taken)
-        if not (found := self._guessed(generator, known)) and len(self._taken) > taken:
+        found = self._guessed(generator, known)
+        if any(each.cluster and each.cluster.rule for each in found):
+            return [each for each in found if each.cluster and (each.cluster.name or each.cluster.server)]
+        found += self._despite_rules(generator, known)
+        if not found and len(self._taken) > taken:
             raise NotInspected(f"{NOT_IN_GIT}, and without their names or labels it gives nothing. {LIST_THEM}")
-        is_ruled = any(each.cluster and each.cluster.rule for each in found)
-        return [each for each in found if not is_ruled or (each.cluster and (each.cluster.name or each.cluster.server))]
+        return found
+
+    def _despite_rules(self, generator: Tree, known: list[Cluster]) -> list[Generated]:
+        """Where it selects none of the rules' clusters, they may omit a label. The set or its paths then tell which."""
+        doubted = [replace(each, is_guessed=True) for each in known if each.rule and not each.is_guessed]
+        hinted = list(self._hinted(generator)) if doubted else []
+        return [
+            each
+            for clusters in _batches(generator, doubted)
+            for each in self._made(generator, clusters)[0]
+            if (cluster := each.cluster)
+            and (any(map(cluster.is_named_by, hinted)) or self._overlays.has_files_of(cluster, each.application))
+        ]
 
     def _guessed(self, generator: Tree, known: list[Cluster]) -> list[Generated]:
         """For the clusters that are named anywhere, and for one that stands for any other."""
         later = [facts_for(settings.at("selector")) for settings in cluster_generators(generator)[1:]]
-        kept = [facts for each in within(generator) for facts in facts_kept_by(each.at("selector"))]
-        hinted = (*self._named_by_siblings(generator), *kept)
-        named = [facts for facts in hinted if not any(cluster.is_named_by(facts) for cluster in known)]
+        named = [facts for facts in self._hinted(generator) if not any(cluster.is_named_by(facts) for cluster in known)]
         waiting = [*known, *(Cluster(facts, is_guessed=True) for facts in (*named, *later, {}))]
         start = self._start_of_paths(generator)
         tried, found = set[str](), list[Generated]()
@@ -129,12 +144,14 @@ class Expansion:
                     return {key: starts.pop()}
         return {}
 
-    def _named_by_siblings(self, generator: Tree) -> Iterator[dict[str, str]]:
+    def _hinted(self, generator: Tree) -> Iterator[dict[str, str]]:
+        """The clusters that a merge's other generators or a selector name."""
         generators = Generators(self._syntax, self._checkout, self._own, lambda _: [])
         for merge in (each.at("merge") for each in within(generator) if cluster_generators(each)):
             for sibling in (each for each in merge.each("generators") if not cluster_generators(each)):
                 found = (facts_among(each, merge.texts("mergeKeys")) for each in generators.run(sibling))
                 yield from filter(None, found)
+        yield from (facts for each in within(generator) for facts in facts_kept_by(each.at("selector")))
 
     def _reached(self, seed: Cluster, path: str, is_needed: bool) -> list[Cluster]:
         reached = self._overlays.reached_by(path, self._read)
