@@ -287,3 +287,8 @@ def test_hostnames_under_other_keys(values, expected):
 def test_replicas_with_bounds_are_an_autoscaler():
     read = Read("{imageRepo: acme/kiln, imageTag: v2, replicas: {min: 2, max: 6}}")
     assert (read.scales, read.images) == ({"": [{"minimum": "2", "maximum": "6"}]}, [("", "acme/kiln:v2")])
+
+
+@pytest.mark.parametrize("kind", ["ImageUpdater", "ClusterVersion", "ClusterImageCatalog"])
+def test_a_resource_that_only_names_images_runs_none(kind):
+    assert not Read(f"{{apiVersion: a.example/v1, kind: {kind}, spec: {{image: acme/kiln:1}}}}").entry.get("workloads")

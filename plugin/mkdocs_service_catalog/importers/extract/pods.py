@@ -20,7 +20,10 @@ CONTAINER = "Container"
 JOBS = ("CronJob", "Job")
 
 _MAY_NAME_IMAGE = re.compile("image|repo", re.IGNORECASE)
-_ONLY_DESCRIBES = re.compile(r".*(?:Policy|Template|Task|Pipeline|Workflow|Composition|Instrumentation|Application\w*)")
+_ONLY_DESCRIBES = re.compile(
+    r".*(?:Policy|Template|Task|Pipeline|Workflow|Composition|Instrumentation|Application\w*|Version"
+    r"|Image(?:Updater|Catalog|Set|Stream))"
+)
 
 
 @dataclass(frozen=True, eq=False)
