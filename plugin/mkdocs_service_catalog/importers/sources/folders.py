@@ -34,6 +34,7 @@ from ..render.unknowns import rendered_by
 from ..render.values import Inputs, ValuesFile, read_values
 from ..render.workshop import Workshop
 from ..request import Request
+from .chart_names import bears_name
 from .glimpses import glimpsed
 from .inflating import Inflater
 from .releases import Installed
@@ -225,12 +226,13 @@ def path_in(repository: Path, name: str) -> Path:
 
 
 def values_of(request: Request, environment: str, entry: str = "") -> Inputs:
-    """Where an environment has several charts, a file in the folder of one is for that one alone."""
+    """Of an environment's charts, one that holds a file or that the file is named after has it alone."""
     root, files = request.path.resolve(), []
     charts = [chart for path in request.entries[environment] if is_chart(chart := path_in(root, path))]
     for name in request.values.get(environment, ()):
         file = path_in(root, name)
         homes = [chart for chart in charts if chart != root and file.is_relative_to(chart)]
+        homes = homes or [chart for chart in charts if chart != root and bears_name(name, chart.name)]
         if entry and homes and path_in(root, entry) not in homes:
             continue
         files.append(ValuesFile(name, read_bytes(file, limits.CATALOG_BYTES), file))
