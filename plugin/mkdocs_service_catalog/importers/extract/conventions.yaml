@@ -54,6 +54,8 @@ kinds:
   - {group: operator.victoriametrics.com, kind: VMAlertmanager, services: "vmalertmanager-{name}"}
   - {group: operator.victoriametrics.com, kind: VMAuth, services: "vmauth-{name}"}
   - {group: operator.victoriametrics.com, kind: VMSingle, services: "vmsingle-{name}"}
+  # The Operator Lifecycle Manager runs the operator that it names.
+  - {group: operators.coreos.com, kind: Subscription}
   - {group: postgres-operator.crunchydata.com, kind: PostgresCluster, services: "{name}*", secrets: "{name}-pguser*"}
   - {group: postgresql.cnpg.io, kind: Cluster, services: ["{name}-rw", "{name}-ro", "{name}-r"], secrets: ["{name}-app", "{name}-superuser", "{name}-ca"]}
   - {group: postgresql.cnpg.io, kind: Pooler, services: "{name}"}
