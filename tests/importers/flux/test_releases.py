@@ -9,7 +9,7 @@ import tarfile
 import pytest
 import yaml
 
-from tests.importers.flux.repository import PLANTED, config, ks, release, thing, variables
+from tests.importers.flux.repository import PLANTED, config, ks, release, source, thing, variables
 from tests.importers.repository import DEPLOYMENT, chart, images, values
 
 HERE = {"kind": "GitRepository", "name": "flux-system", "namespace": "flux-system"}
@@ -188,3 +188,22 @@ def test_common_metadata_marks_what_the_chart_makes(repo):
     ingress = thing("Ingress", "web", api="networking.k8s.io/v1", annotations={key: "own"}, spec={"rules": rules})
     entry = installed(repo, local(commonMetadata={"annotations": {key: "common"}}), template=yaml.safe_dump(ingress))
     assert [route["class"] for route in entry["routing"]["routes"]] == ["common"]
+
+
+def test_a_chart_that_is_published_from_this_repository_is_rendered(repo):
+    def asking(name, version, chart="app"):
+        each = release(name, version, values={"tag": "given"})
+        each["spec"]["chart"]["spec"]["chart"] = chart
+        return each
+
+    files = chart("charts/app", {"app.yaml": DEPLOYMENT}) | chart("charts/bad", {"a.yaml": '{{ include "lib" . }}'})
+    releases = [asking("same", "0.1.0"), asking("older", "0.0.9"), asking("any", "*"), asking("bad", "0.1.0", "bad")]
+    files["cluster/ks.yaml"] = [ks("web-sync", "./web"), source("HelmRepository", "charts", "https://charts.example")]
+    files["cluster/releases.yaml"] = releases
+    services = repo.run(files | {"web/a.yaml": release("web")})
+    rendered = {slug for slug, entry in services.items() if images(entry) == ["registry.example/app:given"]}
+    assert rendered == {"same"}
+    assert "read from charts/app, which is app 0.1.0" in caveats(services["same"])
+    assert "could not stand for it" in caveats(services["bad"])
+    assert "not_inspected" not in services["bad"]
+    assert services["web"]["formerly"] == ["web-sync"]

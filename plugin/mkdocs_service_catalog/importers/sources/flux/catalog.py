@@ -25,6 +25,7 @@ from ..twins import entries_by_place
 from .cluster import Cluster
 from .holdings import Holding, holdings_in, slugs_for
 from .problems import problems_in
+from .published import PublishedCharts
 from .releases import Installer
 from .services import releases_in, services_in
 from .sources import Sources
@@ -41,11 +42,12 @@ def import_flux(request: Request) -> Imported:
     clusters = {}
     installed: dict[Applied, Installed] = {}
     with workshop(request) as tools:
+        published = PublishedCharts(tools)
         for name, entry in entries.items():
             sources = Sources(tools.checkout, root, tools.scratch, request, tools.clones)
             clusters[name] = Cluster(sources, tools, HeldVariables(request.rules, name, paths[name]))
             clusters[name].follow(os.path.relpath(entry, root))
-            installed |= _install(clusters[name], sources, tools)
+            installed |= _install(clusters[name], sources, tools, published)
 
     is_plain = not any(map(_has_flux, clusters.values()))
     # Flux can apply plain manifests from an entry that Git does not declare.
@@ -117,9 +119,12 @@ def _has_flux(cluster: Cluster) -> bool:
     )
 
 
-def _install(cluster: Cluster, sources: Sources, tools: Workshop) -> dict[Applied, Installed]:
+def _install(
+    cluster: Cluster, sources: Sources, tools: Workshop, published: PublishedCharts
+) -> dict[Applied, Installed]:
     releases = [applied for unit in cluster.units.values() for applied in releases_in(unit)]
-    installer = Installer(sources, cluster.objects, (a for unit in cluster.units.values() for a in unit.applied), tools)
+    objects = (applied for unit in cluster.units.values() for applied in unit.applied)
+    installer = Installer(sources, cluster.objects, objects, tools, published)
     return dict(zip(releases, tools.pool.map(installer.install, releases), strict=True))
 
 

@@ -69,7 +69,9 @@ def _only_holds(name: str, folder: str, application: Application, layout: Layout
     """Whether a Kustomization is a collection, or a team's, though it has just one application."""
     home, own = layout.home_of(folder), application.home
     is_below = application.has_folder and own[: len(home)] == home and bears(application.name, own[-1])
-    return application.is_ruled or layout.is_generic(name) or is_below or (is_of_a_team(home) and name == home[-1])
+    # `shop-sync` and `apps-shop` say no more than `shop`.
+    rest = name.replace(application.name, "") if name != application.name and bears(name, application.name) else name
+    return application.is_ruled or layout.is_generic(rest) or is_below or (is_of_a_team(home) and name == home[-1])
 
 
 def slugs_for(holdings: Mapping[Origin, Holding], origins: set[Origin], request: Request) -> Given:

@@ -30,10 +30,12 @@ from ...render.workshop import Workshop
 from ..releases import Installed
 from .charts import whereabouts
 from .fields import unfollowed
+from .published import Packed, PublishedCharts
 from .sources import Elsewhere, Sources
 from .values import Given, given_to
 
 _LONGEST_NAME = 53
+_REGISTRIES = ("HelmRepository", "OCIRepository")
 
 
 def release_name(release: Manifest) -> str:
@@ -46,9 +48,14 @@ def release_name(release: Manifest) -> str:
 
 class Installer:
     def __init__(
-        self, sources: Sources, objects: Mapping[Origin, Manifest], applied: Iterable[Applied], workshop: Workshop
+        self,
+        sources: Sources,
+        objects: Mapping[Origin, Manifest],
+        applied: Iterable[Applied],
+        workshop: Workshop,
+        published: PublishedCharts,
     ) -> None:
-        self._sources, self._objects, self._workshop = sources, objects, workshop
+        self._sources, self._objects, self._workshop, self._published = sources, objects, workshop, published
         applied = list(applied)
         self._config_maps = {each.manifest.origin: each for each in applied if each.manifest.kind == "ConfigMap"}
         self._api_versions = _served(each.manifest for each in applied)
@@ -58,22 +65,28 @@ class Installer:
         facts, name = whereabouts(manifest, self._objects), release_name(manifest)
         namespace = spec.text("targetNamespace") or manifest.namespace
         holder, chart = self._chart_of(manifest)
-        given, values, problem, installed = Given(), Values(), "", None
+        given, values, problem, installed, packed = Given(), Values(), "", None, None
         try:
             given = given_to(manifest, self._objects)
             values = given.inputs.read()
             inputs = replace(given.inputs, api_versions=self._api_versions, with_crds=_has_crds(spec))
             inputs = replace(inputs, with_hooks=not all(spec.flag(on, "disableHooks") for on in ("install", "upgrade")))
             bare = Install(Path(), self._workshop.checkout.edge, name, namespace, inputs)
-            if install := self._with_chart(bare, holder, chart, facts, given.caveats):
+            packed = self._packed(holder, chart, facts)
+            if install := self._with_chart(bare, holder, chart, facts, packed, given.caveats):
                 rendered = with_unknowns(self._workshop.helm.render, _without_defaults(install, given.unread))
                 installed = Installed.of(self._post_rendered(rendered, spec), name, namespace, applied.file)
                 own = install.chart if install.chart.is_dir() else None
                 paths = filter(None, [*(each.file for each in reversed(install.inputs.files)), own])
                 feed(installed.applied, *(path for path in paths if not self._workshop.clones.edge_of(path)))
+                given.caveats += [packed.remark] if packed else []
                 self._workshop.on_built()
         except NotInspected as error:
             problem = str(error)
+            if packed:
+                # The published copy has what the folder lacks, such as its dependencies.
+                given.caveats.append(Remark(f"The source of its chart could not stand for it. {problem}"))
+                problem = ""
         if installed is None:
             chart_name = facts.get("chart", "").rstrip("/").rpartition("/")[2]
             release = Release(name, namespace, chart_name, facts.get("chart_version", ""), Tree(values))
@@ -95,13 +108,29 @@ class Installer:
             return self._objects[reference], self._objects[reference].spec
         return release, release.spec.at("chart", "spec")
 
+    def _packed(self, holder: Manifest, spec: Tree, facts: dict[str, str]) -> Packed | None:
+        """A download is the real thing, and so comes first."""
+        is_pulled = self._workshop.helm.may_pull and facts.get("repo_url")
+        if is_pulled or not facts or _source_of(holder, spec).kind not in _REGISTRIES:
+            return None
+        return self._published.find(facts["repo_url"], facts["chart"], facts["chart_version"])
+
     def _with_chart(
-        self, install: Install, holder: Manifest, spec: Tree, facts: dict[str, str], said: list[str]
+        self,
+        install: Install,
+        holder: Manifest,
+        spec: Tree,
+        facts: dict[str, str],
+        packed: Packed | None,
+        said: list[str],
     ) -> Install | None:
         """None for a chart that is elsewhere and may not be pulled. Adds its caveats to `said`."""
-        reference = holder.reference(spec.at("sourceRef") if spec.has() else holder.spec.at("chartRef"))
+        reference = _source_of(holder, spec)
         names = [name.lstrip("/") for name in spec.texts("valuesFiles")]
-        if reference.kind in ("HelmRepository", "OCIRepository"):
+        if packed:
+            chart, edge = packed.folder, packed.edge
+            files = [_in_folder(Boundary(edge), chart / name) for name in names]
+        elif reference.kind in _REGISTRIES:
             if not (self._workshop.helm.may_pull and facts.get("repo_url")):
                 return None
             chart = self._workshop.helm.pull(facts["repo_url"], facts["chart"], facts["chart_version"])
@@ -147,6 +176,10 @@ class Installer:
             objects = [each for text in built.documents for each in manifests_in(Path("kustomize"), text.encode())]
         marked = (manifest.marked(spec.at("commonMetadata")) for manifest in objects)
         return replace(rendered, objects=[(each, files.get(each.origin)) for each in (*untouched, *marked)])
+
+
+def _source_of(holder: Manifest, chart: Tree) -> Origin:
+    return holder.reference(chart.at("sourceRef") if chart.has() else holder.spec.at("chartRef"))
 
 
 def _served(manifests: Iterable[Manifest]) -> tuple[str, ...]:
