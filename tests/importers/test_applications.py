@@ -50,6 +50,12 @@ def cron(name):
         ("shop", {"shop/a": server("shop"), "shop/b": server("solr"), "shop/c": server("tika")}, ["shop solr tika"]),
         ("shop", {"shop/server/a": server("server"), "shop/worker/a": workload("worker")}, ["server worker"]),
         ("shop", {"shop/a": release("shop"), "shop/b": cron("sum")}, {"shop": "shop sum"}),
+        ("pay", {"pay/till/a": server("till"), "pay/till/b": release("till-redis")}, {"till": "till till-redis"}),
+        (
+            "pay",
+            {"pay/till/a": release("till"), "pay/till/b": release("till-redis"), "pay/till/c": cron("sum")},
+            {"till": "sum till", "till-redis": "till-redis"},
+        ),
         ("shop", {"shop/a": server("shop"), "parts/solr/a": server("solr")}, {"shop": "shop solr"}),
         (
             "shop",
@@ -144,6 +150,7 @@ TEAMS = {"pay-api": "apps/pay/api/a.yaml", "till": "apps/pay/till", "keda": "app
         ({"pay-api": "apps/qa/pay/api", "hr-api": "apps/qa/hr/api"}, "pay hr"),
         ({"plex": "apps/base/plex", "tls": "infrastructure/controllers/tls.yaml"}, "apps infrastructure"),
         ({"a": "apps/a", "b": "apps/b/overlays/prod", "c-db": "apps/c/db"}, "apps apps apps"),
+        ({"blog": "app/blog/base", "mta": "app/news/base"}, "app app"),
         ({"plex": "plex", "tenants": "tenants/staging"}, "- tenants"),
     ],
 )

@@ -15,10 +15,12 @@ from ..imported import Origin
 from .layout import Home, Layout, bears, words_of
 from .manifests.owners import Owners
 
-_ROLES = frozenset(
+_STORES = frozenset(
+    "db database cache queue redis valkey memcached postgres postgresql mysql mariadb mongo mongodb rabbitmq".split()
+)
+_ROLES = _STORES | frozenset(
     "api app web www ui server frontend backend admin worker workers consumer scheduler cron cronjob cronjobs job jobs "
-    "migrate migration migrations backup db database cache queue proxy nginx redis valkey memcached postgres "
-    "postgresql mysql mariadb mongo mongodb rabbitmq controller manager operator agent webhook exporter".split()
+    "migrate migration migrations backup proxy nginx controller manager operator agent webhook exporter".split()
 )
 _THE_HOLDERS = ("Kustomization", "ResourceSet", "Application", "ApplicationSet", "Namespace")
 
@@ -38,6 +40,11 @@ class _Head:
     @property
     def name(self) -> str:
         return self.versions[0].manifest.name
+
+    def is_store_of(self, other: "_Head") -> bool:
+        """As `shop-redis` and `redis` are of `shop`, while `redis` is not of `redis-backup`."""
+        words = words_of(self.name)
+        return bool(words) and words[-1] in _STORES and _STORES.isdisjoint(words_of(other.name))
 
 
 @dataclass(eq=False)
@@ -81,7 +88,8 @@ def applications_in(holder: str, folder: str, places: Iterable[Sequence[Applied]
     applications = []
     for group in lasting:
         own = [h.home for h in group if h.home and h.home not in mixed and sharers[h.home] == 1]
-        group.sort(key=lambda head: _precedence(head, own[0][-1] if own else holder))
+        servers = [head for head in group if head.is_served]
+        group.sort(key=lambda head: _precedence(head, own[0][-1] if own else holder, servers))
         main, ruled = group[0], next(filter(None, (head.ruled for head in group)), "")
         name = ruled or _name(group, main.home[-1] if main.home in own else PurePosixPath(main.path).stem)
         versions = [applied for head in group for applied in head.versions]
@@ -152,6 +160,8 @@ def _by_place(heads: list[_Head], layout: Layout, *, is_mixed: bool) -> Iterator
     for held in together.values():
         releases = [head for head in held if not head.running]
         plain = [head for head in held if head.running]
+        # The release of a database stays a service of its own, and takes nothing from the one that it is for.
+        releases = [head for head in releases if not any(map(head.is_store_of, releases))]
         if len(releases) > 1:
             plain = [head for head in plain if not any(head.name.startswith(release.name) for release in releases)]
         yield from ((releases[0] if len(releases) == 1 else plain[0], head) for head in plain)
@@ -202,8 +212,12 @@ def _image_of(head: _Head) -> str:
     return image.partition("@")[0].rpartition("/")[2].partition(":")[0]
 
 
-def _precedence(head: _Head, name: str) -> tuple[object, ...]:
-    return (1, *rank(head.running, name)) if head.running else (0, len(head.name), head.name)
+def _precedence(head: _Head, name: str, servers: list[_Head]) -> tuple[object, ...]:
+    """A release comes first, unless it only installs the database of a server beside it."""
+    if head.running:
+        return 1, *rank(head.running, name)
+    is_lesser = head.name != name and any(map(head.is_store_of, servers))
+    return 2 if is_lesser else 0, len(head.name), head.name
 
 
 def _name(group: list[_Head], place: str) -> str:

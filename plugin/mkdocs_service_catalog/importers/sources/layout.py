@@ -26,7 +26,7 @@ _COLLECTIONS = _OF_TEAMS | frozenset(
     "apps applications infra infrastructure platform services workloads components controllers operators addons "
     "configs releases helmreleases deployments charts helm kustomize all".split()
 )
-_FILLERS = frozenset("flux system sync entry root core config".split())
+_FILLERS = frozenset("flux system sync entry root core config release".split())
 _NO_FOLDER = re.compile(r"\.(?:ya?ml|json)$", re.IGNORECASE)
 
 
@@ -58,12 +58,15 @@ class Layout:
         return file.relative_to(self.repository).as_posix() if file and file.is_relative_to(self.repository) else ""
 
     def home_of(self, path: str, *, kept: frozenset[str] = frozenset()) -> Home:
-        parts = [re.sub(r"^\d+[-_.](?=\D)", "", part) for part in PurePosixPath(path.lower()).parts]
+        parts = [re.sub(r"^(?:\d+[-_.](?=\D)|[._](?=\w))", "", part) for part in PurePosixPath(path.lower()).parts]
         parts = parts[:-1] if _NO_FOLDER.search(path) else parts
         roots = [at for at, part in enumerate(parts) if part in _ROOTS and _COLLECTIONS.isdisjoint(parts[:at])]
+        parts = parts[roots[-1] + 1 if roots else 0 :]
+        # Below a service's folder, `app` is a part of it. At the top it holds them all.
+        kept = kept | {"app"} if parts[:1] == ["app"] else kept
         return tuple(
             part
-            for part in parts[roots[-1] + 1 if roots else 0 :]
+            for part in parts
             if part not in self._places and (part in kept or part not in _NOISE) and not re.match(r"v?[\d.]+$", part)
         )
 
