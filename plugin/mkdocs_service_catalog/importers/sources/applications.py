@@ -10,7 +10,7 @@ from ..extract.labels import labelled
 from ..extract.pods import Running, running_in
 from ..extract.surroundings import Surroundings
 from ..extract.workloads import rank
-from ..found import Applied, Environment, Found
+from ..found import Applied, Environment, Found, by_origin
 from ..imported import Origin
 from .layout import Home, Layout, bears, words_of
 from .manifests.owners import Owners
@@ -169,9 +169,8 @@ def _by_place(heads: list[_Head], layout: Layout, *, is_mixed: bool) -> Iterator
 
 def _components(heads: list[_Head], pairs: Iterable[tuple[_Head, _Head]]) -> list[list[_Head]]:
     numbers = {head: str(number) for number, head in enumerate(heads)}
-    edges = {(numbers[a], numbers[b]) for pair in pairs for a, b in (pair, pair[::-1]) if a is not b}
-    knots = Digraph(numbers.values(), edges).cycles() if edges else []
-    first = {each: members[0] for _, members in knots for each in members}
+    islands = Digraph(numbers.values(), ((numbers[a], numbers[b]) for a, b in pairs)).islands()
+    first = {each: members[0] for members in islands for each in members}
     groups: defaultdict[str, list[_Head]] = defaultdict(list)
     for head, number in numbers.items():
         groups[first.get(number, number)].append(head)
@@ -306,25 +305,21 @@ def split_collections(environments: Mapping[str, Environment], layout: Layout) -
 
     A chart's objects stay together, as its templates do not tell applications apart.
     """
-    holders: defaultdict[Origin, list[tuple[Environment, Found]]] = defaultdict(list)
-    for here in environments.values():
-        for origin, found in here.services.items():
-            holders[origin].append((here, found))
     names = {}
-    for origin, each in holders.items():
-        founds = [found for _, found in each]
+    for origin, each in by_origin(environments).items():
+        founds = list(each.values())
         paths = (applied.path_in(layout.repository) for found in founds for applied in found.applied)
         is_collection = layout.is_generic(origin.name) or any(layout.ruled(path, "service") for path in paths)
         if not is_collection or any(found.facts.get("chart") for found in founds):
             continue
         places = ([a for a in found.applied if not a.manifest.is_flux()] for found in founds)
         applications = applications_in(origin.name, founds[0].facts.get("source", ""), places, layout)
-        for here, found in each if len(applications) > 1 else ():
+        for place, found in each.items() if len(applications) > 1 else ():
             shares = share_out(applications, [*found.applied, *found.secrets], {}, layout)
             found.applied, found.secrets = secrets_apart(shares[None])
             for application, part in parts_of(origin, found, shares, layout):
                 part.facts |= {key: found.facts[key] for key in ("cluster", "applied_by") if found.facts.get(key)}
                 part.caveats = list(found.caveats)
-                here.services.setdefault(application.origin, part)
+                environments[place].services.setdefault(application.origin, part)
                 names[application.origin] = application.name
     return names

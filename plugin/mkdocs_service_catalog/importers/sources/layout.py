@@ -1,12 +1,12 @@
 """What the folders of a repository say of its services, and the layers that follow."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from ..found import Environment, Found
+from ..found import Environment, by_origin
 from ..imported import Origin
 from ..manifest import Manifest
 from ..request import Request
@@ -113,10 +113,7 @@ def give_layers(
     `paths` places the services that have no `source`, and `fixed` has the layers of those that no folder places.
     """
     paths, fixed = paths or {}, fixed or {}
-    services: defaultdict[Origin, list[Found]] = defaultdict(list)
-    for here in environments.values():
-        for origin, found in here.services.items():
-            services[origin].append(found)
+    services = {origin: list(each.values()) for origin, each in by_origin(environments).items()}
     placed = {
         origin: next(filter(None, (found.facts.get("source") for found in each)), "")
         or paths.get(origin)

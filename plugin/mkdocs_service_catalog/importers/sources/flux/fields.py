@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from ....diagnostics import some
 from ....model.tree import Tree
 from ...caveats import HidesObjects, Remark, is_field_name
 from ...manifest import Manifest
@@ -97,6 +98,4 @@ def _below(tree: Tree, path: list[str]) -> list[Tree]:
 
 
 def _listed(names: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    rest = len(distinct) - _MOST_NAMED
-    return ", ".join(distinct[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+    return some(dict.fromkeys(names), _MOST_NAMED)
