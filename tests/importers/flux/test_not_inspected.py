@@ -121,3 +121,12 @@ def test_a_file_that_is_no_manifest_gets_the_way_to_leave_it_out(repo, stray):
     repo.run({"all.yaml": [thing("Namespace", "web")], "mkdocs.yml": stray}, status=1, prod=".")
     assert "in .sourceignore" in repo.err
     repo.run({".sourceignore": "mkdocs.yml"}, prod=".")
+
+
+def test_a_folder_that_a_team_has_too_does_not_make_its_repository_this_one(repo):
+    sources = [
+        source("GitRepository", name, f"https://git.example/acme/{name}", ref={"branch": "main"})
+        for name in ("flux-system", "pay")
+    ]
+    files = {"cluster/all.yaml": [*sources, ks("pay", "./deploy", source="pay")], "deploy/a.yaml": config("tool")}
+    assert "https://git.example/acme/pay" in repo.run(files)["pay"]["not_inspected"]

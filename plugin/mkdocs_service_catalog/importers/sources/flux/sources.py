@@ -88,13 +88,23 @@ class Sources:
             elif origin.kind in _STORES and self._may_be_here(declared, objects) and not self._clones.is_given(url):
                 key = _checkout(declared) if declared else origin
                 claims.setdefault(key, Claim(url, set())).paths.update(telling(path))
-        # One path proves little against an address, if another cluster takes it from the source that Flux began with.
-        doubted = [key for key, claim in claims.items() if claim.url and len(claim.paths) == 1]
-        doubted = [key for key in doubted if self._is_bootstrapped(min(claims[key].paths), claims[key].url)]
+        doubted = [key for key, claim in claims.items() if self._may_be_chance(claim, objects)]
         claims = {key: claim for key, claim in claims.items() if key not in doubted}
         self._elected.update(elected(claims, taken, self._root, self._checkout))
 
+    def _may_be_chance(self, claim: Claim, objects: Mapping[Origin, Manifest]) -> bool:
+        """One path proves little against an address, where this repository is known by another."""
+        if not claim.url or len(claim.paths) != 1:
+            return False
+        (path,) = claim.paths
+        own = (address_of(objects[each].spec.text("url")) for each in self._own if each in objects)
+        names = {posixpath.basename(address) for address in own if address and "${" not in address}
+        # Many a team's repository has a `deploy` or a `k8s` at its top.
+        is_common = "/" not in path and names and posixpath.basename(address_of(claim.url)) not in names
+        return bool(is_common) or self._is_bootstrapped(path, claim.url)
+
     def _is_bootstrapped(self, path: str, url: str) -> bool:
+        """Whether another cluster takes the path from the source that Flux began with."""
         if not os.path.exists(self._root / path):
             return False
         found: list[Manifest] = []
