@@ -29,6 +29,7 @@ spec:
     helm:
       valueFiles: [%s]
 """
+UNFILLED = "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: {{ job }}\n"
 ROOT = chart("root", {"web.yaml": APPLICATION % ("web", "'{{ .Values.site }}.yaml'")}) | {
     "root/values.yaml": {"site": "", "size": 1},
     "web/a.yaml": workload("web"),
@@ -212,6 +213,45 @@ CASES = {
         {"a/compose.yaml": {"include": ["../b/compose.yaml"]}, "b/compose.yaml": COMPOSE, "c/compose.yaml": COMPOSE},
         "compose default=a/compose.yaml default=c/compose.yaml",
     ),
+    "an override in a folder of its own is no project": (
+        {"run/compose.yaml": COMPOSE, "run/dev/compose.yaml": {"services": {"web": {"cpus": 1}}}},
+        "compose default=run/compose.yaml",
+    ),
+    "a folder that the kustomization around it does not list is switched off": (
+        merged(
+            over("envs/prod", "web"),
+            *(over(f"envs/prod/{n}", "a.yaml") | {f"envs/prod/{n}/a.yaml": app(n, "x")} for n in ("web", "off")),
+        ),
+        "argocd prod=envs/prod",
+    ),
+    "a folder around all the stages names none of them": (
+        fleet("clusters/cd/prod", "clusters/cd/qa", "clusters/cd/laptop"),
+        "flux prod=clusters/cd/prod laptop=clusters/cd/laptop qa=clusters/cd/qa",
+    ),
+    "values elsewhere that bear their chart's name": (
+        merged(
+            *(chart(f"charts/{name}", {"a.yaml": DEPLOYMENT}) for name in ("db", "web")),
+            {f"envs/{path}.yaml": {"replicas": 2} for path in ("prod/db", "prod/web", "qa/web")},
+        ),
+        "manifests prod=charts/db prod=charts/web qa=charts/web "
+        "+prod=envs/prod/db.yaml +prod=envs/prod/web.yaml +qa=envs/qa/web.yaml",
+    ),
+    "values that are kept in a chart for another": (
+        ROOT | {"root/argocd-values.yaml": {"server": {}}},
+        "argocd default=root",
+    ),
+    "JSON": (
+        {f"k8s/{name}/a.json": json.dumps(workload("web")) for name in ("prod", "qa")} | {"package.json": "{}"},
+        "manifests prod=k8s/prod qa=k8s/qa",
+    ),
+    "a List": (
+        {"k8s/all.yaml": {"apiVersion": "v1", "kind": "List", "items": [workload("web")]}},
+        "manifests default=k8s",
+    ),
+    "a template that a script fills in is no entry": (
+        {"k8s/a.yaml": workload("web"), "k8s/b.yaml": UNFILLED},
+        "manifests default=k8s/a.yaml",
+    ),
 }
 
 
@@ -252,6 +292,40 @@ def test_an_evident_answer_is_taken_without_asking(project, files, expected):
             "argocd default=argo",
         ),
         (chart("web", {"a.yaml": DEPLOYMENT}) | {"helmfile.yaml": {}}, "Helmfile", "manifests default=web"),
+        (
+            chart("hub", {})
+            | {"hub/requirements.yaml": {"dependencies": [{"name": "lab"}]}, "hub/values.yaml": {"disk": 1}}
+            | {f"sites/{s}/config/{n}.yaml": {"lab": {}, "disk": 2} for s in "ab" for n in ("common", "prod")},
+            "which values hub is installed with",
+            "manifests a-prod=hub b-prod=hub +a-prod=sites/a/config/common.yaml +a-prod=sites/a/config/prod.yaml "
+            "+b-prod=sites/b/config/common.yaml +b-prod=sites/b/config/prod.yaml",
+        ),
+        (
+            chart("web", {"a.yaml": DEPLOYMENT}) | {"values-prod.yaml": "replicas: {{ COUNT }}\n"},
+            "Its values are templates",
+            "manifests default=web",
+        ),
+        (
+            merged(
+                over("base", "a.yaml") | {"base/a.yaml": workload("web")},
+                *(over(f"overlays/{name}", "../../base") for name in ("prod", "prod-tls", "seed-prod")),
+            ),
+            "prod-tls, seed-prod may be deployed, or only be a way to deploy prod",
+            "manifests prod=overlays/prod",
+        ),
+        (
+            {"compose.yaml": COMPOSE} | {f"k8s/{name}.yaml": thing("Ingress", name) for name in "abcdefg"},
+            "The rest is in k8s",
+            "compose default=compose.yaml",
+        ),
+        (
+            merged(
+                over("core", "r.yaml") | {"core/r.yaml": release("proxy")},
+                over("infra/prod", "../../core") | {"teams/prod/k.yaml": ks("teams", "./elsewhere")},
+            ),
+            "Nothing in Git says where Flux starts",
+            "flux prod=infra/prod prod=teams/prod",
+        ),
     ],
 )
 def test_it_says_why_it_is_unsure(project, files, doubt, first):
@@ -292,7 +366,9 @@ def test_a_dry_run_writes_nothing_and_sums_up_what_it_leaves_out(project):
     assert result.out.startswith("service-catalog import flux . --env prod=clusters/prod --checkout ")
     lines = result.err.splitlines()
     assert len(lines) == 4
-    for line, part in zip(lines, ("compose.yaml", "spare/c and 2 more", "--env prod=types", "examples"), strict=True):
+    for line, part in zip(
+        lines, ("compose.yaml", "spare/c and 2 more", "--env default=types", "examples"), strict=True
+    ):
         assert line.startswith("Left out: ") and part in line
     assert not (project.folder / "service-catalog.json").exists()
 
@@ -328,11 +404,40 @@ def test_an_import_ends_with_what_it_saw_and_the_step_that_reveals_most(project)
 
 
 def test_each_chart_of_an_environment_gets_its_own_values(project):
-    for name, replicas in (("cart", 2), ("till", 3)):
-        choose(project, chart(name, {"a.yaml": DEPLOYMENT}) | {f"{name}/values-prod.yaml": {"replicas": replicas}})
+    for name, file, replicas in (("cart", "cart/values-prod.yaml", 2), ("till", "envs/prod/till.yaml", 3)):
+        choose(project, chart(name, {"a.yaml": DEPLOYMENT}) | {file: {"replicas": replicas}})
     assert project.run("import", "auto").status == 0
     services = json.loads((project.folder / "service-catalog.json").read_text())["services"]
     assert {slug: str(each["workloads"][0]["replicas"]) for slug, each in services.items()} == {
         "cart": "2",
         "till": "3",
     }
+
+
+def test_a_symbolic_link_stands_for_what_it_leads_to(project):
+    project.write("common/web.yaml", workload("web"))
+    project.write("lib/base/db.yaml", workload("db"))
+    choose(project, over("lib/base", "db.yaml") | over("envs/qa", "base"))
+    (project.folder / "envs/prod").mkdir()
+    (project.folder / "envs/prod/web.yaml").symlink_to("../../common/web.yaml")
+    (project.folder / "envs/qa/base").symlink_to("../../lib/base")
+    choices = choose(project, {})
+    assert (choices.doubt, said(choices.best[0])) == ("", "manifests prod=envs/prod qa=envs/qa")
+    assert list(left_out(choices, choices.best[0])) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "line"),
+    [
+        ({"spare/qa/r.yaml": release("db")}, "import flux . --env qa=spare/qa --output"),
+        ({"spare/a.yaml": workload("db")}, "import manifests . --env default=spare --output"),
+        ({"jobs/a.yaml.j2": UNFILLED}, "1 template outside any chart: jobs/a.yaml.j2"),
+        ({"oc/a.yaml": thing("Template", "t") | {"objects": [workload("db")]}}, "1 template outside any chart: oc/a"),
+    ],
+)
+def test_what_is_left_out_is_named_with_the_importer_that_reads_it(project, files, line):
+    clusters = {
+        f"clusters/{n}/flux-system/gotk-sync.yaml": ks("flux-system", f"./clusters/{n}") for n in ("prod", "qa")
+    }
+    choices = choose(project, clusters | files)
+    assert line in "\n".join(left_out(choices, choices.best[0])).replace(str(project.folder), ".")

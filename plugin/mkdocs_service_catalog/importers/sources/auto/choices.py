@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from ....diagnostics import some
 from ....model.options import sounds_like_production
 from ...checkout import Checkout, is_aside
 from ...remotes import address_of
@@ -18,7 +19,7 @@ from .layouts import CLEARLY, Layout, layouts_of
 from .names import in_order, is_stage, lists_environments, set_aside, stage_in
 from .roots import Root, Roots, as_folders
 from .survey import Survey
-from .values import values_elsewhere, variants
+from .values import stray_values, values_elsewhere, variants
 
 _TITLES = {"flux": "Flux", "argocd": "Argo CD", "manifests": "plain manifests", "compose": "Compose"}
 _MOST_FILES = 5
@@ -87,7 +88,9 @@ class _Chooser:
         tools = [found for found in tools if found[0].importer != "flux" or not self._is_part(found[0], synced)]
         extra = list(self._backstage())
         if not tools:
-            return Choices(self._graph, extra or list(self._alerts()), [])
+            templates = sorted(self._graph.running & self._graph.unfilled - self._graph.aside)
+            doubt = f"Its workloads are in templates, which an import does not fill in: {some(templates)}."
+            return Choices(self._graph, extra or list(self._alerts()), [], doubt if templates else "")
         if ruled := self._by_rules([found[0] for found in tools]):
             return Choices(self._graph, [ruled], extra)
         deployed = {node for found in tools if found[0].importer in ("flux", "argocd") for node in found[0].reach}
@@ -116,9 +119,22 @@ class _Chooser:
         reach = reach_of(graph, choice.importer, choice.request)
         seen = graph.weight(reach)
         unseen = graph.weight(name for name in graph.texts.keys() - reach - graph.aside if not graph.chart_of(name))
-        if choice.importer == "compose" or unseen <= CLEARLY**2 * max(seen, CLEARLY):
+        if choice.importer != "compose" and unseen > CLEARLY**2 * max(seen, CLEARLY):
+            return f"The best entries lead to only {seen} of the {seen + unseen:,} objects in the repository."
+        if choice.importer in ("flux", "argocd"):
             return ""
-        return f"The best entries lead to only {seen} of the {seen + unseen:,} objects in the repository."
+        values = sorted(file for file in graph.unfilled - graph.aside if not graph.kinds(file))
+        if values and not choice.request.values and any(root.form == "chart" for root in choice.roots):
+            return f"Its values are templates, which an import does not fill in: {some(values)}."
+        # No deployer says that the rest is switched off. What bears a name that is seen is only a copy.
+        known = {name for node in reach for _, name in graph.objects(node)}
+        rest = (graph.running - reach - graph.aside).difference(*graph.patches.values())
+        missed = [file for file in rest if not known.issuperset([name for _, name in graph.objects(file)] or [file])]
+        missed += stray_values(graph, reach.union(*choice.request.values.values()))
+        if len(missed) <= 2 * max(self._applications(choice.reach), CLEARLY):
+            return ""
+        places = [folder for folder, _ in Counter(map(folder_of, sorted(missed))).most_common()]
+        return f"The best entries lead to less than a third of what may be deployed. The rest is in {some(places)}."
 
     def _is_part(self, flux: Choice, synced: frozenset[str]) -> bool:
         declaring = flux.reach & (self._graph.holders["flux"] | self._graph.holders["releases"])
@@ -155,8 +171,14 @@ class _Chooser:
     def _flux(self) -> list[Choice]:
         holders = self._graph.holders
         roots = Roots(self._graph, "flux", holders["flux"])
-        if (roots.is_aside and holders["releases"] - set_aside(holders["releases"])) or not roots.found:
-            roots = Roots(self._graph, "flux", holders["releases"])
+        # Where Flux is started from outside Git, as on AKS, it may be pointed straight at the HelmReleases.
+        if roots.is_aside or not any(root.is_cluster for root in roots.found):
+            reached = {node for root in roots.found if not roots.is_aside for node in root.reach}
+            if (
+                len(holders["releases"] - self._graph.aside - reached) > len(holders["releases"] & reached)
+                or not roots.found
+            ):
+                roots = Roots(self._graph, "flux", holders["flux"] | holders["releases"])
         found = [root for root in roots.found if root.form != "chart"]
         # Beside known clusters, any other Kustomization is a part that none of them takes, and no entry.
         entries = [root for root in found if root.is_cluster] or found
@@ -205,16 +227,13 @@ class _Chooser:
 
     def _with_values_elsewhere(self, chart: Root) -> Iterator[Layout]:
         files = [file for file in values_elsewhere(self._graph, chart.path) if file not in chart.reach]
-        aside = set_aside(files)
-        if named := variants(self._graph, [file for file in files if file not in aside]):
+        if named := variants(self._graph, files, without=posixpath.basename(chart.path)):
             environments = {name: [replace(chart, label=name, values=tuple(named[name]))] for name in in_order(named)}
             yield Layout(environments, f"Nothing in Git says which values {chart.path} is installed with.")
 
     def _manifests(self) -> list[Choice]:
         graph = self._graph
-        wrappers = {joined(chart, "Chart.yaml") for chart in graph.charts}
-        wrappers = {file for file in wrappers if "dependencies:" in graph.texts[file]}
-        running = graph.holders["manifests"] | graph.remote | wrappers
+        running = graph.holders["manifests"] | graph.remote | graph.wrappers
         # An environment's overlay may hold only routes, rules or custom resources.
         overlays = {
             folder
@@ -231,7 +250,14 @@ class _Chooser:
         for layout in layouts:
             named = layout.environments.items()
             layout.environments = {name: here for name, here in named if any(running & root.reach for root in here)}
-        found = self._chosen("manifests", [layout for layout in layouts if layout.environments], roots.found)
+        layouts = [layout for layout in layouts if layout.environments]
+        if layouts and not layouts[0].doubt and not any(root.values for root in layouts[0].roots):
+            valued = [
+                each for root in layouts[0].roots if root.form == "chart" for each in self._with_values_elsewhere(root)
+            ]
+            valued = [each for each in valued if len(each.environments) > 1 or len(layouts[0].roots) == 1]
+            layouts = [*sorted(valued, key=lambda each: -len(each.environments))[:CLEARLY], *layouts]
+        found = self._chosen("manifests", layouts, roots.found)
         files = [name for name in graph.survey.checkout.files if posixpath.basename(name) in _OTHER_DEPLOYERS]
         if found and (file := next((name for name in files if not is_aside(name)), None)):
             tool = _OTHER_DEPLOYERS[posixpath.basename(file)]

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from ..compose.files import FILE_NAMES, files_in
 from .graph import Graph, closure, folder_of, joined
@@ -34,6 +35,12 @@ def _runs(service: object) -> bool:
     )
 
 
+def overridden(graph: Graph, files: Iterable[str]) -> set[str]:
+    """The services that these files change, without saying what they run."""
+    services = [each for file in files for each in _services(graph, file).items()]
+    return {name for name, _ in services} - {name for name, service in services if _runs(service)}
+
+
 def _included(graph: Graph, file: str) -> set[str]:
     project = graph.parsed(file)
     names = [name for each in project.each("include") for name in (each.text(), each.text("path"), *each.texts("path"))]
@@ -58,6 +65,11 @@ def compose_roots(graph: Graph) -> tuple[list[Root], dict[str, int]]:
         return Root(path, "files" if is_heap else "project", frozenset(), frozenset(reach), label=label)
 
     projects = {folder: _projects(graph, folder, kept) for folder in sorted({".", *map(folder_of, kept)})}
+    # What only overrides the services of another project is none, though it has a folder of its own.
+    runs = {name for file in kept for name, service in _services(graph, file).items() if _runs(service)}
+    for folder, here in projects.items():
+        if folder != "." and overridden(graph, closure(here.get("", []), lambda name: includes.get(name, ()))) & runs:
+            here.clear()
     # A project at the top is the repository's own. A few below it are mostly for working on one part.
     if top := projects["."].get(""):
         reach = root(top, ".", "").reach

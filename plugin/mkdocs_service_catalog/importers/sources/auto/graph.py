@@ -7,18 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache, cached_property
-from pathlib import Path
 
-from ....diagnostics import InputError
-from ....loading import limits
-from ....loading.yaml_document import parse_yaml_stream
 from ....model.tree import Tree
+from ...manifest import KUSTOMIZATION_FILES
 from ...render.references import BASES, is_address, path_of, rewritten
 from ..deployers.declarations import ANY, Declaration, Declarations
 from .names import set_aside
-from .survey import Survey
+from .survey import TEMPLATES, Survey, documents_in
 
-_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _KIND = re.compile(r"""(?m)^(?:\{(?:[^{}\n]*, *)?)?["']?kind["']?: *["']?(\w+)""")
 _NAME = re.compile(
     r"""(?m)(?:\bmetadata: *\{[^{}\n]*?\b|^metadata: *\n(?=( +))(?:[ #{].*\n)*?\1)"""
@@ -26,10 +22,12 @@ _NAME = re.compile(
 )
 _FLUX = re.compile(r"""(?m)^(?:\{.*)?["']?apiVersion\W+kustomize\.toolkit\.fluxcd\.io/""")
 _FILLED = re.compile(r"\{\{.*?\}\}|\$\{[^{}\n]*\}")
+_ACTION = re.compile(r"(?m)(?:^|[:-] ) *\{[{%]")
 _PATH_KEY = re.compile(r"""(?im)^[ \t-]*\w*(?:path|dir|directory|folder|root): *["']?([\w.*][^\s"'#]*)""")
 _SPEC_PATH = re.compile(r"""(?m)^(?: {2}| {4})path: *["']?([^\s"'#]+)""")
 _SLASHED = re.compile(r"""(?<![\w./:$*-])[\w.-]+(?:/[\w.*-]+)+""")
 WORKLOADS = frozenset(("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "Rollout", "DeploymentConfig"))
+_ROUTES = frozenset(("Ingress", "HTTPRoute", "IngressRoute", "Route"))
 
 
 def folder_of(path: str) -> str:
@@ -81,7 +79,7 @@ class Graph:
         self.remote: set[str] = set()
         """The kustomizations that take objects from elsewhere."""
         for folder in self.children:
-            if file := next((f for name in _KUSTOMIZATIONS if (f := joined(folder, name)) in self.texts), None):
+            if file := next((f for name in KUSTOMIZATION_FILES if (f := joined(folder, name)) in self.texts), None):
                 self._add_kustomization(folder, file)
             elif folder in self.charts:
                 self._add_chart(folder)
@@ -94,19 +92,18 @@ class Graph:
 
     def parsed(self, file: str) -> Tree:
         """Its first document. A fault in it is for the import to report."""
-        try:
-            content = self.texts.get(file, "").encode()
-            documents = parse_yaml_stream(Path(file), content, limits.CATALOG_BYTES, keep_tags=True)
-            return next((Tree(each.data) for each in documents if isinstance(each.data, dict)), Tree({}))
-        except InputError:
-            return Tree({})
+        return Tree(next(iter(documents_in(file, self.texts.get(file, ""))), {}))
+
+    def _node(self, path: str) -> str:
+        """A path may lead through a link to a folder."""
+        return path if path in self else self.survey.real(path)
 
     def _add_kustomization(self, folder: str, file: str) -> None:
         settings = self.kustomizations[folder] = self.parsed(file)
         resources, patches = self.resources.setdefault(folder, set()), self.patches.setdefault(folder, {file})
 
         def note(key: str, text: str) -> str:
-            if (path := joined(folder, path_of(key, text))) in self:
+            if (path := self._node(joined(folder, path_of(key, text)))) in self:
                 (resources if key in BASES else patches).add(path)
             elif key in BASES and is_address(text, self.survey.root / folder):
                 self.remote.add(folder)
@@ -127,9 +124,16 @@ class Graph:
             patches.update(name for name in values if name in self.texts)
 
     def _add_chart(self, folder: str) -> None:
-        local = re.findall(r"""repository: *["']?file://([^\s"',}]+)""", self.texts[joined(folder, "Chart.yaml")])
-        parts = (joined(folder, name) for name in ("Chart.yaml", "values.yaml", "templates", "crds", "charts", *local))
-        self.resources[folder] = {part for part in parts if part in self}
+        settings = self.chart_settings(folder)
+        local = re.findall(
+            r"""repository: *["']?file://([^\s"',}]+)""", "\n".join(map(self.texts.__getitem__, settings))
+        )
+        parts = (self._node(joined(folder, name)) for name in ("values.yaml", "templates", "crds", "charts", *local))
+        self.resources[folder] = {part for part in (*settings, *parts) if part in self}
+
+    def chart_settings(self, chart: str) -> list[str]:
+        """An older chart lists its dependencies in a file of their own."""
+        return [file for name in ("Chart.yaml", "requirements.yaml") if (file := joined(chart, name)) in self.texts]
 
     def chart_of(self, path: str) -> str:
         """The innermost chart whose templates hold the file."""
@@ -170,6 +174,40 @@ class Graph:
         return set_aside(self.texts)
 
     @cached_property
+    def unfilled(self) -> set[str]:
+        """Templates outside any chart, which a script, Ansible or `oc process` must fill in first."""
+        return {
+            name
+            for name, text in self.texts.items()
+            if (self.kinds(name) or "values" in posixpath.basename(name)) and not self.chart_of(name)
+            if name.endswith(TEMPLATES)
+            or ("Template" in self.kinds(name) and "\nobjects:" in text)
+            or (_ACTION.search(text) and not documents_in(name, text))
+        }
+
+    @cached_property
+    def wrappers(self) -> set[str]:
+        """The files in which a chart names the charts that it depends on."""
+        return {
+            file for chart in self.charts for file in self.chart_settings(chart) if "dependencies:" in self.texts[file]
+        }
+
+    @cached_property
+    def loose(self) -> list[str]:
+        """The files of settings that belong to no chart and no kustomization. Values for a chart may be among them."""
+        taken = self.aside.union(self.unfilled, *self.patches.values())
+        names = (name for name in self.texts if name not in taken and not name.startswith("."))
+        return [name for name in names if not self.kinds(name) and not self.survey.chart_of(name)]
+
+    @cached_property
+    def running(self) -> set[str]:
+        """The files that declare a workload, a route, or what deploys one."""
+        routes = {name for name in self.texts if not _ROUTES.isdisjoint(self.kinds(name))}
+        templates = {name for name in self.unfilled if WORKLOADS & set(re.findall(r"kind: *(\w+)", self.texts[name]))}
+        templates.update(name for name in self.unfilled if not self.kinds(name))
+        return routes.union(templates, self.wrappers, *self.holders.values())
+
+    @cached_property
     def declarations(self) -> Declarations:
         return Declarations(self.survey, [])
 
@@ -178,7 +216,7 @@ class Graph:
         """By importer, the files that declare what it starts from."""
         found: dict[str, set[str]] = {"flux": set(), "releases": set(), "argocd": set(), "manifests": set()}
         for name, text in self.texts.items():
-            kinds = set(self.kinds(name))
+            kinds = set() if name.endswith(TEMPLATES) else set(self.kinds(name))
             if "Kustomization" in kinds and _FLUX.search(text):
                 found["flux"].add(name)
             if kinds & {"FluxInstance", "ResourceSet"} and "fluxcd.controlplane.io/" in text:
@@ -187,7 +225,7 @@ class Graph:
                 found["releases"].add(name)
             if kinds & {"Application", "ApplicationSet"} and "argoproj.io/" in text:
                 found["argocd"].add(name)
-            if kinds & WORKLOADS:
+            if kinds & WORKLOADS and name not in self.unfilled:
                 found["manifests"].add(name)
         for chart in self.charts:
             settings = joined(chart, "Chart.yaml")
@@ -249,6 +287,7 @@ class Graph:
         if ANY in path:
             has_name = bool(re.search(r"\w", path.replace(ANY, "")))
             return Link(path, self._matches(path.replace(ANY, "*")) if has_name else (), is_variable=True)
+        path = self._node(path)
         if path in self.children and path not in self.resources and not is_deep:
             return Link(path, tuple(name for name in self.children[path] if name in self.texts))
         return Link(path, (path,) if path in self else ())

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from .graph import Graph, folder_of
-from .names import in_order, is_shared, is_stage, lists_environments, some, stage_in, tells_twins, usual
+from ....diagnostics import some
+from .graph import Graph, folder_of, is_within
+from .names import in_order, is_shared, is_stage, lists_environments, stage_in, tells_twins, usual
 from .roots import Root
 
 CLEARLY = 3
@@ -95,6 +96,8 @@ class _Sorter:
 
     def layouts(self, roots: list[Root]) -> list[Layout]:
         found = self._sorted(roots)
+        if self._importer == "manifests" and not found[0].doubt:
+            return self._questioned(found[0]) or found
         charts = [root for root in roots if root.form == "chart" and not root.label]
         if self._importer != "argocd" or len(charts) < max(3, CLEARLY * (len(roots) - len(charts))):
             return found
@@ -103,6 +106,35 @@ class _Sorter:
         apart = _each_apart(charts)
         apart.doubt = "Each chart of Applications may be an environment, or a part of one."
         return [apart, found[0]]
+
+    def _questioned(self, layout: Layout) -> list[Layout]:
+        """No deployer says which overlays are in use, so their names must fit together as those of environments do."""
+        environments = layout.environments
+        stages = {name: roots for name, roots in environments.items() if is_stage(name)}
+        forms = [
+            name
+            for name in environments
+            if name not in stages and stage_in(name) in stages
+            if not tells_twins(name.replace(stage_in(name), "").strip("-_."))
+        ]
+        if forms:
+            doubt = f"{some(forms)} may be deployed, or only be a way to deploy {stage_in(forms[0])}."
+            plain = {name: roots for name, roots in environments.items() if name not in forms}
+            return (
+                [Layout(plain, doubt), layout]
+                if len(forms) >= len(stages)
+                else [Layout(environments, doubt), Layout(plain)]
+            )
+        weights = {name: self._weight(roots) for name, roots in environments.items()}
+        fullest = max(weights, key=weights.__getitem__)
+        production = next((name for name in stages if usual(name) == "prod"), fullest)
+        if fullest not in stages and CLEARLY * weights[production] < weights[fullest]:
+            doubt = (
+                f"{production} holds far less than {fullest}, so the overlays may not be environments of one system."
+            )
+            others = {name: roots for name, roots in environments.items() if not stage_in(name)}
+            return [Layout(environments, doubt), *(Layout(each) for each in (others, stages) if each)]
+        return []
 
     def _sorted(self, roots: list[Root]) -> list[Layout]:
         families: dict[str, _Family] = {}
@@ -160,12 +192,14 @@ class _Sorter:
         are_files = all(len(_trail(root)) == depth + 1 and root.path not in self._graph.children for root in roots)
         is_named &= not are_files or (not label and len(roots) > 1)
         are_apart = self._are_apart(list(named.values()))
+        # As `web-dev` and `web-prod` in a cluster's folder.
+        are_staged = self._importer == "manifests" and not any(map(stage_in, label)) and all(map(stage_in, children))
         affixes = _affixes(list(named)) if are_apart and not is_named else ("", "")
         for name, here in children.items():
             is_listed = name in named and (is_named or are_apart or is_stage(name))
             is_listed &= not label or are_apart or is_stage(name) or lists_environments(trail[-1])
             part = name.removeprefix(affixes[0]).removesuffix(affixes[1]) if is_listed else ""
-            part = part or ("" if label else stage_in(name))
+            part = part or (stage_in(name) if not label or are_staged else "")
             home = family
             if part and not home:
                 home = found.setdefault("/".join(trail), _Family("/".join(trail)))
@@ -232,7 +266,7 @@ class _Sorter:
             return
         environments = self._environments(staged)
         is_listed = any(family.is_listed for family in families)
-        if is_listed:
+        if is_listed and not all(root.values for root in staged):
             # Beside overlays, a base that none of them takes is not deployed.
             rest = [root for root in rest if root.form != "kustomization" or _trail(root)[-1] not in ("base", "bases")]
         if not rest:
@@ -284,13 +318,21 @@ class _Sorter:
             return roots
         if not self._graph.built(folder).isdisjoint(other.path for other in others if other not in roots):
             return roots
+        # It would apply their bases too.
+        bases = {node for root in roots for node in self._graph.built(root.path)} & self._graph.kustomizations.keys()
+        if any(is_within(base, folder) and not any(is_within(base, root.path) for root in roots) for base in bases):
+            return roots
         names, reach = (frozenset().union(*each) for each in zip(*((r.names, r.reach) for r in roots), strict=True))
         return [Root(folder, "folder", names, reach)]
 
     def _environments(self, labels: dict[Root, tuple[str, ...]]) -> dict[str, list[Root]]:
+        # A folder that holds all the stages names none of them.
+        tops = {label[0] if len(label) > 1 else "" for label in labels.values()}
+        is_wrapped = len(tops) == 1 and all(top and not stage_in(top) for top in tops)
+        is_wrapped = is_wrapped and any(stage_in(label[1]) for label in labels.values())
         places: defaultdict[tuple[str, ...], list[Root]] = defaultdict(list)
         for root, label in labels.items():
-            places[label].append(root)
+            places[label[1:] if is_wrapped else label].append(root)
         if self._importer == "flux":
             places.update({label: self._lifted(roots, labels) for label, roots in places.items()})
         has_stages = any(stage_in(label[0]) for label in places)
@@ -333,7 +375,11 @@ class _Sorter:
 
 def _cluster_name(root: Root) -> str:
     name = posixpath.basename(root.path)
-    return "cluster" if re.fullmatch(r"\.|flux.*|k8s|kubernetes|gitops|manifests|apps|deploy", name) else name
+    return (
+        "cluster"
+        if re.fullmatch(r"\.|flux.*|k8s|kubernetes|gitops|manifests|apps|deploy|components|infra.*", name)
+        else name
+    )
 
 
 def _stem(label: tuple[str, ...]) -> str:
@@ -350,7 +396,7 @@ def _affixes(names: list[str]) -> tuple[str, str]:
 
 
 def _shown(family: _Family) -> str:
-    return family.folder.rstrip("/") or _listed(list(family.labels))
+    return family.folder.rstrip("/") or some(sorted({root.path.partition("/")[0] for root in family.labels}), 2)
 
 
 def _listed(roots: list[Root]) -> str:

@@ -1,26 +1,27 @@
 """What an import does not lead to, summed up, with the way to add it."""
 
 import posixpath
+import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ....diagnostics import counted
+from ....diagnostics import counted, some
 from ....model.options import sounds_like_production
 from ...request import Request
 from .choices import Choice, Choices, reach_of
-from .compose import compose_files
+from .compose import compose_files, overridden
 from .graph import Graph, folder_of, joined
-from .names import some
 from .roots import Root
-from .values import values_files
+from .values import is_withheld, stray_values, values_files
 
 
 def left_out(choices: Choices, choice: Choice) -> Iterator[str]:
     """One line for each kind of thing."""
     graph, importer = choices.graph, choice.importer
     reach = reach_of(graph, importer, choice.request)
+    reach |= {graph.survey.real(name) for name in reach & graph.running if (graph.survey.root / name).is_symlink()}
     others = [other for other in (*choices.best, *choices.others) if other.importer != importer]
     passed_over = {root: why for root, why in choice.passed_over.items() if root.label or root.path not in reach}
     if importer != "compose":
@@ -34,18 +35,19 @@ def left_out(choices: Choices, choice: Choice) -> Iterator[str]:
             yield f"{what or 'Plain manifests'}. For a further catalog: {_further(other)}"
     yield from _compose(graph, choice, reach, next((other for other in others if other.importer == "compose"), None))
     unseen = {name for name in graph.texts if name not in reach and name not in named and not name.startswith(".")}
-    kinds = {name: set(graph.kinds(name)) for name in unseen}
-    routes = {name for name in unseen if kinds[name] & {"Ingress", "HTTPRoute", "IngressRoute", "Route"}}
-    runs = (routes.union(*graph.holders.values()) & unseen).difference(*graph.patches.values())
-    types = {name for name in unseen if "CustomResourceDefinition" in kinds[name]}
+    runs = (graph.running & unseen).difference(*graph.patches.values())
+    types = {name for name in unseen if "CustomResourceDefinition" in graph.kinds(name)}
     aside = graph.aside & (runs | types)
-    can_add = importer == "manifests"
+    if templates := sorted(runs & graph.unfilled - aside):
+        what = f"{counted(len(templates), 'template')} outside any chart: {some(templates)}"
+        yield f"{what}. To add one, fill it in as your deployment does, and name the result with --env."
+    runs, types = runs - graph.unfilled, types - graph.unfilled
     if folders := _folders(graph, runs - aside, reach):
         what = f"Workloads or routes that no entry leads to, in {counted(len(folders), 'place')}: {some(folders)}"
-        yield f"{what}. If they are deployed, {_how(choice, folders[0], can_add=can_add)}"
+        yield f"{what}. If they are deployed, {_how(graph, choice, folders[0])}"
     if folders := _folders(graph, types - aside - {name for name in types if graph.survey.chart_of(name)}, reach):
         what = f"CRDs, in {counted(len(folders), 'place')}: {some(folders)}"
-        yield f"{what}. For their types, {_how(choice, folders[0], can_add=can_add)}"
+        yield f"{what}. For their types, {_how(graph, choice, folders[0])}"
     if folders := _folders(graph, aside, reach):
         what = f"Tests, examples or retired files, in {counted(len(folders), 'place')}: {some(folders)}"
         yield f"{what}. Name any that is deployed with --env."
@@ -114,16 +116,15 @@ def _values(graph: Graph, choice: Choice, named: set[str]) -> Iterator[str]:
         for file in values_files(graph, chart)
         if file not in used and (chart in entries or not _may_name(declaring, file))
     ]
-    loose = [name for name in graph.texts if "values" in posixpath.basename(name) and name not in choice.reach]
-    loose = [name for name in loose if name not in used and not graph.survey.chart_of(name) and not graph.kinds(name)]
-    if choice.importer == "manifests" and (loose := sorted(set(loose) - graph.aside)):
+    if choice.importer == "manifests" and (loose := stray_values(graph, used | choice.reach)):
         what = f"{counted(len(loose), 'file')} of values that no chart here is known to take: {some(loose)}"
         yield f"{what}. Add one with its chart, as in --env NAME=CHART --values {shlex.quote(f'NAME={loose[0]}')}"
     unused = {root.path for root in choice.roots if root.values} - {r.path for r in choice.roots if not r.values}
     if unused and not any(map(sounds_like_production, choice.request.entries)):
         chart = min(unused)
-        yield f"The defaults of {chart}. If they are production, add --env {shlex.quote(f'production={chart}')}"
-    if files:
+        what = f"The defaults in {joined(chart, 'values.yaml')}"
+        yield f"{what}. If they are production, add --env {shlex.quote(f'production={chart}')}"
+    if files := sorted(files, key=is_withheld):
         what = f"{counted(len(files), 'file')} of values: {some(files)}"
         yield f"{what}. Add one to an environment as in --values {shlex.quote(f'NAME={files[0]}')}"
 
@@ -141,9 +142,10 @@ def _compose(graph: Graph, choice: Choice, reach: set[str], other: Choice | None
         request = other.request if other else Request(choice.request.path, {"default": files[:1]})
         yield f"{what}. For a further catalog: {_further(Choice('compose', request))}"
         return
-    base = next(iter(choice.request.entries.values()))[0]
-    is_layer = folder_of(files[0]) == folder_of(base.partition(",")[0])
-    entry = f"{base},{files[0]}" if is_layer else files[0]
+    # An override goes on top of the project that has its services.
+    bases = ["", *(f"{root.path}," for root in sorted(choice.roots, key=lambda root: (len(root.path), root.path)))]
+    entries = [base + file for file in sorted(files, key=graph.aside.__contains__) for base in bases]
+    entry = next((entry for entry in entries if not overridden(graph, entry.split(","))), entries[1])
     yield f"{what}. Add one as in --env {shlex.quote(f'NAME={entry}')}"
 
 
@@ -157,15 +159,25 @@ def _folders(graph: Graph, files: set[str], reach: set[str]) -> list[str]:
         while (user := users.get(trail[-1])) and user not in trail:
             trail.append(user)
         is_loose = trail == [file] and folder_of(file) not in partly_seen
-        held[folder_of(file) if is_loose else trail[-1]] += 1
-    return sorted(held, key=lambda folder: (-held[folder], folder))
+        held[folder_of(file) if is_loose else file if trail[-1] == "." and "." in reach else trail[-1]] += 1
+    return sorted(held, key=lambda folder: (-held[folder], folder in graph.texts, folder))
 
 
-def _how(choice: Choice, folder: str, *, can_add: bool) -> str:
-    name = next(iter(choice.request.entries), "default")
-    if can_add:
-        return f"add each as in --env {shlex.quote(f'{name}={folder}')}"
-    return f"make a further catalog: {_further(Choice('manifests', Request(choice.request.path, {name: [folder]})))}"
+def _how(graph: Graph, choice: Choice, path: str) -> str:
+    """With the importer that reads what it holds, and an environment only where the path or the import tells which."""
+    names = list(choice.request.entries)
+    name = next((name for name in names if name in re.split(r"[/.]", path)), "")
+    held = graph.built(path)
+    importers = {"argocd": "argocd", "flux": "flux", "releases": "flux"}
+    importer = next((importers[key] for key in importers if not held.isdisjoint(graph.holders[key])), "manifests")
+    if importer == "flux" and path in graph.texts:
+        path = folder_of(path)
+    # A further entry of Flux would be taken for a further cluster.
+    if importer == choice.importer != "flux":
+        name = name or (names[0] if len(names) == 1 else "NAME")
+        return f"add each as in --env {shlex.quote(f'{name}={path}')}"
+    request = Request(choice.request.path, {name or "default": [path]})
+    return f"make a further catalog: {_further(Choice(importer, request))}"
 
 
 def _further(choice: Choice) -> str:

@@ -16,7 +16,7 @@ _SYNONYMS = {"production": "prod", "prd": "prod", "stage": "staging", "stg": "st
 _LISTS = re.compile(r"(?:.*[-_])?(?:clusters|envs?|environments?|overlays?|stages|sites)")
 _SHARED = re.compile(r"_.*|(?:base|common|shared|global|default)s?|all(?:[-_].*)?")
 _RETIRED = re.compile(
-    r"_?(?:deprecated|disabled|excluded?|old|retired|unused|attic|graveyard|trash|wip|template|starters?)"
+    r"_?(?:deprecated|disabled|excluded?|old|retired|unused|attic|graveyard|trash|bkp|bak|wip|template|starters?)"
 )
 _TWIN = re.compile(
     r"\d+|[a-d]|blue|green|primary|secondary|(?:eu|us|uk|ap|ca|sa|au|asia|europe)(?:-?[a-z]*-?\d+|-[a-z]+)?"
@@ -84,9 +84,3 @@ def in_order(names: Iterable[str]) -> list[str]:
         return usual(name) != "prod", not sounds_like_production(name), not is_late, name
 
     return sorted(set(names), key=rank)
-
-
-def some(names: Iterable[str], most: int = 3) -> str:
-    """The first few, for a sentence."""
-    names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

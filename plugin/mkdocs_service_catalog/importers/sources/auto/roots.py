@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from .graph import WORKLOADS, Graph, Link, above, folder_of, is_within, joined
 from .names import is_shared, is_stage, lists_environments, set_aside, stage_in
-from .values import values_files, variants
+from .values import values_files, variants, variants_elsewhere
 
 _KINDS = {"flux": {"Kustomization", "HelmRelease"}, "argocd": {"Application", "ApplicationSet"}, "manifests": WORKLOADS}
 _NEAR = 15
@@ -89,7 +89,7 @@ class Roots:
             if node != unit and (unit not in aside or node in aside or node in graph.texts)
         }
         whole = {unit for unit in holding if not self._is_fragment(unit)}
-        units = whole - included
+        units = {unit for unit in whole - included if not self._is_unlisted(unit, holding)}
         parents = set(map(folder_of, units))
         units |= {unit for unit in whole - units if folder_of(unit) in parents and self._is_deployed_base(unit)}
         files = (file for file in self._holders - included if file in graph.texts)
@@ -109,9 +109,19 @@ class Roots:
             return settings.text("kind") == "Component"
         return bool(re.search(r"""(?m)^type: *["']?library""", self._graph.texts.get(joined(unit, "Chart.yaml"), "")))
 
+    def _is_unlisted(self, unit: str, holding: set[str]) -> bool:
+        """Whether the kustomization around it lists other such folders, and so leaves this one out on purpose."""
+        graph, parent = self._graph, folder_of(unit)
+        if parent == "." or parent not in graph.kustomizations or _is_named(posixpath.basename(unit)):
+            return False
+        listed = graph.resources[parent] & graph.children[parent] & holding
+        return any(not is_shared(posixpath.basename(other)) and other not in graph.built(unit) for other in listed)
+
     def _is_switched_off(self, file: str, holding: set[str]) -> bool:
         """A kustomization that lists its like leaves it out on purpose. An Application may lie beside its manifests."""
         graph, folder = self._graph, folder_of(file)
+        if self._importer == "manifests" and graph.survey.chart_of(file) not in ("", "."):
+            return True
         if folder in graph.kustomizations:
             is_named = any(posixpath.basename(file) in graph.texts.get(each, "") for each in graph.patches[folder])
             if is_named or self._importer != "argocd":
@@ -208,7 +218,11 @@ class Roots:
 
     def _roots_at(self, path: str, *, is_cluster: bool) -> list[Root]:
         root = replace(self.at(path), is_cluster=is_cluster)
-        named = variants(self._graph, values_files(self._graph, path)) if root.form == "chart" else {}
+        if root.form != "chart":
+            return [root]
+        named = variants(self._graph, values_files(self._graph, path))
+        if self._importer == "manifests" and not named:
+            named = variants_elsewhere(self._graph, path)
         if named and "default" not in named and self._has_defaults_deployed(path):
             named["default"] = []
         return [replace(root, label=label, values=tuple(files)) for label, files in named.items()] or [root]
@@ -237,7 +251,8 @@ def as_folders(graph: Graph, paths: set[str], importer: str) -> list[str]:
     def comes_along(node: str) -> bool:
         is_ours = not stages or all(stage_in(part) in ("", *stages) for part in _parts_of(node))
         is_harmless = importer == "manifests" or set(graph.kinds(node)) <= {"AppProject", "Namespace"}
-        return is_ours and is_harmless and node not in graph.holders[importer] and node not in graph.aside
+        is_apart = node in graph.holders[importer] or node in graph.aside or node in graph.unfilled
+        return is_ours and is_harmless and not is_apart
 
     @cache
     def added_by(folder: str) -> list[str] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ....diagnostics import some
 from ....model.tree import Tree
 from ...caveats import Remark
 from ..held_variables import from_rules
@@ -28,9 +29,8 @@ def caveats_of(defined: Defined, project: Project) -> Iterator[str]:
     yield from defined.caveats
     yield from from_rules(project.from_rules_in(defined))
     if project.lacks_env_file and (defaults := sorted(defined.used.keys() - defined.variables.keys())):
-        names = ", ".join(f"`{name}`" for name in defaults[:_MOST_NAMED])
-        more = f" and {len(defaults) - _MOST_NAMED} more" if len(defaults) > _MOST_NAMED else ""
-        yield f"The project's `.env` is not in Git, and may change what is shown here by default: {names}{more}."
+        names = some((f"`{name}`" for name in defaults), _MOST_NAMED)
+        yield f"The project's `.env` is not in Git, and may change what is shown here by default: {names}."
     yield from (sentence for key, sentence in _NOT_FOLLOWED.items() if service.get(key))
     if context := service.text("build", "context"):
         yield Remark("Compose builds its image from " + ("the top folder." if context == "." else f"`{context}`."))
