@@ -18,8 +18,6 @@ from ..identity import Claim, elected, telling
 from .source import sources_of
 from .unknowns import OF_CLUSTER
 
-__all__ = ["Own", "address_of", "without_clones"]
-
 
 class Own:
     def __init__(self, checkout: Checkout, named: list[str], clones: Clones | None = None) -> None:
