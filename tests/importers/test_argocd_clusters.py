@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.importers.repository import DEPLOYMENT, chart, thing, values, workload
+from mkdocs_service_catalog.model.placing import places_of
+from mkdocs_service_catalog.pages.views import overview
+from tests.importers.repository import DEPLOYMENT, chart, subject_of, thing, values, workload
 from tests.importers.test_argocd import API, Argo, app, cluster, git, listed, spec
 
 ANY = "any other cluster"
@@ -88,10 +90,12 @@ def test_labels_that_git_does_not_hold(argo):
         appset("site", [{"matrix": {"generators": configured}}], "web/{{grade}}"),
         appset("void", [{"matrix": {"generators": [configured[0], git(files=[{"path": "{{name}}.x"}])]}}], "web/tin"),
         appset("kept", [{"clusters": {}, "selector": {"matchLabels": {"name": "rome"}}}], "web/tin"),
+        appset("odd", [{"clusters": {}, "selector": {"matchLabels": {"metadata.name": "a"}}}], "web/tin"),
         cluster("home", server="https://kubernetes.default.svc"),
     ]
     files = folders("web", gold=1, tin=2, lead=3) | {"sites/oslo/settings.yaml": {"grade": "lead"}}
     services = argo.run(files | {"apps/a.yaml": sets})
+    assert "without their names or labels it gives nothing" in services.pop("odd")["not_inspected"]
     assert "without their names or labels it gives nothing" in services.pop("void")["not_inspected"]
     assert {slug: tags(entry) for slug, entry in services.items()} == {
         "kept": {"rome": "2"},
@@ -208,3 +212,21 @@ def test_rules_that_omit_the_label_of_a_selector(argo):
     assert (tags(services["till"]), tags(services["lamp"])) == ({"east": "1"}, {"west": "3"})
     assert "(role=tenant), which catalog-rules.yaml does not give" in str(services["till"]["caveats"])
     assert "objects" in [each.get("hides") for each in services["quiet"]["caveats"]]
+
+
+def test_a_cluster_whose_folder_is_under_another_environment(argo):
+    listing = overridden("none", "east", "west", "up")
+    sets = [appset(name, listing, f"{name}/prod/{{{{values.folder}}}}") for name in ("till", "lamp", "door")]
+    files = folders("till/prod", east=1, west=2, up=3) | folders("lamp/prod", east=1, west=2, up=3)
+    files |= folders("door/prod", east=1) | folders("door/prod-inner", west=2)
+    assert tags(argo.run(files | {"apps/a.yaml": sets})["till"]) == {"east": "1", "up": "3"}
+
+
+def test_origins_that_differ_in_the_name_of_their_cluster_are_one_row(argo):
+    made = appset("till", overridden("common", "east", "west"), "till/{{values.folder}}")
+    argo.run(folders("till", common=1, east=2, west=3) | {"apps/a.yaml": [made]})
+    subject = subject_of(argo.catalog)
+    origins = overview._other_names(
+        subject.platform.services["till"], places_of(subject.platform.services["till"], ["prod"])
+    )
+    assert [(each.value, each.environments) for each in origins] == [(("Application/argocd/till-<cluster-name>",), ())]

@@ -70,7 +70,18 @@ def _other_names(service: Service, places: list[str]) -> list[Placed[tuple[str, 
     names = {
         place: name if (name := service.facts_in(place).applied_by).startswith(kind) else origin for place in places
     }
-    return placed(places, lambda place: [(names[place].replace("//", "/"),)]) if set(names.values()) != {origin} else []
+    if set(names.values()) == {origin}:
+        return []
+    # A name for each of many clusters is said once.
+    general = {place: _without_cluster(name, service.facts_in(place).cluster) for place, name in names.items()}
+    shown = general if len(set(general.values())) + 1 < len(set(names.values())) else names
+    return placed(places, lambda place: [(shown[place].replace("//", "/"),)])
+
+
+def _without_cluster(origin: str, cluster: str) -> str:
+    start, _, name = origin.rpartition("/")
+    spellings = [r"\$\{CLUSTER_NAME\}", *([re.escape(cluster)] if cluster else [])]
+    return f"{start}/" + re.sub(rf"(?<![a-z0-9])(?:{'|'.join(spellings)})(?![a-z0-9])", "<cluster-name>", name)
 
 
 def _taking_turns(addresses: list[Placed[Address]]) -> list[Placed[Address]]:

@@ -12,6 +12,7 @@ from ....model.tree import Tree
 from ...checkout import Checkout, is_aside
 from ...manifest import Manifest
 from ...render.secrecy import CLUSTER_LABEL
+from ..auto.names import stage_in
 from .own import Own
 from .parameters import Parameters, flattened, normalized, selects, templates_in
 from .source import sources_of
@@ -19,6 +20,7 @@ from .unknowns import OF_CLUSTER, variable_for
 
 IN_CLUSTER = {"name": "in-cluster", "server": "https://kubernetes.default.svc"}
 LABELS, ANNOTATIONS = "metadata.labels.", "metadata.annotations."
+_MARKS = (LABELS, ANNOTATIONS)
 NOT_IN_GIT = "Git does not hold the clusters that its generator lists"
 LIST_THEM = "List them under clusters in catalog-rules.yaml."
 
@@ -109,7 +111,7 @@ def facts_among(parameters: Parameters, keys: list[str]) -> dict[str, str]:
     """What a merge's keys say of the cluster that another generator's parameters are for."""
     given = flattened(parameters)
     facts = {"name" if key == "nameNormalized" else key: str(given[key]) for key in keys if key in given}
-    return {key: text for key, text in facts.items() if key in ("name", "server") or key.startswith("metadata.")}
+    return {key: text for key, text in facts.items() if key in ("name", "server") or key.startswith(_MARKS)}
 
 
 def facts_kept_by(selector: Tree) -> list[dict[str, str]]:
@@ -159,6 +161,24 @@ class Overlays:
         return next(
             (path for path in needed if path not in self._paths and not re.search(r"[*?[]|\$\{?ARGO", path)), ""
         )
+
+    def is_of_another_stage(self, path: str) -> bool:
+        """Whether the repository has this path with another environment's folder in place of its own."""
+        parts = path.split("/")
+        return any(
+            "/".join([other, *parts[index + 1 :]]) in self._paths
+            for index, part in enumerate(parts[:-1])
+            if stage_in(part)
+            for other in self._stages.get("/".join(parts[:index]), ())
+        )
+
+    @cached_property
+    def _stages(self) -> dict[str, list[str]]:
+        """By folder, those in it that are named for an environment."""
+        found: dict[str, list[str]] = {}
+        for path in (path for path in self._paths if stage_in(posixpath.basename(path))):
+            found.setdefault(posixpath.dirname(path), []).append(path)
+        return found
 
     def has_files_of(self, cluster: Cluster, application: Manifest) -> bool:
         paths = (path for path, _ in self.read_by(application))

@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from ...caveats import Remark
 from ...manifest import Manifest
 from .application import Repository
-from .clusters import IN_CLUSTER, LIST_THEM, NOT_IN_GIT, Cluster, bears_name, denotes, facts_for, marks_read_by
+from .clusters import (
+    IN_CLUSTER,
+    LIST_THEM,
+    NOT_IN_GIT,
+    Cluster,
+    Overlays,
+    bears_name,
+    denotes,
+    facts_for,
+    marks_read_by,
+)
 from .generators import cluster_generators, kind_of, within
 from .sets import Expansion, Generated
 from .source import sources_of
@@ -19,7 +29,8 @@ def likely(
     """For each set, the Applications that are kept, and why there may be more.
 
     A list in a shared base names the clusters of all environments. One that more sets lack a folder for than have one
-    is of another environment, also for a set that would give it the common folder.
+    is of another environment, also for a set that would give it the common folder. So is one whose folder a set
+    has only under another environment's name.
     """
     overlays, votes = repository.overlays, Counter[str]()
     guessed = [each for expansion in expansions for each in expansion.generated if each.is_guessed]
@@ -29,17 +40,24 @@ def likely(
             votes[each.cluster.name] -= bears_name(lacking[each], each.cluster.name)
         elif each.cluster:
             votes[each.cluster.name] += overlays.has_files_of(each.cluster, each.application)
+    foreign = {name for expansion in expansions for name in _of_other_stages(expansion, lacking, overlays)}
 
     def is_kept(each: Generated) -> bool:
         if not each.cluster or not each.is_guessed:
             return True
-        is_voted_out = votes[each.cluster.name] < 0 and not each.cluster.rule
+        is_voted_out = (votes[each.cluster.name] < 0 or each.cluster.name in foreign) and not each.cluster.rule
         return not (lacking[each] or is_voted_out or _is_elsewhere(each.cluster, environment, repository))
 
     for expansion in expansions:
         kept = list(filter(is_kept, expansion.generated))
         missing = [] if kept else [lacking[each] for each in expansion.generated if lacking[each]]
         yield kept, expansion.problem or (_why_none(missing[-1]) if missing else "")
+
+
+def _of_other_stages(expansion: Expansion, lacking: dict[Generated, str], overlays: Overlays) -> set[str]:
+    paths = [(each.cluster.name, lacking[each]) for each in expansion.generated if each.cluster and each.is_guessed]
+    moved = {name for name, path in paths if bears_name(path, name) and overlays.is_of_another_stage(path)}
+    return moved - {name for name, path in paths if not path}
 
 
 def _is_elsewhere(cluster: Cluster, environment: str, repository: Repository) -> bool:

@@ -195,7 +195,8 @@ def _origins(
     origins: dict[Unit, Origin] = {}
     for (kind, name, stated), units in groups.items():
         namespaces = {unit.manifest.namespace if is_placed or not _takes_ours(unit) else "" for unit in units}
-        origins |= dict.fromkeys(units, Origin(kind, stated or namespaces.pop() if len(namespaces) == 1 else "", name))
+        shared = namespaces.pop() if len(namespaces) == 1 else ""
+        origins |= dict.fromkeys(units, Origin(kind, stated or shared, name))
     return origins
 
 
