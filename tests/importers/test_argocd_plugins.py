@@ -66,11 +66,15 @@ def test_patches_and_images_show_what_a_remote_base_runs(argo):
         "target": {"kind": "Deployment", "name": "manager"},
         "patch": "- {op: add, path: /spec/replicas, value: 3}",
     }
+    unmatched = {
+        "replicas": [{"name": "manager", "count": 4}],
+        "vars": [{"name": "HOST", "objref": {"apiVersion": "v1", "kind": "Service", "name": "hook"}}],
+    }
     files = {
         "one/base/kustomization.yaml": based("mailer", patches=[{"path": "p.yaml"}]),
         "one/base/p.yaml": [patch("manager", spec={"replicas": 2})],
         "one/kustomization.yaml": {"resources": ["base"], "namespace": "post", "namePrefix": "x-", "patches": [scaled]},
-        "two/kustomization.yaml": based("mailer", "sorter", patches=[scaled]),
+        "two/kustomization.yaml": based("mailer", "sorter", patches=[scaled], **unmatched),
         "gone/kustomization.yaml": based("mailer", patches=[{"path": "p.yaml"}]),
         "gone/p.yaml": [patch("manager", **{"$patch": "delete"})],
         "types/kustomization.yaml": based("mailer", path="config/crd"),
@@ -85,7 +89,7 @@ def test_patches_and_images_show_what_a_remote_base_runs(argo):
 
     mailer, sorter = "registry.example/mailer:4", "registry.example/sorter:4"
     assert seen("one") == {("x-manager", "post", "3", mailer)}
-    assert seen("two") == {("manager", "shop", "3"), (None, "shop", None, mailer, sorter)}
+    assert seen("two") == {("manager", "shop", "4"), (None, "shop", None, mailer, sorter)}
     assert seen("gone") == seen("types") == set()
     assert services["one"]["caveats"][0]["hides"] == "objects"
 

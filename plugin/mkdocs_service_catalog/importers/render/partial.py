@@ -18,6 +18,11 @@ from .overlay import Edit
 from .references import BASES, PLUGINS, is_address, relative_name, rewritten
 
 _NO_GENERATED = re.compile(r'Kind:"(ConfigMap|Secret)".*?Name:"([^"]*)".*?does not exist; cannot merge or replace')
+_NO_NAMED = {
+    ("replicas", "replicas of"): re.compile(r"resource with name (\S+) does not match a config"),
+    # Its uses stay as `$(NAME)`. Those of a replacement would keep a placeholder, which passes for a value.
+    ("vars", "variable"): re.compile(r"var '\{(\S+) .*cannot be mapped to a field"),
+}
 
 
 def edits_of(
@@ -67,7 +72,13 @@ def _aimed_patches(boundary: Boundary, folder: Path, settings: Tree) -> Iterator
 
 
 def drop_unmergeable(edits: dict[Path, Edit], errors: str) -> str:
-    """Takes out the generator that failed for want of the object that it adds to, and names that object."""
+    """Takes out the generator, count or variable that failed for want of its object, and names it."""
+    for (key, noun), pattern in _NO_NAMED.items():
+        if found := pattern.search(errors):
+            holders = [edit for edit in edits.values() if _named(edit, key, found[1])]
+            for edit in holders:
+                edit.settings[key] = [each for each in edit.settings[key] if each not in _named(edit, key, found[1])]
+            return f"{noun} {found[1]}" if holders else ""
     if not (found := _NO_GENERATED.search(errors)):
         return ""
     key, dropped = "configMapGenerator" if found[1] == "ConfigMap" else "secretGenerator", ""
@@ -77,3 +88,7 @@ def drop_unmergeable(edits: dict[Path, Edit], errors: str) -> str:
         if len(kept) < len(listed):
             edit.settings[key], dropped = kept, f"{found[1]} {found[2]}"
     return dropped
+
+
+def _named(edit: Edit, key: str, name: str) -> list[Any]:
+    return [each.data for each in Tree(edit.settings).each(key) if each.text("name") == name]
