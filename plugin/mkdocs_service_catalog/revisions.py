@@ -11,6 +11,7 @@ from .checks.review import sound_review
 from .checks.subject import Subject
 from .diagnostics import Diagnostic, InputError
 from .folders import Refusal
+from .importers.manifest import KUSTOMIZATION_FILES
 from .importers.refresh import NO_CLONE, refreshed, rules_files_of, sources_of
 from .loading.git import git
 from .loading.inputs import Inputs
@@ -20,8 +21,6 @@ from .loading.revision import Copy, checked_out, files_changed_since, has_submod
 from .loading.runbook_files import runbook_files
 from .model.options import Fingerprints, Options
 from .model.platform import Platform
-
-_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 
 @dataclass(frozen=True)
@@ -144,7 +143,7 @@ def _may_be_deployed(files: list[Path], root: Path) -> bool:
         return True
     names = {file.name if file.suffix == ".md" else f"{file.parent.name}/{file.name}" for file in files}
     listed = git(root, "ls-files", "-z").split("\0") if names else []
-    kustomizations = (root / name for name in listed if name.rpartition("/")[2] in _KUSTOMIZATIONS)
+    kustomizations = (root / name for name in listed if name.rpartition("/")[2] in KUSTOMIZATION_FILES)
     texts = (file.read_text("utf-8", "replace") for file in kustomizations if file.is_file())
     return any(name in text for text in texts for name in names)
 

@@ -11,10 +11,9 @@ import yaml
 
 from ...diagnostics import Diagnostic, InputError
 from ...loading.edge import IGNORED, OUTSIDE, Edge, real
-from ..manifest import Manifest, manifests_in
+from ..manifest import KUSTOMIZATION_FILES, Manifest, manifests_in
 from .references import BASES, MAY_BE_INLINE, PLUGINS, Encoded, entries_in, is_address, path_of
 
-_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 # With any other, a folder of plugins could give them paths that none of its files shows.
 _KEEPING_PATHS = frozenset(
     "apiversion kind metadata resources bases namespace nameprefix namesuffix commonlabels commonannotations".split()
@@ -29,7 +28,7 @@ class NotInspected(Exception):
 
 
 def kustomization_in(folder: Path) -> Path | None:
-    return next((folder / name for name in _NAMES if os.path.isfile(folder / name)), None)
+    return next((folder / name for name in KUSTOMIZATION_FILES if os.path.isfile(folder / name)), None)
 
 
 class Entry(NamedTuple):
