@@ -175,6 +175,29 @@ def test_twins_that_share_no_object_are_compared(project):
     assert [change.said() for change in changed["web"]] == ["image registry.example/web in prod on b: 1 → 2"]
 
 
+def test_a_service_that_leaves_one_twin_strands_its_users_there(project):
+    web = app("web", env={"DB_URL": "http://db.shop"})
+    old, new = (imported(project, {"prod/a": [web, *db], "prod/b": [app("db")]})[1] for db in ([app("db")], []))
+    assert difference(old, new, [], [], has_same_sources=False).affected_runtime == ["web"]
+
+
+@pytest.mark.parametrize(("digest", "said"), [("1", []), ("2", ["its manifests changed: Deployment/shop/till"])])
+def test_services_that_become_one_on_two_clusters_lose_no_object(project, digest, said):
+    def subject(services):
+        catalog = {"_meta": {"importer": "argocd", "schema_version": 2}, "services": services}
+        return subject_of(project.write("service-catalog.json", catalog))
+
+    def held(digest):
+        return {"digests": {"Deployment/shop/till": digest}}
+
+    names = {cluster: f"Application/argocd/till-{cluster}" for cluster in ("north", "south")}
+    apart = {f"till-{c}": {"origin": names[c], "cluster": c, "environments": {"prod": {}}, **held("1")} for c in names}
+    clusters = {c: {"applied_by": names[c], **held(digest if c == "south" else "1")} for c in names}
+    till = {"origin": "Application/argocd/till", "formerly": [*apart], "environments": {"prod": {"clusters": clusters}}}
+    changes = difference(subject(apart), subject({"till": till}), [], [], has_same_sources=False).changed["till"]
+    assert [change.said() for change in changes if "manifests changed" in change.said()] == said
+
+
 def test_thirty_environments_are_grouped_by_value(project):
     names = [*(f"test-{number}" for number in range(29)), "idfprod"]
     web = {n: [app("web", "1" if n == "idfprod" else "2", host=f"{n}.example.com")] for n in names}

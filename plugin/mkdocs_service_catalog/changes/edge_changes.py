@@ -32,6 +32,11 @@ def edge_changes(old: Subject, new: Subject, pairs: Mapping[str, Pair]) -> tuple
             _gives_differently(pair, p) for p in pair.inspected if environment_of(p) == name
         )
 
+    def has_left(slug: str, place: str) -> bool:
+        """Whether it is gone from an environment or a cluster, which is told under its own name."""
+        pair, name = pairs.get(slug), environment_of(place)
+        return pair is not None and not all(map(pair.new.is_deployed, pair.old.places_in([name])))
+
     for slug, pair in pairs.items():
         for environment in pair.inspected:
             for label, before, after in tables:
@@ -42,6 +47,8 @@ def edge_changes(old: Subject, new: Subject, pairs: Mapping[str, Pair]) -> tuple
                         holder, change = other, _with_evidence(f"used by: {verb} {{}}", slug, found, environment)
                         stranded.update([slug] if verb == "removed" else [])
                     else:
+                        is_stranded = label == "uses" and verb == "removed" and has_left(other, environment)
+                        stranded.update([slug] if is_stranded else [])
                         continue
                     # The other may be on another cluster.
                     place = environment if environment in pairs[holder].inspected else environment_of(environment)
