@@ -12,14 +12,15 @@ def unit(name, **facts):
 
 def test_what_was_written_for_former_slugs(project):
     project.catalog({"till-north": {}, "till-south": {}, "web": {}})
-    project.insights("till-north", {"owner": "pay", "operations": [{"scenario": "Down"}]})
-    project.insights("till-south", {"owner": "shop", "operations": [{"scenario": "Slow"}]})
+    project.insights("till-north", {"owner": "pay", "intro": "Takes cash.", "operations": [{"scenario": "Down"}]})
+    project.insights("till-south", {"owner": "shop", "intro": "Takes cards.", "operations": [{"scenario": "Slow"}]})
     project.insights("web", {"uses": "till-south"})
     project.commit()
     project.catalog({"till": {"formerly": ["till-north", "till-south", "web", "../up"]}, "web": {}})
     subject = subject_of(project.folder / "service-catalog.json")
     assert subject.platform.aliases == {"till-north": "till", "till-south": "till"}
     assert [runbook.title for runbook in subject.runbooks["till"]] == ["Down", "Slow"]
+    assert subject.platform.services["till"].insights.intro == "Takes cash.\n\nTakes cards."
     assert subject.graph.uses.direct("web") == ["till"]
     checked = project.run("check", "--strict")
     assert checked.status == 0
@@ -50,3 +51,4 @@ def test_units_that_run_nothing_are_put_aside(project):
     assert "services/crds/" not in home
     assert (project.site / "services/crds/index.html").is_file()
     assert "services/web/" in (project.site / "services/apps/index.html").read_text("utf-8")
+    assert (project.site / "services/apps/index.md").read_text("utf-8").startswith("# web\n")

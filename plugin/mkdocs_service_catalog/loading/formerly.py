@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from ..cache import digest
 from ..diagnostics import Diagnostic, Location, finding
 from ..model.catalog import Deployment, Facts, Stated
-from ..model.fields import Record, Use
+from ..model.fields import Also, Record, Use
 from ..model.platform import Service
 from .catalog_file import unsafe_slug
 from .insights_file import InsightsFile
@@ -76,7 +76,7 @@ def with_new_references(service: Service, new: Mapping[str, str]) -> Service:
 
 
 def with_more_insights(service: Service, more: InsightsFile, diagnostics: list[Diagnostic]) -> Service:
-    """Services that became one may each have had a file. Lists are joined, and otherwise the first file wins."""
+    """Services that became one may each have had a file. Lists and prose are joined, else the first wins."""
     assert more.insights
     assert service.in_insights
     unshown: list[str] = []
@@ -100,6 +100,8 @@ def _joined(first: R, second: R, unshown: list[str]) -> R:
             update[key] = theirs | ours
         elif isinstance(ours, Record) and type(ours) is type(theirs):
             update[key] = _joined(ours, theirs, unshown)
+        elif Also.MARKDOWN in type(first).model_fields[key].metadata:
+            update[key] = ours if theirs in ours else f"{ours.rstrip()}\n\n{theirs}"
         else:
             unshown.append(key)
     return first.model_copy(update=update)

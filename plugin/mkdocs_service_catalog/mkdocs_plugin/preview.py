@@ -169,8 +169,8 @@ class Preview:
         with self._generation.keeping_the_last():
             if name in site.destinations:
                 return self._themed(site.destinations[name]).encode()
-            if name in site.markdown:
-                return site.output(site.markdown[name]).markdown
+            if name in site.served_markdown:
+                return site.output(site.served_markdown[name]).markdown
             if name in site.files:
                 return b"".join(site.files[name]())
             if asset := site.assets.get(name):

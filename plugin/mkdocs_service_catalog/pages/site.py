@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+from posixpath import dirname
 
 from ..cache import Store
 from ..documents.urls import ASSETS
@@ -108,6 +109,16 @@ class Site:
         return {
             self.layout.path(folder, "index.md"): folder for folder, page in self.plan.pages.items() if page.listed_as
         }
+
+    @cached_property
+    def served_markdown(self) -> dict[str, str]:
+        """Also at a page's former addresses beside it, from which its links lead alike. Markdown cannot redirect."""
+        former = {
+            self.layout.path(folder, "index.md"): target
+            for folder, target in self.plan.redirects.items()
+            if dirname(folder) == dirname(target) and self.layout.path(target, "index.md") in self.markdown
+        }
+        return former | self.markdown
 
     @cached_property
     def destinations(self) -> dict[str, str]:
