@@ -28,6 +28,7 @@ AROUND = {
         ("filters:\n  .*: {approvers: [ann]}\n  \\.go$: {approvers: [zed]}", "ann", "ann", "a/OWNERS:2", 0),
         ("labels: [x]\nfilters:\n  .*: {approvers: [ann]}", "root", "root", "OWNERS:1", 1),
         ("filters:\n  (.*)*x: {approvers: [ann]}\n  (: {approvers: [ann]}", "root", "root", "OWNERS:1", 2),
+        (f"approvers:\n- zed\n- ghp_{'aX9f8Lk2mP4q' * 3}", "zed", "zed", "a/OWNERS:1", 1),
         ("approvers: zed", "root", "root", "OWNERS:1", 1),
         ("aprovers: [zed]", "root", "root", "OWNERS:1", 1),
         ("approvers:\n\t- zed", "root", "root", "OWNERS:1", 1),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..diagnostics import Diagnostic, InputError, Location, finding
+from ..model.secrets import mask_text
 from ..model.teams import APPROVERS_OF
 from ..model.tree import Tree
 from . import limits
@@ -50,8 +51,9 @@ class _Entry(NamedTuple):
 
 
 def without_addresses(text: str) -> str:
-    """Of a mail address only the name is left, and of a comment nothing. Each line keeps its number."""
-    return "".join(f"{_DOMAIN.sub('', _COMMENT.sub('', line)).rstrip()}\n" for line in text.splitlines())
+    """Of a mail address only the name is left, and of a comment or a token nothing. Each line keeps its number."""
+    lines = (mask_text(_COMMENT.sub("", line)) for line in text.splitlines())
+    return "".join(f"{_DOMAIN.sub('', line).rstrip()}\n" for line in lines)
 
 
 class Approvers:

@@ -224,7 +224,7 @@ def _hide_paths(entry: Any, safe: Any, mask: Masker) -> None:
         record["keys"] = {
             fact: key if is_plain(f"{under}.{key}") else ""
             for fact, key in record["keys"].items()
-            if not fact.startswith("hostname ") or mask(fact) == fact
+            if not fact.startswith(("hostname ", "image ")) or mask(fact) == fact
         }
     for record in (each for key in ("needs", "alert_rules") for each in Tree(safe).each(key)):
         if not is_plain(record.text("key")):
