@@ -14,8 +14,8 @@ from ..diagnostics import Diagnostic, counted
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "36"}
 _MOST_ALIKE = 5
 _MOST_NAMED = 5
-_NEVER_SUMMED = ("proposed-rule", "unused-rule", "left-out")
-"""Each of these says something of its own, for the reader to paste or to run."""
+_NEVER_SUMMED = ("proposed-rule", "unused-rule", "left-out", "secret-in-value")
+"""Each of these says something of its own, for the reader to paste, to run or to revoke."""
 
 
 def print_json(data: Any) -> None:
