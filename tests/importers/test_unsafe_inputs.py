@@ -87,7 +87,7 @@ def test_no_way_leads_to_a_file_past_the_edge(project, how):
     if how != "ignored":
         (repo.folder / "private").symlink_to(home)
     (repo.folder / "template/templates/a.yaml").symlink_to("../../private/a.yaml")
-    services = argo(project, {})
+    services = argo(project, {}, status=0 if how == "ignored" else 1)
     unseen = {slug for slug, entry in services.items() if entry.get("not_inspected")}
     assert unseen >= ways.keys() - {"dependency", "template"}
     assert not images(services["dependency"]) + images(services["template"])
@@ -198,7 +198,7 @@ def test_errors_say_where_and_why_but_quote_no_value(project):
         files |= chart(name, {"a.yaml": text}, {"word": PLANTED})
     for name, (settings, _) in kustomizations.items():
         files[f"{name}/kustomization.yaml"] = {"resources": ["../web/a.yaml"]} | settings
-    services = argo(project, files)
+    services = argo(project, files, status=1)
     for name, (_, said) in (templates | kustomizations).items():
         assert said in services[name]["not_inspected"]
 

@@ -22,7 +22,7 @@ def test_a_subfolder_builds_both_ways_and_has_its_ci_at_the_top(project):
     subprocess.run([sys.executable, "-m", "mkdocs", "build", "--strict"], cwd=folder, check=True)
     assert project.run("check", "-f", folder / "mkdocs.yml").out == ""
     settings = {"SERVICE_CATALOG_SOURCE": "./vendor/tool", "SERVICE_CATALOG_FOLDER": "our platform"}
-    settings["SERVICE_CATALOG_READERS"] = "repository"
+    settings |= {"SERVICE_CATALOG_READERS": "repository", "SERVICE_CATALOG_CHECKOUTS": ""}
     assert yaml.safe_load((project.folder / WORKFLOW).read_text())["env"] == settings
     assert yaml.safe_load((project.folder / ".gitlab-ci.yml").read_text())["variables"] == settings
 
