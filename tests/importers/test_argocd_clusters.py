@@ -230,3 +230,32 @@ def test_origins_that_differ_in_the_name_of_their_cluster_are_one_row(argo):
         subject.platform.services["till"], places_of(subject.platform.services["till"], ["prod"])
     )
     assert [(each.value, each.environments) for each in origins] == [(("Application/argocd/till-<cluster-name>",), ())]
+
+
+def test_environments_that_share_an_entry_part_its_applications(argo):
+    stages = listed("prod", "pre-prod", "dev")
+    apps = [
+        appset("till", [stages], "till/{{name}}", to={"name": "in-cluster"}),
+        app("dev-portal", "till/dev", to={"name": "prod-eu"}),
+        app("lamp", "till/dev", to={"name": "north"}),
+        app("door", "till"),
+    ]
+    argo.run(folders("till", **{"prod": 1, "pre-prod": 2, "dev": 3}) | {"apps/a.yaml": apps})
+    assert "--env prod=apps --env dev=apps --env pre-prod=apps" in argo.err
+    argo.project.write("catalog-rules.yaml", {"clusters": [{"name": "north", "environment": "dev"}]})
+    services = argo.run({}, "--rules=catalog-rules.yaml", **dict.fromkeys(["prod", "pre-prod", "dev"], "apps"))
+    assert {
+        slug: sorted(name for name, here in entry["environments"].items() if here.get("deployed", True))
+        for slug, entry in services.items()
+    } == {
+        "till": ["dev", "pre-prod", "prod"],
+        "dev-portal": ["prod"],
+        "lamp": ["dev"],
+        "door": ["dev", "pre-prod", "prod"],
+    }
+    assert {each["environments"][0]: each["containers"][0]["image"] for each in services["till"]["workloads"]} == {
+        "prod": "web:1",
+        "pre-prod": "web:2",
+        "dev": "web:3",
+    }
+    assert "To show those" not in argo.err

@@ -29,6 +29,7 @@ from .following import Estate, Unit, is_argo
 from .naming import Named, name_services
 from .own import Own
 from .services import places_of
+from .stages import stages_of
 
 
 def import_argocd(request: Request) -> Imported:
@@ -72,6 +73,7 @@ def import_argocd(request: Request) -> Imported:
     imported.diagnostics = list(dict.fromkeys([*imported.diagnostics, *tools.notes]))
     imported.is_worse = has_errors(imported.diagnostics)
     imported.diagnostics += _unreached(Survey(tools.checkout), units)
+    imported.diagnostics += _mixed(estates, request)
     return imported
 
 
@@ -109,8 +111,22 @@ def _unreached(survey: Survey, units: list[Unit]) -> Iterator[Diagnostic]:
     ]
     if files:
         others = f" and {counted(len(files) - 1, 'other file')}" * (len(files) > 1)
-        message = f"No entry leads to the Applications in this{others}. If they are deployed, add them with --env."
+        message = f"No entry leads to the Applications in this file{others}. If they are deployed, add them with --env."
         yield finding("unreached-application", Location(survey.root / files[0]), message)
+
+
+def _mixed(estates: list[Estate], request: Request) -> Iterator[Diagnostic]:
+    """Only rendering shows that one entry serves several environments, so `import auto` cannot have known."""
+    for estate in estates:
+        units = [unit for unit in estate.units.values() if unit.manifest.kind == "Application"]
+        if len(stages := stages_of([unit.manifest for unit in units])) > 1:
+            flags = " ".join(f"--env {stage}={path}" for stage in stages for path in request.entries[estate.name])
+            message = (
+                f"The Applications of {estate.name} are named for {', '.join(stages)}. "
+                f"To show those as environments, give each the same entry: {flags}"
+            )
+            yield finding("proposed-rule", units[0].location, message)
+            return
 
 
 def _estates(name: str, entries: dict[str, Installed], repository: Repository) -> list[Estate]:

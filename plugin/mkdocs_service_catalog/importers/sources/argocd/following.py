@@ -19,6 +19,7 @@ from .generators import MOST_APPLICATIONS, TooMany, cluster_generators
 from .guesses import labels_asked_by, likely
 from .sets import Expansion, Generated
 from .source import sources_of
+from .stages import environments_for, sharing
 from .unknowns import OF_CLUSTER
 
 _HOME = re.compile(r"argo-?cd|^argo$|gitops")
@@ -108,6 +109,8 @@ class Estate:
 
     def _add(self, unit: Unit) -> None:
         manifest = unit.manifest
+        if self._is_for_another(unit):
+            return
         # A name with a cluster's variable stands for one Application on each such cluster.
         which = str((unit.stands_for, manifest.spec.get("destination"))) if OF_CLUSTER.search(manifest.name) else ""
         known = self.units.setdefault(key := (manifest.kind, manifest.namespace, manifest.name, which), unit)
@@ -130,6 +133,17 @@ class Estate:
         elif known.parent is None and known not in unit.above:
             # The entry often holds the Application that applies the entry.
             known.parent = unit.parent
+
+    def _is_for_another(self, unit: Unit) -> bool:
+        """Where environments share their entries. What an Application of one of them declares is of that one too."""
+        request = self._repository.request
+        if len(among := sharing(request, self.name)) < 2 or unit.manifest.kind != "Application" or unit.is_guessed:
+            return False
+        for each in reversed([unit, *unit.above]):
+            cluster = each.generated.cluster if each.generated else None
+            if named := environments_for(each.manifest, each.declared.manifest, cluster, among, request):
+                return self.name not in named
+        return False
 
     def _is_overriding(self, known: Unit, unit: Unit) -> bool:
         """A namesake that reads a fork or another branch gives way to the one that reads this repository."""
