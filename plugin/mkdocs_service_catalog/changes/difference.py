@@ -8,6 +8,7 @@ from ..checks.subject import Subject
 from ..diagnostics import Diagnostic
 from ..documents.urls import folder_names, type_names
 from ..loading.formerly import with_new_references
+from ..model.knowledge import is_rendered_on_one_side
 from ..model.places import environments_of
 from ..model.placing import is_unseen, places_of
 from .api_changes import ApiBreakage, api_breakages
@@ -127,7 +128,7 @@ def _lost_hostnames(old: Subject, new: Subject) -> list[LostHostname]:
         if now is None:
             return bool(hiding_holder(was, new.platform))
         is_shut = bool(now.facts_in(environment).not_inspected) and not was.facts_in(environment).not_inspected
-        return is_shut or is_unseen(now, environment)
+        return is_shut or is_unseen(now, environment) or is_rendered_on_one_side(was, now, environment)
 
     kept = {(hostname, environment) for hostname, environment, _ in _routed(new)}
     lost: dict[str, list[tuple[str, str]]] = {}

@@ -8,7 +8,7 @@ from ..kubernetes.comparison import Side, content_of
 from ..kubernetes.running import Image, images_in, images_of
 from ..model.catalog import Deployment, Facts
 from ..model.fields import Ownership
-from ..model.knowledge import Hidden, gap_in
+from ..model.knowledge import Hidden, gap_in, is_rendered_on_one_side
 from ..model.kubernetes import Scoped
 from ..model.places import OnCluster, listed, shortest
 from ..model.placing import placed, places_of, states
@@ -191,6 +191,8 @@ def _descriptions(pair: Pair) -> Iterator[Change]:
     yield from members("not uses", old.insights.not_uses, new.insights.not_uses)
     for key in ("lifecycle", "part_of", *["not_inspected"] * (not pair.scope.is_uneven)):
         yield from _fact(pair, key)
+    if not pair.scope.is_uneven and any(is_rendered_on_one_side(old, new, name) for name in pair.environments):
+        yield Change("its chart was rendered on one side only, so what it runs is not compared")
     if pair.inspected:
         yield from members("alerts", old.facts.alerts, new.facts.alerts)
     yield from members("consumes", old.consumes_apis, new.consumes_apis)

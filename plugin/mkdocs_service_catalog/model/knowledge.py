@@ -71,6 +71,13 @@ def has_unrendered_chart(facts: Facts, environment: str) -> bool:
     return bool(facts.chart) and any(not start.startswith(operated) for start in starts)
 
 
+def is_rendered_on_one_side(old: Service, new: Service, place: str) -> bool:
+    """The folder of a published chart stands for one version, so a bump of either changes what can be seen."""
+    was, now = old.facts_in(place), new.facts_in(place)
+    is_published = all(each.repo_url and each.chart_version for each in (was, now)) and was.chart == now.chart
+    return is_published and has_unrendered_chart(was, place) != has_unrendered_chart(now, place)
+
+
 def _gaps(facts: Facts, environment: str) -> Iterator[Gap]:
     workloads = [workload for workload in facts.workloads if workload.is_in(environment)]
     caveats = [caveat for caveat in facts.caveats if caveat.is_in(environment) and not caveat.refused]
