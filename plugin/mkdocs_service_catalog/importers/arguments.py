@@ -9,7 +9,7 @@ from typing import Any
 
 from ..folders import Refusal
 from .registry import IMPORTERS
-from .request import Request
+from .request import Request, without_login
 
 
 def _environment(text: str) -> tuple[str, str]:
@@ -22,7 +22,8 @@ def _environment(text: str) -> tuple[str, str]:
 def _checkout(text: str) -> tuple[str, Path]:
     url, _, folder = (part.strip() for part in text.rpartition("="))
     if not url or not folder:
-        raise argparse.ArgumentTypeError(f'"{text}" is not URL=DIR, as in https://example.com/acme/charts=../charts')
+        example = "https://example.com/acme/charts=../charts"
+        raise argparse.ArgumentTypeError(f'"{without_login(text)}" is not URL=DIR, as in {example}')
     return url, Path(os.path.expanduser(folder))
 
 

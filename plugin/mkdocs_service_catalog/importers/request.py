@@ -19,9 +19,9 @@ def _no_rules() -> "Rules":
     return Rules()
 
 
-def _without_login(url: str) -> str:
-    """CI puts a token there. SSH's user is no secret, and its address needs it."""
-    return re.sub(r"(?i)^(https?://)[^/]*@|^(\w+://[^/:]*):[^/]*(?=@)", r"\1\2", url)
+def without_login(url: str) -> str:
+    """CI puts a token there, or in the query. SSH's user is no secret, and its address needs it."""
+    return re.sub(r"(?i)^(https?://)[^/]*@|^(\w+://[^/:]*):[^/]*(?=@)", r"\1\2", url).partition("?")[0]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Request:
             *(f"--namespace={name}={namespace}" for name, namespace in self.namespaces.items()),
             *[f"--release={self.release}"] * bool(self.release),
             *[f"--source-root={self._within(self.source_root)}"] * (self.source_root != "."),
-            *(f"--own-source={name}" for name in self.own_sources),
+            *(f"--own-source={without_login(name)}" for name in self.own_sources),
             *(f"--branch={name}" for name in self.branches),
             *(f"--profile={name}" for name in self.profiles),
             *(f"--show-variable={pattern}" for pattern in self.shown),
@@ -86,13 +86,11 @@ class Request:
         ]
 
     def checkout_flag(self, url: str) -> str:
-        return f"--checkout={_without_login(url)}={self._within(os.path.abspath(self.checkouts[url]))}"
+        return f"--checkout={without_login(url)}={self._within(os.path.abspath(self.checkouts[url]))}"
 
     def command(self, importer: str) -> str:
         # A catalog records these from REPO, but a user names them from the working directory.
-        typed = {
-            self.checkout_flag(url): f"--checkout={_without_login(url)}={at}" for url, at in self.checkouts.items()
-        }
+        typed = {self.checkout_flag(url): f"--checkout={without_login(url)}={at}" for url, at in self.checkouts.items()}
         flags = [
             f"--rules={self.rules_file}" if each.startswith("--rules=") else typed.get(each, each)
             for each in self.flags

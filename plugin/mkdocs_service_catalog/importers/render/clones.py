@@ -115,7 +115,8 @@ class Clones:
         if not commit and self._fetcher:
             store, commit = self._fetcher.fetch(url, revision)
         if not store or not commit:
-            raise NotInspected(f"It reads {shown(url)} at {name}, which its clone lacks. Fetch that there.")
+            why = "which its clone lacks. Fetch that there" if store else "but its --checkout is no Git clone"
+            raise NotInspected(f"It reads {shown(url)} at {name}, {why}.")
         if (address, commit) not in self._trees:
             folder = Path(tempfile.mkdtemp(dir=self._scratch))
             try:
