@@ -295,9 +295,10 @@ def test_an_import_that_sees_next_to_nothing_fails_and_names_the_remedy(tmp_path
     assert with_remedies(Imported(services | {"entry": {}, "other": {}}, []), request).diagnostics == []
 
 
-def test_no_flag_records_or_repeats_a_token(project):
+def test_no_flag_records_or_repeats_a_token(project, capsys):
     url = f"https://bot:{PLANTED}@git.example.com/shop/parts?token={PLANTED}"
     request = Request(project.folder, own_sources=[url], checkouts={url: project.folder / "parts"})
     assert request.flags == [f"--own-source={THEIRS}", f"--checkout={THEIRS}=parts"]
-    refused = project.run("import", "flux", ".", "--checkout", url.partition("?")[0])
-    assert (refused.status, PLANTED in refused.err) == (2, False)
+    with pytest.raises(SystemExit):
+        project.run("import", "flux", ".", "--checkout", url.partition("?")[0])
+    assert f'"{THEIRS}" is not URL=DIR' in capsys.readouterr().err
