@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...model.needs import Need
-from ...model.places import OnCluster, environment_of, is_among, stands_for_any
+from ...model.places import OnCluster, environment_of, environments_of, is_among, shortest, stands_for_any
 from ...model.platform import Platform, Service
 from ...model.written import Spots
 from ..routing.answers import Way
@@ -49,6 +49,11 @@ class Found:
     @property
     def environments(self) -> list[str]:
         return list(dict.fromkeys(name for names in self.evidence.values() for name in names))
+
+    def by_cluster(self, user: Service) -> list[str]:
+        """Where it holds, if that is on only some clusters of an environment."""
+        names = shortest(self.places, user.places_in(self.environments))
+        return names if names != environments_of(names) else []
 
     def add(self, evidence: Evidence, place: str) -> None:
         self.places.setdefault(place, evidence)

@@ -10,7 +10,7 @@ from ...graph.edges import Edges
 from ...kubernetes.needs.joining import Found
 from ...kubernetes.reconciling import reconciled_by
 from ...model.insights import DependencyNote
-from ...model.places import MOST_COLUMNS, environments_of, shortest
+from ...model.places import MOST_COLUMNS
 from ...model.platform import Service
 from ...model.written import Spot
 from ..context import LONGEST_LIST, Context
@@ -131,7 +131,7 @@ class _Section:
             other.name if other else shown,
             other,
             [DependencyNote(reason=use.reason) for use in written if use.reason],
-            only if written else self._by_cluster(user, found) or only,
+            only if written else found.by_cluster(self._platform.services[user]) or only,
             bool(written),
             *self._proofs(user, found, len(places)),
         )
@@ -139,7 +139,7 @@ class _Section:
     def hosts(self, table: dict[str, Found]) -> Rows:
         def row(host: str) -> Row:
             places = table[host].environments
-            only = self._by_cluster(self._service.slug, table[host]) or self._graph.only_in(places, self._service.slug)
+            only = table[host].by_cluster(self._service) or self._graph.only_in(places, self._service.slug)
             return Row(host, None, [], only, False, *self._proofs(self._service.slug, table[host], len(places)))
 
         hosts, environments = sorted(table), self._platform.environments
@@ -147,11 +147,6 @@ class _Section:
             # A long list is cut short, which must not cost production its hosts.
             hosts.sort(key=lambda host: environments.index(table[host].environments[0]))
         return _rows(hosts, row)
-
-    def _by_cluster(self, user: str, found: Found) -> list[str]:
-        """Where it holds, if that is on only some clusters of an environment."""
-        names = shortest(found.places, self._platform.services[user].places_in(found.environments))
-        return names if names != environments_of(names) else []
 
     def _proofs(self, user: str, found: Found, row_places: int) -> tuple[list[Proof], int]:
         """The first few, and how many more there are. Each names its environments where its row has others too."""
