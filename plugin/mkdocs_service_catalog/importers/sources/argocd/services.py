@@ -9,8 +9,9 @@ from ...caveats import HidesObjects, Remark
 from ...checkout import Checkout
 from ...extract.labels import labelled
 from ...extract.pods import running_in
-from ...found import Applied, Environment, Found, by_cluster
+from ...found import Environment, Found, by_cluster
 from ...imported import Origin
+from ...manifest import Manifest
 from .clusters import LIST_THEM
 from .following import Estate, Unit, is_argo
 from .guesses import caveats_of_guess
@@ -71,7 +72,10 @@ def _service(unit: Unit, root: Path) -> Found:
         **{key: labelled(key, marks) for key in ("description", "owner")},
         "layer": labelled("layer", marks[:1]) or ("" if project == "default" else project),
         "type": manifest.kind,
-        "namespace": _namespace(spec.text("destination", "namespace"), running or applied),
+        "namespace": _namespace(
+            spec.text("destination", "namespace"),
+            [each.manifest for each in running] or [each.manifest for each in applied],
+        ),
         "source": folder or unit.declared.path_in(root),
         **next(iter(installed.charts), {}),
         "links": [
@@ -117,7 +121,7 @@ def _is_url(text: str) -> bool:
     return text.startswith(("https://", "http://"))
 
 
-def _namespace(destination: str, objects: list[Applied]) -> str:
+def _namespace(destination: str, objects: list[Manifest]) -> str:
     """The destination is only a default, which objects may all override."""
-    namespaces = {each.manifest.namespace for each in objects} - {""}
+    namespaces = {each.namespace for each in objects} - {""}
     return namespaces.pop() if len(namespaces) == 1 else destination
