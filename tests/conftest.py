@@ -1,12 +1,17 @@
+import fcntl
 import os
 import shutil
 import signal
 import subprocess
 import sys
+from functools import cache
 
+import jinja2
+import material
 import pytest
 from hypothesis import settings
 
+from mkdocs_service_catalog import cli
 from tests.support import REFERENCE, ROOT, SHARED, Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -71,18 +76,57 @@ def project(tmp_path, monkeypatch, capsys):
     return Project(folder, capsys)
 
 
-def built(folder, *arguments):
-    command = [sys.executable, "-m", "mkdocs_service_catalog", "build", "--strict", "-d", "site", *arguments]
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
+@pytest.fixture(scope="session", autouse=True)
+def without_repeated_work():
+    """Keeps what each command or build would work out anew. A command in a process of its own still does it all."""
+    theme = os.path.dirname(material.__file__)
+    compile_anew, list_anew = jinja2.Environment.compile, jinja2.FileSystemLoader.list_templates
+    compiled = {}
+
+    def compile_once(environment, source, name=None, filename=None, *more, **named):
+        if more or named or not str(filename).startswith((theme, str(ROOT / "templates"))):
+            return compile_anew(environment, source, name, filename, *more, **named)
+        key = type(environment), tuple(environment.extensions), source, name, filename
+        if key not in compiled:
+            compiled[key] = compile_anew(environment, source, name, filename)
+        return compiled[key]
+
+    @cache
+    def in_theme(folder):
+        # MkDocs lists 14,000 icons, only to pass over them as hidden files.
+        return [name for name in list_anew(jinja2.FileSystemLoader(folder)) if not name.startswith(".icons/")]
+
+    def list_templates(loader):
+        others = jinja2.FileSystemLoader([folder for folder in loader.searchpath if not folder.startswith(theme)])
+        themed = (name for folder in loader.searchpath if folder.startswith(theme) for name in in_theme(folder))
+        return sorted({*list_anew(others), *themed})
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jinja2.Environment, "compile", compile_once)
+        patch.setattr(jinja2.FileSystemLoader, "list_templates", list_templates)
+        patch.setattr(cli, "parser", cache(cli.parser))
+        yield
+
+
+def built(tmp_path_factory, name, *arguments):
+    """Once for all the workers of a run, whose own folders lie side by side."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / name
+    folder.mkdir(exist_ok=True)
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "site" / "sitemap.xml.gz").exists():
+            command = [sys.executable, "-m", "mkdocs_service_catalog", "build", "--strict", "-d", "site", *arguments]
+            result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+            assert result.returncode == 0, result.stderr
     return folder / "site"
 
 
 @pytest.fixture(scope="session")
 def example_site(tmp_path_factory):
-    return built(tmp_path_factory.mktemp("example"), "-f", ROOT / "mkdocs.yml")
+    return built(tmp_path_factory, "example", "-f", ROOT / "mkdocs.yml")
 
 
 @pytest.fixture(scope="session")
 def reference_site(tmp_path_factory):
-    return built(tmp_path_factory.mktemp("reference"), "--catalog", REFERENCE / "service-catalog.json")
+    return built(tmp_path_factory, "reference", "--catalog", REFERENCE / "service-catalog.json")

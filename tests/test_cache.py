@@ -5,6 +5,8 @@ import random
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -45,7 +47,9 @@ def rendered(project, cache, dialect=DIALECT, read=review, **options):
     catalog = project.folder / "service-catalog.json"
     options = Options(catalog, catalog.with_name("service-insights"), cache=cache, **options)
     site = Site(Plan(read(options), Host(dialect=dialect)))
-    site.render_all()
+    # Workers warm up anew for each build, so the one without a cache, which is there to compare with, has none.
+    with nullcontext() if cache else patch("mkdocs_service_catalog.workers.workers_for", return_value=1):
+        site.render_all()
     pages = {folder: site.output(folder) for folder in site.plan.pages}
     texts = {folder: (page.html, page.markdown, page.rendered.search) for folder, page in pages.items()}
     return texts, {path: b"".join(content()) for path, content in site.files.items()}, site.plan.diagnostics

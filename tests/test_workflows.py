@@ -58,7 +58,7 @@ class Runner:
             ["bash", "-eo", "pipefail", "-c", script], cwd=folder, env=env, capture_output=True, text=True
         )
 
-    def github(self, job, only=None, **given):
+    def github(self, job, *only, **given):
         workflow = yaml.safe_load((self.project.folder / ".github/workflows/service-catalog.yml").read_text())
         env = workflow["env"] | {
             "GITHUB_WORKSPACE": self.project.folder,
@@ -73,7 +73,7 @@ class Runner:
                 step["run"], top / env["SERVICE_CATALOG_FOLDER"] if "working-directory" in step else top, env | given
             )
             for step in workflow["jobs"][job]["steps"]
-            if "run" in step and only in (None, step["name"])
+            if "run" in step and (not only or step["name"] in only)
         }
 
     def gitlab(self, name, **given):
@@ -145,7 +145,7 @@ def test_a_new_version_and_a_mistyped_dependency_get_an_annotation_and_a_comment
     runner.request(("16.4.0", "17.0.1"), ('"database"\n', '"databse"\n'))
     line = next(n for n, text in enumerate(runner.catalog.read_text().splitlines(), 1) if "databse" in text)
 
-    steps = runner.github("check")
+    steps = runner.github("check", "Install", "Check", "Diff")
     runner.github("comment")
 
     assert runner.read("installed").strip() == SOURCE
@@ -176,7 +176,7 @@ def test_a_request_that_changes_no_service_passes_without_a_comment(runner):
 def test_a_broken_catalog_replaces_the_last_report(runner):
     runner.request(('"services"', "services"))
 
-    assert runner.github("check")["Diff"].returncode == 1
+    assert runner.github("check", "Diff")["Diff"].returncode == 1
     assert "No comparison" in runner.read("summary")
 
 
@@ -299,9 +299,10 @@ def test_a_stale_imported_catalog_fails_the_request_on_both_forges(runner):
     for file in runner.catalog.with_name("service-insights").iterdir():
         file.unlink()
     runner.project.commit()
-    assert runner.github("check")["Compare with the manifests"].returncode == runner.gitlab("check").returncode == 0
+    step = "Compare with the manifests"
+    assert runner.github("check", step)[step].returncode == runner.gitlab("check").returncode == 0
     runner.project.write("platform/catalog-info.yaml", entity.replace("cart", "basket"))
-    assert runner.github("check")["Compare with the manifests"].returncode == runner.gitlab("check").returncode == 1
+    assert runner.github("check", step)[step].returncode == runner.gitlab("check").returncode == 1
 
 
 def test_each_checkout_brings_the_submodules():

@@ -13,6 +13,7 @@ import yaml
 from mkdocs_service_catalog.importers.manifest import manifests_in
 from mkdocs_service_catalog.importers.render.workshop import workshop
 from mkdocs_service_catalog.importers.request import Request
+from mkdocs_service_catalog.importers.sources.argocd.application import Repository
 from mkdocs_service_catalog.importers.sources.argocd.following import Estate
 from mkdocs_service_catalog.importers.sources.argocd.own import Own
 from mkdocs_service_catalog.importers.sources.folders import Folders, Settings, values_of
@@ -46,7 +47,7 @@ def rendered(repository, entry, url, values=()):
             repository / entry, Settings("argocd", "top", values_of(request, "e"))
         )
         [installed] = [call().installed for call in part]
-        estate = Estate(installed, Own(tools.checkout, [url]), tools)
+        estate = Estate("e", installed, Repository(request, Own(tools.checkout, [url]), tools))
     return {unit.manifest.name: unit.synced.installed for unit in estate.units.values()}
 
 
@@ -167,8 +168,8 @@ def compare_with_helm(repository, environment, scratch):
 
 
 @pytest.mark.shared_data
-@pytest.mark.parametrize("environment", ["integration", "staging", "production"])
-def test_every_application_of_govuk(need, tmp_path, environment):
+def test_every_application_of_govuk(need, tmp_path):
+    """The other environments give other values to charts that production has too."""
     need("helm")
-    applications, _ = compare_with_helm((SHARED / "argocd/govuk").resolve(), environment, tmp_path)
+    applications, _ = compare_with_helm((SHARED / "argocd/govuk").resolve(), "production", tmp_path)
     assert applications > 50

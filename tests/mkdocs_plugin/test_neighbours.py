@@ -9,6 +9,8 @@ from pathlib import Path
 import material
 import pytest
 from bs4 import BeautifulSoup
+from mkdocs.commands.build import build as build_site
+from mkdocs.config import load_config
 
 from tests.support import snapshot, text_of
 
@@ -42,6 +44,16 @@ THEME = {"name": "material", "font": False, "features": ["navigation.footer"]}
 def run(*arguments, program="mkdocs", cwd=None):
     result = subprocess.run([sys.executable, "-m", program, *arguments], cwd=cwd, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+def mkdocs_build(*, dirty=False):
+    """As `mkdocs build --strict`, without the start of a process."""
+    config = load_config(strict=not dirty)
+    config.plugins.on_startup(command="build", dirty=dirty)
+    try:
+        build_site(config, dirty=dirty)
+    finally:
+        config.plugins.on_shutdown()
 
 
 def soup(project, path):
@@ -132,7 +144,7 @@ def test_literate_nav_may_place_our_pages(project):
     fill(project, 2)
     project.write("docs/SUMMARY.md", "- [Basket](services/cart/index.md)\n- *.md\n")
     project.configure(plugins=["literate-nav", "service-catalog"])
-    run("build", "--strict")
+    mkdocs_build()
     *theirs, ours = sidebar(soup(project, "index.html"))
     assert theirs[0] == ["Basket"]
     assert "Cart" not in ours
@@ -142,7 +154,7 @@ def test_awesome_nav_may_link_to_our_pages(project):
     fill(project, 2)
     project.write("docs/.nav.yml", "nav: [Basket: services/cart/index.md, '*']")
     project.configure(plugins=["awesome-nav", "service-catalog"])
-    run("build", "--strict")
+    mkdocs_build()
     assert soup(project, "index.html").select_one(".md-nav--primary li a")["href"] == "services/cart/"
 
 
@@ -174,12 +186,12 @@ def test_a_large_catalog_has_the_bytes_that_mkdocs_would_give_it(project, settin
     fill(project, 151)
     project.insights("s77", {"name": "R&D <b>", "intro": "# Own `heading`"})
     options = {"source_url": "https://git.example.com/shop"}
-    project.configure(options, theme={"name": "material", "features": FEATURES}, hooks=["hook.py"], **settings)
     sites = []
     # A hook that could change a page's context leaves the theming to MkDocs.
-    for more in ("", "def on_page_context(context, **_): pass\n"):
-        project.write("hook.py", hook + more)
-        run("build", "--strict")
+    for name, more in (("framed.py", ""), ("themed.py", "def on_page_context(context, **_): pass\n")):
+        project.write(name, hook + more)
+        project.configure(options, theme={"name": "material", "features": FEATURES}, hooks=[name], **settings)
+        mkdocs_build()
         sites.append(snapshot(project.site))
     assert [path for path in sites[0] | sites[1] if sites[0].get(path) != sites[1].get(path)] == []
     assert ("late/" in (project.site / "services/s99/index.html").read_text("utf-8")) == bool(hook)
@@ -198,7 +210,7 @@ def test_a_theme_without_main_html_may_name_another_template(project):
     project.write("theme/page.html", "{{ page.content }}")
     project.write("hook.py", "def on_page_content(html, page, **_):\n    page.meta['template'] = 'page.html'\n")
     project.configure(theme={"name": None, "custom_dir": "theme"}, hooks=["hook.py"])
-    run("build", "--strict")
+    mkdocs_build()
     assert_whole(project)
 
 
@@ -223,7 +235,7 @@ def test_a_dirty_build_shows_an_edit(project):
     project.configure()
     project.build()
     project.insights("s0", "intro: Edited since.")
-    run("build", "--dirty")
+    mkdocs_build(dirty=True)
     assert "Edited since." in text_of(project.page("services/s0"))
     assert_whole(project)
 

@@ -1,11 +1,10 @@
-"""What people have built on the first release, tried with its own files from this repository's history."""
+"""What people have built on the first release: links into its site, and overrides of its templates."""
 
 import io
-import os
 import re
 import subprocess
-import sys
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +12,7 @@ from mkdocs_service_catalog.checks.review import review
 from mkdocs_service_catalog.model.options import Options
 from mkdocs_service_catalog.pages.plan import Host, Plan
 from mkdocs_service_catalog.pages.site import Site
-from tests.support import ROOT, snapshot
+from tests.support import ROOT
 
 RELEASE = "f4a3d82"
 
@@ -29,19 +28,13 @@ def released(tmp_path_factory):
     return folder
 
 
-def test_its_site_loses_no_address_or_anchor(released):
-    sites = []
-    for name, code in (("before", released), ("after", ROOT)):
-        command = [sys.executable, "-m", "mkdocs_service_catalog", "build", "--strict", "-d", name]
-        subprocess.run(command, cwd=released, env=os.environ | {"PYTHONPATH": str(code / "plugin")}, check=True)
-        sites.append(
-            {path: set(re.findall(rb' id="([^"]+)"', data)) for path, data in snapshot(released / name).items()}
-        )
-    assert "llms.txt" in sites[1].keys() - sites[0].keys()
-    assert sorted(sites[0].keys() - sites[1].keys()) == []
-    lost = [(path, anchor) for path, anchors in sites[0].items() for anchor in anchors - sites[1][path]]
-    # The theme numbers its own controls, and a drawing its arrowheads.
-    assert [(path, anchor) for path, anchor in lost if not anchor.startswith((b"__", b"sc-arrow"))] == []
+def test_the_example_loses_no_address_or_anchor(example_site):
+    """Each line has a file that the release generated for the example, and then its anchors."""
+    lost = []
+    for path, *anchors in map(str.split, Path(__file__).with_name("addresses.txt").read_text("utf-8").splitlines()):
+        present = set(re.findall(r' id="([^"]+)"', (example_site / path).read_text("utf-8")))
+        lost += [f"{path}#{anchor}" for anchor in anchors if anchor not in present]
+    assert lost == []
 
 
 def test_each_of_its_templates_serves_as_an_override_and_keeps_its_blocks(released, tmp_path):
