@@ -100,12 +100,10 @@ class Pair:
         def sight(service: Service, name: str) -> tuple[bool, bool]:
             return is_unseen(service, name), bool(service.facts_in(name).not_inspected)
 
+        if self.scope.is_uneven or self.is_regrouped:
+            return []
         same = [name for name in self.environments if sight(self.old, name) == sight(self.new, name)]
-        return (
-            []
-            if self.scope.is_uneven or self.is_regrouped
-            else [name for name in same if not is_unseen(self.new, name)]
-        )
+        return [name for name in same if not is_unseen(self.new, name)]
 
     def sides(self, environment: str) -> tuple[Side, Side]:
         return Side(self.old, environment), Side(self.new, environment)

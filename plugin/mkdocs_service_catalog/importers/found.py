@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..model.places import OnCluster, places_on, stands_for_any
+from ..model.places import OnCluster, named_first, places_on
 from ..model.rules import KeyRule
 from ..model.tree import Tree
 from .imported import Origin
@@ -138,7 +138,7 @@ def by_cluster(
         each.setdefault(cluster, {}).setdefault(origin, found)
         for applied in found.applied:
             clusters[applied].add(cluster)
-    names = sorted(each, key=lambda name: (stands_for_any(name), name)) or [home]
+    names = named_first(each) or [home]
     places = [OnCluster(environment, name) for name in names] if home else places_on(environment, names)
     return {
         place: Environment(

@@ -49,6 +49,10 @@ def stands_for_any(cluster: str) -> bool:
     return cluster.startswith("any ")
 
 
+def named_first(clusters: Iterable[str]) -> list[str]:
+    return sorted(clusters, key=lambda cluster: (stands_for_any(cluster), cluster))
+
+
 def listed(clusters: Sequence[str]) -> str:
     """Nothing for the tool's own cluster alone."""
     if len(clusters) == 1:

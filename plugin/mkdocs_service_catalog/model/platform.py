@@ -15,7 +15,7 @@ from .fields import Link, Use
 from .insights import Insights
 from .kubernetes import Crd
 from .options import Fingerprints
-from .places import OnCluster, environment_of, places_on, shortest, stands_for_any
+from .places import OnCluster, environment_of, named_first, places_on, shortest, stands_for_any
 from .teams import APPROVERS_OF, System, Team
 from .tree import Tree
 from .typed_text import as_markdown
@@ -246,6 +246,11 @@ class Service:
             return self.in_catalog.at("environments", environment, "values", parameter)
         return self.in_catalog.at(environment, parameter)
 
+    def catalog_for(self, place: str) -> Path:
+        """The one that gives its facts there."""
+        name = environment_of(place)
+        return next((file for file, names in self.also_in.items() if name in names), self.in_catalog.file)
+
     def secret_at(self, place: str, parameter: str) -> str:
         return self.secrets.get((place, parameter)) or self.secrets.get((environment_of(place), parameter), "")
 
@@ -409,7 +414,7 @@ class Platform:
         for name in self.environments or [""]:
             here = (service for service in self.services.values() if service.is_deployed(name))
             clusters = {c for s in here for c in s.clusters_in(name) if c or s.facts.origin}
-            found += places_on(name, sorted(clusters, key=lambda c: (stands_for_any(c), c)))
+            found += places_on(name, named_first(clusters))
         return found
 
     @cached_property

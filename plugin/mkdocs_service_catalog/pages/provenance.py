@@ -12,7 +12,7 @@ from ..loading.lines import LineFinder
 from ..loading.repository import Repository
 from ..loading.stamp import History, Stamp
 from ..model.options import Options
-from ..model.places import environment_of, is_among
+from ..model.places import is_among
 from ..model.placing import Placed, placed
 from ..model.platform import Catalog, Service
 from ..model.written import Spot, Spots
@@ -71,7 +71,7 @@ class Provenance:
 
     def file_url(self, service: Service, path: str, environment: str = "") -> str:
         """For a path among the service's facts."""
-        return self.url_in(_catalog_of(service, environment), path)
+        return self.url_in(service.catalog_for(environment), path)
 
     def url_in(self, file: Path, path: str, *, from_top: bool = False) -> str:
         """For a path that a catalog names."""
@@ -113,7 +113,7 @@ class Provenance:
         return Citation(spot.file, line, url)
 
     def cite(self, service: Service, environment: str, spot: Spot, near: str = "") -> Citation:
-        return self.cite_in(_catalog_of(service, environment), spot, near)
+        return self.cite_in(service.catalog_for(environment), spot, near)
 
     def cite_fact(self, service: Service, environment: str, what: str, name: str = "", holder: str = "") -> Citation:
         return self.cite(service, environment, self.spots(service.slug, environment).of(what, name, holder))
@@ -124,11 +124,6 @@ def cited(item: Placed[T], everywhere: list[str], cite: Callable[[str], Citation
     places = [name for name in everywhere if not item.environments or is_among(name, item.environments)]
     found = placed(places, lambda name: [cite(name)])
     return Cited(item.value, item.environments, tuple(each for each in found if each.value.url))
-
-
-def _catalog_of(service: Service, environment: str) -> Path:
-    name = environment_of(environment)
-    return next((file for file, names in service.also_in.items() if name in names), service.in_catalog.file)
 
 
 def _key(source: str | Path | None) -> str | None:

@@ -103,8 +103,7 @@ def _by_value(cells: dict[str, Cell]) -> tuple[Placed[Cell], ...]:
 
 
 def _side(context: Context, service: Service, environment: str) -> Side:
-    name = environment_of(environment)
-    file = next((file for file, names in service.also_in.items() if name in names), service.in_catalog.file)
+    file = service.catalog_for(environment)
     meta = next((catalog.meta for catalog in context.review.platform.catalogs if catalog.file == file), None)
     return Side(service, environment, file, bool(meta and meta.importer and meta.schema_version > 1))
 
