@@ -65,6 +65,9 @@ def _read_slim(file: Path, limit: int) -> bytes:
 
 
 def _lacks_chart(facts: Facts) -> bool:
+    """One that a download would bring. Where the service was not inspected, the reason tells."""
+    if facts.not_inspected and "--pull-charts" not in facts.not_inspected:
+        return False
     is_unrendered = any(has_unrendered_chart(facts, name) for name in facts.environments or [""])
     return bool(facts.chart) and is_unrendered
 

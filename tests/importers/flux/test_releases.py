@@ -207,3 +207,9 @@ def test_a_chart_that_is_published_from_this_repository_is_rendered(repo):
     assert "could not stand for it" in caveats(services["bad"])
     assert "not_inspected" not in services["bad"]
     assert services["web"]["formerly"] == ["web-sync"]
+
+
+def test_no_download_is_proposed_for_a_chart_of_this_repository(repo):
+    said = repo.attempt({"cluster/ks.yaml": [ks("web")], "apps/web/all.yaml": [local()]}).err
+    assert "is not in the repository" in said
+    assert "--pull-charts" not in said
