@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..kubernetes.comparison import Side
+from ..model.knowledge import is_rendered_on_one_side
 from ..model.options import Fingerprint
 from ..model.places import OnCluster, environment_of, shortest
 from ..model.placing import is_unseen, placed
@@ -103,6 +104,7 @@ class Pair:
         if self.scope.is_uneven or self.is_regrouped:
             return []
         same = [name for name in self.environments if sight(self.old, name) == sight(self.new, name)]
+        same = [name for name in same if not is_rendered_on_one_side(self.old, self.new, name)]
         return [name for name in same if not is_unseen(self.new, name)]
 
     def sides(self, environment: str) -> tuple[Side, Side]:
