@@ -46,12 +46,12 @@ def run(*arguments, program="mkdocs", cwd=None):
     assert result.returncode == 0, result.stderr
 
 
-def mkdocs_build(*, dirty=False):
+def mkdocs_build():
     """As `mkdocs build --strict`, without the start of a process."""
-    config = load_config(strict=not dirty)
-    config.plugins.on_startup(command="build", dirty=dirty)
+    config = load_config(strict=True)
+    config.plugins.on_startup(command="build", dirty=False)
     try:
-        build_site(config, dirty=dirty)
+        build_site(config)
     finally:
         config.plugins.on_shutdown()
 
@@ -235,7 +235,8 @@ def test_a_dirty_build_shows_an_edit(project):
     project.configure()
     project.build()
     project.insights("s0", "intro: Edited since.")
-    mkdocs_build(dirty=True)
+    # In this process, the search plugin would carry the index over to later builds.
+    run("build", "--dirty")
     assert "Edited since." in text_of(project.page("services/s0"))
     assert_whole(project)
 
