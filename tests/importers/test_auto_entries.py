@@ -240,9 +240,33 @@ CASES = {
         ROOT | {"root/argocd-values.yaml": {"server": {}}},
         "argocd default=root",
     ),
+    "a cluster's own Kustomization is applied by hand, and a team's base is no cluster": (
+        merged(
+            *(over(f"teams/{n}/base", "k.yaml") | {f"teams/{n}/base/k.yaml": ks(n, "./teams/b/${E}")} for n in "ab"),
+            over("envs/prod", "../../teams/a/base") | {"envs/prod/self.yaml": ks("all", "./envs/prod")},
+        ),
+        "flux prod=envs/prod",
+    ),
+    "a copy of a cluster's bootstrap": (
+        {f"clusters/{n}/flux-system/gotk-sync.yaml": ks("flux-system", "./clusters/prod") for n in ("prod", "demo")},
+        "flux prod=clusters/prod",
+    ),
+    "a chart of Applications that none deploys, and what is obsolete": (
+        merged(
+            *(chart(f"charts/{name}", {"a.yaml": APPLICATION % ("web", "")}) for name in ("used", "idle")),
+            {"start/a.yaml": app("a", "charts/used"), "obsolete/b.yaml": app("b", "x")},
+        ),
+        "argocd default=start",
+    ),
+    "a template that is called fleet": (chart("web", {"fleet.yaml": DEPLOYMENT}), "manifests default=web"),
     "JSON": (
-        {f"k8s/{name}/a.json": json.dumps(workload("web")) for name in ("prod", "qa")} | {"package.json": "{}"},
-        "manifests prod=k8s/prod qa=k8s/qa",
+        {f"k8s/{name}.json": json.dumps(workload("web")) for name in ("prod", "qa")} | {"package.json": "{}"},
+        "manifests prod=k8s/prod.json qa=k8s/qa.json",
+    ),
+    "values in other forms": (
+        ROOT
+        | {"root/a.yaml": "{site: a}", "root/values-b.json": '{"site": "b"}', "root/Secretariat.YAML": "  site: c\n"},
+        "argocd Secretariat=root a=root b=root +Secretariat=root/Secretariat.YAML +a=root/a.yaml +b=root/values-b.json",
     ),
     "a List": (
         {"k8s/all.yaml": {"apiVersion": "v1", "kind": "List", "items": [workload("web")]}},
@@ -301,6 +325,11 @@ def test_an_evident_answer_is_taken_without_asking(project, files, expected):
             "+b-prod=sites/b/config/common.yaml +b-prod=sites/b/config/prod.yaml",
         ),
         (
+            chart("web", {"a.yaml": DEPLOYMENT}) | {f"web/values/{n}.yaml": {"replicas": 1} for n in ("cart", "till")},
+            "or only one release of it",
+            "manifests cart=web till=web +cart=web/values/cart.yaml +till=web/values/till.yaml",
+        ),
+        (
             chart("web", {"a.yaml": DEPLOYMENT}) | {"values-prod.yaml": "replicas: {{ COUNT }}\n"},
             "Its values are templates",
             "manifests default=web",
@@ -312,6 +341,12 @@ def test_an_evident_answer_is_taken_without_asking(project, files, expected):
             ),
             "prod-tls, seed-prod may be deployed, or only be a way to deploy prod",
             "manifests prod=overlays/prod",
+        ),
+        (
+            {f"{name}/overlays/oak/a.yaml": workload(name) for name in "abcd"}
+            | {"a/overlays/prod/a.yaml": workload("a")},
+            "prod holds far less than oak",
+            "manifests prod=a/overlays/prod " + " ".join(f"oak={name}/overlays/oak" for name in "abcd"),
         ),
         (
             {"compose.yaml": COMPOSE} | {f"k8s/{name}.yaml": thing("Ingress", name) for name in "abcdefg"},

@@ -9,21 +9,21 @@ from functools import cached_property
 
 from ....diagnostics import some
 from ....model.options import sounds_like_production
-from ...checkout import Checkout, is_aside
+from ...checkout import Checkout
 from ...remotes import address_of
 from ...request import Request
 from ..deployers.declarations import ANY
 from .compose import compose_roots
+from .doubts import few_applications, few_objects, ill_named, other_deployer, unfilled_values
 from .graph import WORKLOADS, Graph, folder_of, joined
 from .layouts import CLEARLY, Layout, layouts_of
 from .names import in_order, is_stage, lists_environments, set_aside, stage_in
 from .roots import Root, Roots, as_folders
 from .survey import Survey
-from .values import stray_values, values_elsewhere, variants
+from .values import values_elsewhere, variants
 
 _TITLES = {"flux": "Flux", "argocd": "Argo CD", "manifests": "plain manifests", "compose": "Compose"}
 _MOST_FILES = 5
-_OTHER_DEPLOYERS = {"helmfile.yaml": "Helmfile", "helmfile.yaml.gotmpl": "Helmfile", "fleet.yaml": "Fleet"}
 
 
 @dataclass(frozen=True)
@@ -114,27 +114,12 @@ class _Chooser:
         return Choices(self._graph, best, [*(found[0] for found in tools[len(close) :]), *extra], doubt)
 
     def _sees_little(self, choice: Choice) -> str:
-        """Something that no importer follows may deploy the rest."""
         graph = self._graph
-        reach = reach_of(graph, choice.importer, choice.request)
-        seen = graph.weight(reach)
-        unseen = graph.weight(name for name in graph.texts.keys() - reach - graph.aside if not graph.chart_of(name))
-        if choice.importer != "compose" and unseen > CLEARLY**2 * max(seen, CLEARLY):
-            return f"The best entries lead to only {seen} of the {seen + unseen:,} objects in the repository."
-        if choice.importer in ("flux", "argocd"):
-            return ""
-        values = sorted(file for file in graph.unfilled - graph.aside if not graph.kinds(file))
-        if values and not choice.request.values and any(root.form == "chart" for root in choice.roots):
-            return f"Its values are templates, which an import does not fill in: {some(values)}."
-        # No deployer says that the rest is switched off. What bears a name that is seen is only a copy.
-        known = {name for node in reach for _, name in graph.objects(node)}
-        rest = (graph.running - reach - graph.aside).difference(*graph.patches.values())
-        missed = [file for file in rest if not known.issuperset([name for _, name in graph.objects(file)] or [file])]
-        missed += stray_values(graph, reach.union(*choice.request.values.values()))
-        if len(missed) <= 2 * max(self._applications(choice.reach), CLEARLY):
-            return ""
-        places = [folder for folder, _ in Counter(map(folder_of, sorted(missed))).most_common()]
-        return f"The best entries lead to less than a third of what may be deployed. The rest is in {some(places)}."
+        reach = reach_of(graph, choice.importer, choice.request).union(*choice.request.values.values())
+        doubt = "" if choice.importer == "compose" else few_objects(graph, reach)
+        if doubt or choice.importer in ("flux", "argocd"):
+            return doubt
+        return unfilled_values(graph, choice.roots) or few_applications(graph, reach, self._applications(choice.reach))
 
     def _is_part(self, flux: Choice, synced: frozenset[str]) -> bool:
         declaring = flux.reach & (self._graph.holders["flux"] | self._graph.holders["releases"])
@@ -213,11 +198,21 @@ class _Chooser:
         real = {address for address, count in uses.items() if count == most[_host_and_name(address)]}
         return {each.file for each in sources} - {each.file for each in sources if address_of(each.url) in real}
 
+    @cached_property
+    def _chart_stores(self) -> set[str]:
+        """The folders `charts` in which an Application that is no template finds one."""
+        graph = self._graph
+        links = (link for file, links in graph.links["argocd"].items() if not graph.chart_of(file) for link in links)
+        charts = {target for link in links for target in link.targets} & graph.charts
+        return {folder_of(chart) for chart in charts if posixpath.basename(folder_of(chart)) == "charts"}
+
     def _unfit(self, root: Root) -> str:
         graph = self._graph
         files = graph.read(root.path)
         if (declaring := files & graph.holders["argocd"]) and declaring <= self._forked:
             return "from a fork"
+        if root.form == "chart" and not root.values and folder_of(root.path) in self._chart_stores:
+            return "that nothing deploys, among charts that something does"
         links = [link for file in files for link in graph.links["argocd"].get(file, ())]
         is_gone = links and not any(
             link.is_variable or os.path.exists(graph.survey.root / link.path) or link.targets for link in links
@@ -251,18 +246,20 @@ class _Chooser:
             named = layout.environments.items()
             layout.environments = {name: here for name, here in named if any(running & root.reach for root in here)}
         layouts = [layout for layout in layouts if layout.environments]
-        if layouts and not layouts[0].doubt and not any(root.values for root in layouts[0].roots):
-            valued = [
-                each for root in layouts[0].roots if root.form == "chart" for each in self._with_values_elsewhere(root)
-            ]
-            valued = [each for each in valued if len(each.environments) > 1 or len(layouts[0].roots) == 1]
-            layouts = [*sorted(valued, key=lambda each: -len(each.environments))[:CLEARLY], *layouts]
+        if layouts and not layouts[0].doubt:
+            layouts = ill_named(graph, layouts[0]) or [*self._with_likely_values(layouts[0].roots), *layouts]
         found = self._chosen("manifests", layouts, roots.found)
-        files = [name for name in graph.survey.checkout.files if posixpath.basename(name) in _OTHER_DEPLOYERS]
-        if found and (file := next((name for name in files if not is_aside(name)), None)):
-            tool = _OTHER_DEPLOYERS[posixpath.basename(file)]
-            found[0] = replace(found[0], doubt=f"{tool} deploys it ({file}), and an import does not read its settings.")
+        if found and (doubt := other_deployer(graph)):
+            found[0] = replace(found[0], doubt=doubt)
         return found
+
+    def _with_likely_values(self, roots: list[Root]) -> list[Layout]:
+        """Where no chart has values yet. One file that fits one of several charts is too little to ask about."""
+        if any(root.values for root in roots):
+            return []
+        found = [layout for root in roots if root.form == "chart" for layout in self._with_values_elsewhere(root)]
+        found = [layout for layout in found if len(layout.environments) > 1 or len(roots) == 1]
+        return sorted(found, key=lambda layout: -len(layout.environments))[:_MOST_FILES]
 
     def _compose(self) -> list[Choice]:
         roots, self._services = compose_roots(self._graph)

@@ -92,7 +92,7 @@ class Graph:
 
     def parsed(self, file: str) -> Tree:
         """Its first document. A fault in it is for the import to report."""
-        return Tree(next(iter(documents_in(file, self.texts.get(file, ""))), {}))
+        return Tree(next(iter(documents_in(file, self.texts.get(file, "").encode())), {}))
 
     def _node(self, path: str) -> str:
         """A path may lead through a link to a folder."""
@@ -182,7 +182,7 @@ class Graph:
             if (self.kinds(name) or "values" in posixpath.basename(name)) and not self.chart_of(name)
             if name.endswith(TEMPLATES)
             or ("Template" in self.kinds(name) and "\nobjects:" in text)
-            or (_ACTION.search(text) and not documents_in(name, text))
+            or (_ACTION.search(text) and not documents_in(name, text.encode()))
         }
 
     @cached_property
@@ -240,11 +240,11 @@ class Graph:
         for file, path in self._flux_paths():
             flux[file].append(self._link(path))
         for file in self.holders["releases"]:
-            charts = (
-                joined(self.source_root, name)
-                for name in re.findall(r"""\bchart: *["']?([\w./-]+)""", self.texts[file])
-            )
-            flux[file] += (Link(chart, (chart,)) for chart in charts if chart in self.charts)
+            for name in re.findall(r"""\bchart: *["']?([\w./-]+)""", self.texts[file]):
+                # By its path, or by its name where CI publishes it from here.
+                path = joined(self.source_root, name)
+                charts = (chart for chart in self.charts if chart == path or posixpath.basename(chart) == name)
+                flux[file] += (Link(chart, (chart,)) for chart in charts)
         for each in self.declarations.argocd:
             is_deep = each.settings.flag("directory", "recurse") or not each.settings.has()
             if each.path != "." or ANY not in each.settings.text("path"):

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from ....diagnostics import some
 from .graph import Graph, folder_of, is_within
-from .names import in_order, is_shared, is_stage, lists_environments, stage_in, tells_twins, usual
+from .names import in_order, is_shared, is_stage, lists_environments, parts_of, stage_in, tells_twins, usual
 from .roots import Root
 
 CLEARLY = 3
@@ -63,7 +63,7 @@ def _are_rivals(one: set[str] | frozenset[str], other: set[str] | frozenset[str]
 
 
 def _trail(root: Root) -> list[str]:
-    return re.sub(r"\.ya?ml$", "", root.path.partition(",")[0]).split("/")
+    return parts_of(root.path.partition(",")[0])
 
 
 def _environment_in(label: tuple[str, ...]) -> str:
@@ -96,8 +96,6 @@ class _Sorter:
 
     def layouts(self, roots: list[Root]) -> list[Layout]:
         found = self._sorted(roots)
-        if self._importer == "manifests" and not found[0].doubt:
-            return self._questioned(found[0]) or found
         charts = [root for root in roots if root.form == "chart" and not root.label]
         if self._importer != "argocd" or len(charts) < max(3, CLEARLY * (len(roots) - len(charts))):
             return found
@@ -106,35 +104,6 @@ class _Sorter:
         apart = _each_apart(charts)
         apart.doubt = "Each chart of Applications may be an environment, or a part of one."
         return [apart, found[0]]
-
-    def _questioned(self, layout: Layout) -> list[Layout]:
-        """No deployer says which overlays are in use, so their names must fit together as those of environments do."""
-        environments = layout.environments
-        stages = {name: roots for name, roots in environments.items() if is_stage(name)}
-        forms = [
-            name
-            for name in environments
-            if name not in stages and stage_in(name) in stages
-            if not tells_twins(name.replace(stage_in(name), "").strip("-_."))
-        ]
-        if forms:
-            doubt = f"{some(forms)} may be deployed, or only be a way to deploy {stage_in(forms[0])}."
-            plain = {name: roots for name, roots in environments.items() if name not in forms}
-            return (
-                [Layout(plain, doubt), layout]
-                if len(forms) >= len(stages)
-                else [Layout(environments, doubt), Layout(plain)]
-            )
-        weights = {name: self._weight(roots) for name, roots in environments.items()}
-        fullest = max(weights, key=weights.__getitem__)
-        production = next((name for name in stages if usual(name) == "prod"), fullest)
-        if fullest not in stages and CLEARLY * weights[production] < weights[fullest]:
-            doubt = (
-                f"{production} holds far less than {fullest}, so the overlays may not be environments of one system."
-            )
-            others = {name: roots for name, roots in environments.items() if not stage_in(name)}
-            return [Layout(environments, doubt), *(Layout(each) for each in (others, stages) if each)]
-        return []
 
     def _sorted(self, roots: list[Root]) -> list[Layout]:
         families: dict[str, _Family] = {}

@@ -35,6 +35,7 @@ def left_out(choices: Choices, choice: Choice) -> Iterator[str]:
             yield f"{what or 'Plain manifests'}. For a further catalog: {_further(other)}"
     yield from _compose(graph, choice, reach, next((other for other in others if other.importer == "compose"), None))
     unseen = {name for name in graph.texts if name not in reach and name not in named and not name.startswith(".")}
+    unseen = {name for name in unseen if posixpath.basename(name) != "gotk-components.yaml"}
     runs = (graph.running & unseen).difference(*graph.patches.values())
     types = {name for name in unseen if "CustomResourceDefinition" in graph.kinds(name)}
     aside = graph.aside & (runs | types)

@@ -16,12 +16,17 @@ _SYNONYMS = {"production": "prod", "prd": "prod", "stage": "staging", "stg": "st
 _LISTS = re.compile(r"(?:.*[-_])?(?:clusters|envs?|environments?|overlays?|stages|sites)")
 _SHARED = re.compile(r"_.*|(?:base|common|shared|global|default)s?|all(?:[-_].*)?")
 _RETIRED = re.compile(
-    r"_?(?:deprecated|disabled|excluded?|old|retired|unused|attic|graveyard|trash|bkp|bak|wip|template|starters?)"
+    r"(?:_|\d+[-_])?(?:deprecated|disabled|excluded?|old|obsolete|inactive|retired|unused|attic|graveyard|trash|bkp|bak|wip|template|starters?)"
 )
 _TWIN = re.compile(
     r"\d+|[a-d]|blue|green|primary|secondary|(?:eu|us|uk|ap|ca|sa|au|asia|europe)(?:-?[a-z]*-?\d+|-[a-z]+)?"
     r"|(?:north|south|east|west|central)[a-z]*-?\d*"
 )
+
+
+def parts_of(path: str) -> list[str]:
+    """The names of its folders and its file, without the extension."""
+    return re.sub(r"(?i)\.(?:ya?ml|json)$", "", path).split("/")
 
 
 def stage_in(name: str) -> str:

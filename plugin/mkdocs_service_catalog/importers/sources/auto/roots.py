@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from .graph import WORKLOADS, Graph, Link, above, folder_of, is_within, joined
-from .names import is_shared, is_stage, lists_environments, set_aside, stage_in
+from .names import is_shared, is_stage, lists_environments, parts_of, set_aside, stage_in
 from .values import values_files, variants, variants_elsewhere
 
 _KINDS = {"flux": {"Kustomization", "HelmRelease"}, "argocd": {"Application", "ApplicationSet"}, "manifests": WORKLOADS}
@@ -151,7 +151,10 @@ class Roots:
                 )
         for file, links in self._links.items():
             likely.update(link.path for link in links if link.path in graph.children and file in graph.read(link.path))
-        likely.update(u for u in units if any(link.is_variable and u in link.targets for link in self._links_of(u)))
+            # It may be applied once by hand, and so not be listed.
+            likely.update(link.path for link in links if link.path == folder_of(file) and link.path in units)
+        for unit in (unit for unit in units if not any(map(is_shared, unit.split("/")))):
+            likely.update(unit for link in self._links_of(unit) if link.is_variable and unit in link.targets)
         sure, likely = (
             {p for p in each if p not in users or not is_shared(posixpath.basename(p))} for each in (sure, likely)
         )
@@ -185,6 +188,8 @@ class Roots:
             # Flux starts from a folder.
             free = self._free({folder_of(path) if path in self._graph.texts else path for path in free})
             free = {path for path in free if not any(is_within(c, path) or is_within(path, c) for c in clusters)}
+            # A further bootstrap that leads to a cluster would be its copy.
+            free = {path for path in free if not path.endswith("flux-system") or clusters.isdisjoint(self._reach(path))}
         return free | clusters
 
     def _free(self, units: set[str]) -> set[str]:
@@ -246,10 +251,10 @@ def as_folders(graph: Graph, paths: set[str], importer: str) -> list[str]:
     A workload's Service or Ingress is in a file of its own, and comes along.
     """
     taken = {node for path in paths for node in graph.read(path)}
-    stages = {stage_in(part) for path in paths for part in _parts_of(path)} - {""}
+    stages = {stage_in(part) for path in paths for part in parts_of(path)} - {""}
 
     def comes_along(node: str) -> bool:
-        is_ours = not stages or all(stage_in(part) in ("", *stages) for part in _parts_of(node))
+        is_ours = not stages or all(stage_in(part) in ("", *stages) for part in parts_of(node))
         is_harmless = importer == "manifests" or set(graph.kinds(node)) <= {"AppProject", "Namespace"}
         is_apart = node in graph.holders[importer] or node in graph.aside or node in graph.unfilled
         return is_ours and is_harmless and not is_apart
@@ -279,8 +284,4 @@ def as_folders(graph: Graph, paths: set[str], importer: str) -> list[str]:
 
 def _is_named(path: str) -> bool:
     """Whether its path tells an environment."""
-    return any(stage_in(part) or lists_environments(part) for part in _parts_of(path))
-
-
-def _parts_of(path: str) -> list[str]:
-    return re.sub(r"\.ya?ml$", "", path).split("/")
+    return any(stage_in(part) or lists_environments(part) for part in parts_of(path))

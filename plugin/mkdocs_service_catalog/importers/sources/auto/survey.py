@@ -12,26 +12,47 @@ import yaml
 from ....diagnostics import InputError
 from ....loading import limits
 from ....loading.yaml_document import parse_yaml_stream
+from ....model.tree import Tree
 from ...checkout import Checkout
 from ...manifest import Manifest
 
 TEMPLATES = (".j2", ".tmpl", ".tpl", ".template")
-_IS_OBJECT = re.compile(rb'"apiVersion" *:|^apiVersion:', re.MULTILINE)
-_PACKED = re.compile(r"""\A\s*\{\s*"|^kind: *["']?List\b""", re.MULTILINE)
+_MAY_DECLARE = re.compile(rf"(?i:\.(?:ya?ml|json))$|(?:^|/)Kustomization$|(?:{'|'.join(map(re.escape, TEMPLATES))})$")
+_OTHER_FORM = re.compile(
+    r"""\A(?:[ \t]*(?:#.*|---)?\n)*(?:[ \t\ufffd]+[^\s{#]|\{(?![{%]))|^kind: *["']?List\b""", re.MULTILINE
+)
+"""JSON, YAML in braces or indented as a whole, UTF-16, or a List of objects."""
 
 
-def documents_in(name: str, text: str) -> list[dict[str, object]]:
-    """No documents if it has a fault, which is for the import to report."""
+def documents_in(name: str, content: bytes) -> list[dict[str, object]]:
+    """None if it has a fault, which is for the import to report."""
     try:
-        documents = parse_yaml_stream(Path(name), text.encode(), limits.CATALOG_BYTES, keep_tags=True)
+        documents = parse_yaml_stream(Path(name), content, limits.CATALOG_BYTES, keep_tags=True)
         return [each.data for each in documents if isinstance(each.data, dict)]
     except InputError:
         return []
 
 
-def _unpacked(name: str, text: str) -> str:
-    objects = (each.data for data in documents_in(name, text) for each in Manifest(data).unlisted())
-    return yaml.safe_dump_all(json.loads(json.dumps(list(objects), default=str)), sort_keys=False, width=2**20)
+def _is_wanted(name: str, content: bytes) -> bool:
+    """Most JSON, and most templates, are for something else."""
+    if name.endswith(TEMPLATES):
+        return bool(re.search(rb"(?m)^apiVersion:", content))
+    if not name.lower().endswith(".json") or re.search(r"(?:^|/)values[^/]*(?<!schema)\.json$", name):
+        return True
+    try:
+        return b'"apiVersion"' in content and bool(Tree(json.loads(content)).text("apiVersion"))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _as_blocks(name: str, content: bytes) -> str:
+    """Most files are so already, and are not parsed."""
+    text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", "replace"))
+    documents = documents_in(name, content) if _OTHER_FORM.search(text) else []
+    objects = [each.data for data in documents for each in Manifest(data).unlisted()]
+    if not objects:
+        return text
+    return yaml.safe_dump_all(json.loads(json.dumps(objects, default=str, skipkeys=True)), sort_keys=False, width=2**20)
 
 
 class Survey:
@@ -40,19 +61,10 @@ class Survey:
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        """Each as block YAML, where it is JSON or a List of objects."""
-        found = {}
-        for name in self.checkout.files:
-            if not f"/{name}".endswith((".yaml", ".yml", ".json", "/Kustomization", *TEMPLATES)) or self._is_alias(
-                name
-            ):
-                continue
-            content = self.checkout.content(name)
-            if name.endswith((".json", *TEMPLATES)) and not _IS_OBJECT.search(content):
-                continue
-            text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", "replace"))
-            found[name] = (_unpacked(name, text) if _PACKED.search(text) else "") or text
-        return found
+        """As block YAML, with the keys of each object at the start of their lines."""
+        names = (name for name in self.checkout.files if _MAY_DECLARE.search(name) and not self._is_alias(name))
+        contents = ((name, self.checkout.content(name)) for name in names)
+        return {name: _as_blocks(name, content) for name, content in contents if _is_wanted(name, content)}
 
     def real(self, path: str) -> str:
         """The path without symbolic links."""

@@ -6,11 +6,11 @@ from collections import Counter
 
 from ..chart_names import bears_name
 from .graph import Graph, folder_of, is_within, joined
-from .names import is_shared, stage_in
+from .names import is_shared, parts_of, stage_in
 
 _KEY = re.compile(r"""(?m)^["']?([\w.-]+)["']? *:""")
 _NOT_VALUES = ("templates", "charts", "crds", "ci", "tests", "test", "files", "examples", "docs")
-_AFFIX = re.compile(r"^values?(?:[-_.]|$)|[-_.]values?$")
+_AFFIX = re.compile(r"^values?(?:[-_.]|$)|[-_.]values?$", re.IGNORECASE)
 
 
 def values_files(graph: Graph, chart: str) -> list[str]:
@@ -41,7 +41,7 @@ def values_elsewhere(graph: Graph, chart: str) -> list[str]:
     return [
         name
         for name in graph.loose
-        if _fits(graph, name, known) and ("values" in name or len(_keys(graph, name) & known) > 1)
+        if _fits(graph, name, known) and ("values" in name or len(_keys(graph, name) & known) >= min(len(known), 2))
     ]
 
 
@@ -96,7 +96,7 @@ def variants(graph: Graph, files: list[str], without: str = "") -> dict[str, lis
 
 def is_withheld(file: str) -> bool:
     """Whether its name says that it holds secrets, or is only there to be copied."""
-    words = re.search(r"secret|sops|\.enc\.|example|sample|schema", _stem(file) + ".")
+    words = re.search(r"secrets?(?![a-z])|sops|\.enc\.|example|sample|schema", _stem(file) + ".")
     return bool(words) or posixpath.basename(folder_of(file)) == "secrets"
 
 
@@ -113,7 +113,7 @@ def _stem(file: str) -> str:
 
 
 def _label(path: str, idle: set[str]) -> str:
-    parts = (_AFFIX.sub("", part) for part in re.sub(r"\.ya?ml$", "", path).split("/"))
+    parts = (_AFFIX.sub("", part) for part in parts_of(path))
     words = (".".join(word for word in part.split(".") if word and word not in idle) for part in parts)
     return "-".join(filter(None, words))
 
