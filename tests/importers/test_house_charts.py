@@ -292,3 +292,10 @@ def test_replicas_with_bounds_are_an_autoscaler():
 @pytest.mark.parametrize("kind", ["ImageUpdater", "ClusterVersion", "ClusterImageCatalog"])
 def test_a_resource_that_only_names_images_runs_none(kind):
     assert not Read(f"{{apiVersion: a.example/v1, kind: {kind}, spec: {{image: acme/kiln:1}}}}").entry.get("workloads")
+
+
+def test_the_conventions_publish_no_secret():
+    values = f"secrets: {{env: {{MAIL: {PLANTED}}}}}\ndb: {{image: 'bot:{PLANTED}@r.example/db:1'}}\n"
+    read = Read(values + "web: {image: 'r.example/web:1@sha256:0a1b'}")
+    assert PLANTED not in json.dumps(read.entry)
+    assert read.images == [("", "r.example/web:1@sha256:0a1b")]

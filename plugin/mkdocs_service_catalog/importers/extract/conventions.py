@@ -142,7 +142,7 @@ def _container(settings: Settings, section: Section) -> dict[str, Any]:
     found = {
         "image": image,
         "tag": tag,
-        "env": [variable for key in settings.keys("variables", section) for variable in _variables(key, settings)],
+        "env": [variable for key in settings.keys("variables", section) for variable in _variables(key)],
         "envFrom": [item.data for key in tree.data if _ENV_FROM.fullmatch(key) for item in tree.each(key)],
         "resources": {key: amounts for key in ("requests", "limits") if (amounts := _amounts(tree, key))},
     }
@@ -156,9 +156,9 @@ def _container(settings: Settings, section: Section) -> dict[str, Any]:
     return {"name": "" if is_own else name, "auxiliary": str(is_auxiliary(keys) and not is_own), **found, **passed}
 
 
-def _variables(key: Key, settings: Settings) -> Iterator[dict[str, Any]]:
+def _variables(key: Key) -> Iterator[dict[str, Any]]:
     for variable in variables_of(key.value):
-        is_hidden = "variables" in settings.stated and key.is_private and "valueFrom" not in variable
+        is_hidden = key.is_private and "valueFrom" not in variable
         yield {"name": variable["name"], "valueFrom": {"given": "its values"}} if is_hidden else variable
 
 

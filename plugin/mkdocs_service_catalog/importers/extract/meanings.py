@@ -18,7 +18,7 @@ Keys = tuple[str, ...]
 
 CHART = "Chart"
 """The kind of what stands for a release whose objects are not known. Its `spec` is the values."""
-IMAGE = re.compile(r"[\w$][\w.${}:/@+-]*")
+IMAGE = re.compile(r"[\w$][\w.${}:/+-]*(?:@(?:sha\d+:|\$)[\w${}]+)?")
 HOSTNAME = re.compile(r"(?:\*\.)?(?:[\w-]|\$\{\w+\})+(?:\.(?:[\w-]|\$\{\w+\})+)*")
 COUNT = re.compile(r"\d{1,4}|\$\{\w+\}")
 CRON = re.compile(
