@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from mkdocs_service_catalog.changes.difference import difference
+from mkdocs_service_catalog.changes.impact import impact_lines
 from mkdocs_service_catalog.importers.found import Applied, Found, by_cluster
 from mkdocs_service_catalog.importers.imported import Origin
 from mkdocs_service_catalog.importers.manifest import Manifest
@@ -196,6 +197,11 @@ def test_services_that_become_one_on_two_clusters_lose_no_object(project, digest
     till = {"origin": "Application/argocd/till", "formerly": [*apart], "environments": {"prod": {"clusters": clusters}}}
     changes = difference(subject(apart), subject({"till": till}), [], [], has_same_sources=False).changed["till"]
     assert [change.said() for change in changes if "manifests changed" in change.said()] == said
+
+
+def test_impact_names_the_twin_on_which_a_service_is_used(project):
+    twins = {"prod/a": [app("web", env={"DB_URL": "http://db.shop"}), app("db")], "prod/b": [app("web"), app("db")]}
+    assert "└── web  (found, in prod on a)" in impact_lines("db", imported(project, twins)[1])
 
 
 def test_thirty_environments_are_grouped_by_value(project):

@@ -37,8 +37,8 @@ def impact_lines(slug: str, subject: Subject) -> Iterator[str]:
     platform, graph = subject.platform, subject.graph
     told = {slug}
 
-    def described(name: str, places: Iterable[str], *marks: str) -> str:
-        service, only = platform.services[name], graph.only_in(places, slug, name)
+    def described(name: str, places: Iterable[str], *marks: str, clusters: list[str] | None = None) -> str:
+        service, only = platform.services[name], clusters or graph.only_in(places, slug, name)
         state = "" if service.facts.enabled else "disabled"
         where = f"in {' and '.join(only)}" if only else ""
         remarks = ", ".join(filter(None, (service.noted_owner, state, *marks, where)))
@@ -51,7 +51,11 @@ def impact_lines(slug: str, subject: Subject) -> Iterator[str]:
         assert link.previous
         edge = link.node, link.previous.node
         found = "" if edge not in graph.found else "written and found" if edge in graph.written else "found"
-        return described(link.node, link.places, found, "only from outside" * graph.is_entrance(*edge))
+        # The graph is by environment. Only the evidence for a direct use tells its clusters.
+        need = subject.needs.services.get(link.node, {}).get(slug) if link.distance == 1 else None
+        clusters = need.by_cluster(platform.services[link.node]) if need and edge not in graph.written else []
+        outside = "only from outside" if graph.is_entrance(*edge) else ""
+        return described(link.node, link.places, found, outside, clusters=clusters)
 
     def nothing(hides: Hidden) -> str:
         doubt = known_in_part(service for service in partly_known(platform, hides) if service.slug != slug)
