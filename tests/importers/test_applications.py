@@ -118,7 +118,7 @@ def test_objects_go_to_their_application_and_shared_ones_stay():
     }
 
 
-@pytest.mark.parametrize(("name", "parts"), [("apps-prod", ["stock", "till"]), ("shop", [])])
+@pytest.mark.parametrize(("name", "parts"), [("apps-prod", ["stock", "till"]), ("shop", []), ("release", [])])
 def test_only_an_application_with_a_collections_name_is_split(name, parts):
     objects = applied({"apps/till/a": server("till"), "apps/stock/a": server("stock")})
     origin = Origin("Application", "argocd", name)

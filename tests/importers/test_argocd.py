@@ -300,11 +300,12 @@ def test_waves_are_an_order_only_where_argo_cd_waits(argo, is_judged):
 
 
 def test_each_cluster_has_its_own_addresses_and_commands(argo):
-    apps = [app(f"{name}-{place}", name, to={"name": place}) for name in ("web", "db") for place in ("eu", "us")]
+    places = {"eu": "a", "us": "b"}
+    apps = [app(f"{name}-{end}", name, to={"name": place}) for name in ("web", "db") for place, end in places.items()]
     argo.run({"apps/a.yaml": apps, "web/a.yaml": [workload("web", env={"DB_HOST": "db"})], "db/a.yaml": server("db")})
-    assert argo.edges == {("web-eu", "db-eu"), ("web-us", "db-us")}
+    assert argo.edges == {("web-a", "db-a"), ("web-b", "db-b")}
     argo.project.build()
-    assert "kubectl --context <us-context> get deployment web" in text_of(argo.project.page("services/web-us"))
+    assert "kubectl --context <us-context> get deployment web" in text_of(argo.project.page("services/web-b"))
 
 
 ENDLESS = json.dumps(app("{{ .Release.Name }}x", "loop"))

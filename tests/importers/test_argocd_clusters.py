@@ -192,6 +192,18 @@ def test_a_suffix_that_most_names_of_an_environment_have(argo):
     assert sorted(services) == ["lab-test", "test-bench", "till", "web", "x", "y", "z"]
 
 
+@pytest.mark.parametrize(
+    ("other", "slugs"), [("web", ["till", "web"]), ("db", ["till-north", "web-north", "web-south"])]
+)
+def test_names_that_end_as_their_cluster_does(argo, other, slugs):
+    places = {"web-north": ("web", "north"), "till-north": ("till", "north"), "web-south": (other, "dc-south")}
+    apps = [app(name, f"src/{path}", to={"name": to}) for name, (path, to) in places.items()]
+    files = {f"src/{name}/a.yaml": [workload(name)] for name in ("web", "till", "db")}
+    services = argo.run(files | {"apps/a.yaml": apps})
+    assert sorted(services) == slugs
+    assert sorted(clusters_of(services[slugs[1]])) == (["dc-south", "north"] if other == "web" else ["north"])
+
+
 def test_entries_with_an_argo_cd_each_are_clusters(argo):
     files = {f"sites/{name}/a.yaml": [app("web", f"web/{name}")] for name in ("one", "two")}
     services = argo.run(files | folders("web", one=1, two=2), "--env=prod=sites/one", prod="sites/two")

@@ -258,6 +258,17 @@ CASES = {
         ),
         "argocd default=start",
     ),
+    "Applications inside the root's own folder that it does not deploy": (
+        merged(
+            over("argo", "north.yaml") | {"argo/north.yaml": app("north", "argo/envs/north")},
+            *(
+                over(f"argo/envs/{n}", "a.yaml") | {f"argo/envs/{n}/a.yaml": app(f"web-{n}", "web")}
+                for n in ("north", "dev")
+            ),
+            {"web/a.yaml": workload("web")},
+        ),
+        "argocd default=argo",
+    ),
     "a template that is called fleet": (chart("web", {"fleet.yaml": DEPLOYMENT}), "manifests default=web"),
     "JSON": (
         {f"k8s/{name}.json": json.dumps(workload("web")) for name in ("prod", "qa")} | {"package.json": "{}"},

@@ -309,7 +309,7 @@ def split_collections(environments: Mapping[str, Environment], layout: Layout) -
     for origin, each in by_origin(environments).items():
         founds = list(each.values())
         paths = (applied.path_in(layout.repository) for found in founds for applied in found.applied)
-        is_collection = layout.is_generic(origin.name) or any(layout.ruled(path, "service") for path in paths)
+        is_collection = layout.says_several(origin.name) or any(layout.ruled(path, "service") for path in paths)
         if not is_collection or any(found.facts.get("chart") for found in founds):
             continue
         places = ([a for a in found.applied if not a.manifest.is_flux()] for found in founds)

@@ -14,7 +14,7 @@ from ..request import Request
 Home = tuple[str, ...]
 """The folders of a path that tell one service from another: `apps/base/shop` and `apps/shop/prod` have one home."""
 
-_ROOTS = frozenset("kubernetes k8s manifests gitops deploy flux fluxcd".split())
+_ROOTS = frozenset("kubernetes k8s manifests gitops deploy flux fluxcd kustomizations".split())
 _STAGES = frozenset("dev development test qa uat stage stg staging prod production".split())
 _NOISE = _STAGES | frozenset(
     "base bases overlay overlays env envs environments cluster clusters app main common shared default "
@@ -76,6 +76,10 @@ class Layout:
         for place in (place for place in self._places if not place.isalnum()):
             name = name.replace(place, "")
         return all(word.isdigit() or any(word in each for each in known) for word in words_of(name))
+
+    def says_several(self, name: str) -> bool:
+        """As `apps-prod` does. An application may well be called `release` or `core`."""
+        return self.is_generic(name) and not _COLLECTIONS.isdisjoint(words_of(name))
 
     def ruled(self, path: str, key: str) -> str:
         """The `layer` or the `service` that the first rule for a file or a folder gives."""

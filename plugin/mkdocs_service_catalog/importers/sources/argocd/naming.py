@@ -68,12 +68,40 @@ def _across_clusters(estate: Estate) -> dict[tuple[str, str, str], list[Unit]]:
     for unit in services_in(estate):
         sets[unit.declared].append(unit)
     groups: defaultdict[tuple[str, str, str], list[Unit]] = defaultdict(list)
+    suffixed = _without_clusters([unit for unit in services_in(estate) if not unit.generated], estate.clusters)
     for units in sets.values():
         keys = list(_keys_of_place([unit for unit in units if unit.generated]))
         for unit in units:
-            name = _without(unit.manifest.name, _words_of_place(unit, keys)) or unit.declared.manifest.name
+            name = _without(suffixed.get(unit, unit.manifest.name), _words_of_place(unit, keys))
+            name = name or unit.declared.manifest.name
             groups[unit.manifest.kind, unit.manifest.namespace, _without(name, []) or "application"].append(unit)
     return groups
+
+
+def _without_clusters(units: list[Unit], known: list[Cluster]) -> dict[Unit, str]:
+    """`web-north` and `web-south` are `web`, where most of a cluster's Applications end as its name does.
+
+    Some must apply the same objects on two clusters, since `shop-db` on `prod-db` is not `shop-web` on `prod-web`.
+    """
+    each: defaultdict[str, list[Unit]] = defaultdict(list)
+    for unit in units:
+        each[normalized(_destination(unit, known))].append(unit)
+    shorter: dict[Unit, str] = {}
+    for cluster, here in each.items():
+        for suffix in (f"-{cluster}", f"-{cluster.rpartition('-')[2]}"):
+            bearing = [unit for unit in here if unit.manifest.name.endswith(suffix)]
+            if 2 * len(bearing) > len(here):
+                shorter |= {unit: unit.manifest.name.removesuffix(suffix) for unit in bearing}
+                break
+    objects = Counter(
+        (name, *key)
+        for unit, name in shorter.items()
+        for key in {(a.manifest.kind, a.manifest.name) for a in unit.synced.installed.applied}
+        if key[0] != "Namespace"
+    )
+    taken = {unit.manifest.name for unit in units}
+    is_custom = any(count > 1 for count in objects.values())
+    return {unit: name for unit, name in shorter.items() if is_custom and name not in taken}
 
 
 def _keys_of_place(units: list[Unit]) -> Iterator[str]:

@@ -183,6 +183,7 @@ class Roots:
             free = units
         else:
             free = self._free(units - {node for cluster in clusters for node in self._reach(cluster)})
+            free -= {inner for outer in free for inner in free if self._passes_over(outer, inner)}
             free = {inner for unit in free for inner in self._started_by(unit, is_alone=len(free) == 1) or [unit]}
         if self._importer == "flux":
             # Flux starts from a folder.
@@ -200,6 +201,13 @@ class Roots:
             if self._leads(outer, inner)
         }
         return units - led
+
+    def _passes_over(self, outer: str, inner: str) -> bool:
+        """A kustomization that deploys other entries from within its own folder leaves this one out on purpose."""
+        if outer in (".", inner) or outer not in self._graph.kustomizations or not is_within(inner, outer):
+            return False
+        deployed = (self._reach(outer) - self._graph.read(outer)) & self._holders
+        return any(is_within(file, outer) for file in deployed)
 
     def _started_by(self, unit: str, *, is_alone: bool) -> list[str]:
         """What a unit hands over to, where only something outside Git says for which environment."""
