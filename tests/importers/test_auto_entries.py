@@ -301,6 +301,12 @@ def test_an_evident_answer_is_taken_without_asking(project, files, expected):
     [
         ({"clusters/a/k.yaml": ks("web"), "argo/a.yaml": app("b", "x")}, "both Flux and Argo CD", "flux a=clusters/a"),
         (
+            {"k/prod/k.yaml": ks("web", "./k/prod"), "k/mail/k.yaml": ks("mail", "./k/mail")}
+            | {f"k/{name}/a.yaml": workload(name) for name in ("prod", "mail")},
+            "k/mail may be an environment, or only a part of one",
+            "flux prod=k/prod mail=k/mail",
+        ),
+        (
             {f"run/{name}/a.yaml": workload("web") for name in ("mysql", "postgres")},
             "may be environments, or ways to deploy one",
             "manifests mysql=run/mysql postgres=run/postgres",

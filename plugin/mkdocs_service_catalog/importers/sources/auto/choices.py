@@ -14,7 +14,7 @@ from ...remotes import address_of
 from ...request import Request
 from ..deployers.declarations import ANY
 from .compose import compose_roots
-from .doubts import few_applications, few_objects, ill_named, other_deployer, unfilled_values
+from .doubts import few_applications, few_objects, ill_named, other_deployer, unfilled_values, unrelated
 from .graph import WORKLOADS, Graph, folder_of, joined
 from .layouts import CLEARLY, Layout, layouts_of
 from .names import in_order, is_stage, lists_environments, set_aside, stage_in
@@ -167,7 +167,10 @@ class _Chooser:
         found = [root for root in roots.found if root.form != "chart"]
         # Beside known clusters, any other Kustomization is a part that none of them takes, and no entry.
         entries = [root for root in found if root.is_cluster] or found
-        return self._chosen("flux", layouts_of(self._graph, found, "flux"), entries)
+        layouts = layouts_of(self._graph, found, "flux")
+        if layouts and not layouts[0].doubt:
+            layouts[0].doubt = unrelated(self._graph, layouts[0])
+        return self._chosen("flux", layouts, entries)
 
     def _argocd(self) -> list[Choice]:
         graph = self._graph

@@ -5,9 +5,9 @@ from collections import Counter
 
 from ....diagnostics import some
 from ...checkout import is_aside
-from .graph import Graph, folder_of
+from .graph import WORKLOADS, Graph, folder_of
 from .layouts import CLEARLY, Layout
-from .names import is_stage, lists_environments, stage_in, tells_twins, usual
+from .names import is_named, is_stage, lists_environments, stage_in, tells_twins, usual
 from .roots import Root
 from .values import stray_values
 
@@ -30,6 +30,28 @@ def few_objects(graph: Graph, reach: set[str]) -> str:
     if unseen <= CLEARLY**2 * max(seen, CLEARLY):
         return ""
     return f"The best entries lead to only {seen} of the {seen + unseen:,} objects in the repository."
+
+
+def unrelated(graph: Graph, layout: Layout) -> str:
+    """Kustomizations that people apply by hand, one for each part of a cluster, each look like an entry."""
+    kinds = WORKLOADS | {"HelmRelease"}
+    runs = {
+        name: {each for root in roots for node in root.reach for each in graph.objects(node) if each[0] in kinds}
+        for name, roots in layout.environments.items()
+    }
+    counts = Counter(each for here in runs.values() for each in here)
+
+    def is_evident(root: Root) -> bool:
+        return is_named(root.path) or any(node.endswith("gotk-sync.yaml") for node in root.reach)
+
+    lone = [
+        root.path
+        for name, roots in layout.environments.items()
+        if len(runs) > 1 and all(counts[each] == 1 for each in runs[name])
+        for root in roots
+        if not is_evident(root)
+    ]
+    return f"{some(lone)} may be an environment, or only a part of one." if lone else ""
 
 
 def few_applications(graph: Graph, reach: set[str], seen: int) -> str:

@@ -48,6 +48,11 @@ def lists_environments(folder: str) -> bool:
     return bool(_LISTS.fullmatch(folder.lower()))
 
 
+def is_named(path: str) -> bool:
+    """Whether its path tells an environment."""
+    return any(stage_in(part) or lists_environments(part) for part in parts_of(path))
+
+
 def is_shared(name: str) -> bool:
     return bool(_SHARED.fullmatch(name.lower()))
 

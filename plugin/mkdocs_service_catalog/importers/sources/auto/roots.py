@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from .graph import WORKLOADS, Graph, Link, above, folder_of, is_within, joined
-from .names import is_shared, is_stage, lists_environments, parts_of, set_aside, stage_in
+from .names import is_named, is_shared, is_stage, lists_environments, parts_of, set_aside, stage_in
 from .values import values_files, variants, variants_elsewhere
 
 _KINDS = {"flux": {"Kustomization", "HelmRelease"}, "argocd": {"Application", "ApplicationSet"}, "manifests": WORKLOADS}
@@ -112,7 +112,7 @@ class Roots:
     def _is_unlisted(self, unit: str, holding: set[str]) -> bool:
         """Whether the kustomization around it lists other such folders, and so leaves this one out on purpose."""
         graph, parent = self._graph, folder_of(unit)
-        if parent == "." or parent not in graph.kustomizations or _is_named(posixpath.basename(unit)):
+        if parent == "." or parent not in graph.kustomizations or is_named(posixpath.basename(unit)):
             return False
         listed = graph.resources[parent] & graph.children[parent] & holding
         return any(not is_shared(posixpath.basename(other)) and other not in graph.built(unit) for other in listed)
@@ -123,8 +123,8 @@ class Roots:
         if self._importer == "manifests" and graph.survey.chart_of(file) not in ("", "."):
             return True
         if folder in graph.kustomizations:
-            is_named = any(posixpath.basename(file) in graph.texts.get(each, "") for each in graph.patches[folder])
-            if is_named or self._importer != "argocd":
+            is_patch = any(posixpath.basename(file) in graph.texts.get(each, "") for each in graph.patches[folder])
+            if is_patch or self._importer != "argocd":
                 return True
         nearest = next((each for each in above(file) if each in graph.kustomizations), None)
         return nearest in holding and (nearest != "." or folder == ".")
@@ -159,8 +159,8 @@ class Roots:
             {p for p in each if p not in users or not is_shared(posixpath.basename(p))} for each in (sure, likely)
         )
         # One that is nested may point at itself too. A copy for bootstrapping, though, leads to a real one.
-        named_units = list(filter(_is_named, units))
-        likely = {path for path in likely if _is_named(path) or not any(self._leads(u, path) for u in named_units)}
+        named_units = list(filter(is_named, units))
+        likely = {path for path in likely if is_named(path) or not any(self._leads(u, path) for u in named_units)}
         found = sure | likely
         return sure | {
             path
@@ -222,7 +222,7 @@ class Roots:
             files = values_files(graph, inner[0])
             is_told = any(posixpath.basename(file) in text for file in files) or "ApplicationSet" in text
             return inner if variants(graph, files) and not is_told else []
-        if not is_alone or _is_named(unit):
+        if not is_alone or is_named(unit):
             return []
         is_open = all(link.is_variable for link, targets in handed.items() if targets)
         return (
@@ -288,8 +288,3 @@ def as_folders(graph: Graph, paths: set[str], importer: str) -> list[str]:
     beside = beside if importer == "manifests" else set()
     listed = {node for parts in (*graph.resources.values(), *graph.patches.values()) for node in parts}
     return sorted(entries | {node for node in beside - listed if graph.kinds(node) and comes_along(node)})
-
-
-def _is_named(path: str) -> bool:
-    """Whether its path tells an environment."""
-    return any(stage_in(part) or lists_environments(part) for part in parts_of(path))
