@@ -24,11 +24,11 @@ _UNREAD = frozenset(("written", "variables", "digests"))
 
 def summary_of(catalog: Path, importer: str, request: Request, *, is_chosen: bool) -> Iterator[str]:
     """`is_chosen` means that `import auto` has said already what it leaves out."""
+    missing = None if is_chosen or not request.entries else missing_from(choices_in(request), importer, request)
     facts, counts = _counts(catalog)
     yield f"Wrote {Location(catalog).shown}: {counts}."
     if not request.entries:
         return
-    missing = None if is_chosen else missing_from(choices_in(request), importer, request)
     yield _seen(facts, missing)
     for index in (index for index, each in enumerate(facts) if not request.pull_charts and _lacks_chart(each)):
         request.rules.proposals.add_option(index, "rendered charts", "--pull-charts")

@@ -1,6 +1,7 @@
 """`service-catalog import`"""
 
 import argparse
+import gc
 import shlex
 import sys
 from dataclasses import replace
@@ -191,6 +192,8 @@ def _import(
         request = with_branch(request)
     following = output.following(request)
     imported = IMPORTERS[importer](following)
+    # The objects that it read refer to each other, so only a collection frees them for what follows.
+    gc.collect()
     ordered = in_file_order(imported.diagnostics)
     for diagnostic in ordered if arguments.all else summed_up(ordered):
         _say(str(diagnostic))

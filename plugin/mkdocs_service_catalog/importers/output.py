@@ -1,7 +1,6 @@
 """The catalog file that an importer writes, or compares its result with."""
 
 import difflib
-import io
 import json
 import os
 import re
@@ -122,11 +121,10 @@ class Output:
         meta |= {"unowned_digests": imported.unowned} if imported.unowned else {}
         meta |= {"files": sorted(imported.files)} if imported.files else {}
         services = dict(sorted(imported.services.items()))
-        catalog = self._text(self._pointer | {"_meta": meta, "services": services} | without_empty(imported.head))
+        catalog = self._written(self._pointer | {"_meta": meta, "services": services} | without_empty(imported.head))
         if is_yaml(self.file) and (comment := _SCHEMA_COMMENT.search(self._content)):
-            catalog = f"{comment[0].decode(errors='replace')}\n{catalog}"
-        texts = imported.files | {self.file.name: catalog}
-        return {path: text.encode() for path, text in texts.items()}
+            catalog = comment[0] + b"\n" + catalog
+        return {path: text.encode() for path, text in imported.files.items()} | {self.file.name: catalog}
 
     def _whence(self, source: Path, importer: str, imported: Imported) -> dict[str, Any]:
         """What links to the source need, wherever the catalog is kept."""
@@ -146,8 +144,8 @@ class Output:
         earlier = {} if self.fault else self._parsed(self.file)
         services = migrated(earlier).get("services")
         if services != imported.services:
-            stored = self._text({"services": services or {}}).splitlines()
-            fresh = self._text({"services": dict(sorted(imported.services.items()))}).splitlines()
+            stored = self._written({"services": services or {}}).decode().splitlines()
+            fresh = self._written({"services": dict(sorted(imported.services.items()))}).decode().splitlines()
             yield from difflib.unified_diff(stored, fresh, self.file.name, "imported now", lineterm="")
         if self._meta.get("unowned_digests", {}) != imported.unowned:
             yield "The objects that belong to no service differ"
@@ -169,9 +167,12 @@ class Output:
         paths = map(str, listed) if isinstance(listed, list) else ()
         return [path for path in paths if re.fullmatch(rf"{SCHEMA_FOLDER}/\w[\w.-]*\.json", path)]
 
-    def _text(self, data: dict[str, Any]) -> str:
-        # `dumps` would hold each token as a text of its own until the end.
-        written = io.StringIO()
-        json.dump(data, written, indent=2, ensure_ascii=False)
-        text = written.getvalue() + "\n"
-        return yaml.safe_dump(json.loads(text), sort_keys=False, allow_unicode=True) if is_yaml(self.file) else text
+    def _written(self, data: dict[str, Any]) -> bytes:
+        if is_yaml(self.file):
+            return yaml.safe_dump(json.loads(json.dumps(data)), sort_keys=False, allow_unicode=True).encode()
+        # As one text, a catalog takes several times the memory of its bytes.
+        content = bytearray()
+        for piece in json.JSONEncoder(indent=2, ensure_ascii=False).iterencode(data):
+            content += piece.encode()
+        content += b"\n"
+        return bytes(content)

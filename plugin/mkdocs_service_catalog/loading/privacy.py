@@ -71,7 +71,7 @@ def private_services(services: dict[str, Any], shown: Sequence[str] = ()) -> dic
 
     `shown` has patterns for the names of variables whose values the user wants stored.
     """
-    mask = Masker((pair for entry in services.values() for pair in settings(entry)), public=services)
+    mask = Masker((pair for entry in services.values() for pair in settings(entry)), public=set(services))
     offered = {offer.text("name") for entry in services.values() for offer in Tree(entry).each("offers")}
     routed = set[str]()
     for slug, entry in services.items():

@@ -66,6 +66,10 @@ class Memo:
                 self._results[key] = _kept(self._folder, key, compute) if self._folder else compute()[0]
         return self._results[key]
 
+    def forget(self) -> None:
+        """Its texts take half as much memory as the objects that were read from them."""
+        self._results.clear()
+
 
 def _kept(folder: Path, key: str, compute: Callable[[], tuple[str, bool]]) -> str:
     file = folder / (digest("name", _code(), key) + _SUFFIX)

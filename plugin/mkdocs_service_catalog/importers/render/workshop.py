@@ -56,6 +56,7 @@ def workshop(request: Request) -> Iterator[Workshop]:
             kustomize = Kustomize(scratch, processes, memo, clones, may_fetch=request.pull_charts)
             templating: Templating = Templating(scratch, helm)
             yield Workshop(scratch, pool, kustomize, helm, templating, Checkout(request), clones, count, notes)
+            memo.forget()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             processes.stop()
