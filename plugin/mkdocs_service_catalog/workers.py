@@ -80,6 +80,8 @@ def _forked_map(function: Callable[[T], R], items: Sequence[T]) -> Generator[R, 
     pool = ProcessPoolExecutor(
         workers, multiprocessing.get_context("fork"), _start, (lambda index: function(items[index]),)
     )
+    # Collecting, here or in a worker, would write to, and so copy, every object that they share.
+    gc.freeze()
     try:
         # A new worker has the parent's handlers until `_start` has run, and would print a traceback.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
@@ -92,6 +94,7 @@ def _forked_map(function: Callable[[T], R], items: Sequence[T]) -> Generator[R, 
         raise ChildProcessError("A worker process was killed, perhaps for lack of memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+        gc.unfreeze()
 
 
 def _start(job: Callable[[int], Any]) -> None:
@@ -101,8 +104,6 @@ def _start(job: Callable[[int], Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
-    # Collecting would write to, and so copy, every inherited object.
-    gc.freeze()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

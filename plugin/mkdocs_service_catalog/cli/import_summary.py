@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from ..diagnostics import Location, counted, some
+from ..importers.imported import Imported
 from ..importers.request import Request
 from ..importers.sources.auto.choices import choices_in
 from ..importers.sources.auto.left_out import Missing, missing_from
@@ -22,10 +22,18 @@ _UNREAD = frozenset(("written", "variables", "digests"))
 """Two thirds of a catalog, which no count here needs."""
 
 
-def summary_of(catalog: Path, importer: str, request: Request, *, is_chosen: bool) -> Iterator[str]:
-    """`is_chosen` means that `import auto` has said already what it leaves out."""
+def slim_catalog(imported: Imported) -> bytes:
+    services = {
+        slug: {key: value for key, value in entry.items() if key not in _UNREAD}
+        for slug, entry in imported.services.items()
+    }
+    return json.dumps({"services": services, **imported.head}, separators=(",", ":")).encode()
+
+
+def summary_of(catalog: Path, slim: bytes, importer: str, request: Request, *, is_chosen: bool) -> Iterator[str]:
+    """`slim` is read in place of the catalog. With `is_chosen`, `import auto` has said what it leaves out."""
     missing = None if is_chosen or not request.entries else missing_from(choices_in(request), importer, request)
-    facts, counts = _counts(catalog)
+    facts, counts = _counts(catalog, slim)
     yield f"Wrote {Location(catalog).shown}: {counts}."
     if not request.entries:
         return
@@ -39,8 +47,11 @@ def summary_of(catalog: Path, importer: str, request: Request, *, is_chosen: boo
         yield proposal.said(Location(request.rules_file or catalog.parent / RULES_FILE).shown)
 
 
-def _counts(catalog: Path) -> tuple[list[Facts], str]:
-    platform, _ = load_from(Options.beside(catalog), [], _read_slim)
+def _counts(catalog: Path, slim: bytes) -> tuple[list[Facts], str]:
+    def read(file: Path, limit: int) -> bytes:
+        return slim if file == catalog else read_bytes(file, limit)
+
+    platform, _ = load_from(Options.beside(catalog), [], read)
     facts = [service.facts for service in platform.services.values()]
     edges = sum(len(each.depends_on) + len(each.uses) for each in facts)
     found = sum(map(len, Needs(platform, Routes(platform)).services.values()))
@@ -53,15 +64,6 @@ def _counts(catalog: Path) -> tuple[list[Facts], str]:
         f", {unseen} not inspected" if unseen else "",
     ]
     return facts, "".join(parts)
-
-
-def _read_slim(file: Path, limit: int) -> bytes:
-    def slim(entry: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in entry.items() if key not in _UNREAD} if "origin" in entry else entry
-
-    content = read_bytes(file, limit)
-    is_catalog = file.suffix.lower() == ".json"
-    return json.dumps(json.loads(content, object_hook=slim)).encode() if is_catalog else content
 
 
 def _lacks_chart(facts: Facts) -> bool:

@@ -180,7 +180,7 @@ def _import(
     from ..importers.sources.deployers.placement import refuse_deployed
     from ..loading.edge import refuse_stray_link
     from ..starter.examples import example_services
-    from .import_summary import summary_of
+    from .import_summary import slim_catalog, summary_of
 
     refuse_stray_link(request.path)
     output = output or Output(_catalog(arguments))
@@ -224,9 +224,10 @@ def _import(
         remember(output.file)
     for diagnostic in imported.diagnostics[said:]:
         _say(str(diagnostic))
+    slim = slim_catalog(imported)
     # The summary loads the catalog again, which would double the memory that an import takes.
     del imported
-    for line in summary_of(output.file, importer, following, is_chosen=is_chosen):
+    for line in summary_of(output.file, slim, importer, following, is_chosen=is_chosen):
         _say(line)
     _say(f"Next: service-catalog serve{inputs}")
     return status

@@ -51,7 +51,7 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     work = [(origin, each, stitcher.custom_types(each)) for origin, each in services.items()]
     # Listed here, or each worker would list them again.
     _ = checkout.files
-    made = parallel_map(lambda job: stitcher.entry(*job), work, "Reading services", at_once=192, in_logs=True)
+    made = parallel_map(lambda job: stitcher.entry(*job), work, "Reading services", at_once=128, in_logs=True)
     entries = dict(zip(map(slugs.__getitem__, services), made, strict=True))
     problems = [found for here in environments.values() for found in unread_in(here.objects, checkout.root)]
     add_descriptions(entries, checkout)
