@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from mkdocs_service_catalog.checks.review import review
 from mkdocs_service_catalog.engine import Resident
 from mkdocs_service_catalog.model.options import Environment, Options
-from mkdocs_service_catalog.outputs.converter import Converter, Dialect
-from mkdocs_service_catalog.pages.plan import Host, Plan
-from mkdocs_service_catalog.pages.site import Site
+from mkdocs_service_catalog.prose.converter import Converter, Dialect
+from mkdocs_service_catalog.site.building import Site
+from mkdocs_service_catalog.site.plan import Host, Plan
 from tests.pages.rendering import DIALECT
 from tests.support import snapshot
 

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from mkdocs_service_catalog.export.folder import MANIFEST, Folder
+from mkdocs_service_catalog.adapters.export.folder import MANIFEST, Folder
+from mkdocs_service_catalog.adapters.mkdocs.earlier_site import SITEMAP, added_files, record_files
 from mkdocs_service_catalog.folders import Refusal, replacing
-from mkdocs_service_catalog.mkdocs_plugin.earlier_site import SITEMAP, added_files, record_files
 
 FIRST = {"index.md": b"home", "services/a/index.md": b"a", "services/b/index.md": b"b"}
 SECOND = {"index.md": b"home", "services/a/index.md": b"a, changed", "new/c/index.md": b"c"}

@@ -9,10 +9,10 @@ import jinja2
 import pytest
 from jinja2 import nodes
 
+from mkdocs_service_catalog.adapters.mkdocs.config import PluginConfig
 from mkdocs_service_catalog.bundled import bundled
 from mkdocs_service_catalog.cli import parser
 from mkdocs_service_catalog.diagnostics import CODES
-from mkdocs_service_catalog.mkdocs_plugin.config import PluginConfig
 from mkdocs_service_catalog.model.options import Environment
 from mkdocs_service_catalog.model.schema import catalog_schema, insights_schema
 from tests.support import ROOT, text_of

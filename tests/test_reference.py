@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from mkdocs_service_catalog.outputs.prose import plain
+from mkdocs_service_catalog.prose.html import plain
 from tests.pages.rendering import dead_links, rows, section
 from tests.support import REFERENCE, read_page, text_of
 

@@ -23,9 +23,9 @@ from mkdocs_service_catalog.importers.sources.backstage.catalog import import_ba
 from mkdocs_service_catalog.model.options import Options
 from mkdocs_service_catalog.model.secrets import MASK
 from mkdocs_service_catalog.model.slugs import claim
-from mkdocs_service_catalog.pages.plan import Host, Plan
-from mkdocs_service_catalog.pages.site import Site
 from mkdocs_service_catalog.runbooks.risk import risk_of
+from mkdocs_service_catalog.site.building import Site
+from mkdocs_service_catalog.site.plan import Host, Plan
 from tests.importers.test_backstage import entity
 from tests.pages.rendering import DIALECT
 from tests.support import ROOT, snapshot

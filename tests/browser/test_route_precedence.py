@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.assistant.test_server import asking
+from tests.adapters.mcp.test_server import asking
 from tests.importers.repository import PLANTED, Repository, server, thing
 from tests.pages.rendering import rows
 from tests.support import text_of

@@ -3,7 +3,7 @@
 import pytest
 
 from mkdocs_service_catalog.model.placing import places_of
-from mkdocs_service_catalog.pages.views import overview
+from mkdocs_service_catalog.pages.parts import overview
 from tests.importers.repository import DEPLOYMENT, chart, subject_of, thing, values, workload
 from tests.importers.test_argocd import API, Argo, app, cluster, git, listed, spec
 

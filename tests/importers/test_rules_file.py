@@ -5,10 +5,10 @@ import jsonschema
 import pytest
 import yaml
 
+from mkdocs_service_catalog.adapters.mkdocs.settings import read_options
 from mkdocs_service_catalog.diagnostics import InputError
 from mkdocs_service_catalog.engine import Resident
 from mkdocs_service_catalog.loading.rules_file import parse_rules, rules_for
-from mkdocs_service_catalog.mkdocs_plugin.settings import read_options
 from mkdocs_service_catalog.model.schema import rules_schema
 from mkdocs_service_catalog.workers import parallel_map
 from tests.support import ROOT

@@ -9,9 +9,9 @@ from bs4 import BeautifulSoup
 
 from mkdocs_service_catalog.checks.review import review
 from mkdocs_service_catalog.model.options import Options
-from mkdocs_service_catalog.outputs.converter import Dialect
-from mkdocs_service_catalog.pages.plan import Host, Plan
-from mkdocs_service_catalog.pages.site import Site
+from mkdocs_service_catalog.prose.converter import Dialect
+from mkdocs_service_catalog.site.building import Site
+from mkdocs_service_catalog.site.plan import Host, Plan
 from tests.support import text_of
 
 DIALECT = Dialect(

@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
-from tests.assistant.test_server import asking
+from tests.adapters.mcp.test_server import asking
 from tests.importers.repository import Repository, server, service, thing, workload
 from tests.pages.rendering import Rendered, section
 from tests.support import text_of

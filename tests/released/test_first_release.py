@@ -10,8 +10,8 @@ import pytest
 
 from mkdocs_service_catalog.checks.review import review
 from mkdocs_service_catalog.model.options import Options
-from mkdocs_service_catalog.pages.plan import Host, Plan
-from mkdocs_service_catalog.pages.site import Site
+from mkdocs_service_catalog.site.building import Site
+from mkdocs_service_catalog.site.plan import Host, Plan
 from tests.support import ROOT
 
 RELEASE = "f4a3d82"

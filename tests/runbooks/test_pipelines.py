@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mkdocs_service_catalog.outputs import highlight
 from mkdocs_service_catalog.runbooks.invocations import invocations
 from mkdocs_service_catalog.runbooks.pipelines import plain_calls
 from mkdocs_service_catalog.runbooks.risk import structure
 from mkdocs_service_catalog.runbooks.shell import parse
+from mkdocs_service_catalog.site import highlight
 
 WORDS = [
     *"get delete -n --a=b <pod> *.log ' $x | >f é exec -- sh -c --context=x = == 12 flux -- rm".split(),

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mkdocs_service_catalog.model.insights import WrittenStep
-from mkdocs_service_catalog.outputs.highlight import command_html
 from mkdocs_service_catalog.runbooks.steps import steps_of_fence, steps_of_list
+from mkdocs_service_catalog.site.highlight import command_html
 from tests.support import text_of
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from ..checks.subject import Subject
 from ..diagnostics import Diagnostic
-from ..documents.urls import folder_names, type_names
 from ..loading.formerly import with_new_references
 from ..model.knowledge import is_rendered_on_one_side
 from ..model.places import environments_of
 from ..model.placing import is_unseen, places_of
+from ..urls import folder_names, type_names
 from .api_changes import ApiBreakage, api_breakages
 from .change import Change
 from .crd_changes import Breakage, breakages

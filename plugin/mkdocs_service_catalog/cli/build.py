@@ -19,8 +19,8 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..mkdocs_plugin.project import open_project
-    from ..mkdocs_plugin.running import build_site, speaking
+    from ..adapters.mkdocs.project import open_project
+    from ..adapters.mkdocs.running import build_site, speaking
 
     level = logging.ERROR if arguments.quiet and not arguments.strict else logging.WARNING
     with speaking(level), open_project(arguments.config_file, arguments.catalog) as project:

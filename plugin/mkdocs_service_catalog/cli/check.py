@@ -21,9 +21,9 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from ..adapters.export.folder import exported_in
     from ..checks.review import review
-    from ..export.folder import exported_in
-    from ..pages.plan import Plan, host_in
+    from ..site.plan import Plan, host_in
 
     try:
         options = current_options(arguments)

@@ -25,13 +25,13 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from ..adapters.export.folder import Folder
+    from ..adapters.export.settings import host_from
+    from ..adapters.export.site import host_around, place_of, plain_files, release_home, themed_files
+    from ..adapters.mkdocs.settings import find_config
     from ..checks.review import review
-    from ..export.folder import Folder
-    from ..export.settings import host_from
-    from ..export.site import host_around, place_of, plain_files, release_home, themed_files
-    from ..mkdocs_plugin.settings import find_config
-    from ..pages.plan import Plan
-    from ..pages.site import Site
+    from ..site.building import Site
+    from ..site.plan import Plan
 
     config_file = find_config(arguments.config_file)
     options = current_options(arguments)
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _settings(config_file: Path | None) -> dict[str, Any]:
-    from ..mkdocs_plugin.settings import read_settings
+    from ..adapters.mkdocs.settings import read_settings
 
     file = config_file or bundled("site-config") / "mkdocs.yml"
     try:

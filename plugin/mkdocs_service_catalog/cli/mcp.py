@@ -12,10 +12,10 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..mkdocs_plugin.settings import read_options
+    from ..adapters.mkdocs.settings import read_options
 
     try:
-        from ..assistant.server import server_for
+        from ..adapters.mcp.server import server_for
     except ImportError as error:
         if (error.name or "").partition(".")[0] != "mcp":
             raise

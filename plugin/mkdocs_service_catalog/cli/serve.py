@@ -14,8 +14,8 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..mkdocs_plugin.running import speaking
-    from ..mkdocs_plugin.serving import serve_site
+    from ..adapters.mkdocs.running import speaking
+    from ..adapters.mkdocs.serving import serve_site
 
     with speaking(logging.INFO):
         serve_site(arguments.config_file, arguments.catalog, arguments.dev_addr)

@@ -1,13 +1,14 @@
 """What a service runs in one environment, in the words that pages and comparisons share."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ..model.catalog import Facts
 from ..model.knowledge import has_unrendered_chart
-from ..model.placing import Placed, is_unseen, placed, places_of
+from ..model.placing import Placed, is_unseen, placed, places_of, states
 from ..model.platform import Service
 from ..model.workloads import Autoscaling, Container, Volume, Workload
-from .helpers import is_helper
 
 JOB_KINDS = ("Job", "CronJob")
 
@@ -163,3 +164,66 @@ def _storage(volume: Volume) -> str:
     what = " ".join(filter(None, (volume.size, volume.kind)))
     where = f" at {', '.join(volume.mounts)}" if volume.mounts else ""
     return what + (f" of class {volume.storage_class}" if volume.storage_class else "") + where
+
+
+_STORES = frozenset(
+    "redis valkey keydb dragonfly memcached postgres postgresql postgis pgbouncer mysql mariadb mongo mongodb "
+    "rabbitmq nats kafka zookeeper etcd elasticsearch opensearch clickhouse minio".split()
+)
+_ADDITIONS = frozenset("webhook exporter sidecar plugin reloader proxy backup agent busybox kubectl curl".split())
+# Under these keys charts keep their main container, and shared charts name theirs after a runtime.
+_MAIN_KEYS = frozenset(
+    "app application main server controller manager operator deployment statefulset daemonset container containers "
+    "web api backend master java nodejs python".split()
+)
+
+
+def _words(*texts: str) -> set[str]:
+    return {word.lower() for text in texts for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)}
+
+
+def _is_store(workload: Workload, own_words: set[str]) -> bool:
+    return bool(_words(workload.name, workload.kind) & _STORES - own_words)
+
+
+def is_helper(slug: str, facts: Facts, workload: Workload, container: Container, *, hides_main: bool) -> bool:
+    """`hides_main` is for a chart that was not rendered: there an image must show that it is the application's."""
+    chart = facts.chart.rstrip("/").rpartition("/")[2]
+    own, last = _words(slug, chart), container.repository.rpartition("/")[2]
+    is_values = workload.from_values and not workload.kind
+    if container.auxiliary or (is_values and not container.name):
+        return container.auxiliary
+    if _is_store(workload, own):
+        # A store that is all there is, is the service, unless it is named as the store of that service.
+        is_alone = not hides_main and all(_is_store(other, own) for other in facts.workloads)
+        return not is_alone or bool(workload.group and workload.name.startswith(f"{slug}-"))
+    if not is_values and (not hides_main or workload.from_values):
+        return False
+    if _words(container.name, last) & (_STORES | _ADDITIONS) - own:
+        return True
+    keys = container.name.split(".") if is_values else []
+    if keys and (keys[0].lower() in (slug, chart, chart.replace("-", "")) or _words(*keys) <= _MAIN_KEYS):
+        return False
+    # The registry and the publisher are those of its helpers too.
+    return own.isdisjoint(_words(*container.repository.split("/")[1:][-2:], last))
+
+
+@dataclass(frozen=True)
+class Version:
+    name: str
+    """The image's repository, or the chart."""
+    number: str
+    is_chart: bool
+
+
+def version_in(service: Service, environment: str) -> Version | None:
+    facts = service.facts_in(environment)
+    if images := images_in(service, environment):
+        return Version(images[0].repository, images[0].version, is_chart=False)
+    if not states(service, environment, "chart_version"):
+        return None
+    return Version(facts.chart, facts.chart_version, is_chart=True) if facts.chart or facts.chart_version else None
+
+
+def versions_of(service: Service, environments: list[str]) -> list[Placed[Version]]:
+    return placed(places_of(service, environments), lambda name: filter(None, [version_in(service, name)]))

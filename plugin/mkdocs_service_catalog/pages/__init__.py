@@ -1,1 +1,1 @@
-"""The model as documents, and those as a site. Nothing here needs MkDocs."""
+"""One module for each kind of page: its addresses and its data."""

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from ..checks.review import Review
 from ..diagnostics import MANIFEST_CODES, Diagnostic
-from ..documents.document import Document, Excerpt, Note, Ref
-from ..documents.urls import Layout, Urls
-from ..outputs.renderer import Publisher
+from ..urls import Layout, Urls
+from .document import Document, Excerpt, Note, Ref
 from .provenance import Provenance
 
 T = TypeVar("T")
@@ -43,12 +42,16 @@ class Page:
     """The first release had no such address, so a file of the user's may hold it. Ours then moves aside."""
 
 
+class Publisher(Protocol):
+    def html(self, document: Document) -> bytes: ...
+
+
 @dataclass(frozen=True)
 class Attachment:
     """A file without the theme. It is made when it is asked for, and may draw on the pages."""
 
     path: str
-    content: Callable[["Context", Publisher], Iterable[bytes]]
+    content: Callable[["Context", Any], Iterable[bytes]]
     leads_to: str = ""
     """For a former address, the folder that a link to it should name."""
     is_new: bool = False

@@ -6,8 +6,6 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from ..checks.subject import Subject
-from ..documents.marks import Marks, commit_mark
-from ..documents.running import Citation, Cited, T
 from ..loading.lines import LineFinder
 from ..loading.repository import Repository
 from ..loading.stamp import History, Stamp
@@ -16,6 +14,8 @@ from ..model.places import is_among
 from ..model.placing import Placed, placed
 from ..model.platform import Catalog, Service
 from ..model.written import Spot, Spots
+from .marks import Marks, commit_mark
+from .parts.running import Citation, Cited, T
 
 
 class Provenance:

@@ -1,0 +1,1 @@
+"""The site as MkDocs, another generator and an assistant take it."""

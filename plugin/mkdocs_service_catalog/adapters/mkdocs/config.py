@@ -1,0 +1,154 @@
+"""The plugin's options as MkDocs reads them."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import pydantic
+from mkdocs.config import config_options as c
+from mkdocs.config.base import BaseConfigOption, Config, ValidationError
+
+from ...diagnostics import Level, unusable_code
+from ...model.fields import ByName, Levels, Many, Text
+from ...model.options import Environment, Options, default_catalog
+
+PLUGIN = "service-catalog"
+CACHE = ".cache/service-catalog"
+
+
+class _Environments(BaseConfigOption[dict[str, Environment]]):
+    """A mapping by name, or a list of names or of mappings with a `name`."""
+
+    def run_validation(self, value: Any) -> dict[str, Environment]:
+        try:
+            pairs = value.items() if isinstance(value, dict) else map(self._pair, _listed(value))
+            return {str(name): Environment.model_validate(settings) for name, settings in pairs}
+        except pydantic.ValidationError as error:
+            key = ".".join(map(str, error.errors()[0]["loc"])) or "an environment"
+            raise ValidationError(
+                f"Cannot use {key}. An environment takes context (text), file (text) and production (true or false)."
+            ) from None
+
+    @staticmethod
+    def _pair(item: Any) -> tuple[Any, Any]:
+        if not isinstance(item, dict):
+            return item, None
+        if "name" in item:
+            return item["name"], {key: value for key, value in item.items() if key != "name"}
+        if len(item) != 1:
+            raise ValidationError("An environment in a list needs a name.")
+        return next(iter(item.items()))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+class _Checks(BaseConfigOption[dict[str, Level]]):
+    def run_validation(self, value: Any) -> dict[str, Level]:
+        try:
+            levels: dict[str, Level] = pydantic.TypeAdapter(Levels).validate_python(value) if value else {}
+        except pydantic.ValidationError:
+            raise ValidationError("Expected a mapping of codes to error, warning, note or off.") from None
+        if problem := next(filter(None, map(unusable_code, levels)), None):
+            raise ValidationError(problem)
+        return levels
+
+
+class _Charts(BaseConfigOption[dict[str, list[str]]]):
+    def run_validation(self, value: Any) -> dict[str, list[str]]:
+        try:
+            return pydantic.TypeAdapter(ByName[Many[Text]]).validate_python(value) if value else {}
+        except pydantic.ValidationError:
+            raise ValidationError("Expected a mapping of chart names to API groups.") from None
+
+
+class _Names(BaseConfigOption[str | list[str] | None]):
+    def __init__(self, expected: str) -> None:
+        super().__init__()
+        self._expected = expected
+
+    def run_validation(self, value: Any) -> str | list[str] | None:
+        if not all(isinstance(item, str) for item in _listed(value)):
+            raise ValidationError(f"Expected {self._expected}.")
+        return value if isinstance(value, str | list) else None
+
+
+class _Prefix(BaseConfigOption[str]):
+    def run_validation(self, value: Any) -> str:
+        parts = [part for part in re.split(r"[/\\]", str(value or "").strip()) if part not in ("", ".")]
+        if not isinstance(value, str | int | None) or any(part.startswith(".") for part in parts):
+            raise ValidationError("Expected a folder inside the site, such as platform/catalog.")
+        return "/".join(parts)
+
+
+class _Commit(BaseConfigOption[str]):
+    def run_validation(self, value: Any) -> str:
+        # YAML reads a hash of digits as a number, and one that starts with 0 as octal. Only the first can be undone.
+        if isinstance(value, str | None) or (isinstance(value, int) and len(str(value)) >= 7):
+            return str(value or "").strip()
+        raise ValidationError("Quote the commit, so that YAML keeps it as typed.")
+
+
+class PluginConfig(Config):
+    """Paths are relative to `mkdocs.yml`."""
+
+    catalog = _Names("a file, or a list of files")
+    """The catalog file, or several. Defaults to `service-catalog.json`."""
+    refresh = c.Type(bool, default=False)
+    """Whether to repeat the recorded imports in memory before each command."""
+    preinstalled = _Names("a list of slugs and API groups")
+    """Services and API groups whose types are there before anything else is applied."""
+    insights = c.Optional(c.Type(str))
+    """The insights folder. Defaults to `service-insights` beside the catalog."""
+    runbooks = _Names("a folder, or a list of folders")
+    """Folders of Markdown runbooks."""
+    teams = c.Optional(c.Type(str))
+    """A file of teams. Defaults to `teams.yaml` beside the first catalog."""
+    mermaid = c.Optional(c.Type(str))
+    """A copy of `mermaid.min.js`, to serve from the site itself."""
+    prefix = _Prefix()
+    """A folder of the site for all generated pages."""
+    source_url = c.Optional(c.URL())
+    """The repository that source and edit links lead to. Defaults to `repo_url`, then to git's `origin`."""
+    commit = _Commit()
+    """The commit to stamp where git cannot tell."""
+    templates = c.Optional(c.Type(str))
+    """A folder of templates that override ours."""
+    environments = _Environments()
+    """Their order, and for each its kube context and the file that its values come from."""
+    checks = _Checks()
+    """A finding's code to `error`, `warning`, `note` or `off`."""
+    charts = _Charts()
+    """A chart's name to the API groups whose CRDs it installs, besides the well-known ones."""
+    cache = c.Type((str, bool), default=True)
+    """A folder that makes rebuilds quick, or false. Defaults to `.cache/service-catalog`."""
+
+
+def options_of(plugin: PluginConfig, config_file: str, repo_url: str | None, edit_uri: str | None) -> Options:
+    home = Path(os.path.abspath(config_file or "mkdocs.yml")).parent
+    catalog, *others = dict.fromkeys(home / name for name in _listed(plugin.catalog) if name) or [default_catalog(home)]
+    # MkDocs makes up `edit/master/docs/` where the user gave nothing.
+    edits = re.match(r"(?:-/)?(?:edit|blob)/([^/]+)/", edit_uri or "")
+    return Options(
+        catalog=catalog,
+        others=tuple(others),
+        refresh=plugin.refresh,
+        preinstalled=tuple(_listed(plugin.preinstalled)),
+        runbooks=tuple(dict.fromkeys(Path(os.path.abspath(home / name)) for name in _listed(plugin.runbooks))),
+        insights=home / plugin.insights if plugin.insights else Options.beside(catalog).insights,
+        names_insights=bool(plugin.insights),
+        home=home if catalog.is_relative_to(home) else None,
+        teams=home / plugin.teams if plugin.teams else None,
+        mermaid=home / plugin.mermaid if plugin.mermaid else None,
+        prefix=plugin.prefix,
+        source_url=plugin.source_url or repo_url or "",
+        branch=edits[1] if edits and edit_uri != "edit/master/docs/" else "",
+        commit=plugin.commit,
+        templates=home / plugin.templates if plugin.templates else None,
+        environments=plugin.environments,
+        checks=plugin.checks,
+        charts=plugin.charts,
+        cache=home / (CACHE if plugin.cache is True else str(plugin.cache)) if plugin.cache else None,
+    )

@@ -1,0 +1,65 @@
+"""The site that a command works on: the user's `mkdocs.yml`, or ours where there is none."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config import load_config
+from mkdocs.config.defaults import MkDocsConfig
+
+from ...bundled import bundled
+from ...model.options import Options, default_catalog
+from .config import CACHE, PLUGIN, PluginConfig, options_of
+from .settings import catalog_option, find_config, plugins_in, read_settings, without_switch
+
+
+@dataclass(frozen=True)
+class Project:
+    config_file: Path
+    overrides: dict[str, Any]
+    """Top-level settings that replace those of the file."""
+
+    def load(self, **overrides: Any) -> MkDocsConfig:
+        given = {key: value for key, value in overrides.items() if value is not None}
+        return load_config(str(self.config_file), **self.overrides | given)
+
+
+def options_in(config: MkDocsConfig) -> Options:
+    plugin = config.plugins[PLUGIN].config
+    assert isinstance(plugin, PluginConfig)
+    return options_of(plugin, config.config_file_path, config.repo_url, config.edit_uri)
+
+
+def _plugins_of(settings: dict[str, Any]) -> list[tuple[str, Any]]:
+    return plugins_in(settings.get("plugins", ["search"]))
+
+
+@contextmanager
+def open_project(config_file: Path | None, catalog: Path | list[Path] | None) -> Iterator[Project]:
+    # Material's banner is about MkDocs 2, which this package does not install.
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    config_file = find_config(config_file)
+    with tempfile.TemporaryDirectory(prefix="service-catalog-") as scratch:
+        overrides: dict[str, Any] = {}
+        given = {}
+        if config_file is None:
+            given["cache"] = os.path.abspath(CACHE)
+            config_file = Path(shutil.copy(bundled("site-config") / "mkdocs.yml", scratch))
+            catalog = catalog or default_catalog(Path.cwd())
+            overrides["site_dir"] = os.path.abspath("site")
+        settings = read_settings(config_file, importing=True)
+        if "docs_dir" not in settings and not (config_file.parent / "docs").is_dir():
+            overrides["docs_dir"] = tempfile.mkdtemp(dir=scratch)
+        ours = dict(_plugins_of(settings)).get(PLUGIN)
+        if catalog or ours is None or (isinstance(ours, dict) and "enabled" in ours):
+            given |= catalog_option(catalog)
+            theirs = [{name: options} for name, options in _plugins_of(settings) if name != PLUGIN]
+            # Options that are no mapping are for MkDocs to refuse.
+            options = without_switch(ours or {}) | given if isinstance(ours, dict | None) else ours
+            overrides["plugins"] = [*theirs, {PLUGIN: options}]
+        yield Project(config_file, overrides)

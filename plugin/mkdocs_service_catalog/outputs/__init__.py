@@ -1,1 +1,0 @@
-"""Documents as HTML, Markdown, search entries and incident packs. Nothing here sees the catalog itself."""

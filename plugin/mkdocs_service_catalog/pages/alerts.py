@@ -1,0 +1,115 @@
+"""`alerts/<AlertName>/`: what an alert means, whose it is and what to do, at an address that outlives renaming."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from ..checks.review import Review
+from ..diagnostics import counted
+from ..model.written import Spot
+from ..runbooks.alerts import Alert, Defined
+from ..runbooks.first_response import first_response
+from ..urls import Layout, PageLink
+from .context import LONGEST_LIST, Attachment, Context, Page
+from .document import Document, PageRunbooks
+from .parts.alerts import MOST_SERVICES, AlertDocument, RuleView, meaning_of, responder, with_placeholders
+from .parts.redirects import redirect
+from .parts.runbooks import book_of, named_in
+from .runbooks import file_book, file_links, lead_to
+
+_ANCHORS = ("top", "rule", "operations")
+
+
+def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
+    if alerts := review.joined.by_name:
+        card = f"{counted(len(alerts), 'alert')}, each with what to do"
+        yield Page("alerts", _alerts, "Alerts", lambda _: card, is_new=not review.alerts)
+    for name, alert in alerts.items():
+        folder = layout.alert_folder(name)
+        if len(alert.claims) == 1 and not alert.rules and not alert.files:
+            # Nothing is known of it but its runbook, whose page says the rest.
+            [(slug, runbook)] = alert.claims
+            yield redirect(folder, f"services/{slug}", runbook.title, runbook.anchor)
+        else:
+            yield Page(folder, partial(alert_document, name), is_new=not alert.claims)
+
+
+def _leads(alert: Alert, context: Context) -> list[PageLink]:
+    leads = [
+        PageLink(f"{context.refs[slug].name}: {each.title}", f"services/{slug}", each.anchor)
+        for slug, each in alert.claims
+    ]
+    return [*leads, *(lead_to(written, context) for written in alert.files)][:LONGEST_LIST]
+
+
+def _alerts(context: Context) -> Document:
+    rows = [
+        (
+            meaning_of(context, name),
+            [context.refs[slug] for slug in alert.services[:MOST_SERVICES]],
+            _leads(alert, context),
+        )
+        for name, alert in context.review.joined.by_name.items()
+    ]
+    return context.document("alerts.html", "alerts", "Alerts", rows=rows)
+
+
+def alert_document(name: str, context: Context) -> AlertDocument:
+    alert, services = context.review.joined.by_name[name], context.review.platform.services
+    book = _book(alert, context)
+    return AlertDocument(
+        template="alert.html",
+        folder=context.layout.at(context.layout.alert_folder(name)),
+        title=name,
+        platform=context.excerpt([*(named_in(book) if book else ()), *(slug for slug, _ in alert.claims)]),
+        values={
+            "claims": alert.claims,
+            "owners": {slug: services[slug].owner for slug, _ in alert.claims},
+            "caught": [slug for slug, _ in alert.claims if services[slug].has_catch_all_owner],
+        },
+        words=meaning_of(context, name).summary,
+        names=(name,),
+        anchors=_ANCHORS,
+        book=book and replace(book, is_borrowed=True),
+        links=file_links(alert.files[0], context) if alert.files and book else {},
+        links_from=f"services/{alert.claims[0][0]}" if alert.claims else "",
+        pack_template="parts/pack_alert.html",
+        rules=[_rule(defined, context) for defined in alert.rules[:LONGEST_LIST]],
+        services=[responder(context, slug) for slug in alert.services[:MOST_SERVICES]],
+        more_services=max(0, len(alert.services) - MOST_SERVICES),
+        leads=_leads(alert, context),
+    )
+
+
+def _book(alert: Alert, context: Context) -> PageRunbooks | None:
+    """Its runbook if it has just one. With none, the first response of the service that it is about."""
+    review = context.review
+    if len(alert.claims) + len(alert.files) > 1:
+        return None
+    if alert.files:
+        return file_book(alert.files[0], context)
+    slug, runbook = alert.claims[0] if alert.claims else (next(iter(alert.services), ""), None)
+    service = review.platform.services.get(slug)
+    if service and not runbook:
+        runbook = first_response(service, review.platform, review.graph, review.options.environments)
+    return book_of(context, slug, service.name, [runbook], service) if service and runbook else None
+
+
+def _rule(defined: Defined, context: Context) -> RuleView:
+    rule, holder = defined.rule, context.review.platform.services.get(defined.slug)
+    links = {"Runbook": rule.runbook_url, "Dashboard": rule.dashboard_url}
+    history, first = context.history, rule.environments[:1]
+    spot = Spot(rule.file, rule.key)
+    place = history.cite(holder, "".join(first), spot, rule.alert) if holder else history.cite_in(defined.catalog, spot)
+    return RuleView(
+        with_placeholders(rule.severity),
+        rule.duration,
+        rule.expr,
+        with_placeholders(rule.summary),
+        with_placeholders(rule.description),
+        {key: with_placeholders(value) for key, value in rule.labels.items()},
+        {text: with_placeholders(address) for text, address in links.items() if address},
+        rule.environments,
+        rule.file,
+        place.url,
+    )

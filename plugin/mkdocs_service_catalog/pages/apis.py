@@ -1,0 +1,60 @@
+"""`apis/`: a page for each API, with its definition beside it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ..checks.review import Review
+from ..diagnostics import counted
+from ..model.apis import CatalogApi
+from ..urls import Layout
+from .context import Attachment, Context, Page, Publisher
+from .document import Document
+from .parts.apis import api_row
+
+
+def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
+    if apis := review.platform.apis:
+        yield Page("apis", _list, "APIs", lambda _: f"{counted(len(apis), 'API')}, and who calls each", is_new=True)
+    for name, api in apis.items():
+        yield Page(layout.api_folder(name), partial(_api, name), is_new=True)
+        if api.definition.text:
+            yield Attachment(_download(name, review, layout), partial(_definition, name), is_new=True)
+
+
+def _download(name: str, review: Review, layout: Layout) -> str:
+    return f"{layout.api_folder(name)}/definition{review.platform.apis[name].definition.suffix}"
+
+
+def _definition(name: str, context: Context, publisher: Publisher) -> list[bytes]:
+    return [context.review.platform.apis[name].definition.text.encode()]
+
+
+def _list(context: Context) -> Document:
+    rows = [api_row(context, name) for name in context.review.platform.apis]
+    return context.document("pages/apis.html", "apis", "APIs", rows=rows)
+
+
+def _api(name: str, context: Context) -> Document:
+    platform, layout = context.review.platform, context.layout
+    api, row = platform.apis[name], api_row(context, name)
+    definition = api.definition
+    return context.document(
+        "pages/api.html",
+        layout.api_folder(name),
+        row.title,
+        words=" ".join([api.described.description, *(each.name for each in definition.operations[:200])]),
+        names=(name,),
+        api=row,
+        description=api.described.description or definition.description,
+        lifecycle=api.described.lifecycle,
+        version=definition.version,
+        operations=definition.operations,
+        problem=definition.problem,
+        download=definition.text and _download(name, context.review, layout),
+        file=api.file,
+        file_url=api.file and context.history.view_url(api.file),
+        owners={each.slug: platform.services[each.slug].owner for each in row.consumers},
+        caught=[each.slug for each in row.consumers if platform.services[each.slug].has_catch_all_owner],
+        has_catch_all_owner=not (isinstance(api.described, CatalogApi) and api.described.owner)
+        and any(platform.services[slug].has_catch_all_owner for slug in api.providers[:1]),
+    )

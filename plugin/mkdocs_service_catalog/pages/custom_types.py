@@ -1,0 +1,91 @@
+"""`crds/`: a page for each custom type."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from ..checks.review import Review
+from ..diagnostics import MANIFEST_CODES, counted
+from ..kubernetes.schemas import Field
+from ..kubernetes.types import CustomType
+from ..model.knowledge import Hidden, known_in_part, partly_known
+from ..model.kubernetes import Crd
+from ..runbooks.custom_types import type_runbooks
+from ..urls import Layout
+from .context import Context, Page
+from .document import Document
+from .parts.runbooks import book_of, named_in
+from .parts.types import Definition, type_ref
+
+_ANCHORS = ("top", "overview", "versions", "instances", "deleting", "operations", "fields")
+
+
+def pages(review: Review, layout: Layout) -> Iterator[Page]:
+    if types := review.types.all:
+        yield Page(
+            "crds", _types, "Custom types", lambda _: f"{counted(len(types), 'type')}, with providers and instances"
+        )
+    for found in types:
+        yield Page(layout.type_folder(found), partial(_type, found), holder=found.holder.slug)
+
+
+def _types(context: Context) -> Document:
+    types = context.review.types.all
+    refs, counts = [type_ref(context, found) for found in types], [len(found.instances) for found in types]
+    unseen = context.once(_unseen)
+    return context.document("crds.html", "crds", "Custom types", types=refs, counts=counts, unseen=unseen)
+
+
+def _unseen(review: Review) -> str:
+    """Why there may be CRDs and instances that the catalog lacks."""
+    return known_in_part(partly_known(review.platform, Hidden.OBJECTS))
+
+
+def _type(found: CustomType, context: Context) -> Document:
+    folder, review, refs = context.layout.type_folder(found), context.review, context.refs
+    book = book_of(context, folder, found.kind, type_runbooks(found, review.platform, review.options.environments))
+    holders = [*found.providers, *found.users]
+    notes = [note for service in holders[:50] for note in context.kubernetes_findings(service.slug)]
+    notes += (note for note in context.findings[""] if note.severity == "note" and note.code in MANIFEST_CODES)
+    findings = [note for note in notes if _is_about(note.message, found)]
+    values = {
+        "type": type_ref(context, found),
+        "operators": [refs[service.slug] for service in found.operators],
+        "is_operator_inferred": not any(service.facts.operator for service in found.operators),
+        "operators_in": found.inferred_in,
+        "instances": [(refs.get(service.slug), resource) for service, resource in found.instances],
+        "unseen": context.once(_unseen),
+        "definitions": [
+            Definition(environments, crd, _distinct_schemas(context, crd))
+            for environments, crd in found.definitions_by_environment(review.platform.environments)
+        ],
+        "findings": context.notes(dict.fromkeys(findings)),
+    }
+    return Document(
+        template="crd.html",
+        folder=folder,
+        title=found.kind,
+        platform=context.excerpt(named_in(book)),
+        values=values,
+        wide=False,
+        words=" ".join([found.name, *(found.crd.short_names if found.crd else [])]),
+        anchors=_ANCHORS,
+        book=book,
+        pack_template="parts/pack_type.html",
+    )
+
+
+def _is_about(message: str, found: CustomType) -> bool:
+    return found.kind in re.findall(r"\w+", message)
+
+
+def _distinct_schemas(context: Context, crd: Crd) -> list[tuple[list[str], Field]]:
+    """Versions often share a schema, which is then shown once. The storage version comes first."""
+    schemas: dict[str, tuple[list[str], Field]] = {}
+    for version in sorted(crd.versions, key=lambda version: not version.storage):
+        schema = context.review.platform.schema_of(crd).at(version.name)
+        if version.served and schema.data:
+            key = json.dumps(schema.data, sort_keys=True)
+            schemas.setdefault(key, ([], Field("", "", schema, False)))[0].append(version.name)
+    return list(schemas.values())

@@ -1,0 +1,110 @@
+"""What all documents share."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..diagnostics import Severity
+from ..runbooks.runbook import Runbook
+
+Choice = dict[str, str | bool]
+
+
+class Ref(NamedTuple):
+    """All that a page needs to link to a service."""
+
+    slug: str
+    name: str
+    enabled: bool
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Of the platform: its environments, and the services that a page names by slug."""
+
+    environments: list[str]
+    services: dict[str, Ref]
+    layer_word: str = "Layer"
+
+
+@dataclass(frozen=True)
+class Note:
+    """A finding, with its file as the repository names it."""
+
+    severity: Severity
+    code: str
+    message: str
+    file: str
+    line: int
+    edit_url: str
+
+
+class Findable(NamedTuple):
+    """An entry of the search."""
+
+    anchor: str
+    title: str
+    words: str = ""
+    prose: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class PageRunbooks:
+    """The runbooks on a page."""
+
+    key: str
+    """What a reader's ticks are kept under."""
+    name: str
+    runbooks: list[Runbook]
+    references: dict[str, str]
+    """Where each entry of `see_also` leads: to a full URL, to one from the top of the site, or nowhere."""
+    contexts: list[Choice]
+    is_borrowed: bool = False
+    """They belong to another page, under which the search, the lookup and the packs have them."""
+    is_the_page: bool = False
+    """It has one runbook, whose title is that of the page."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """Its template gets each field, and each of `values`, as a variable."""
+
+    template: str
+    folder: str
+    """Below the prefix."""
+    title: str
+    platform: Excerpt
+    values: dict[str, Any] = field(default_factory=dict)
+    warnings: list[Note] = field(default_factory=list)
+    edit_url: str = ""
+    wide: bool = True
+    """It has no use for a table of contents, and does for the room."""
+    words: str = ""
+    """What the search finds it by, besides its title."""
+    names: tuple[str, ...] = ()
+    """A search for one of these finds this page first."""
+    is_brief: bool = False
+    """The reader's browser indexes all before its first result, so a large catalog gives the search only names."""
+    anchors: tuple[str, ...] = ()
+    """Those of its template, which no heading in prose may take."""
+    book: PageRunbooks | None = None
+    links: dict[str, str] = field(default_factory=dict)
+    """For the prose of a file: where each relative link leads, as in `PageRunbooks.references`."""
+    links_from: str = ""
+    """The folder that other links in its prose count from, if not its own."""
+    pack_template: str = ""
+    """For its part of an incident pack."""
+
+    @property
+    def summary(self) -> str:
+        """Prose whose first sentence says what the page is about."""
+        return ""
+
+    def findable(self) -> Iterator[Findable]:
+        """The first stands for the whole page. Runbooks are added to these."""
+        yield Findable("top", self.title, self.words)
+
+    def serialised(self) -> str:
+        """Fails on whatever is not plain data."""
+        return json.dumps(self, default=vars, check_circular=False, separators=(",", ":"))

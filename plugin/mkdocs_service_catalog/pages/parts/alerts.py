@@ -1,0 +1,111 @@
+"""What pages say of alerts, and of the services that they concern."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...model.link_patterns import RuleLink
+from ...model.tools import tool_of
+from ...urls import PageLink
+from ..context import LONGEST_LIST, Context
+from ..document import Document, Ref
+
+MOST_SERVICES = 10
+
+# Helm's values write a template's braces so that Helm itself passes them on.
+_ESCAPED = re.compile(r"""\{\{-? *(?:`([^`]*)`|"(\{\{|\}\})") *-?\}\}""")
+_ACTION = re.compile(r"\{\{-?(.*?)-?\}\}", re.DOTALL)
+_CONTROL = re.compile(r"\s*(?:(?:if|else|end|with|range)\b|/\*|\$\w+ *:?=)")
+_LABEL = re.compile(r"""[lL]abels(?:\.(\w+)| +"([^"]+)")""")
+
+
+class Responder(NamedTuple):
+    """A service, with whom to call."""
+
+    slug: str
+    name: str
+    enabled: bool
+    owner: str
+    owner_note: str
+    contact: str
+    upstreams: list[Ref]
+    has_first_response: bool
+    links: list[RuleLink]
+
+
+class Meaning(NamedTuple):
+    """What an alert says, with placeholders for its templates."""
+
+    name: str
+    folder: str
+    severities: list[str]
+    summary: str
+
+
+@dataclass(frozen=True)
+class RuleView:
+    severity: str
+    duration: str
+    expr: str
+    summary: str
+    description: str
+    labels: dict[str, str]
+    links: dict[str, str]
+    """Text to URL, which may still have a placeholder."""
+    environments: list[str]
+    file: str
+    url: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunbookDocument(Document):
+    services: list[Responder]
+    more_services: int
+    meanings: list[Meaning]
+
+    @property
+    def summary(self) -> str:
+        return self.meanings[0].summary if len(self.meanings) == 1 else ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlertDocument(Document):
+    rules: list[RuleView]
+    services: list[Responder]
+    more_services: int
+    leads: list[PageLink]
+    """To each runbook that answers it."""
+
+
+def with_placeholders(text: str) -> str:
+    """`{{ $labels.pod }}` reads as `<pod>`."""
+
+    def placeholder(action: re.Match[str]) -> str:
+        label = _LABEL.search(action[1])
+        if _CONTROL.match(action[1]):
+            return " or " * action[1].strip().startswith("else")
+        return f"<{label[1] or label[2] if label else 'value'}>"
+
+    return _ACTION.sub(placeholder, _ESCAPED.sub(lambda found: found[1] or found[2] or "", text)).strip()
+
+
+def meaning_of(context: Context, name: str) -> Meaning:
+    rules = [defined.rule for defined in context.review.joined.by_name[name].rules]
+    summaries = dict.fromkeys(filter(None, (rule.summary or rule.description for rule in rules)))
+    summary = " / ".join(list(summaries)[:3])
+    severities = list(dict.fromkeys(with_placeholders(rule.severity) for rule in rules if rule.severity))
+    return Meaning(name, context.layout.alert_folder(name), severities, " ".join(with_placeholders(summary).split()))
+
+
+def responder(context: Context, slug: str) -> Responder:
+    service, graph = context.review.platform.services[slug], context.review.graph
+    upstreams = list(dict.fromkeys([*graph.upstream.direct(slug), *graph.uses.direct(slug)]))[:LONGEST_LIST]
+    return Responder(
+        *context.refs[slug],
+        service.owner,
+        service.owner_note,
+        service.contact,
+        [context.refs[name] for name in upstreams],
+        tool_of(service).has_first_response,
+        service.facts.rule_links,
+    )

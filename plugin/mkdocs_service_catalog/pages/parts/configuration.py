@@ -1,0 +1,346 @@
+"""A service's parameters, and all else that differs between its environments and their clusters."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ...kubernetes import comparison
+from ...kubernetes.comparison import LISTS, Blank, Contrast, Held, Running, Side, container_of, contrasts, members
+from ...kubernetes.running import Value
+from ...model.catalog import BY_ENVIRONMENT
+from ...model.knowledge import Hidden, gap_in
+from ...model.places import MOST_COLUMNS, environment_of, listed
+from ...model.placing import Placed, placed, states
+from ...model.platform import Service
+from ..context import LONGEST_LIST, Context
+from ..provenance import cited
+from .running import Cell, Citation, Row
+from .workloads import private_of
+
+_NOT_COMPARED = "Not compared"
+_NOT_DEPLOYED = Cell(None, deployed=False)
+_MOST_ROWS = 300
+_MOST_LINES = 12
+_LONGEST_TEXT = 400
+_LONGEST_REGISTRY = 30
+_STATED = {key: key.replace("_", " ").capitalize() for key in BY_ENVIRONMENT} | {
+    "depends_on": "Waits for",
+    "wait": "Waits for all that it applies",
+    "repo_url": "Chart repository",
+}
+# Each environment has its own overlay, so paths and what applies them differ. The last two have their own rows.
+_NOT_STATED = ("source", "applied_by", "compose_files", "cluster", "chart_version")
+_BLANKS = {Blank.NO_HOLDER: "(does not run)", Blank.ABSENT: "(none)"}
+_ASPECTS = {"probes": "{} probe", "requests": "{} request", "limits": "{} limit", "volumes": "volume {}"}
+_RECORDS = {"alert_rules": "Alert", "slos": "Objective", "dashboards": "Dashboard", "crds": "CRD", "resources": ""}
+_ROUTING = {"backends": "Service", "grants": "ReferenceGrant", "namespaces": "Namespace", "controllers": "Controller"}
+
+
+def configuration_rows(context: Context, service: Service) -> list[Row]:
+    """All its parameters."""
+    table = _Table(context, service)
+    values = {side.environment: comparison.parameters(side) for side in table.sides}
+    differing = {found.name for found in table.parameters() if found.differs}
+    return [
+        replace(
+            table.row(name, [each.get(name, Blank.UNSET) for each in values.values()]),
+            differs=name in differing,
+            is_parameter=True,
+        )
+        for name in sorted({name for here in service.deployments.values() for name in here.values})
+    ]
+
+
+def difference_rows(context: Context, service: Service) -> list[Row]:
+    """All that differs but its parameters. The last rows say what is not compared, and do not count as differing."""
+    table = _Table(context, service)
+    return table.rows() if len(table.sides) > 1 else list(filter(None, [version_row(service, table.environments)]))
+
+
+def uncompared(row: Row) -> bool:
+    return not row.is_parameter and row.parameter.startswith(_NOT_COMPARED)
+
+
+def version_row(service: Service, environments: list[str]) -> Row | None:
+    """The chart version by place, where one states its own."""
+    cells = {
+        place: Cell(service.facts_in(place).chart_version or None, inspected=states(service, place, "chart_version"))
+        for place in service.places_in(environments)
+    }
+    versions = {cell.value for cell in cells.values() if cell.inspected}
+    if not versions - {service.facts.chart_version or None}:
+        return None
+    return replace(_row("Chart version", cells, environments), differs=len(versions) > 1)
+
+
+def _row(label: str, cells: dict[str, Cell], environments: list[str]) -> Row:
+    """From a cell for each place that has the service."""
+    groups: dict[str, dict[str, Cell]] = {name: {} for name in environments}
+    for place, cell in cells.items():
+        groups[environment_of(place)][place] = cell
+    lines = _by_value(cells) if len(environments) > MOST_COLUMNS else ()
+    return Row(label, list(map(_column, groups.values())), True, False, lines)
+
+
+def _column(cells: dict[str, Cell]) -> Cell:
+    if len(cells) < 2:
+        return next(iter(cells.values()), _NOT_DEPLOYED)
+    lines = _by_value(cells)
+    return replace(lines[0].value, clusters=lines if len(lines) > 1 else ())
+
+
+def _by_value(cells: dict[str, Cell]) -> tuple[Placed[Cell], ...]:
+    """Equal values are one line, wherever each was written."""
+
+    def cite(place: str) -> Citation:
+        return next((each.value for each in cells[place].citations), Citation())
+
+    places = list(cells)
+    return tuple(
+        Placed(replace(line.value, citations=cited(line, places, cite).citations), line.environments)
+        for line in placed(places, lambda place: [replace(cells[place], citations=())])
+    )
+
+
+def _side(context: Context, service: Service, environment: str) -> Side:
+    file = service.catalog_for(environment)
+    meta = next((catalog.meta for catalog in context.review.platform.catalogs if catalog.file == file), None)
+    return Side(service, environment, file, bool(meta and meta.importer and meta.schema_version > 1))
+
+
+class _Table:
+    def __init__(self, context: Context, service: Service) -> None:
+        self._context, self._service = context, service
+        self.environments = context.review.platform.environments
+        self.sides = [_side(context, service, name) for name in service.places_in(self.environments)]
+
+    def row(self, label: str, values: Iterable[Held], sides: list[Side] | None = None) -> Row:
+        """From a value for each of these sides. Any other that has the service was not inspected."""
+        held = dict(zip((side.environment for side in sides or self.sides), values, strict=True))
+        places = (side.environment for side in self.sides)
+        return _row(label, {at: self._cell(at, held.get(at, Blank.UNKNOWN)) for at in places}, self.environments)
+
+    def _cell(self, environment: str, value: Held) -> Cell:
+        if isinstance(value, Blank):
+            return Cell(_BLANKS.get(value), inspected=value is not Blank.UNKNOWN)
+        text = f"from {value.text}" if value.is_source else value.text
+        place = self._context.history.cite_fact(self._service, environment, *value.fact) if value.fact else Citation()
+        private = private_of(self._service, value, place)
+        return Cell(text, private=private, citations=(Placed(place),) if place.url and not private else ())
+
+    def parameters(self) -> Iterator[Contrast]:
+        """Loading takes a digest of each secret that it masks, which tells them apart in any catalog."""
+        sides, tables = [], []
+        for side in self.sides:
+            table = comparison.parameters(side)
+            if not self._service.facts.origin:
+                digests = {name: self._service.secret_at(side.environment, name) for name in table}
+                table = {name: replace(value, variant=value.variant + digests[name]) for name, value in table.items()}
+                side = replace(side, numbering="loading", numbers_all=True)
+            sides.append(side)
+            tables.append(table)
+        return contrasts(sides, "parameter", tables)
+
+    def rows(self) -> list[Row]:
+        seen = [side for side in self.sides if not side.is_unseen]
+        rows = [*self._stated(), *filter(None, [version_row(self._service, self.environments)])]
+        private = [found.name for found in self.parameters() if not found.differs]
+        if len(seen) > 1:
+            applied = _Applied(seen)
+            found = applied.contrasts(is_explained=bool(rows))
+            private += [each.name for _, each in found if not each.differs]
+            shown = [self.row(label, map(_cut, each.values), seen) for label, each in found if each.differs]
+            status = [row for row in rows if row.parameter == "Status"]
+            rows = [*status, *shown[: applied.leading], *rows[len(status) :], *shown[applied.leading :]]
+        if len(rows) > _MOST_ROWS:
+            rest = Value(f"{len(rows) - _MOST_ROWS:,} more", False)
+            rows[_MOST_ROWS:] = [self.row("Not shown", [rest] * len(self.sides))]
+        return rows + list(self._gaps(list(dict.fromkeys(private))))
+
+    def _stated(self) -> Iterator[Row]:
+        status = [Value("suspended" if side.facts.suspended else "active", False) for side in self.sides]
+        if len(set(status)) > 1:
+            yield self.row("Status", status)
+        yield from self._clusters()
+        for key in (key for key in _STATED if key not in _NOT_STATED):
+            if all(getattr(side.facts, key) == getattr(self.sides[0].facts, key) for side in self.sides):
+                continue
+            tables = [
+                _stated_table(side, key) if states(self._service, side.environment, key) else Blank.UNKNOWN
+                for side in self.sides
+            ]
+            for found in contrasts(self.sides, key, tables):
+                yield self.row(_STATED[key], found.values)
+
+    def _clusters(self) -> Iterator[Row]:
+        """That environments have different clusters is no difference in a service that is on all of them."""
+        every = self._context.review.platform.clusters
+        names = [environment_of(side.environment) for side in self.sides]
+        own = {
+            name: self._service.clusters_in(name)
+            for name in names
+            if states(self._service, name, "cluster", "clusters")
+        }
+        is_on_all = all(set(each) >= every[name] and (each[1:] or each == [""]) for name, each in own.items())
+        if not is_on_all and len({frozenset(each) for each in own.values()}) > 1:
+            texts = {name: listed(each) for name, each in own.items()}
+            values = {name: Value(text, False) if text else Blank.UNSET for name, text in texts.items()}
+            yield self.row("Cluster", (values.get(name, Blank.UNKNOWN) for name in names))
+
+    def _gaps(self, private: list[str]) -> Iterator[Row]:
+        gaps = [gap_in(self._service, [side.environment], Hidden.SETTINGS) for side in self.sides]
+        if any(gaps):
+            reasons = (Value(gap.why if gap else "(known)", False) for gap in gaps)
+            yield replace(self.row(f"{_NOT_COMPARED} in full", reasons), differs=False)
+        if private:
+            names = _cut(Value("\n".join(private), False))
+            yield replace(self.row(f"{_NOT_COMPARED}: private values", [names] * len(self.sides)), differs=False)
+
+
+def _stated_table(side: Side, key: str) -> dict[str, Value]:
+    value = getattr(side.facts, key)
+    if key == "health_checks":
+        value = [f"{check.kind} {check.name}".strip() for check in value]
+    text = ", ".join(sorted(value)[:LONGEST_LIST]) if isinstance(value, list) else "yes" if value is True else value
+    return {"": Value(text, False)} if text else {}
+
+
+def _cut(value: Held) -> Held:
+    if isinstance(value, Blank):
+        return value
+    lines = [line if len(line) <= _LONGEST_TEXT else f"{line[:_LONGEST_TEXT]}…" for line in value.text.split("\n")]
+    rest = [f"and {len(lines) - _MOST_LINES:,} more"] if len(lines) > _MOST_LINES else []
+    return replace(value, text="\n".join(lines[:_MOST_LINES] + rest))
+
+
+class _Applied:
+    """What the manifests of the inspected environments differ in, each with the label of its row."""
+
+    def __init__(self, sides: list[Side]) -> None:
+        self._sides, self._running = sides, Running(sides, by_role=True)
+        self._told: set[tuple[str, str]] = set()
+        """The kind and name of each object that a row is about."""
+        self.leading = 0
+        """How many of the contrasts are about images, which come before all else."""
+        partial = [bool(gap_in(side.service, [side.environment], Hidden.OBJECTS)) for side in sides]
+        # Sides that were read in the same way lack the same things.
+        self._is_partial, self._is_unknown = any(partial), [each and not all(partial) for each in partial]
+
+    def contrasts(self, *, is_explained: bool) -> list[tuple[str, Contrast]]:
+        found = self._known(self._images())
+        self.leading = len(found)
+        found += self._known([*self._workloads(), *self._routes(), *self._variables(), *self._records()])
+        return found + self._known(self._objects(is_explained or bool(found)))
+
+    def _known(self, found: Iterable[tuple[str, Contrast]]) -> list[tuple[str, Contrast]]:
+        return [(label, kept) for label, each in found if (kept := comparison.with_unknown(each, self._is_unknown))]
+
+    def _of(self, label: str, found: Contrast, *, is_named: bool = True) -> tuple[str, Contrast]:
+        if found.differs:
+            names = {holder.partition("/")[0] for holder in found.holders}
+            self._told.update(key for name in names for key in self._running.objects_named(name))
+        holders = list(filter(None, found.holders)) if is_named and self._running.has_choice else []
+        more = f" and {len(holders) - 1:,} more" if len(holders) > 1 else ""
+        return label[0].upper() + label[1:] + (f" of {holders[0]}{more}" if holders else ""), found
+
+    def _images(self) -> Iterator[tuple[str, Contrast]]:
+        for found in self._running.images():
+            containers = [container_of(value) for value in found.values if isinstance(value, Value)]
+            is_tag = not any(container.image for container in containers)
+            # A long registry that all share would bury the tag.
+            start = containers[0].repository.rpartition("/")[0]
+            is_shared = len(start) > _LONGEST_REGISTRY and all(c.image.startswith(f"{start}/") for c in containers)
+            values = tuple(
+                v
+                if isinstance(v, Blank)
+                else replace(v, text=f"…{v.text[len(start) :]}" if is_shared else v.text.lstrip(":"))
+                for v in found.values
+            )
+            yield self._of("Image tag" if is_tag else "Image", _presence(found._replace(values=values), ""))
+
+    def _workloads(self) -> Iterator[tuple[str, Contrast]]:
+        for found in self._running.arrivals():
+            kind, _, name = found.name.partition(" ")
+            self._told.update(each for each in self._running.objects_named(name) if each[0] == kind)
+            yield found.name, _presence(found, "runs")
+        lists: dict[tuple[str, tuple[str, ...]], list[Contrast]] = {}
+        for found in self._running.aspects():
+            if found.label in LISTS:
+                lists.setdefault((found.label, found.holders), []).append(found)
+            else:
+                name = "CPU" if found.name == "cpu" else found.name
+                yield self._of(_ASPECTS[found.label].format(name) if name else found.label, found)
+        for (label, _), each in lists.items():
+            yield self._of(f"{label} that differ", _joined(each))
+
+    def _routes(self) -> Iterator[tuple[str, Contrast]]:
+        if hostnames := list(members(self._sides, "hostnames", lambda side: side.hostnames)):
+            yield "Hostnames that differ", _joined(hostnames)
+            self._told.update((route.kind, route.name) for route in self._sides[0].facts.routing.routes)
+        for found in comparison.routing(self._sides, with_hostnames=not hostnames):
+            yield self._record(_ROUTING.get(found.label, ""), found)
+
+    def _variables(self) -> Iterator[tuple[str, Contrast]]:
+        variables = self._running.variables()
+        rows = Counter(found.name for found in variables)
+        return (self._of(f"Variable {found.name}", found, is_named=rows[found.name] > 1) for found in variables)
+
+    def _records(self) -> Iterator[tuple[str, Contrast]]:
+        for key, word in _RECORDS.items():
+            yield from (self._record(word, found) for found in comparison.records(self._sides, key))
+        if needs := list(members(self._sides, "needs", _needs)):
+            yield "Addresses and classes that it names", _joined(needs)
+
+    def _record(self, word: str, found: Contrast) -> tuple[str, Contrast]:
+        label = f"{word} {found.name}".strip()
+        kind, _, name = label.partition(" ")
+        self._told.add((kind, name))
+        return label, _presence(found, "applied")
+
+    def _objects(self, is_explained: bool) -> Iterator[tuple[str, Contrast]]:
+        """Those that only a digest tells apart. What deploys it names the environment, and so always differs."""
+        origins = [side.facts.applied_by or side.facts.origin for side in self._sides]
+        is_whole = is_explained and not self._is_partial
+        # Those that are named after their clusters are different objects, which says nothing of the service.
+        for origin in [
+            *(origins if len(set(origins)) > 1 else []),
+            *([self._sides[0].facts.origin] if is_whole else []),
+        ]:
+            self._told.add((origin.partition("/")[0], origin.rpartition("/")[2]))
+        tables: list[dict[str, Value]] = [{} for _ in self._sides]
+        for side, table in zip(self._sides, tables, strict=True):
+            for key, digest in side.facts.digests.items():
+                kind, name = key.partition("/")[0], key.rpartition("/")[2]
+                if (kind, name) not in self._told:
+                    namesake = table.get(f"{kind} {name}", Value("", False))
+                    table[f"{kind} {name}"] = Value(namesake.text + digest, False)
+        for found in contrasts(self._sides, "object", tables):
+            forms = Counter(value for value in found.values if isinstance(value, Value))
+            # Among many, a number for each form that is found only once would tell nothing.
+            numbered = [form for form, count in forms.items() if count > 1 or len(forms) <= MOST_COLUMNS]
+            names = {form: Value("a form of its own", False) for form in forms}
+            names |= {form: Value(f"form {n}" if len(forms) > 1 else "", False) for n, form in enumerate(numbered, 1)}
+            values = tuple(names[value] if isinstance(value, Value) else value for value in found.values)
+            yield f"Manifest of {found.name}", _presence(found._replace(values=values), "applied")
+
+
+def _needs(side: Side) -> Iterator[str]:
+    """A Secret is told with the workload that takes it."""
+    for need in side.facts.needs:
+        if need.is_in(side.environment) and need.kind != "Secret" and not need.tentative:
+            yield need.name if need.kind == "address" else f"{need.kind} {need.name}".strip()
+
+
+def _presence(found: Contrast, word: str) -> Contrast:
+    """For a whole object, "not set" and "empty" would mislead."""
+    words: dict[Held, Held] = {Value("", False): Value(word, False), Blank.UNSET: Blank.ABSENT}
+    return found._replace(values=tuple(words.get(value, value) for value in found.values))
+
+
+def _joined(found: list[Contrast]) -> Contrast:
+    """The members of a set as one row."""
+    columns = zip(*(each.values for each in found), strict=True)
+    texts = [(column[0], "\n".join(v.text for v in column if isinstance(v, Value))) for column in columns]
+    return _presence(
+        found[0]._replace(values=tuple(Value(text, False) if text else first for first, text in texts)), ""
+    )

@@ -1,0 +1,261 @@
+"""What a service needs, and what needs it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from ...graph.edges import Edges
+from ...kubernetes.needs.joining import Found
+from ...kubernetes.reconciling import reconciled_by
+from ...model.insights import DependencyNote
+from ...model.kubernetes import CustomResource
+from ...model.places import MOST_COLUMNS
+from ...model.platform import Service
+from ...model.written import Spot
+from ..context import LONGEST_LIST, Context
+from ..document import Ref
+from .diagram import Drawing
+from .maps import neighbourhood
+
+
+@dataclass(frozen=True)
+class Proof:
+    sentence: str
+    file: str
+    """With the line, where that is known."""
+    url: str
+    environments: list[str]
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    service: Ref | None
+    notes: list[DependencyNote]
+    environments: list[str] = field(default_factory=list)
+    """Empty where it holds in all."""
+    is_written: bool = False
+    evidence: list[Proof] = field(default_factory=list)
+    more_evidence: int = 0
+
+
+class Indirect(NamedTuple):
+    service: Ref
+    through: list[Ref | None]
+    """The services between, from this page's side. None stands for a stretch that is left out."""
+    environments: list[str]
+    is_from_outside: bool
+    """It still runs, but cannot be reached from outside."""
+
+
+@dataclass(frozen=True)
+class Side:
+    direct: list[Row]
+    direct_count: int
+    indirect: list[Indirect]
+    total: int
+    other_notes: list[Row]
+    """Notes that match no edge."""
+    note: str
+
+    @property
+    def indirect_count(self) -> int:
+        """Of those shown. One service has a row for each environment's own path."""
+        return len({item.service.slug for item in self.indirect} - {r.service.slug for r in self.direct if r.service})
+
+    @property
+    def varies(self) -> bool:
+        return any(row.environments for row in self.direct) or any(item.environments for item in self.indirect)
+
+
+@dataclass(frozen=True)
+class Rows:
+    rows: list[Row]
+    total: int
+
+
+@dataclass(frozen=True)
+class Implied:
+    """A provider of custom types that the service should wait for."""
+
+    provider: Ref
+    resources: list[CustomResource]
+    is_inferred: bool
+    would_loop: bool
+
+
+@dataclass(frozen=True)
+class DependencyView:
+    upstream: Side
+    downstream: Side
+    uses: Rows
+    reached_through: Rows
+    """The gateways and controllers that bring it requests from outside."""
+    used_by: Rows
+    way_in_for: Rows
+    breaks: Side
+    """All that stops while it is down: `used_by`, `way_in_for` and those behind them."""
+    outside: Rows
+    nowhere: Rows
+    reconciles: Rows
+    unknown: dict[str, list[str]]
+    """Names that it waits for and that are not in the catalog, with their environments."""
+    implied: list[Implied]
+    drawing: Drawing | None
+
+    @property
+    def has_run_time(self) -> bool:
+        parts = (self.uses, self.reached_through, self.used_by, self.way_in_for, self.outside, self.nowhere)
+        return any(part.total for part in (*parts, self.reconciles))
+
+    @property
+    def has_found(self) -> bool:
+        return any(row.evidence for row in (*self.uses.rows, *self.reached_through.rows))
+
+
+_LONGEST_PATH = 8
+_MOST_EVIDENCE = 3
+_WHOLE_LIST = 100
+"""All of a cluster may stand behind one gateway, so a run-time list is cut only past this."""
+
+
+def dependency_view(context: Context, service: Service) -> DependencyView:
+    review, slug, notes = context.review, service.slug, service.insights.dependency_notes
+    graph, services = review.graph, review.platform.services
+    section = _Section(context, service)
+    implied = review.implied.get(slug, [])
+
+    used = list(dict.fromkeys([*(use.service for use in service.uses), *graph.uses.direct(slug)]))
+    users = graph.used_by.direct(slug)
+    further = graph.used_by.count(slug) - len(users)
+    used_by = _rows([u for u in users if not graph.is_entrance(u, slug)], section.user)
+    way_in_for = _rows([u for u in users if graph.is_entrance(u, slug)], section.user)
+    reconciled = reconciled_by(slug, review.types, graph)
+
+    def reconciled_row(name: str) -> Row:
+        return Row(services[name].name, context.refs[name], [], graph.only_in(reconciled[name].places, slug, name))
+
+    return DependencyView(
+        section.side(graph.upstream, notes.upstream, notes.upstream_note, "downstream"),
+        section.side(graph.downstream, notes.downstream, notes.downstream_note, "upstream"),
+        _rows([name for name in used if not graph.is_entrance(slug, name)], section.used, len(service.uses)),
+        _rows([name for name in used if graph.is_entrance(slug, name)], section.used),
+        used_by,
+        way_in_for,
+        Side(
+            used_by.rows + way_in_for.rows,
+            len(users),
+            section.indirect(graph.used_by, 2 * _WHOLE_LIST if further <= _WHOLE_LIST else LONGEST_LIST),
+            graph.used_by.count(slug),
+            [],
+            "",
+        ),
+        section.hosts(review.needs.outside.get(slug, {})),
+        section.hosts(review.needs.nowhere.get(slug, {})),
+        _rows(list(reconciled), reconciled_row),
+        {name: graph.only_in(at, slug) for name, at in graph.declared(service).items() if name not in services},
+        [Implied(context.refs[e.provider.slug], e.resources, e.is_inferred, e.would_loop) for e in implied],
+        neighbourhood(context, service, [edge.provider.slug for edge in implied]),
+    )
+
+
+def _rows(names: list[str], row: Callable[[str], Row], written: int = 0) -> Rows:
+    """What the service's own files list comes first, and is never cut."""
+    shown = names if len(names) <= _WHOLE_LIST else names[: max(LONGEST_LIST, written)]
+    return Rows(list(map(row, shown)), len(names))
+
+
+class _Section:
+    def __init__(self, context: Context, service: Service) -> None:
+        self._review, self._service, self._history = context.review, service, context.history
+        self._graph, self._platform = context.review.graph, context.review.platform
+        self._refs = context.refs
+
+    def side(self, edges: Edges, own: list[DependencyNote], note: str, their_side: str) -> Side:
+        platform, slug = self._platform, self._service.slug
+        by_slug: defaultdict[str, list[DependencyNote]] = defaultdict(list)
+        other_notes = []
+        for item in own:
+            meant = platform.find(item.service)
+            if meant and edges.has_edge(slug, meant.slug):
+                by_slug[meant.slug].append(item)
+            else:
+                other_notes.append(Row(item.service, self._refs[meant.slug] if meant else None, [item]))
+
+        def row(name: str) -> Row:
+            other = platform.services[name]
+            theirs = getattr(other.insights.dependency_notes, their_side)
+            notes = by_slug[name] or [item for item in theirs if platform.find(item.service) is self._service]
+            return Row(other.name, self._refs[name], notes, self._graph.only_in(edges.places(slug, name), slug, name))
+
+        direct = edges.direct(slug)
+        # An edge that someone explained is shown however long the list is.
+        rows = list(map(row, sorted({*direct[:LONGEST_LIST], *by_slug})))
+        indirect = self.indirect(edges, LONGEST_LIST - len(direct))
+        return Side(rows, len(direct), indirect, edges.count(slug), other_notes, note)
+
+    def indirect(self, edges: Edges, most: int) -> list[Indirect]:
+        graph, slug = self._graph, self._service.slug
+        further = (reached for reached in edges.paths([slug]) if reached.distance > 1 and reached.node != slug)
+        return [
+            Indirect(
+                self._refs[reached.node],
+                self._through(path[1:-1]),
+                graph.only_in(reached.places, slug, reached.node),
+                edges is graph.used_by and graph.is_entrance(path[-1], path[-2]),
+            )
+            for reached in sorted(islice(further, max(most, 0)), key=lambda r: (r.distance, r.node))
+            for path in [reached.path]
+        ]
+
+    def _through(self, path: list[str]) -> list[Ref | None]:
+        """Every service on a long path has a row of its own above, so its ends are enough."""
+        names: Iterable[str | None] = path if len(path) <= _LONGEST_PATH else [path[0], None, path[-1]]
+        return [self._refs[name] if name else None for name in names]
+
+    def used(self, name: str) -> Row:
+        return self._use(self._service.slug, name, name)
+
+    def user(self, name: str) -> Row:
+        return self._use(name, self._service.slug, name)
+
+    def _use(self, user: str, used: str, shown: str) -> Row:
+        graph, other = self._graph, self._refs.get(shown)
+        written = [use for use in self._platform.services[user].uses if use.service == used]
+        places, found = graph.uses.places(user, used), self._review.needs.services.get(user, {}).get(used, Found())
+        only = graph.only_in(places, user, used) if other else []
+        return Row(
+            other.name if other else shown,
+            other,
+            [DependencyNote(reason=use.reason) for use in written if use.reason],
+            only if written else found.by_cluster(self._platform.services[user]) or only,
+            bool(written),
+            *self._proofs(user, found, len(places)),
+        )
+
+    def hosts(self, table: dict[str, Found]) -> Rows:
+        def row(host: str) -> Row:
+            places = table[host].environments
+            only = table[host].by_cluster(self._service) or self._graph.only_in(places, self._service.slug)
+            return Row(host, None, [], only, False, *self._proofs(self._service.slug, table[host], len(places)))
+
+        hosts, environments = sorted(table), self._platform.environments
+        if len(environments) > MOST_COLUMNS:
+            # A long list is cut short, which must not cost production its hosts.
+            hosts.sort(key=lambda host: environments.index(table[host].environments[0]))
+        return _rows(hosts, row)
+
+    def _proofs(self, user: str, found: Found, row_places: int) -> tuple[list[Proof], int]:
+        """The first few, and how many more there are. Each names its environments where its row has others too."""
+        proofs, each = [], list(found.evidence.items())
+        if len(self._platform.environments) > MOST_COLUMNS:
+            # The others mostly say the same, each in its own file.
+            each = [(evidence, names) for evidence, names in each if names[0] == each[0][1][0]]
+        for evidence, names in each[:_MOST_EVIDENCE]:
+            holder, spot = self._platform.services[evidence.holder or user], Spot(evidence.file, evidence.key)
+            place = self._history.cite(holder, next(iter(names), ""), spot, evidence.name)
+            only = self._graph.in_order(names) if len(names) < row_places else []
+            proofs.append(Proof(evidence.sentence, str(place), place.url, only))
+        return proofs, len(found.evidence) - len(proofs)

@@ -1,0 +1,48 @@
+"""The runbooks of a page."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...model.platform import Service
+from ...prose.links import is_openable, scheme_of
+from ...runbooks.runbook import Runbook, is_path
+from ..context import Context
+from ..document import Choice, PageRunbooks
+
+
+def book_of(
+    context: Context, key: str, name: str, runbooks: list[Runbook], service: Service | None = None
+) -> PageRunbooks:
+    references = {text: _reference_url(text, context) for runbook in runbooks for text in runbook.see_also}
+    return PageRunbooks(key, name, runbooks, references, _environment_choices(context, runbooks, service))
+
+
+def named_in(book: PageRunbooks) -> Iterator[str]:
+    """The other services that its steps look at."""
+    return (step.about for runbook in book.runbooks if runbook.is_generated for step in runbook.steps)
+
+
+def _environment_choices(context: Context, runbooks: list[Runbook], service: Service | None) -> list[Choice]:
+    """Those with a kube context and, where steps differ, those without one too."""
+    options = context.review.options
+    names = [name for name, environment in options.environments.items() if environment.context]
+    if varying := next((runbook for runbook in runbooks if runbook.varies), None):
+        offered = {*names, *varying.environments}
+        names = [name for name in dict.fromkeys([*options.environments, *varying.environments]) if name in offered]
+    choices: list[Choice] = []
+    for name in names:
+        kube_context = options.environments[name].context if name in options.environments else ""
+        choices.append({"name": name, "context": kube_context, "production": options.is_production(name)})
+        if service and not service.is_deployed(name):
+            choices[-1]["deployed"] = False
+    return choices
+
+
+def _reference_url(text: str, context: Context) -> str:
+    if scheme_of(text):
+        return text if is_openable(text) else ""
+    path, mark, anchor = text.lstrip("/").partition("#")
+    if url := context.url_of(Path(os.path.abspath(context.review.repository.root / path))):
+        return url + mark + anchor
+    return context.history.view_url(text) if is_path(text) else ""

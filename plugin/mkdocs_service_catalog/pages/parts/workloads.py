@@ -1,0 +1,113 @@
+"""The section of a service's page on its workloads and their variables."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ...kubernetes.running import JOB_KINDS, Aspect, Identity, Value, aspects, containers_of, variables_in, workloads_in
+from ...model.placing import Placed, is_unseen, placed, places_of
+from ...model.platform import Service
+from ...model.secrets import MASK
+from ...model.workloads import Workload
+from ...model.written import holder_name
+from ..context import LONGEST_LIST, Context
+from ..provenance import cited
+from .running import Citation, Cited, Lines, Private, Setting, WorkloadsView, WorkloadView
+
+_MOST_VARIABLES = 300
+_HEADLINE = ("replicas", "autoscaling", "schedule", "status")
+_ROWS = ("namespace", "image", "ports", "probes", "requests", "limits", "volumes", "Secrets", "ConfigMaps")
+
+
+def workloads_view(context: Context, service: Service) -> WorkloadsView | None:
+    environments = context.review.platform.environments
+    places = [name for name in places_of(service, environments) if not is_unseen(service, name)]
+    each = {name: workloads_in(service, name) for name in places}
+    found = sorted(placed(places, each.__getitem__), key=lambda item: item.value.kind in JOB_KINDS)
+    views = [_workload(context, service, item, each) for item in found[:LONGEST_LIST]]
+    variables = _variables(context, service, places)
+    if not views and not variables:
+        return None
+    return WorkloadsView(
+        [view for view in views if view.identity.kind not in JOB_KINDS],
+        [view for view in views if view.identity.kind in JOB_KINDS],
+        len(found),
+        {name: variables[name] for name in sorted(variables)[:_MOST_VARIABLES]},
+        len(variables),
+    )
+
+
+def _workload(
+    context: Context, service: Service, item: Placed[Identity], each: dict[str, dict[Identity, Workload]]
+) -> WorkloadView:
+    records = {name: found[item.value] for name, found in each.items() if item.value in found}
+
+    def cite(aspect: Aspect, environment: str) -> Citation:
+        if aspect.label not in ("image", "replicas"):
+            return Citation()
+        container = "" if aspect.container.startswith("#") else aspect.container
+        return context.history.cite_fact(
+            service, environment, aspect.label, container, holder_name(item.value.kind, item.value.name)
+        )
+
+    found = placed(list(records), lambda name: _aspects(records[name], service.facts_in(name).namespace))
+    lines = [cited(line, list(records), partial(cite, line.value)) for line in found]
+    has_several = any(len(record.containers) > 1 for record in records.values())
+    rows: dict[str, dict[str, Lines]] = {label: {} for label in _ROWS}
+    for line in lines:
+        if line.value.label in rows:
+            rows[line.value.label].setdefault(line.value.container if has_several else "", []).append(line)
+    for group in (group for row in rows.values() for group in row.values()):
+        group.sort(key=lambda line: line.value.key)
+    return WorkloadView(
+        item.value,
+        item.environments,
+        next((record.reading for record in records.values() if record.reading), ""),
+        [line for label in _HEADLINE for line in lines if line.value.label == label],
+        {label: row for label, row in rows.items() if row},
+    )
+
+
+def _aspects(workload: Workload, namespace: str) -> Iterator[Aspect]:
+    if workload.namespace not in ("", namespace):
+        yield Aspect("namespace", workload.namespace)
+    for name, container in containers_of(workload).items():
+        if container.image or container.tag:
+            key = " ".join(
+                ["init"] * container.init + ["sidecar"] * container.sidecar + ["tag"] * (not container.image)
+            )
+            yield Aspect("image", container.image or container.tag, key, name)
+    yield from aspects(workload)
+
+
+def _variables(context: Context, service: Service, places: list[str]) -> dict[str, list[Cited[Setting]]]:
+    each = {environment: dict(_settings(context, service, environment)) for environment in places}
+
+    def cite(pair: tuple[str, Setting], environment: str) -> Citation:
+        return each[environment][pair]
+
+    variables: dict[str, list[Cited[Setting]]] = {}
+    for item in placed(places, each.__getitem__):
+        name, setting = item.value
+        # A private value names its file in words.
+        citations = () if setting.private else cited(item, places, partial(cite, item.value)).citations
+        variables.setdefault(name, []).append(Cited(setting, item.environments, citations))
+    return variables
+
+
+def _settings(context: Context, service: Service, environment: str) -> Iterator[tuple[tuple[str, Setting], Citation]]:
+    holders: dict[tuple[str, Value], dict[str, None]] = {}
+    for containers, name, value in variables_in(service, environment):
+        holders.setdefault((name, value), {}).update(dict.fromkeys(containers))
+    everyone = {container for containers in holders.values() for container in containers}
+    # A chart may ignore a section of its values, so a variable is not plainly the service's own.
+    is_guessed = any(each.from_values and not each.kind for each in workloads_in(service, environment).values())
+    for (name, value), some in holders.items():
+        place = context.history.cite_fact(service, environment, "variable", name, next(iter(some), ""))
+        containers = list(some) if is_guessed or len(some) < len(everyone) else []
+        yield (name, Setting(value.text, value.is_source, tuple(containers), private_of(service, value, place))), place
+
+
+def private_of(service: Service, value: Value, place: Citation) -> Private | None:
+    if MASK not in value.text or not (place.file or value.variant or service.facts.origin):
+        return None
+    return Private(value.text == MASK, value.variant, place.file, place.url)

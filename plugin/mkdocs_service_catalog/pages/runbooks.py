@@ -1,0 +1,99 @@
+"""`runbooks/`: a page for each Markdown runbook."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ..cache import digest
+from ..checks.review import Review
+from ..diagnostics import counted
+from ..runbooks.alerts import Written
+from ..runbooks.file_links import FileLink, is_picture
+from ..urls import PICTURES, Layout, PageLink
+from .context import SMALL_CATALOG, Attachment, Context, Page, Publisher
+from .document import Document, PageRunbooks
+from .parts.alerts import MOST_SERVICES, RunbookDocument, meaning_of, responder
+from .parts.redirects import redirect
+from .parts.runbooks import book_of
+
+
+def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
+    if files := review.joined.files:
+        card = f"{counted(len(files), 'runbook')} from Markdown files"
+        yield Page("runbooks", _list, "Runbooks", lambda _: card, is_new=True)
+    for written in files:
+        folder = layout.runbook_folder(written.file.file)
+        yield Page(
+            folder, partial(runbook_document, written), source=written.file.file, listed_as="Runbooks", is_new=True
+        )
+        if layout.destination(folder) != layout.path(folder, "index.html"):
+            yield redirect(folder, folder, written.file.title, is_new=True)
+    pictures = {link.target for written in files for link in written.links if link.target and is_picture(link.target)}
+    for file in sorted(pictures):
+        yield Attachment(_picture_path(file, review), partial(_picture, file), is_new=True)
+
+
+def _picture_path(file: Path, review: Review) -> str:
+    return f"{PICTURES}/{digest(review.repository.path_of(file))[:12]}{file.suffix.lower()}"
+
+
+def _picture(file: Path, context: Context, publisher: Publisher) -> list[bytes]:
+    return [file.read_bytes()]
+
+
+def _list(context: Context) -> Document:
+    rows = [
+        (
+            lead_to(written, context),
+            written.runbook.alerts,
+            [context.refs[slug] for slug in written.services[:MOST_SERVICES]],
+        )
+        for written in sorted(context.review.joined.files, key=lambda written: written.file.title.casefold())
+    ]
+    return context.document("pages/runbooks.html", "runbooks", "Runbooks", rows=rows)
+
+
+def lead_to(written: Written, context: Context) -> PageLink:
+    return PageLink(written.file.title, context.layout.runbook_folder(written.file.file))
+
+
+def runbook_document(written: Written, context: Context) -> RunbookDocument:
+    file, repository = written.file.file, context.review.repository
+    return RunbookDocument(
+        template="pages/runbook.html",
+        folder=context.layout.at(context.layout.runbook_folder(file)),
+        title=written.file.title.replace("`", ""),
+        platform=context.excerpt(),
+        edit_url=repository.edit_url(file) if file.resolve().is_relative_to(repository.root) else "",
+        wide=False,
+        words=" ".join(dict.fromkeys([written.file.name, *written.runbook.alerts])),
+        is_brief=len(context.review.joined.files) > 2 * SMALL_CATALOG,
+        anchors=("top",),
+        book=replace(file_book(written, context), is_the_page=True),
+        links=file_links(written, context),
+        pack_template="parts/pack_runbook.html",
+        services=[responder(context, slug) for slug in written.services[:MOST_SERVICES]],
+        more_services=max(0, len(written.services) - MOST_SERVICES),
+        meanings=[meaning_of(context, name) for name in written.runbook.alerts],
+    )
+
+
+def file_book(written: Written, context: Context) -> PageRunbooks:
+    service = context.review.platform.services[written.services[0]] if len(written.services) == 1 else None
+    key, name = context.layout.runbook_folder(written.file.file), service.name if service else written.file.title
+    return book_of(context, key, name, [written.runbook], service)
+
+
+def file_links(written: Written, context: Context) -> dict[str, str]:
+    return {link.written: _url_of(link, context) for link in written.links}
+
+
+def _url_of(link: FileLink, context: Context) -> str:
+    if not link.target:
+        return ""
+    if url := context.url_of(link.target):
+        return url + link.fragment
+    if is_picture(link.target):
+        return context.layout.url_of(context.layout.path(_picture_path(link.target, context.review)))
+    return context.history.view_url(context.review.repository.path_of(link.target) + link.fragment)

@@ -1,0 +1,143 @@
+"""A plan as all that an adapter publishes. Each part is made when it is first asked for."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from posixpath import dirname
+
+from ..cache import Store
+from ..model.supporting import running
+from ..pages.context import LONGEST_LIST, Context
+from ..pages.provenance import Provenance
+from ..urls import ASSETS
+from ..workers import parallel_map
+from .plan import Plan
+from .released import Released
+from .rendered import Output, Rendered
+from .renderer import MERMAID, Publisher, Renderer, Settings
+from .templates import Templates
+
+
+@dataclass(frozen=True)
+class NavEntry:
+    title: str
+    folder: str
+    children: tuple["NavEntry", ...] = ()
+
+
+class Site:
+    def __init__(self, plan: Plan) -> None:
+        review, host = plan.review, plan.host
+        self.plan, self.layout = plan, plan.layout
+        self.context = Context(
+            review, plan.diagnostics, plan.layout, Provenance(review), plan.pages, host.site_name, host.sources
+        )
+        released = Released(self.context, lambda *args, **more: self._templates.render(*args, **more))
+        self._templates: Templates = Templates(review.options.templates, released)
+        settings = Settings(plan.layout, host.dialect, host.site_url, bool(review.options.mermaid))
+        self._renderer = Renderer(settings, self._templates, plan.targets, plan.convert)
+        self._kept = review.options.kept("pages")
+        self._memory: dict[str, tuple[str, Rendered]] = {} if self._kept.memory is None else self._kept.memory
+        """By folder, what was last rendered for it, with its key."""
+        self._outputs: dict[str, Output] = {}
+
+    def output(self, folder: str) -> Output:
+        if folder not in self._outputs:
+            self._take(folder, *self._work(folder, None), None)
+        return self._outputs[folder]
+
+    def render_all(self) -> None:
+        """On all cores, and with the cache. Any fault of an override shows here, before anything is written."""
+        folders = [folder for folder in self.plan.pages if folder not in self._outputs]
+        store = Store(None if self._memory else self._kept.file, len(folders))
+        results = parallel_map(lambda folder: self._work(folder, store), folders, "Rendering pages")
+        fresh, used = {}, []
+        for folder, (key, rendered) in zip(folders, results, strict=True):
+            self._take(folder, key, rendered, store)
+            used.append(key)
+            if key and rendered and store.file:
+                fresh[key] = rendered.packed()
+        store.save(fresh, used)
+        for content in self.files.values() if self.plan.review.options.templates else ():
+            next(iter(content()), None)
+
+    def _known(self, folder: str, key: str, store: Store | None) -> Rendered | None:
+        if key and folder in self._memory and self._memory[folder][0] == key:
+            return self._memory[folder][1]
+        packed = store.get(key) if store else None
+        return Rendered.unpacked(packed) if packed else None
+
+    def _work(self, folder: str, store: Store | None) -> tuple[str, Rendered | None]:
+        """The page's key, and the page unless it is known by that. One that may not be kept has no key."""
+        document = self.plan.pages[folder].document(self.context)
+        key = self._renderer.key_of(document)
+        known = self._known(folder, key, store)
+        if known and self._renderer.is_current(known, document):
+            return key, None
+        rendered, may_be_kept = self._renderer.render(document)
+        return key * may_be_kept, rendered
+
+    def _take(self, folder: str, key: str, fresh: Rendered | None, store: Store | None) -> None:
+        rendered = fresh or self._known(folder, key, store)
+        assert rendered
+        self._memory[folder] = key, rendered
+        self._outputs[folder] = Output(rendered, self.context.history.marks(self.plan.pages[folder].source))
+
+    @cached_property
+    def publisher(self) -> Publisher:
+        return Publisher(self._renderer, self.output, self.context.history.marks())
+
+    @cached_property
+    def assets(self) -> dict[str, str | Path]:
+        """By path from the top of the site: the content, or a file to copy."""
+        mermaid = self.plan.review.options.mermaid
+        assets = self._templates.assets.published() | ({MERMAID: mermaid} if mermaid else {})
+        return {self.layout.path(ASSETS, name): each for name, each in assets.items()}
+
+    @cached_property
+    def files(self) -> dict[str, Callable[[], Iterable[bytes]]]:
+        """The attachments, by path from the top of the site."""
+        attachments = self.plan.attachments.items()
+        return {
+            self.layout.path(path): partial(each.content, self.context, self.publisher) for path, each in attachments
+        }
+
+    @cached_property
+    def markdown(self) -> dict[str, str]:
+        """The folder of each page that has Markdown, by the path of that from the top of the site."""
+        return {
+            self.layout.path(folder, "index.md"): folder for folder, page in self.plan.pages.items() if page.listed_as
+        }
+
+    @cached_property
+    def served_markdown(self) -> dict[str, str]:
+        """Also at a page's former addresses beside it, from which its links lead alike. Markdown cannot redirect."""
+        former = {
+            self.layout.path(folder, "index.md"): target
+            for folder, target in self.plan.redirects.items()
+            if dirname(folder) == dirname(target) and self.layout.path(target, "index.md") in self.markdown
+        }
+        return former | self.markdown
+
+    @cached_property
+    def destinations(self) -> dict[str, str]:
+        """The folder of each page, by its file in the built site."""
+        return {self.layout.destination(folder): folder for folder in self.plan.pages}
+
+    @cached_property
+    def nav(self) -> list[NavEntry]:
+        """The sidebar is repeated on every page, so it must not grow with the catalog."""
+        platform, layout = self.plan.review.platform, self.layout
+        nav = [NavEntry(page.nav, folder) for folder, page in self.plan.pages.items() if page.nav]
+        layers = {layer: listed for layer, each in platform.layers.items() if (listed := running(each, platform))}
+        if not self.context.is_small:
+            if len(layers) > LONGEST_LIST:
+                return [*nav, NavEntry(f"{platform.layer_word}s", layout.at("layers"))]
+            return nav + [NavEntry(layer, layout.layer_folder(layer)) for layer in layers]
+        for layer, services in layers.items():
+            children = tuple(NavEntry(service.name, f"services/{service.slug}") for service in services)
+            nav.append(NavEntry(layer, layout.layer_folder(layer), children))
+        return nav + [
+            NavEntry(s.name, f"services/{s.slug}") for s in running(platform.by_name, platform) if not s.layer
+        ]

@@ -1,0 +1,107 @@
+"""Makes every output of a document."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from urllib.parse import unquote
+
+from ..cache import digest
+from ..pages.document import Document
+from ..pages.marks import Marks
+from ..prose.converter import Converter, Dialect
+from ..prose.html import Prose, plain
+from ..prose.links import Targets
+from ..urls import Layout, Urls
+from .html import headings_in, page_html
+from .lookup import lookup_entry
+from .markdown import page_markdown
+from .rendered import Output, Rendered, compressed
+from .runbooks import runbook_view, split
+from .search import search_entries
+from .section import PackUrls, section_html
+from .templates import Templates
+
+MERMAID = "mermaid.min.js"
+_FIRST_SENTENCE = re.compile(r".{0,200}?[.!?](?= |$)|.{0,200}(?= |$)")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that the outputs depend on, besides the document and the targets of its links."""
+
+    layout: Layout
+    dialect: Dialect
+    site_url: str
+    serves_mermaid: bool = False
+
+
+class Renderer:
+    def __init__(self, settings: Settings, templates: Templates, targets: Targets, convert: Converter) -> None:
+        self.settings, self.templates, self._targets, self._convert = settings, templates, targets, convert
+
+    @cached_property
+    def _key(self) -> str:
+        return digest(repr(self.settings), self.templates.early_script)
+
+    def key_of(self, document: Document) -> str:
+        """Empty where an override may show more than the document holds."""
+        return "" if self.templates.overridden else digest(self._key, document.serialised())
+
+    def is_current(self, rendered: Rendered, document: Document) -> bool:
+        folder = document.links_from or document.folder
+        return all(self._targets.resolve(link, folder) == url for link, url in rendered.links.items())
+
+    def render(self, document: Document) -> tuple[Rendered, bool]:
+        """With whether it may be kept."""
+        links: dict[str, str | None] = {}
+
+        def resolve(link: str) -> str | None:
+            if unquote(link) in document.links:
+                return document.links[unquote(link)] or None
+            return links.setdefault(link, self._targets.resolve(link, document.links_from or document.folder))
+
+        convert, templates, layout = self._convert, self.templates, self.settings.layout
+        convert.has_read_files = False
+        urls, book = Urls(layout, document.folder, at_home=True), document.book and split(document.book)
+        prose = Prose(convert, resolve, urls, [*document.anchors, *(r.anchor for r in (book.runbooks if book else ()))])
+        views = [runbook_view(runbook, book, prose, urls) for runbook in book.runbooks] if book else []
+        html = page_html(document, views, templates, prose, urls)
+        if self.settings.serves_mermaid and 'class="mermaid"' in html:
+            # Material fetches it from another host unless it is there already.
+            html += f'<script src="{escape(urls.asset(MERMAID))}"></script>\n'
+        pack_urls = PackUrls(layout, document.folder, self.settings.site_url)
+        section = section_html(document, book, templates, convert, resolve, pack_urls)
+        own = [] if book and book.is_borrowed else views
+        summary = _FIRST_SENTENCE.match(plain(convert(document.summary)) if document.summary else "")
+        rendered = Rendered(
+            document.title,
+            document.wide,
+            document.edit_url,
+            summary[0] if summary else "",
+            links,
+            list(map(lookup_entry, own)),
+            headings_in(html),
+            search_entries(document, own, convert),
+            compressed(html),
+            compressed(page_markdown(document, book, convert, resolve, layout)),
+            compressed(section),
+        )
+        return rendered, not convert.has_read_files
+
+
+@dataclass(frozen=True)
+class Publisher:
+    """For a file that is made of several pages, or that has no theme."""
+
+    renderer: Renderer
+    output: Callable[[str], Output]
+    """By folder."""
+    marks: Marks
+    """Those of the whole site."""
+
+    def html(self, document: Document, **more: object) -> bytes:
+        urls = Urls(self.renderer.settings.layout, document.folder)
+        html = self.renderer.templates.render(document.template, document, **{"urls": urls, **more})
+        return self.marks.filled(html.encode(), escape(str(self.marks.stamp)))
