@@ -3,13 +3,13 @@
 import hashlib
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 from pydantic import TypeAdapter
 
@@ -20,7 +20,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 F = TypeVar("F")
 
-_WORTH_CACHING = 20
+_FILE = "cache.sqlite"
+_WORTH_STORING = 20
 _LIBRARIES = (
     "jinja2 markdown markdown-it-py markdownify nh3 pydantic pygments pymdown-extensions tree-sitter-bash".split()
 )
@@ -46,43 +47,150 @@ def _release() -> int:
     return int(digest(*code, *map(version, _LIBRARIES))[:8], 16)
 
 
+class Cache:
+    """Results by stage and key, where a key is a digest of all that the result depends on.
+
+    A stage holds what it was last asked for and nothing else, so the cache never outgrows the catalog.
+    """
+
+    def __init__(self, folder: Path | None = None, *, in_memory: bool = False) -> None:
+        """`in_memory` is for a command that stays running. With neither, nothing is kept."""
+        self.folder = folder
+        self._memory: dict[str, dict[str, Any]] | None = {} if in_memory else None
+
+    @overload
+    def map(
+        self,
+        stage: str,
+        function: Callable[[T], R],
+        keyed: Mapping[str, T],
+        *,
+        stored: type[R] | None = None,
+        label: str = "",
+    ) -> list[R]: ...
+
+    @overload
+    def map(
+        self,
+        stage: str,
+        function: Callable[[T], R],
+        keyed: Mapping[str, T],
+        *,
+        stored: type[R],
+        label: str = "",
+        finish: Callable[[T, R], F],
+    ) -> list[F]: ...
+
+    def map(
+        self,
+        stage: str,
+        function: Callable[[T], R],
+        keyed: Mapping[str, T],
+        *,
+        stored: type[R] | None = None,
+        label: str = "",
+        finish: Callable[[T, R], Any] = lambda _, result: result,
+    ) -> list[Any]:
+        """The function's result for each item, in order.
+
+        Given their type as `stored`, results are worked out on all cores and also kept in the file. That is as JSON,
+        so that a planted cache can run no code. `finish` makes of one what JSON cannot hold.
+        """
+        memory = self.memory(stage)
+        new = {key: item for key, item in keyed.items() if key not in memory}
+        results = self._stored(stage, function, new, keyed, stored, label) if stored else map(function, new.values())
+        memory.update(zip(new, map(finish, new.values(), results), strict=True))
+        for key in memory.keys() - keyed.keys():
+            del memory[key]
+        return [memory[key] for key in keyed]
+
+    def _stored(
+        self,
+        stage: str,
+        function: Callable[[T], R],
+        items: dict[str, T],
+        used: Collection[str],
+        kind: type[R],
+        label: str,
+    ) -> Iterable[R]:
+        if not self.is_worth_storing(len(items)):
+            return parallel_map(function, list(items.values()), label)
+        codec, results, fresh = TypeAdapter(kind), {}, {}
+        for key, value in self.read(stage).items():
+            with suppress(ValueError):
+                if key in items:
+                    results[key] = codec.validate_json(value)
+        missing = [key for key in items if key not in results]
+        for key, result in zip(missing, parallel_map(lambda key: function(items[key]), missing, label), strict=True):
+            results[key] = result
+            with suppress(ValueError):
+                fresh[key] = codec.dump_json(result)
+        self.write(stage, fresh, used)
+        return [results[key] for key in items]
+
+    def memory(self, stage: str) -> dict[str, Any]:
+        return {} if self._memory is None else self._memory.setdefault(stage, {})
+
+    def is_worth_storing(self, results: int) -> bool:
+        return bool(self.folder) and results >= _WORTH_STORING
+
+    def read(self, stage: str) -> dict[str, bytes]:
+        """What the file holds, without values that are damaged, misplaced or from another release."""
+        if not self.folder:
+            return {}
+        file = self.folder / _FILE
+        with suppress(OSError):
+            with suppress(sqlite3.Error, UnicodeError, TypeError):
+                if file.is_file() and not file.is_symlink():
+                    with closing(sqlite3.connect(file)) as database:
+                        rows = database.execute("select key, value, checksum from results where stage = ?", (stage,))
+                        return {key: value for key, value, checksum in rows if checksum == _checksum(stage, key, value)}
+            file.unlink(missing_ok=True)
+        return {}
+
+    def write(self, stage: str, fresh: Mapping[str, bytes], used: Collection[str]) -> None:
+        """Adds the fresh values to the file, and drops those that are no longer used."""
+        if not self.folder:
+            return
+        with suppress(OSError, sqlite3.Error):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            if not (self.folder / ".gitignore").exists():
+                (self.folder / ".gitignore").write_text("*\n")
+            with closing(sqlite3.connect(self.folder / _FILE, timeout=0)) as database, database:
+                database.execute("pragma synchronous = off")
+                database.execute(
+                    "create table if not exists results (stage, key, checksum, value, primary key (stage, key))"
+                )
+                held = database.execute("select key from results where stage = ?", (stage,))
+                unused = [(stage, key) for (key,) in held if key not in used]
+                database.executemany("delete from results where stage = ? and key = ?", unused)
+                rows = ((stage, key, _checksum(stage, key, value), value) for key, value in fresh.items())
+                database.executemany("insert or replace into results values (?, ?, ?, ?)", rows)
+
+
+def _checksum(stage: str, key: str, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(f"{stage}/{key}".encode(), _release()))
+
+
 @dataclass(frozen=True)
 class Kept:
-    """Where one stage keeps its results: in a file, and for a command that stays running in memory too."""
-
     file: Path | None = None
     memory: dict[str, Any] | None = None
 
+    @property
+    def stage(self) -> str:
+        return self.file.stem if self.file else ""
 
-class Store:
-    """Bytes by key. A checksum tells a value that is damaged, misplaced or from another release."""
-
-    def __init__(self, file: Path | None, wanted: int) -> None:
-        self.file = file if wanted >= _WORTH_CACHING else None
-        self._values = _read(self.file) if self.file else {}
-        self._seed = _release() if self.file else 0
-
-    def _checksum(self, key: str, value: bytes | memoryview) -> bytes:
-        return zlib.crc32(value, zlib.crc32(key.encode(), self._seed)).to_bytes(4)
-
-    def get(self, key: str) -> bytes | None:
-        held = self._values.get(key)
-        return held[4:] if isinstance(held, bytes) and held[:4] == self._checksum(key, memoryview(held)[4:]) else None
-
-    def save(self, fresh: Mapping[str, bytes], used: Iterable[str]) -> None:
-        unused = self._values.keys() - used
-        if self.file and (fresh or unused):
-            _write(self.file, ((key, self._checksum(key, value) + value) for key, value in fresh.items()), unused)
+    @property
+    def cache(self) -> Cache:
+        made = Cache(self.file and self.file.parent)
+        made._memory = None if self.memory is None else {self.stage: self.memory}
+        return made
 
 
 def remembered(kept: Kept, keyed: Mapping[str, T], make: Callable[[dict[str, T]], Iterable[F]]) -> list[F]:
-    """`make` gets the items that memory lacks. Memory then holds these items and no others."""
-    memory = {} if kept.memory is None else kept.memory
-    missing = {key: item for key, item in keyed.items() if key not in memory}
-    memory.update(zip(missing, make(missing), strict=True))
-    for key in memory.keys() - keyed.keys():
-        del memory[key]
-    return [memory[key] for key in keyed]
+    pairs = {key: {key: item} for key, item in keyed.items()}
+    return kept.cache.map(kept.stage, lambda one: next(iter(make(one))), pairs)
 
 
 def cached_map(
@@ -93,54 +201,4 @@ def cached_map(
     label: str,
     finish: Callable[[T, R], F],
 ) -> list[F]:
-    """A key is a digest of all that the result depends on. The file keeps results, and memory finished ones."""
-
-    def make(items: dict[str, T]) -> Iterable[F]:
-        results = _stored_map(function, items, kind, Store(kept.file, len(items)), list(keyed), label)
-        return map(finish, items.values(), results)
-
-    return remembered(kept, keyed, make)
-
-
-def _stored_map(
-    function: Callable[[T], R], items: dict[str, T], kind: type[R], store: Store, used: Sequence[str], label: str
-) -> list[R]:
-    results: dict[str, R] = {}
-    # Values are JSON, so that a planted cache can run no code.
-    codec = TypeAdapter(kind) if store.file else None
-    for key in items:
-        with suppress(ValueError):
-            if codec and (value := store.get(key)):
-                results[key] = codec.validate_json(value)
-    missing, fresh = [key for key in items if key not in results], {}
-    for key, result in zip(missing, parallel_map(lambda key: function(items[key]), missing, label), strict=True):
-        results[key] = result
-        with suppress(ValueError):
-            if codec:
-                fresh[key] = codec.dump_json(result)
-    store.save(fresh, used)
-    return [results[key] for key in items]
-
-
-def _read(file: Path) -> dict[str, bytes]:
-    with suppress(OSError):
-        try:
-            if file.is_file() and not file.is_symlink():
-                with closing(sqlite3.connect(file)) as database:
-                    return dict(database.execute("select key, value from results"))
-        except (sqlite3.Error, UnicodeError):
-            pass
-        file.unlink(missing_ok=True)
-    return {}
-
-
-def _write(file: Path, fresh: Iterable[tuple[str, bytes]], unused: set[str]) -> None:
-    with suppress(OSError, sqlite3.Error):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        if not (file.parent / ".gitignore").exists():
-            (file.parent / ".gitignore").write_text("*\n")
-        with closing(sqlite3.connect(file, timeout=0)) as database, database:
-            database.execute("pragma synchronous = off")
-            database.execute("create table if not exists results (key text primary key, value blob)")
-            database.executemany("delete from results where key = ?", ((key,) for key in unused))
-            database.executemany("insert or replace into results values (?, ?)", fresh)
+    return kept.cache.map(kept.stage, function, keyed, stored=kind, label=label, finish=finish)

@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from posixpath import dirname
 
-from ..cache import Store
 from ..model.supporting import running
 from ..pages.context import LONGEST_LIST, Context
 from ..pages.provenance import Provenance
@@ -37,8 +36,8 @@ class Site:
         self._templates: Templates = Templates(review.options.templates, released)
         settings = Settings(plan.layout, host.dialect, host.site_url, bool(review.options.mermaid))
         self._renderer = Renderer(settings, self._templates, plan.targets, plan.convert)
-        self._kept = review.options.kept("pages")
-        self._memory: dict[str, tuple[str, Rendered]] = {} if self._kept.memory is None else self._kept.memory
+        self._cache = review.options.kept("pages").cache
+        self._memory: dict[str, tuple[str, Rendered]] = self._cache.memory("pages")
         """By folder, what was last rendered for it, with its key."""
         self._outputs: dict[str, Output] = {}
 
@@ -50,25 +49,27 @@ class Site:
     def render_all(self) -> None:
         """On all cores, and with the cache. Any fault of an override shows here, before anything is written."""
         folders = [folder for folder in self.plan.pages if folder not in self._outputs]
-        store = Store(None if self._memory else self._kept.file, len(folders))
+        is_stored = not self._memory and self._cache.is_worth_storing(len(folders))
+        store = self._cache.read("pages") if is_stored else {}
         results = parallel_map(lambda folder: self._work(folder, store), folders, "Rendering pages")
         fresh, used = {}, []
         for folder, (key, rendered) in zip(folders, results, strict=True):
             self._take(folder, key, rendered, store)
             used.append(key)
-            if key and rendered and store.file:
+            if key and rendered and is_stored:
                 fresh[key] = rendered.packed()
-        store.save(fresh, used)
+        if is_stored:
+            self._cache.write("pages", fresh, set(used))
         for content in self.files.values() if self.plan.review.options.templates else ():
             next(iter(content()), None)
 
-    def _known(self, folder: str, key: str, store: Store | None) -> Rendered | None:
+    def _known(self, folder: str, key: str, store: dict[str, bytes] | None) -> Rendered | None:
         if key and folder in self._memory and self._memory[folder][0] == key:
             return self._memory[folder][1]
         packed = store.get(key) if store else None
         return Rendered.unpacked(packed) if packed else None
 
-    def _work(self, folder: str, store: Store | None) -> tuple[str, Rendered | None]:
+    def _work(self, folder: str, store: dict[str, bytes] | None) -> tuple[str, Rendered | None]:
         """The page's key, and the page unless it is known by that. One that may not be kept has no key."""
         document = self.plan.pages[folder].document(self.context)
         key = self._renderer.key_of(document)
@@ -78,7 +79,7 @@ class Site:
         rendered, may_be_kept = self._renderer.render(document)
         return key * may_be_kept, rendered
 
-    def _take(self, folder: str, key: str, fresh: Rendered | None, store: Store | None) -> None:
+    def _take(self, folder: str, key: str, fresh: Rendered | None, store: dict[str, bytes] | None) -> None:
         rendered = fresh or self._known(folder, key, store)
         assert rendered
         self._memory[folder] = key, rendered
