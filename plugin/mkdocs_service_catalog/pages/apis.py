@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from ..checks.review import Review
 from ..diagnostics import counted
-from ..model.apis import CatalogApi
+from ..model.apis import Api, CatalogApi
 from ..urls import Layout
 from .context import Attachment, Context, Page, Publisher
-from .document import Document
-from .parts.apis import api_row
+from .document import Document, Ref
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
@@ -58,3 +58,26 @@ def _api(name: str, context: Context) -> Document:
         has_catch_all_owner=not (isinstance(api.described, CatalogApi) and api.described.owner)
         and any(platform.services[slug].has_catch_all_owner for slug in api.providers[:1]),
     )
+
+
+class ApiRow(NamedTuple):
+    name: str
+    title: str
+    type: str
+    owner: str
+    operations: int | None
+    providers: list[Ref]
+    consumers: list[Ref]
+
+
+def title_of(name: str, api: Api) -> str:
+    return api.described.title or api.definition.title or name
+
+
+def api_row(context: Context, name: str) -> ApiRow:
+    api = context.review.platform.apis[name]
+    definition = api.definition
+    is_whole = definition.text and not definition.problem and all(each.verb for each in definition.operations)
+    count = len(definition.operations) if is_whole else None
+    providers, consumers = ([context.refs[slug] for slug in slugs] for slugs in (api.providers, api.consumers))
+    return ApiRow(name, title_of(name, api), definition.type, api.owner, count, providers, consumers)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 from ..checks.review import Review
@@ -10,13 +11,13 @@ from ..diagnostics import MANIFEST_CODES, counted
 from ..kubernetes.schemas import Field
 from ..kubernetes.types import CustomType
 from ..model.knowledge import Hidden, known_in_part, partly_known
-from ..model.kubernetes import Crd
+from ..model.kubernetes import Crd, CustomResource
+from ..model.platform import Service
 from ..runbooks.custom_types import type_runbooks
 from ..urls import Layout
 from .context import Context, Page
-from .document import Document
+from .document import Document, Ref
 from .parts.runbooks import book_of, named_in
-from .parts.types import Definition, type_ref
 
 _ANCHORS = ("top", "overview", "versions", "instances", "deleting", "operations", "fields")
 
@@ -89,3 +90,50 @@ def _distinct_schemas(context: Context, crd: Crd) -> list[tuple[list[str], Field
             key = json.dumps(schema.data, sort_keys=True)
             schemas.setdefault(key, ([], Field("", "", schema, False)))[0].append(version.name)
     return list(schemas.values())
+
+
+@dataclass(frozen=True)
+class TypeRef:
+    group: str
+    kind: str
+    name: str
+    providers: list[Ref]
+    is_inferred: bool
+    """Git does not hold its CRD, so its providers are known only by their charts."""
+    inferred_in: dict[str, list[str]]
+
+    @property
+    def is_unowned(self) -> bool:
+        """Its CRD is in Git, and belongs to no service."""
+        return not self.providers and not self.is_inferred
+
+
+@dataclass(frozen=True)
+class ServiceTypes:
+    provided: list[TypeRef]
+    created: list[tuple[TypeRef, list[CustomResource]]]
+
+
+@dataclass(frozen=True)
+class Definition:
+    environments: list[str]
+    """Empty where every environment has this one."""
+    crd: Crd
+    schemas: list[tuple[list[str], Field]]
+
+
+def type_ref(context: Context, found: CustomType) -> TypeRef:
+    providers = [context.refs[service.slug] for service in found.providers]
+    return TypeRef(
+        found.group, found.kind, found.name, providers, not found.crd, {} if found.crd else found.inferred_in
+    )
+
+
+def service_types(context: Context, service: Service) -> ServiceTypes:
+    types = context.review.types
+    created: dict[tuple[str, str], tuple[TypeRef, list[CustomResource]]] = {}
+    for resource in service.facts.resources:
+        if found := types.of(resource):
+            created.setdefault((found.group, found.kind), (type_ref(context, found), []))[1].append(resource)
+    provided = [type_ref(context, found) for found in types.provided.get(service.slug, [])]
+    return ServiceTypes(provided, [created[key] for key in sorted(created)])

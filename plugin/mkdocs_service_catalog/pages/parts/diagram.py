@@ -7,6 +7,13 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import fmean
 from typing import Any
+from urllib.parse import quote
+
+from ...graph.dependencies import Dependencies
+from ...model.places import MOST_COLUMNS
+from ...model.platform import Service
+from ...urls import Urls
+from ..context import LONGEST_LIST, Context
 
 _BOX_HEIGHT, _LANE_HEIGHT, _ROW_GAP, _COLUMN_GAP, _MARGIN = 32, 2, 10, 56, 4
 _LONGEST_LABEL = 26
@@ -196,3 +203,52 @@ def _path(spans: list[tuple[int, int, int]]) -> str:
         data += f"C{middle} {y} {middle - 6} {next_y} {left - 8} {next_y}H{left if is_last else right}"
         x, y = right, next_y
     return data
+
+
+_DRAWN_EACH_SIDE = 12
+
+
+def node_of(service: Service, urls: Urls, key: str = "") -> Node:
+    style = "" if service.facts.enabled else "disabled"
+    return Node(key or service.slug, service.name, urls.service(service.slug), style)
+
+
+def edge_between(graph: Dependencies, needed: str, user: str, is_start_up: bool) -> Edge:
+    places = (graph.upstream if is_start_up else graph.uses).places(user, needed)
+    style = "" if is_start_up else "runtime" if (user, needed) in graph.written else "runtime found"
+    return Edge(needed, user, style, places_label(graph.only_in(places, needed, user)))
+
+
+def neighbourhood(context: Context, service: Service, implied: list[str]) -> Drawing | None:
+    graph, services, slug = context.review.graph, context.review.platform.services, service.slug
+    urls = context.urls(f"services/{slug}")
+    columns: list[list[Node]] = []
+    edges = []
+    for side, start_up, run_time in (
+        ("upstream", graph.upstream, graph.uses),
+        ("downstream", graph.downstream, graph.used_by),
+    ):
+        is_up = side == "upstream"
+        names = list(dict.fromkeys([*implied * is_up, *start_up.direct(slug), *run_time.direct(slug)]))
+        shown = names if len(names) <= _DRAWN_EACH_SIDE else names[: _DRAWN_EACH_SIDE - 1]
+        links = {}
+        for name in shown:
+            ends, is_start_up = (name, slug) if is_up else (slug, name), start_up.has_edge(slug, name)
+            is_implied = is_up and name in implied and not is_start_up
+            link = Edge(*ends, "implied") if is_implied else edge_between(graph, *ends, is_start_up)
+            links[node_of(services[name], urls, f"{side}/{name}")] = link.style, link.label
+        if rest := names[len(shown) :]:
+            waits = start_up.has_edge(slug, rest[0])
+            is_listed = len(names) <= LONGEST_LIST and waits == start_up.has_edge(slug, rest[-1])
+            on_map = f"{urls.page('architecture')}?service={quote(slug)}#map"
+            url = (f"#{side}" if waits else "#run-time") if is_listed else on_map
+            more = Node(f"{side}/", f"{len(rest):,} more", url, "more")
+            links[more] = "" if waits else "runtime", ""
+        edges += [Edge(n.key, slug, *how) if is_up else Edge(slug, n.key, *how) for n, how in links.items()]
+        columns.append(list(links))
+    return Drawing([columns[0], [Node(slug, service.name, style="self")], columns[1]], edges) if edges else None
+
+
+def places_label(environments: list[str]) -> str:
+    """An arrow has no room for many. The tables name them."""
+    return f"{len(environments)} environments" if len(environments) >= MOST_COLUMNS else ", ".join(environments)
