@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mkdocs_service_catalog.cache import Cache
 from mkdocs_service_catalog.checks.review import review
 from mkdocs_service_catalog.engine import Resident
 from mkdocs_service_catalog.model.options import Environment, Options
@@ -45,7 +46,7 @@ def platform(project):
 
 def rendered(project, cache, dialect=DIALECT, read=review, **options):
     catalog = project.folder / "service-catalog.json"
-    options = Options(catalog, catalog.with_name("service-insights"), cache=cache, **options)
+    options = Options(catalog, catalog.with_name("service-insights"), cache=Cache(cache), **options)
     site = Site(Plan(read(options), Host(dialect=dialect)))
     # Workers warm up anew for each build, so the one without a cache, which is there to compare with, has none.
     with nullcontext() if cache else patch("mkdocs_service_catalog.workers.workers_for", return_value=1):

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from .cache import Cache
 from .checks.review import Review, review
 from .model.options import Fresh, Options
 
 
 class Resident:
     def __init__(self) -> None:
-        self._memory: dict[str, dict[str, Any]] = {}
+        self._cache: Cache | None = None
         self._fresh: dict[Path, Fresh] = {}
         self.sources: dict[str, tuple[int, int]] = {}
         """With `refresh`, the files that the imports may have read."""
@@ -24,4 +24,6 @@ class Resident:
                 self.sources, self._fresh = state, {}
                 self._fresh = refreshed(options).fresh
             options = replace(options, fresh=self._fresh)
-        return review(replace(options, memory=self._memory))
+        if not self._cache or self._cache.folder != options.cache.folder:
+            self._cache = Cache(options.cache.folder, in_memory=True)
+        return review(replace(options, cache=self._cache))

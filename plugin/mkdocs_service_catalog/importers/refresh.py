@@ -80,7 +80,7 @@ def state_of(options: Options) -> dict[str, tuple[int, int]]:
     state = {}
     for catalog, _, _, request in _imports(options):
         root = request.path.resolve()
-        ours = (options.insights, options.docs, options.cache, options.site, root / ".cache")
+        ours = (options.insights, options.docs, options.cache.folder, options.site, root / ".cache")
         skipped = tuple(f"{folder.resolve()}/" for folder in ours if folder)
         names = (
             str(root / name) for name in Checkout(request).files if name.endswith("README.md") or name[-3:] != ".md"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..cache import Kept, digest, remembered
+from ..cache import Cache, digest
 from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
 from ..model.apis import Api, ApiFile, Definition, Described
 from ..model.platform import Catalog, Service
@@ -84,7 +84,9 @@ def _unread(place: Location, message: str, services: Sequence[str], *, is_fault:
     return found if is_fault else replace(found, severity="note")
 
 
-def _definitions(apis: dict[str, Api], texts: dict[str, str], kept: Kept, mask: Masker) -> dict[str, Definition]:
+def _definitions(
+    apis: dict[str, Api], texts: dict[str, str], cache: Cache, stage: str, mask: Masker
+) -> dict[str, Definition]:
     secrets = digest(*mask.secrets)
     keyed = {
         digest(name, text, apis[name].described.type, apis[name].file, secrets): name for name, text in texts.items()
@@ -98,7 +100,7 @@ def _definitions(apis: dict[str, Api], texts: dict[str, str], kept: Kept, mask: 
         again = read_definition(safe, read.type) if read.text and safe != text else read
         return replace(again, text=safe, problem=mask(again.problem))
 
-    return dict(zip(texts, remembered(kept, keyed, lambda new: map(parsed, new.values())), strict=True))
+    return dict(zip(texts, cache.map(stage, parsed, keyed), strict=True))
 
 
 def _define(
@@ -106,7 +108,7 @@ def _define(
 ) -> list[Diagnostic]:
     found = []
     definitions = _definitions(
-        apis, {name: text for name, (text, _) in texts.items()}, beside.options.kept("apis"), mask
+        apis, {name: text for name, (text, _) in texts.items()}, beside.options.cache, "apis", mask
     )
     top = beside.top_of(beside.options.insights.resolve().parent) if texts else Path()
 
@@ -115,7 +117,7 @@ def _define(
 
     split = (name for name, definition in definitions.items() if definition.is_split and apis[name].file)
     wholes = {name: gathered(texts[name][0], texts[name][1].file, read) for name in split}
-    for name, whole in _definitions(apis, wholes, beside.options.kept("split-apis"), mask).items() if wholes else ():
+    for name, whole in _definitions(apis, wholes, beside.options.cache, "split-apis", mask).items() if wholes else ():
         # The download stays the file as it was written.
         written = definitions[name]
         definitions[name] = replace(whole, text=written.text, suffix=written.suffix) if written.text else whole

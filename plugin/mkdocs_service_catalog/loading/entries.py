@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..cache import Kept, cached_map, digest
+from ..cache import Cache, digest
 from ..diagnostics import Diagnostic, finding
 from ..model.catalog import Facts
 from ..model.places import OnCluster
@@ -20,11 +20,13 @@ from .validation import validate
 class Entries:
     """Most entries hold no secret and no fault. Their facts depend on nothing else, and so can be kept."""
 
-    def __init__(self, files: Mapping[Path, CatalogFile], kept: Kept) -> None:
+    def __init__(self, files: Mapping[Path, CatalogFile], cache: Cache) -> None:
         self._files = files
         written = {(path, slug): pair for path, file in files.items() for slug, pair in file.entries.items()}
         keyed = {digest(slug, str(path), pickle.dumps(pair[0])): pair for (path, slug), pair in written.items()}
-        found = cached_map(_has_no_secret, keyed, bool, kept, "Reading the catalog", _sound_facts)
+        found = cache.map(
+            "entries", _has_no_secret, keyed, stored=bool, label="Reading the catalog", finish=_sound_facts
+        )
         self._sound = dict(zip(written, found, strict=True))
         values = (pair for key, (entry, _) in written.items() if not self._sound[key] for pair in settings(entry))
         self.mask = Masker(values, public={slug for _, slug in written})

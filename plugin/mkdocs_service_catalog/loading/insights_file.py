@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from ..cache import Kept, cached_map, digest
+from ..cache import Cache, digest
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.insights import Insights
 from ..model.platform import Key, Place
@@ -59,7 +59,7 @@ def misplaced_insights(folder: Path, lacking: Container[str]) -> Iterator[Diagno
             yield finding("orphan-insights", Location(file), message)
 
 
-def read_insights(files: Sequence[Path], read: Reader, mask: Masker, kept: Kept) -> Iterator[InsightsFile]:
+def read_insights(files: Sequence[Path], read: Reader, mask: Masker, cache: Cache) -> Iterator[InsightsFile]:
     contents = {}
     for file in files:
         try:
@@ -86,14 +86,13 @@ def read_insights(files: Sequence[Path], read: Reader, mask: Masker, kept: Kept)
             place, parsed.diagnostics + problems, insights if parsed.is_readable else None, digests[file]
         )
 
-    yield from cached_map(
-        parse, {key: file for file, key in digests.items()}, _Parsed, kept, "Reading insights", validated
-    )
+    keyed = {key: file for file, key in digests.items()}
+    yield from cache.map("insights", parse, keyed, stored=_Parsed, label="Reading insights", finish=validated)
 
 
 def _place_in(file: Path, content: bytes) -> Place:
     """Few files have a finding, so their lines are not kept, but found by parsing again."""
-    document = cache(partial(parse_yaml, file, content, limits.INSIGHTS_BYTES))
+    document = lru_cache(partial(parse_yaml, file, content, limits.INSIGHTS_BYTES))
 
     def line_of(path: tuple[Key, ...]) -> int:
         return document().line_of(path) if path else 1

@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import starmap
 from pathlib import Path
 
-from ..cache import Kept, digest, remembered
+from ..cache import Cache, digest
 from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
 from ..model.catalog import CatalogHead, Facts
 from ..model.options import Options
@@ -75,13 +74,13 @@ def load_from(
     try:
         contents = {file: read(file, limits.CATALOG_BYTES) for file in options.catalogs}
         keyed = {digest(str(file), content): (file, content) for file, content in contents.items()}
-        parsed_files = remembered(options.kept("catalogs"), keyed, lambda new: starmap(parse_catalog, new.values()))
+        parsed_files = options.cache.map("catalogs", lambda pair: parse_catalog(*pair), keyed)
         files = dict(zip(contents, parsed_files, strict=True))
     except InputError as error:
-        others = [d for found in read_insights(insights, read, Masker(), Kept()) for d in found.diagnostics]
+        others = [d for found in read_insights(insights, read, Masker(), Cache()) for d in found.diagnostics]
         raise InputError(*_discreet([*error.diagnostics, *others], Masker())) from None
     diagnostics = [found for file in files.values() for found in file.diagnostics]
-    entries = Entries(files, options.kept("entries"))
+    entries = Entries(files, options.cache)
     mask = entries.mask
 
     each, stand_ins, schemas = [], [], dict[str, object]()
@@ -98,7 +97,7 @@ def load_from(
     diagnostics += conflicts
 
     suggest = Suggester(services)
-    read_files = read_insights(insights, read, mask, options.kept("insights"))
+    read_files = read_insights(insights, read, mask, options.cache)
     for known in sorted(read_files, key=lambda known: normal_slug(known.place.file.stem) in new):
         file = known.place.file
         name = normal_slug(file.stem)
@@ -127,7 +126,7 @@ def load_from(
     for name, digests in (pair for catalog in catalogs for pair in catalog.meta.unowned_digests.items()):
         unowned[name] = digests | unowned.get(name, {})
     sha = catalog_sha([catalog.sha for catalog in catalogs]) if options.others else catalogs[0].sha
-    written = read_runbooks(runbooks, read, mask, options.kept("runbook-files"), diagnostics)
+    written = read_runbooks(runbooks, read, mask, options.cache, diagnostics)
     beside = Beside(options, read)
     teams = Teams(catalogs, beside, mask)
     services = with_suspended_holders(teams.assigned(services), environments)

@@ -12,6 +12,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..cache import Cache
 from ..diagnostics import InputError, Location, finding
 from ..folders import Refusal
 from ..model.kubernetes import SCHEMA_FOLDER
@@ -134,7 +135,7 @@ def checked_out(options: Options, revision: str) -> Iterator[Copy]:
         ours = _ours(options)
         each = (map(moved, _spellings(catalog)) if catalog in ours else [catalog] for catalog in options.catalogs)
         catalogs = [file for files in each if (file := next(filter(Path.is_file, files), None))]
-        then = replace(options, insights=moved(options.insights), fresh={}, cache=None, top=top)
+        then = replace(options, insights=moved(options.insights), fresh={}, cache=Cache(), top=top)
         then = replace(then, teams=options.teams and moved(options.teams), runbooks=tuple(map(moved, options.runbooks)))
         found = replace(then, catalog=catalogs[0], others=tuple(catalogs[1:])) if catalogs else None
         yield Copy(found, top, root, unmatched)

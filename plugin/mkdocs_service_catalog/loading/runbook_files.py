@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ..cache import Kept, digest, remembered
+from ..cache import Cache, digest
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.platform import RunbookFile, runbook_name
 from ..model.secrets import Masker
@@ -72,17 +72,18 @@ def runbooks_among(files: Iterable[Path], top: Path) -> list[Path]:
 
 
 def read_runbooks(
-    files: Sequence[Path], read: Reader, mask: Masker, kept: Kept, diagnostics: list[Diagnostic]
+    files: Sequence[Path], read: Reader, mask: Masker, cache: Cache, diagnostics: list[Diagnostic]
 ) -> list[RunbookFile]:
     keyed, secrets = {}, digest(*mask.secrets)
     for file in files:
         try:
             content = read(file, limits.INSIGHTS_BYTES)
             with decoding(file):
-                keyed[digest(str(file), content, secrets)] = file, content.decode(json.detect_encoding(content))
+                key = digest(str(file), content, secrets)
+                keyed[key] = file, content.decode(json.detect_encoding(content)), key
         except InputError as error:
             diagnostics += error.diagnostics
-    parsed = remembered(kept, keyed, lambda new: (_parsed(*pair, key, mask) for key, pair in new.items()))
+    parsed = cache.map("runbook-files", lambda each: _parsed(*each, mask), keyed)
     diagnostics += (found for _, problems in parsed for found in problems)
     return [runbook for runbook, _ in parsed]
 

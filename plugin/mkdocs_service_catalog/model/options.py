@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..cache import Kept
+from ..cache import Cache, Kept
 from ..diagnostics import Diagnostic, Level
 from .fields import Record, Text
 
@@ -72,7 +72,7 @@ class Options:
     environments: dict[str, Environment] = field(default_factory=dict)
     checks: dict[str, Level] = field(default_factory=dict)
     charts: dict[str, list[str]] = field(default_factory=dict)
-    cache: Path | None = None
+    cache: Cache = field(default_factory=Cache, repr=False, compare=False)
     docs: Path | None = None
     """The user's own pages."""
     site: Path | None = field(default=None, repr=False)
@@ -89,8 +89,6 @@ class Options:
     mermaid: Path | None = None
     top: Path | None = None
     """That of a copy of an earlier revision, which git does not know."""
-    memory: dict[str, dict[str, Any]] | None = field(default=None, repr=False, compare=False)
-    """By stage, what a command that stays running has worked out."""
 
     @property
     def catalogs(self) -> tuple[Path, ...]:
@@ -105,8 +103,7 @@ class Options:
         return cls(catalog, catalog.parent / "service-insights")
 
     def kept(self, stage: str) -> Kept:
-        memory = None if self.memory is None else self.memory.setdefault(stage, {})
-        return Kept(self.cache and self.cache / f"{stage}.sqlite", memory)
+        return Kept(self.cache.folder and self.cache.folder / stage, self.cache.memory(stage))
 
     def is_production(self, name: str) -> bool:
         stated = self.environments.get(name, Environment()).production

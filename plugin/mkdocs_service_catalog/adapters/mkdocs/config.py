@@ -9,6 +9,7 @@ import pydantic
 from mkdocs.config import config_options as c
 from mkdocs.config.base import BaseConfigOption, Config, ValidationError
 
+from ...cache import Cache
 from ...diagnostics import Level, unusable_code
 from ...model.fields import ByName, Levels, Many, Text
 from ...model.options import Environment, Options, default_catalog
@@ -150,5 +151,5 @@ def options_of(plugin: PluginConfig, config_file: str, repo_url: str | None, edi
         environments=plugin.environments,
         checks=plugin.checks,
         charts=plugin.charts,
-        cache=home / (CACHE if plugin.cache is True else str(plugin.cache)) if plugin.cache else None,
+        cache=Cache(home / (CACHE if plugin.cache is True else str(plugin.cache)) if plugin.cache else None),
     )
