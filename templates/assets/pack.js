@@ -1,3 +1,6 @@
+import "./pack_steps.js";
+import "./oncall.js";
+import "./runbook.js";
 // Shows one service of the incident pack at a time, and keeps the reader's place. The browser's own memory, a count of
 // pixels, would lead to another runbook after a reload. A place here is an id and its offset.
 (() => {

@@ -1,3 +1,9 @@
+import "./globals.js";
+import "./offer.js";
+import "./commands.js";
+import "./ticks.js";
+import "./environment.js";
+import "./steps.js";
 // Gives each runbook its fields, environment box and actions, and draws its steps whenever any of them may have changed.
 (() => {
   // Under instant navigation, a script may arrive after its page has been left.

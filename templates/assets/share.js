@@ -1,6 +1,7 @@
 // Shows what sharing the lookup's answer would give away, before it is copied: links with labels, and nothing else that was pasted.
-window.scShare = (links) => {
-  const { button, copy, make } = window.scControls;
+import { button, copy, make } from "./controls.js";
+
+export function shareBox(links) {
   const text = make("pre", { id: "lookup-shared" });
   const copier = button("Copy this", async () => ((await copy(text.textContent)) ? "Copied" : "Failed"));
   const preview = make("div", { hidden: true }, make("p", { className: "sc-quiet" }, "This is all that is shared. The text that you pasted is not."), text, copier);
@@ -11,4 +12,4 @@ window.scShare = (links) => {
     opener.ariaExpanded = `${!preview.hidden}`;
   });
   return make("div", { className: "sc-share" }, opener, preview);
-};
+}

@@ -1,59 +1,138 @@
-"""The style sheets and scripts, with the user's overrides."""
+"""The style sheets and scripts, with the user's overrides.
 
+The scripts are ES modules, which a browser refuses to load from `file://`. So each entry, a module that exports
+nothing, is joined with what it imports into one classic script.
+"""
+
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from markupsafe import Markup
 
+from ..diagnostics import InputError, Location, finding
 from ..loading.document import decoding
 
-# Each group is published as one file: under instant navigation, Material runs scripts in the order that they arrive.
-_COMMON_SCRIPTS = ("secrets.js", "labels.js", "controls.js")
-ONCALL_SCRIPTS = (*_COMMON_SCRIPTS, "notification.js", "pasted.js", "share.js", "lookup.js", "triage.js", "oncall.js")
-RUNBOOK_SCRIPTS = (
-    *_COMMON_SCRIPTS,
-    "offer.js",
-    "commands.js",
-    "ticks.js",
-    "environment.js",
-    "steps.js",
-    "runbook.js",
-)
-PACK_SCRIPTS = ("pack_steps.js", *ONCALL_SCRIPTS, *RUNBOOK_SCRIPTS[len(_COMMON_SCRIPTS) :], "pack.js")
-MAP_SCRIPTS = ("map_graph.js", "map_layout.js", "map_view.js", "map.js")
-EARLY_SCRIPT = "highlights.js"
-"""It is written into every page, and is also in `theme.js` for a site that forbids inline scripts."""
-_THEME_SCRIPTS = (EARLY_SCRIPT, "fitting.js", "ask.js", "theme.js")
 STYLES = ("catalog.css", "runbook.css", "oncall.css")
+
+_STATEMENT = re.compile(
+    r"""
+    ^import\ (?:\{(?P<names>\s*[\w$]+(?:,\s*[\w$]+)*,?\s*)\}\ from\ )?"\./(?P<source>[\w-]+\.js)";$
+    | ^export\ (?=(?:const|class|(?:async\ )?function\*?)\ (?P<export>[\w$]+))
+    | ^[ \t]*(?:import|export)(?=[\s{*"'])
+    | ^(?![ \t]*(?://|/?\*)).*\bimport\.meta\b
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_SUBSET = (
+    'A script may only use `import { a, b } from "./name.js";`, `import "./name.js";`, '
+    "and `export` before `function`, `const` or `class`, each at the start of a line."
+)
+# Types and documentation, which every pack would otherwise carry.
+_JSDOC = re.compile(r"^ */\*\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
+
+EARLY_SCRIPT = "highlights.js"
+ONCALL_SCRIPTS = ("oncall.js",)
+PACK_SCRIPTS = ("pack.js",)
+_UNCONVERTED = {"oncall.js": ("globals.js", "lookup.js", "triage.js")}
+
+
+@dataclass(frozen=True)
+class _Import:
+    source: str
+    names: list[str]
+    location: Location
+
+
+@dataclass(frozen=True)
+class _Module:
+    imports: list[_Import]
+    exports: list[str]
+    body: str
 
 
 class Assets:
     def __init__(self, folders: Sequence[Path]) -> None:
-        """Where folders have the same file, the first wins."""
+        """Where folders have the same file, the first wins. The last has the built-in ones."""
         self._files = {
             file.relative_to(folder / "assets").as_posix(): file
             for folder in reversed(folders)
             for file in sorted((folder / "assets").rglob("[!.]*"))
             if file.is_file()
         }
+        self._built_in = {file.name: file for file in sorted((folders[-1] / "assets").glob("*.js"))}
+        self._modules: dict[Path, _Module] = {}
 
     def published(self) -> dict[str, str | Path]:
-        alone = {
-            name: file
-            for name, file in self._files.items()
-            if name not in (*PACK_SCRIPTS, *MAP_SCRIPTS, *_THEME_SCRIPTS)
-        }
-        return {
-            "runbook.bundle.js": self.joined(*RUNBOOK_SCRIPTS),
-            "map.bundle.js": self.joined(*MAP_SCRIPTS),
-            **alone,
-            "theme.js": self.joined(*_THEME_SCRIPTS),
-        }
+        """Each entry as one script, and every other file that is not one of our modules as it is."""
+        entries = [name for name, file in self._built_in.items() if not self._module(file).exports]
+        others = {name: file for name, file in self._files.items() if name not in self._built_in}
+        bundles = {f"{name}.bundle.js": self.script(f"{name}.js") for name in ("runbook", "map")}
+        return bundles | {name: self.script(name) for name in entries} | others
 
     def joined(self, *names: str) -> Markup:
-        # An override may end without a semicolon, and the next script starts with a bracket.
-        between = "\n;" if names[0].endswith(".js") else "\n"
-        return Markup(between.join(_text_of(self._files[name]) for name in names))
+        return self.script(names[0]) if names[0].endswith(".js") else self.styles(*names)
+
+    def styles(self, *names: str) -> Markup:
+        return Markup("\n".join(_text_of(self._files[name]) for name in names))
+
+    def script(self, entry: str) -> Markup:
+        """A classic script that runs a module after those that it imports, each once and in a scope of its own."""
+        scopes: dict[str, str] = {}
+
+        def add(name: str, importers: tuple[str, ...]) -> None:
+            module = self._module(self._files[name])
+            for old in () if module.imports else _UNCONVERTED.get(name, ()):
+                add(old, importers)
+            for each in module.imports:
+                self._check(each, (*importers, name))
+                if each.source not in scopes:
+                    add(each.source, (*importers, name))
+            exports = ", ".join(module.exports)
+            scopes[name] = f'$modules["{name}"] = (() => {{\n{module.body}\nreturn {{ {exports} }};\n}})();\n'
+
+        add(entry, ())
+        return Markup(f'(() => {{\n"use strict";\nconst $modules = {{}};\n{"".join(scopes.values())}}})();\n')
+
+    def _check(self, wanted: _Import, importers: tuple[str, ...]) -> None:
+        if wanted.source not in self._files:
+            raise _fault(wanted.location, f'There is no script "{wanted.source}".')
+        if wanted.source in importers:
+            raise _fault(wanted.location, f"Scripts import each other: {' > '.join((*importers, wanted.source))}.")
+        file = self._files[wanted.source]
+        if lacking := ", ".join(name for name in wanted.names if name not in self._module(file).exports):
+            # The fault is the user's file, whichever of the two that is.
+            location = Location(file) if wanted.location.file in self._built_in.values() else wanted.location
+            raise _fault(location, f"{wanted.source} does not export {lacking}, which {importers[-1]} imports.")
+
+    def _module(self, file: Path) -> _Module:
+        if file not in self._modules:
+            self._modules[file] = _parsed(file)
+        return self._modules[file]
+
+
+def _parsed(file: Path) -> _Module:
+    text = _text_of(file)
+    imports: list[_Import] = []
+    exports: list[str] = []
+
+    def rewritten(statement: re.Match[str]) -> str:
+        if statement["export"]:
+            exports.append(statement["export"])
+            return ""
+        location = Location(file, text.count("\n", 0, statement.start()) + 1)
+        if not statement["source"]:
+            raise _fault(location, _SUBSET)
+        names = (statement["names"] or "").replace(",", " ").split()
+        imports.append(_Import(statement["source"], names, location))
+        return f'const {{ {", ".join(names)} }} = $modules["{statement["source"]}"];' if names else ""
+
+    return _Module(imports, exports, _JSDOC.sub("", _STATEMENT.sub(rewritten, text)))
+
+
+def _fault(location: Location, message: str) -> InputError:
+    return InputError(finding("template", Location(location.file.resolve(), location.line), message))
 
 
 def _text_of(asset: Path) -> str:
