@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 from html import escape, unescape
+from urllib.parse import unquote
 
 from markupsafe import Markup
 
 from ..model.slugs import claim, slugify
 from ..urls import Urls
-from .converter import Converter, commonmark
+from .commonmark import description_html, github_html
+from .converter import Converter
 from .links import is_internal, is_openable, scheme_of
 
 # nh3 writes every tag in this one form.
@@ -34,7 +36,7 @@ class Prose:
         """Headings in the text are moved under a heading of the given level."""
         if not text:
             return Markup()
-        html = commonmark(text) if is_commonmark else self._convert(text)
+        html = github_html(text) if is_commonmark else self._convert(text)
         if '="' not in html and "<h" not in html:
             return Markup(html)
         if levels := [int(level) for _, level in _HEADING.findall(html)]:
@@ -51,6 +53,8 @@ class Prose:
         html = self.block(text, below=4)
         paragraph = _ONE_PARAGRAPH.fullmatch(html)
         return Markup(paragraph[1]) if paragraph else html
+
+    description = staticmethod(description_html)
 
     def anchor(self, title: str) -> str:
         return self._claim(slugify(title))
@@ -79,7 +83,7 @@ class Prose:
             if name in ("id", "name", "for"):
                 value = renamed.get(value, value)
             elif name == "href" and value.startswith("#"):
-                value = "#" + (renamed.get(value[1:]) or self._urls.anchor(value[1:]))
+                value = "#" + (renamed.get(unquote(value[1:])) or self._urls.anchor(value[1:]))
             elif name in ("href", "src") and is_internal(value):
                 value = escape(self.href(unescape(value)) or self._unknown(unescape(value)))
             return f' {name}="{value}"'

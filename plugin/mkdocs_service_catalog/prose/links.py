@@ -7,8 +7,10 @@ from urllib.parse import unquote
 
 from ..model.secrets import MASK
 from ..urls import Layout
-from .converter import URL_SCHEMES
 
+URL_SCHEMES = frozenset(
+    "http https mailto tel sms ssh ftp slack msteams zoommtg pagerduty irc ircs xmpp matrix".split()
+)
 _PARTS = re.compile(r"([^?#]*)(.*)", re.DOTALL)
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):")
 _IGNORED_BY_BROWSERS = re.compile(r"[\x00-\x20]")
