@@ -8,15 +8,15 @@ import yaml
 
 from benchmarks.baseline_page import index_page, service_page
 from benchmarks.catalog import Catalog
-from benchmarks.insights import invent_insights
+from benchmarks.insights import Writer
 
 
-def write_baseline(folder: Path, catalog: Catalog, seed: int) -> None:
+def write_baseline(folder: Path, catalog: Catalog, seed: int, writer: Writer) -> None:
     pages = folder / "docs" / "services"
     pages.mkdir(parents=True)
     graph: nx.DiGraph[str] = nx.DiGraph({slug: service["depends_on"] for slug, service in catalog.items()})
     for slug, service in catalog.items():
-        page = service_page(service, invent_insights(service, seed), catalog, graph)
+        page = service_page(service, writer(service, seed), catalog, graph)
         (pages / f"{slug}.md").write_text(page, encoding="utf-8")
     (folder / "docs" / "index.md").write_text(index_page(catalog), encoding="utf-8")
     settings = Path(__file__).with_name("baseline.yml").read_text(encoding="utf-8")

@@ -8,8 +8,8 @@ from benchmarks.options import parse_options
 def main() -> None:
     args = parse_options("build", __doc__)
     with cases.scratch() as folder:
-        baseline = cases.baseline(folder / "baseline", args.services, args.seed, args.shape)
-        ours = cases.ours(folder / "ours", args.services, args.seed, args.shape)
+        baseline = cases.baseline(folder / "baseline", args.services, args.seed, args.shape, args.prose)
+        ours = cases.ours(folder / "ours", args.services, args.seed, args.shape, args.prose)
         print(report(compare((baseline, ours, *cases.rebuilds(ours)), args.runs)))
 
 

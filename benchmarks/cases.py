@@ -14,6 +14,7 @@ import yaml
 from benchmarks.baseline import write_baseline
 from benchmarks.catalog import invent_catalog
 from benchmarks.generate import write_catalog
+from benchmarks.insights import Writer, invent_insights
 from benchmarks.measure import Case, CommandFailed
 
 
@@ -34,13 +35,20 @@ def _cold(name: str, folder: Path, *command: str) -> Case:
     return Case(name, (sys.executable, "-m", *command), folder, folder / "site", remove_earlier_output)
 
 
-def baseline(folder: Path, services: int, seed: int, shape: str = "platform") -> Case:
-    write_baseline(folder, invent_catalog(services, seed, shape), seed)
+def baseline(folder: Path, services: int, seed: int, shape: str = "platform", writer: Writer = invent_insights) -> Case:
+    write_baseline(folder, invent_catalog(services, seed, shape), seed, writer)
     return _cold("MkDocs with Material", folder, "mkdocs", "build", "--strict")
 
 
-def ours(folder: Path, services: int, seed: int, shape: str = "platform", name: str = "service-catalog") -> Case:
-    write_catalog(folder, invent_catalog(services, seed, shape), seed)
+def ours(
+    folder: Path,
+    services: int,
+    seed: int,
+    shape: str = "platform",
+    writer: Writer = invent_insights,
+    name: str = "service-catalog",
+) -> Case:
+    write_catalog(folder, invent_catalog(services, seed, shape), seed, writer)
     return _cold(name, folder, "mkdocs_service_catalog", "build", "--strict")
 
 

@@ -11,8 +11,8 @@ from benchmarks.options import parse_options
 def main() -> None:
     args = parse_options("commands", __doc__)
     with cases.scratch() as folder:
-        baseline = cases.baseline(folder / "baseline", args.services, args.seed, args.shape)
-        ours = cases.ours(folder / "ours", args.services, args.seed, args.shape)
+        baseline = cases.baseline(folder / "baseline", args.services, args.seed, args.shape, args.prose)
+        ours = cases.ours(folder / "ours", args.services, args.seed, args.shape, args.prose)
 
         def python(name: str, *arguments: str) -> Case:
             return replace(ours, name=name, command=(sys.executable, *arguments))

@@ -7,16 +7,16 @@ from pathlib import Path
 import yaml
 
 from benchmarks.catalog import Catalog, invent_catalog
-from benchmarks.insights import invent_insights
+from benchmarks.insights import Writer, invent_insights
 from benchmarks.options import add_catalog_options
 
 
-def write_catalog(folder: Path, catalog: Catalog, seed: int) -> None:
+def write_catalog(folder: Path, catalog: Catalog, seed: int, writer: Writer = invent_insights) -> None:
     insights = folder / "service-insights"
     insights.mkdir(parents=True)
     (folder / "service-catalog.json").write_text(json.dumps({"services": catalog}, indent=2) + "\n", encoding="utf-8")
     for slug, service in catalog.items():
-        text = yaml.dump(invent_insights(service, seed), Dumper=_BlockDumper, sort_keys=False, width=1000)
+        text = yaml.dump(writer(service, seed), Dumper=_BlockDumper, sort_keys=False, width=1000)
         (insights / f"{slug}.yaml").write_text(text, encoding="utf-8")
 
 
@@ -39,7 +39,7 @@ def main() -> None:
     # Writing over a folder could destroy a real catalog, or leave insights of services that are gone.
     if args.folder.exists() and (not args.folder.is_dir() or any(args.folder.iterdir())):
         parser.error(f"{args.folder} is not an empty folder")
-    write_catalog(args.folder, invent_catalog(args.services, args.seed, args.shape), args.seed)
+    write_catalog(args.folder, invent_catalog(args.services, args.seed, args.shape), args.seed, args.prose)
 
 
 if __name__ == "__main__":

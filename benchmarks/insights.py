@@ -1,5 +1,6 @@
 """About 10 kB of knowledge for a service, in the form of an insights file."""
 
+from collections.abc import Callable
 from random import Random
 from typing import TypedDict
 
@@ -26,6 +27,9 @@ class Insights(TypedDict):
     features: list[dict[str, str]]
     architecture_diagrams: list[dict[str, str]]
     operations: list[Runbook]
+
+
+Writer = Callable[[Service, int], Insights]
 
 
 def invent_insights(service: Service, seed: int) -> Insights:

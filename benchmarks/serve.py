@@ -61,8 +61,8 @@ def reload_times(module: str, folder: Path, slug: str, save: Callable[[str], obj
 def main() -> None:
     args = parse_options("serve", __doc__)
     with cases.scratch() as folder:
-        theirs = cases.baseline(folder / "baseline", args.services, args.seed, args.shape).folder
-        ours = cases.ours(folder / "ours", args.services, args.seed, args.shape).folder
+        theirs = cases.baseline(folder / "baseline", args.services, args.seed, args.shape, args.prose).folder
+        ours = cases.ours(folder / "ours", args.services, args.seed, args.shape, args.prose).folder
         slug = cases.edit_insights(ours, "").stem
         page = theirs / "docs" / "services" / f"{slug}.md"
 

@@ -7,6 +7,7 @@ import pytest
 from benchmarks.cases import baseline
 from benchmarks.catalog import invent_catalog
 from benchmarks.measure import measure
+from benchmarks.real_prose import RealProse
 from benchmarks.shapes import SHAPES
 
 ROOT = Path(__file__).parents[2]
@@ -35,6 +36,18 @@ def test_no_dependency_dangles_or_forms_a_cycle(shape):
         earlier.add(slug)
 
     assert len(earlier) == 40
+
+
+def test_each_copy_of_real_prose_has_its_own_text(tmp_path):
+    runbook = "{scenario: It is down, symptoms: It fails, steps: [kubectl -n shop get pods, flux get hr cart]}"
+    (tmp_path / "cart.yaml").write_text(f"intro: It keeps `the` carts\noperations: [{runbook}]")
+    service = next(iter(invent_catalog(1, 0, "platform").values()))
+    slug = service["slug"]
+
+    copy = RealProse(tmp_path)(service, 0)
+
+    assert copy["intro"] == f"It keeps {slug} `the` carts"
+    assert copy["operations"][0]["steps"] == [f"kubectl -n {slug} get pods", f"flux get hr {slug}"]
 
 
 def test_the_baseline_builds_strictly(tmp_path):
