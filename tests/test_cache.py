@@ -9,16 +9,15 @@ from contextlib import nullcontext
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from mkdocs_service_catalog.cache import Cache
 from mkdocs_service_catalog.checks.review import review
 from mkdocs_service_catalog.engine import Resident
 from mkdocs_service_catalog.model.options import Environment, Options
-from mkdocs_service_catalog.prose.converter import Converter, Dialect
+from mkdocs_service_catalog.prose.converter import Dialect
 from mkdocs_service_catalog.site.building import Site
 from mkdocs_service_catalog.site.plan import Host, Plan
+from mkdocs_service_catalog.site.renderer import Renderer
 from tests.pages.rendering import DIALECT
 from tests.support import snapshot
 
@@ -98,6 +97,24 @@ def test_options_and_templates_are_part_of_the_key(project, platform):
         assert rendered(project, cache, templates=templates) == rendered(project, None, templates=templates)
 
 
+def test_an_override_costs_only_the_pages_that_read_what_changed(project, platform):
+    cache, templates = project.folder / ".cache", project.folder / "overrides"
+    block = (
+        '{% block stamp %}{% if service.slug == "s1" %}{{ platform.services.s30.facts.chart }}{% endif %}{% endblock %}'
+    )
+    project.write("overrides/service.html", '{% extends "original/service.html" %}' + block)
+    rendered(project, cache, templates=templates)
+    project.catalog(platform | {"s30": platform["s30"] | {"chart": "a-new-chart"}})
+    with (
+        patch("mkdocs_service_catalog.workers.workers_for", return_value=1),
+        patch.object(Renderer, "render", autospec=True, side_effect=Renderer.render) as render,
+    ):
+        pages, _, _ = rendered(project, cache, templates=templates)
+    folders = {call.args[1].folder for call in render.call_args_list}
+    assert {folder for folder in folders if folder.startswith("services/")} == {"services/s1", "services/s30"}
+    assert "a-new-chart" in pages["services/s1"][0]
+
+
 def test_a_snippet_is_never_served_stale(project, platform):
     project.insights("s0", {"intro": '--8<-- "note.md"'})
     for text in ("before", "afterwards"):
@@ -153,36 +170,3 @@ def test_the_built_site_is_the_same_warm_cold_and_on_one_core(project, platform)
     shutil.rmtree(project.folder / ".cache")
     assert build("os.sched_getaffinity = lambda _: {0}; ") == cold
     assert len(json.loads(cold["catalog.json"])["services"]) == len(SLUGS)
-
-
-PIECES = [*"aB1 ,.;:?()'\"/%@—-`\n_*=[]", "  ", "`a b`", "http://a.b", "1. ", "---", "\n\n", ": ", "`*x*`"]
-PIECES += ["**", "**b c**", " **b** ", "[a b](https://a.b/c)", "\n\na", "a"] * 3
-PIECES += [
-    *"+!&>#~$é→^|{",
-    "~1",
-    "a_b",
-    "`<a-b>`",
-    "`{a}&#1;`",
-    "*b*",
-    " *b c* ",
-    "(*b*)",
-    "& ",
-    "[a](http://a/_b_?c=1)",
-]
-EXTENSIONS = (
-    *DIALECT.extensions,
-    "def_list",
-    "footnotes",
-    *(f"pymdownx.{name}" for name in ("caret", "keys", "mark", "tilde")),
-)
-QUICK, FULL = (
-    Converter(Dialect(EXTENSIONS, DIALECT.configs)),
-    Converter(Dialect((*EXTENSIONS, "abbr"), DIALECT.configs)),
-)
-
-
-@settings(max_examples=3000)
-@given(st.lists(st.sampled_from(PIECES), max_size=8))
-def test_the_shortcut_for_plain_prose_agrees_with_markdown(pieces):
-    text = "".join(pieces)
-    assert QUICK(text) == FULL(text)

@@ -59,8 +59,7 @@ FINDINGS = """unreadable-file syntax wrong-type repeated-key unquoted-step unsaf
     missing-dependency unserved-version deprecated-version dropped-field unprotected-crd misnamed-crd
     storage-version no-status-subresource no-conditions no-printer-columns route-not-attached unresolved-reference
     no-controller"""
-ASSETS = """catalog.css commands.js lookup.js oncall.css oncall.js pack.css runbook.css runbook.js table.js theme.js
-    ticks.js triage.js"""
+ASSETS = "catalog.css oncall.css oncall.js pack.css runbook.css runbook.js table.js theme.js"
 BLOCKS = {
     "alert.html": "content",
     "alerts.html": "content",

@@ -80,7 +80,7 @@ class Layout:
     layers: dict[str, str]
     types: dict[tuple[str, str], str] = field(default_factory=dict)
     moved: dict[str, str] = field(default_factory=dict)
-    """Folders and files of ours that made way for the user's own."""
+    """Where our folders and files went that made way for the user's own. All other code knows their usual names."""
     alerts: dict[str, str] = field(default_factory=dict)
     runbooks: dict[Path, str] = field(default_factory=dict)
     homes: dict[str, str] = field(default_factory=dict)
@@ -97,15 +97,18 @@ class Layout:
         return posixpath.join(self.prefix, *parts).rstrip("/")
 
     def source(self, folder: str) -> str:
-        return self.homes.get(folder) or self.path(folder, "index.md")
+        return self.homes.get(folder) or self.markdown(folder)
+
+    def markdown(self, folder: str) -> str:
+        return self.path(self.at(folder), "index.md")
 
     def url(self, folder: str) -> str:
         """That of a page, from the top of the site."""
-        return self.url_of(self.source(self.at(folder)))
+        return self.url_of(self.source(folder))
 
     def destination(self, folder: str) -> str:
         url = unquote(self.url_of(self.source(folder)))
-        return url + "index.html" * (url[-1:] in ("", "/"))
+        return f"{url}index.html" if url[-1:] in ("", "/") else url
 
     def alert_folder(self, name: str) -> str:
         return f"alerts/{self.alerts[name]}"

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -14,7 +15,7 @@ def overridden(project, files):
 
 
 def test_one_block(project):
-    block = '{% block access %}{{ ui.heading(2, "cost", facts.namespace) }}{% endblock %}'
+    block = '{% block access %}<h2 id="cost">{{ service.facts.namespace }}</h2>{% endblock %}'
     site = overridden(project, {"service.html": '{% extends "original/service.html" %}' + block})
     headings = {heading.anchor: heading.html for heading in site.pages["services/a"].rendered.headings}
     assert (headings["overview"], headings["cost"]) == ("Overview", "shop")
@@ -30,20 +31,6 @@ def test_a_whole_template_the_base_and_an_asset(project):
     assert text_of(site["services"]) == "1 in all"
     assert text_of(site["services/a"]).endswith("Ours")
     assert site.files["assets/service-catalog/catalog.css"].read_text() == "p {}"
-
-
-@pytest.mark.parametrize(
-    ("name", "bundle"), [("ticks.js", "assets/service-catalog/runbook.bundle.js"), ("triage.js", "oncall/bundle.js")]
-)
-def test_a_script_takes_its_place_among_those_that_it_is_joined_with(project, name, bundle):
-    files = overridden(project, {f"assets/{name}": "ours() // no semicolon"}).files
-    for path in (bundle, "incident-pack.html"):
-        assert "\n;ours() // no semicolon\n;" in files[path]
-
-
-def test_a_joined_script_can_be_replaced_whole(project):
-    files = overridden(project, {"assets/runbook.bundle.js": "ours()"}).files
-    assert files["assets/service-catalog/runbook.bundle.js"].read_text() == "ours()"
 
 
 @pytest.mark.parametrize(
@@ -87,20 +74,51 @@ def test_a_missing_folder(project):
     assert "does not exist" in raised.value.diagnostics[0].message
 
 
-def test_an_override_gets_the_document_and_all_of_each_service_that_it_names(project):
-    block = (
-        "{{ document.title }}: {{ dependencies.upstream.direct[0].service.facts.namespace }}, {{ stamp.catalog_name }}"
-    )
-    project.write(
-        "ours/service.html",
-        '{% extends "original/service.html" %}{% block intro %}{% if title == "a" %}'
-        + block
-        + "{% endif %}{% endblock %}",
-    )
+GUIDE = {
+    "document.title ~ title": "CartCart",
+    "[service.slug, service.name, service.owner, service.layer, service.tags[0]] | join(' ')": "a Cart sales Shop web",
+    "service.links[0].url": "https://logs.example/a",
+    "service.facts.namespace ~ service.insights.access": "shopAsk *us*",
+    "dependencies is defined and parameters | length and runbooks | length > 0": "True",
+    "platform.services | list | join ~ platform.services.c.facts.namespace": "abcfar",
+    "platform.services.b.insights.intro ~ platform.services.b.name": "Keeps it.b",
+    "'z' in platform.services": "False",
+    "platform.environments | join ~ platform.layers.Shop[0].owner": "devsales",
+    "urls.service('b') ~ ' ' ~ urls.team('sales')": "../../services/b/ ../../teams/sales/",
+    "urls.api('carts') ~ ' ' ~ urls.page('alerts')": "../../apis/carts/ ../../alerts/",
+    "urls.file('a.txt') ~ ' ' ~ urls.asset('a.css')": "../../a.txt ../../assets/service-catalog/a.css",
+    "prose.block(service.insights.access) | trim": "<p>Ask <em>us</em></p>",
+    "prose.inline('*a*')": "<em>a</em>",
+    "stamp.commit": "abc1234",
+    "repository.view_url('apps/a', stamp.commit)": "https://github.com/o/r/tree/abc1234/apps/a",
+    "repository.edit_url(repository.root / 'service-catalog.json')": "https://github.com/o/r/edit/main/service-catalog.json",
+    "'`a`' | ticks": "<code>a</code>",
+    "'a@b.example' | contact": '<a href="mailto:a@b.example">a@b.example</a>',
+    "2 | counted('pod')": "2 pods",
+    "'1.2' | version": "v1.2",
+}
+
+
+def test_an_override_gets_all_that_the_guide_lists(project):
+    shown = "".join(f"<i>{{{{ {expression} }}}}</i>" for expression in (*GUIDE, "stamp"))
+    block = '{% block stamp %}{% if title == "Cart" %}<hr id="ours">' + shown + "{% endif %}{% endblock %}"
+    project.write("ours/service.html", '{% extends "original/service.html" %}' + block)
+    cart = {"name": "Cart", "layer": "Shop", "namespace": "shop", "depends_on": ["b"], "dev": {"A": "1"}}
+    cart["provides_apis"] = ["carts"]
+    known = {"owner": "sales", "tags": ["web"], "access": "Ask *us*", "operations": [{"steps": ["ls"]}]}
+    known |= {"links": [{"title": "Logs", "url": "https://logs.example/a"}]}
     site = Rendered(
-        project, {"a": {"depends_on": ["b"]}, "b": {"namespace": "data"}}, templates=project.folder / "ours"
+        project,
+        {"a": cart, "b": {}, "c": {"namespace": "far"}},
+        {"a": known, "b": {"intro": "Keeps it."}},
+        templates=project.folder / "ours",
+        source_url="https://github.com/o/r",
+        branch="main",
+        commit="abc1234",
     )
-    assert "a: data, service-catalog.json" in text_of(site["services/a"])
+    *values, stamp = re.findall("<i>(.*?)</i>", site.pages["services/a"].html.partition('id="ours"')[2])
+    assert dict(zip(GUIDE, values, strict=True)) == GUIDE
+    assert stamp.startswith("Generated from service-catalog.json at commit abc1234")
 
 
 def test_an_override_that_changes_nothing_changes_nothing(project):

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Generic, Protocol, cast
+
+from typing_extensions import TypeVar
 
 from ..checks.review import Review
 from ..diagnostics import MANIFEST_CODES, Diagnostic
@@ -39,19 +41,21 @@ class Page:
     listed_as: str = ""
     """Given where it has Markdown: its section of `llms.txt`."""
     is_new: bool = False
-    """The first release had no such address, so a file of the user's may hold it. Ours then moves aside."""
 
 
 class Publisher(Protocol):
     def html(self, document: Document) -> bytes: ...
 
 
+P = TypeVar("P", default=Publisher, contravariant=True)
+
+
 @dataclass(frozen=True)
-class Attachment:
-    """A file without the theme. It is made when it is asked for, and may draw on the pages."""
+class Attachment(Generic[P]):
+    """A file without the theme, made when it is asked for. One that draws on pages names the site's `Publisher`."""
 
     path: str
-    content: Callable[["Context", Any], Iterable[bytes]]
+    content: Callable[["Context", P], Iterable[bytes]]
     leads_to: str = ""
     """For a former address, the folder that a link to it should name."""
     is_new: bool = False
@@ -122,7 +126,7 @@ class Context:
         return [found for found in own if found.severity == "note" and found.code in MANIFEST_CODES]
 
     def urls(self, folder: str) -> Urls:
-        return Urls(self.layout, self.layout.at(folder), at_home=True)
+        return Urls(self.layout, folder, at_home=True)
 
     def url_of(self, file: Path) -> str:
         """From the top of the site, where the site has the file."""
@@ -150,7 +154,7 @@ class Context:
         """For a page that only its template reads. `naming` are the slugs that it looks up in `platform.services`."""
         return Document(
             template=template,
-            folder=self.layout.at(folder),
+            folder=folder,
             title=title,
             platform=self.excerpt(naming),
             warnings=list(warnings),

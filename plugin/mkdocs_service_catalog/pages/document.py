@@ -99,12 +99,13 @@ class Document:
     @property
     def summary(self) -> str:
         """Prose whose first sentence says what the page is about."""
-        return ""
+        return str(self.values.get("summary", ""))
 
     def findable(self) -> Iterator[Findable]:
         """The first stands for the whole page. Runbooks are added to these."""
         yield Findable("top", self.title, self.words)
 
-    def serialised(self) -> str:
-        """Fails on whatever is not plain data."""
-        return json.dumps(self, default=vars, check_circular=False, separators=(",", ":"))
+
+def serialised(data: object) -> bytes:
+    """Fails on whatever is not plain data."""
+    return json.dumps(data, default=vars, check_circular=False, separators=(",", ":")).encode()

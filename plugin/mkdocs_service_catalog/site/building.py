@@ -11,8 +11,8 @@ from ..pages.context import LONGEST_LIST, Context
 from ..pages.provenance import Provenance
 from ..urls import ASSETS
 from ..workers import parallel_map
+from .overrides import CatalogView
 from .plan import Plan
-from .released import Released
 from .rendered import Output, Rendered
 from .renderer import MERMAID, Publisher, Renderer, Settings
 from .templates import Templates
@@ -32,11 +32,10 @@ class Site:
         self.context = Context(
             review, plan.diagnostics, plan.layout, Provenance(review), plan.pages, host.site_name, host.sources
         )
-        released = Released(self.context, lambda *args, **more: self._templates.render(*args, **more))
-        self._templates: Templates = Templates(review.options.templates, released)
+        self._templates = Templates(review.options.templates, CatalogView(self.context))
         settings = Settings(plan.layout, host.dialect, host.site_url, bool(review.options.mermaid))
         self._renderer = Renderer(settings, self._templates, plan.targets, plan.convert)
-        self._cache = review.options.kept("pages").cache
+        self._cache = review.options.cache
         self._memory: dict[str, tuple[str, Rendered]] = self._cache.memory("pages")
         """By folder, what was last rendered for it, with its key."""
         self._outputs: dict[str, Output] = {}
@@ -77,7 +76,7 @@ class Site:
         if known and self._renderer.is_current(known, document):
             return key, None
         rendered, may_be_kept = self._renderer.render(document)
-        return key * may_be_kept, rendered
+        return key if may_be_kept else "", rendered
 
     def _take(self, folder: str, key: str, fresh: Rendered | None, store: dict[str, bytes] | None) -> None:
         rendered = fresh or self._known(folder, key, store)
@@ -101,15 +100,14 @@ class Site:
         """The attachments, by path from the top of the site."""
         attachments = self.plan.attachments.items()
         return {
-            self.layout.path(path): partial(each.content, self.context, self.publisher) for path, each in attachments
+            self.layout.path(self.layout.at(path)): partial(each.content, self.context, self.publisher)
+            for path, each in attachments
         }
 
     @cached_property
     def markdown(self) -> dict[str, str]:
         """The folder of each page that has Markdown, by the path of that from the top of the site."""
-        return {
-            self.layout.path(folder, "index.md"): folder for folder, page in self.plan.pages.items() if page.listed_as
-        }
+        return {self.layout.markdown(folder): folder for folder, page in self.plan.pages.items() if page.listed_as}
 
     @cached_property
     def served_markdown(self) -> dict[str, str]:
@@ -117,7 +115,7 @@ class Site:
         former = {
             self.layout.path(folder, "index.md"): target
             for folder, target in self.plan.redirects.items()
-            if dirname(folder) == dirname(target) and self.layout.path(target, "index.md") in self.markdown
+            if dirname(folder) == dirname(target) and self.layout.markdown(target) in self.markdown
         }
         return former | self.markdown
 
@@ -134,7 +132,7 @@ class Site:
         layers = {layer: listed for layer, each in platform.layers.items() if (listed := running(each, platform))}
         if not self.context.is_small:
             if len(layers) > LONGEST_LIST:
-                return [*nav, NavEntry(f"{platform.layer_word}s", layout.at("layers"))]
+                return [*nav, NavEntry(f"{platform.layer_word}s", "layers")]
             return nav + [NavEntry(layer, layout.layer_folder(layer)) for layer in layers]
         for layer, services in layers.items():
             children = tuple(NavEntry(service.name, f"services/{service.slug}") for service in services)

@@ -15,7 +15,7 @@ from ..urls import Layout
 from .renderer import Publisher
 
 
-def pages(review: Review, layout: Layout) -> Iterator[Attachment]:
+def pages(review: Review, layout: Layout) -> Iterator[Attachment[Publisher]]:
     yield Attachment("catalog.json", _content)
 
 

@@ -13,8 +13,8 @@ from .renderer import Publisher
 LLMS = "llms.txt"
 
 
-def pages(review: Review, layout: Layout) -> Iterator[Attachment]:
-    yield Attachment(LLMS, _content, is_new=True)
+def pages(review: Review, layout: Layout) -> Iterator[Attachment[Publisher]]:
+    yield Attachment(LLMS, _content)
 
 
 def _content(context: Context, publisher: Publisher) -> Iterator[bytes]:
@@ -31,9 +31,8 @@ def llms_txt(document: Document, publisher: Publisher) -> Iterator[bytes]:
 
     def entry(folder: str) -> str:
         page = publisher.output(folder).rendered
-        return link(as_text(page.title), f"{top}{quote(folder)}/index.md") + f": {as_text(page.summary)}" * bool(
-            page.summary
-        )
+        title = link(as_text(page.title), f"{top}{quote(settings.layout.at(folder))}/index.md")
+        return f"{title}: {as_text(page.summary)}" if page.summary else title
 
     blocks = [
         f"# {as_text(document.title)}",
@@ -44,5 +43,6 @@ def llms_txt(document: Document, publisher: Publisher) -> Iterator[bytes]:
     ]
     for title, folders in document.values["sections"].items():
         blocks += [f"## {title}", bullets(map(entry, folders))]
-    blocks += ["## Optional", bullets([link("catalog.json", f"{top}catalog.json") + ": The resolved graph"])]
+    graph = top + settings.layout.at("catalog.json")
+    blocks += ["## Optional", bullets([link("catalog.json", graph) + ": The resolved graph"])]
     yield ("\n\n".join(blocks) + "\n").encode()

@@ -1,49 +1,117 @@
-"""The user's own templates."""
+"""The user's own templates, and what they may read of the catalog besides their document."""
 
 import os
 import re
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, cast
 
 import jinja2
 
 from ..bundled import bundled
+from ..cache import digest
 from ..diagnostics import Diagnostic, InputError, Location, finding
-from ..pages.document import Document
+from ..pages.context import Context
+from ..pages.document import Document, Excerpt, serialised
+from ..pages.marks import STAMP_MARK
 
 _MACRO = re.compile(r"\{%-?\s*macro\s+(\w+)")
 
 
-class Model(Protocol):
-    """The whole catalog, which an override may read besides its document."""
+_OF_A_SERVICE = ("slug", "name", "enabled", "owner", "layer", "tags", "links", "facts", "insights")
 
-    def variables(self, document: Document, template: str) -> dict[str, Any]: ...
 
-    def counterpart(self, part: object) -> object:
-        """What a part of a document was made from, or None."""
+class CatalogView:
+    """Notes each thing that a page reads, so that the page can be kept for as long as these stay the same."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.reads: set[str] = set()
+        self._digests: dict[str, str] = {}
+
+    def _value(self, name: str) -> Any:
+        platform, (what, _, of) = self.context.review.platform, name.partition(" ")
+        if what == "slugs":
+            return list(platform.services)
+        if what == "layers":
+            return {layer: [service.slug for service in services] for layer, services in platform.layers.items()}
+        if what == "commit":
+            page = self.context.pages.get(of)
+            return self.context.history.stamp(page.source if page else None).commit
+        if what == "has":
+            return of in platform.services
+        return getattr(platform.services.get(of), what, None)
+
+    def read(self, name: str) -> Any:
+        self.reads.add(name)
+        return self._value(name)
+
+    def digest_of(self, name: str) -> str:
+        if name not in self._digests:
+            self._digests[name] = digest(serialised(self._value(name)))[:16]
+        return self._digests[name]
+
+    def variables(self, document: Document) -> dict[str, object]:
+        """Those of "Change a page" in the guide. Our own templates find in them what they find in the document."""
+        found = {
+            "platform": _Platform(self, document.platform),
+            "stamp": _Stamp(self, document.folder),
+            "repository": self.context.review.repository,
+        }
+        page = self.context.pages.get(document.folder)
+        if page and isinstance(page.source, str):
+            found["service"] = _Service(self, page.source, getattr(document, "service", None))
+        return found
+
+
+class _Service:
+    def __init__(self, view: CatalogView, slug: str, in_document: object) -> None:
+        self._view, self._slug, self._in_document = view, slug, in_document
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _OF_A_SERVICE and not hasattr(self._in_document, name):
+            return self._view.read(f"{name} {self._slug}")
+        return getattr(self._in_document, name)
+
+
+class _Services(Mapping[str, _Service]):
+    def __init__(self, view: CatalogView, in_document: Mapping[str, object]) -> None:
+        self._view, self._in_document = view, in_document
+
+    def __getitem__(self, slug: str) -> _Service:
+        if slug not in self._in_document and not self._view.read(f"has {slug}"):
+            raise KeyError(slug)
+        return _Service(self._view, slug, self._in_document.get(slug))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._view.read("slugs"))
+
+    def __len__(self) -> int:
+        return len(self._view.read("slugs"))
+
+
+class _Platform:
+    def __init__(self, view: CatalogView, excerpt: Excerpt) -> None:
+        self._view, self.services = view, _Services(view, excerpt.services)
+        self.environments, self.layer_word = excerpt.environments, excerpt.layer_word
 
     @property
-    def filters(self) -> dict[str, Callable[..., Any]]: ...
+    def layers(self) -> dict[str, list[_Service]]:
+        return {layer: [self.services[slug] for slug in slugs] for layer, slugs in self._view.read("layers").items()}
 
 
-class Overriding(jinja2.Environment):
-    """What a part of a document lacks is looked up in the model."""
+class _Stamp:
+    def __init__(self, view: CatalogView, folder: str) -> None:
+        self._view, self._folder = view, folder
 
-    model: Model
+    def __str__(self) -> str:
+        return STAMP_MARK
 
-    def getattr(self, obj: Any, attribute: str) -> Any:
-        return self._or_from_model(super().getattr, obj, attribute)
-
-    def getitem(self, obj: Any, argument: Any) -> Any:
-        return self._or_from_model(super().getitem, obj, argument)
-
-    def _or_from_model(self, get: Callable[[Any, Any], Any], part: Any, key: Any) -> Any:
-        value = get(part, key)
-        whole = self.model.counterpart(part) if isinstance(value, jinja2.Undefined) else None
-        return value if whole is None else get(whole, key)
+    @property
+    def commit(self) -> str:
+        return cast(str, self._view.read(f"commit {self._folder}"))
 
 
 class OverrideLoader(jinja2.FileSystemLoader):
@@ -59,6 +127,13 @@ class OverrideLoader(jinja2.FileSystemLoader):
             source += f'{{% import "original/{template}" as _original %}}'
             source += "".join(f"{{% set {macro} = _original.{macro} %}}" for macro in lacking)
         return source, name, is_current
+
+
+def digest_of_overrides(overrides: Path) -> str:
+    """An override may include any file of the folder."""
+    names = jinja2.FileSystemLoader(overrides, followlinks=True).list_templates()
+    readable = (name for name in names if (overrides / name).is_file() and os.access(overrides / name, os.R_OK))
+    return digest(*(part for name in readable for part in (name, (overrides / name).read_bytes())))
 
 
 def fault_in(overrides: Path, name: str, error: Exception) -> InputError:

@@ -1,10 +1,12 @@
 """Which pages the site has, and whether they fit in among the user's own files. Nothing is rendered yet."""
 
 import os
+import pkgutil
 import posixpath
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -17,9 +19,41 @@ from ..pages.context import Attachment, Page
 from ..prose.converter import Converter, Dialect
 from ..prose.links import Targets
 from ..urls import Layout, folder_names, own_names, type_names
-from .kinds import KINDS
 from .link_check import broken_links
 from .overrides import misnamed_overrides
+from .renderer import Publisher
+
+Kind = Callable[[Review, Layout], Iterable[Page | Attachment[Publisher]]]
+
+_SIDEBAR = (
+    # First, as Material makes a section's first page the target of its title.
+    "services",
+    "oncall",
+    "alerts",
+    "runbooks",
+    "teams",
+    "apis",
+    "architecture",
+    "environments",
+    "routes",
+    "crds",
+    "scorecard",
+)
+"""Any other overview follows these, by the name of its module."""
+
+
+@cache
+def _kinds() -> list[Kind]:
+    """A kind of page or file is a module of `pages` or `site` that has a function `pages`."""
+    top = __name__.partition(".")[0]
+    packages = (import_module(f"{top}.{name}") for name in ("pages", "site"))
+    found = (module for each in packages for module in pkgutil.iter_modules(each.__path__, f"{each.__name__}."))
+    modules = [import_module(module.name) for module in found]
+    return [module.pages for module in modules if hasattr(module, "pages")]
+
+
+def _rank(page: Page) -> int:
+    return _SIDEBAR.index(page.folder) if page.folder in _SIDEBAR else len(_SIDEBAR)
 
 
 @dataclass(frozen=True)
@@ -80,17 +114,18 @@ class Plan:
     def __init__(self, review: Review, host: Host) -> None:
         self.review, self.host, self.convert = review, host, Converter(host.dialect)
         self.layout = layout = _layout(review, host)
-        self._theirs = {file.destination.casefold(): file for file in host.files.values()}
-        self.pages: dict[str, Page] = {}
+        ours = [each for kind in _kinds() for each in kind(review, layout)]
+        pages = sorted((each for each in ours if isinstance(each, Page)), key=_rank)
+        self.pages = {page.folder: page for page in pages}
         """By folder below the prefix."""
-        self.attachments: dict[str, Attachment] = {}
+        self.attachments = {each.path: each for each in ours if isinstance(each, Attachment)}
         """By path below the prefix."""
-        clashes = [clash for kind in KINDS for each in kind(review, layout) for clash in self._add(each)]
+        clashes = list(self._make_way())
 
-        urls = {source: file.url for source, file in host.files.items()}
-        urls |= {layout.path(path): layout.url_of(layout.path(path)) for path in self.attachments}
+        urls = {layout.path(path): layout.url_of(layout.path(layout.at(path))) for path in self.attachments}
         for folder, target in (*self.redirects.items(), *((folder, folder) for folder in self.pages)):
-            urls[layout.path(folder, "index.md")] = layout.url(target)
+            urls[layout.path(folder, "index.md")] = urls[layout.markdown(folder)] = layout.url(target)
+        urls |= {source: file.url for source, file in host.files.items()}
         self.targets = Targets(layout, urls)
         links = broken_links(review.platform, self.targets, self.convert, review.options.kept("links"))
         found_here = leveled([*links, *misnamed_overrides(review.options.templates), *clashes], review)
@@ -101,24 +136,31 @@ class Plan:
         """From each former folder to its page."""
         return {posixpath.dirname(path): each.leads_to for path, each in self.attachments.items() if each.leads_to}
 
-    def _add(self, ours: Page | Attachment) -> Iterator[Diagnostic]:
-        name = ours.folder if isinstance(ours, Page) else ours.path
-        destination = self.layout.path(name, "index.html") if isinstance(ours, Page) else self.layout.path(name)
-        theirs = None if name in self.layout.homes else self._theirs.get(destination.casefold())
-        if theirs and not name:
-            return
-        if theirs and ours.is_new:
-            folder, last = posixpath.split(name)
-            self.layout.moved[name] = name = posixpath.join(folder, f"catalog-{last}")
-            message = f"This file is published as {destination}, so the generated one is at {self.layout.path(name)}."
-            yield finding("moved-aside", Location(theirs.file), message)
-        elif theirs:
-            message = (
-                f"This file and a generated one would both be published as {destination}. "
-                "Rename it, or move the generated pages into a folder with the prefix option."
-            )
-            yield finding("url-collision", Location(theirs.file), message)
-        if isinstance(ours, Page):
-            self.pages[name] = ours if name == ours.folder else replace(ours, folder=name)
-        else:
-            self.attachments[name] = ours
+    def _make_way(self) -> Iterator[Diagnostic]:
+        """A user's file always keeps its address. Ours moves aside, unless it is the home page or only a redirect."""
+        layout = self.layout
+        theirs = {file.destination.casefold(): file for file in self.host.files.values()}
+
+        def destination(name: str, is_page: bool) -> str:
+            return layout.path(name, "index.html") if is_page else layout.path(name)
+
+        ours = {name.casefold() for name in (*self.pages, *self.attachments, *self.redirects)}
+        for name in (*(folder for folder in self.pages if folder not in layout.homes), *self.attachments):
+            is_page = name in self.pages
+            wanted = destination(name, is_page)
+            if not (file := theirs.get(wanted.casefold())):
+                continue
+            if not name:
+                del self.pages[name]
+                continue
+            if not is_page and posixpath.basename(name) == "index.html":
+                del self.attachments[name]
+                outcome = "our redirect from there is left out"
+            else:
+                aside = name
+                while aside.casefold() in ours or destination(aside, is_page).casefold() in theirs:
+                    aside = posixpath.join(posixpath.dirname(aside), f"catalog-{posixpath.basename(aside)}")
+                ours.add(aside.casefold())
+                layout.moved[name] = aside
+                outcome = f"the generated one is at {layout.path(aside)}"
+            yield finding("moved-aside", Location(file.file), f"This file is published as {wanted}, so {outcome}.")

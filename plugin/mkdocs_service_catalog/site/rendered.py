@@ -22,6 +22,8 @@ class Rendered(NamedTuple):
     summary: str
     links: dict[str, str | None]
     """What each link in its prose led to. It is stale once one leads elsewhere."""
+    reads: dict[str, str]
+    """A digest of each thing that overrides read of the catalog."""
     lookup: list[Entry]
     headings: list[Heading]
     search: list[SearchEntry]
@@ -36,13 +38,13 @@ class Rendered(NamedTuple):
     @classmethod
     def unpacked(cls, data: bytes) -> "Rendered":
         head, _, texts = data.partition(b"\n")
-        title, wide, edit_url, summary, links, lookup, headings, search, html, markdown = json.loads(head)
+        title, wide, edit_url, summary, links, reads, lookup, headings, search, html, markdown = json.loads(head)
         parts = (
             list(map(Heading._make, headings)),
             [SearchEntry._make([*said, tuple(names)]) for *said, names in search],
         )
         rest = texts[:html], texts[html : html + markdown], texts[html + markdown :]
-        return cls(title, wide, edit_url, summary, links, lookup, *parts, *rest)
+        return cls(title, wide, edit_url, summary, links, reads, lookup, *parts, *rest)
 
 
 def compressed(text: str) -> bytes:

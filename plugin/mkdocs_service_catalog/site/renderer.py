@@ -8,7 +8,7 @@ from html import escape
 from urllib.parse import unquote
 
 from ..cache import digest
-from ..pages.document import Document
+from ..pages.document import Document, serialised
 from ..pages.marks import Marks
 from ..prose.converter import Converter, Dialect
 from ..prose.html import Prose, plain
@@ -43,15 +43,17 @@ class Renderer:
 
     @cached_property
     def _key(self) -> str:
-        return digest(repr(self.settings), self.templates.early_script)
+        return digest(repr(self.settings), self.templates.key)
 
     def key_of(self, document: Document) -> str:
-        """Empty where an override may show more than the document holds."""
-        return "" if self.templates.overridden else digest(self._key, document.serialised())
+        return digest(self._key, serialised(document))
 
     def is_current(self, rendered: Rendered, document: Document) -> bool:
         folder = document.links_from or document.folder
-        return all(self._targets.resolve(link, folder) == url for link, url in rendered.links.items())
+        has_same_links = all(self._targets.resolve(link, folder) == url for link, url in rendered.links.items())
+        return has_same_links and all(
+            self.templates.catalog.digest_of(name) == was for name, was in rendered.reads.items()
+        )
 
     def render(self, document: Document) -> tuple[Rendered, bool]:
         """With whether it may be kept."""
@@ -64,6 +66,7 @@ class Renderer:
 
         convert, templates, layout = self._convert, self.templates, self.settings.layout
         convert.has_read_files = False
+        templates.catalog.reads.clear()
         urls, book = Urls(layout, document.folder, at_home=True), document.book and split(document.book)
         prose = Prose(convert, resolve, urls, [*document.anchors, *(r.anchor for r in (book.runbooks if book else ()))])
         views = [runbook_view(runbook, book, prose, urls) for runbook in book.runbooks] if book else []
@@ -81,6 +84,7 @@ class Renderer:
             document.edit_url,
             summary[0] if summary else "",
             links,
+            {name: templates.catalog.digest_of(name) for name in sorted(templates.catalog.reads)},
             list(map(lookup_entry, own)),
             headings_in(html),
             search_entries(document, own, convert),

@@ -1,12 +1,14 @@
 """The plugin in someone's own site, built by MkDocs' own command."""
 
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 from bs4 import BeautifulSoup
 
+from tests.pages.rendering import dead_links, target
 from tests.support import snapshot, text_of
 
 SERVICES = {"cart": {"name": "Cart", "layer": "Shop", "depends_on": ["db"]}, "db": {"layer": "Data"}}
@@ -99,12 +101,36 @@ def test_a_link_may_lead_to_a_page_that_another_plugin_adds(project):
     assert project.page("services/cart").select_one("p a")["href"] == "../../api/"
 
 
-def test_a_users_page_on_one_of_our_urls_is_an_error(project):
+def test_a_users_file_keeps_its_address_and_our_links_follow_ours_aside(project):
     project.configure()
-    project.write("docs/Architecture.md", "# Ours")
-    result = project.run("build")
-    assert result.status == 1
-    assert "docs/Architecture.md:1: error url-collision" in result.err
+    project.insights("cart", {"aliases": ["basket"], "owner": "sales", "operations": [{"steps": ["ls"]}]})
+    theirs = [
+        "services",
+        "services/db",
+        "services/catalog-db",
+        "services/basket",
+        "layers/shop",
+        "oncall",
+        "teams/sales",
+    ]
+    for name in (*theirs, "Architecture"):
+        project.write(f"docs/{name}/index.md", "# Mine")
+    for name in ("catalog.json", "incident-pack.html", "oncall/bundle.js"):
+        project.write(f"docs/{name}", "Mine")
+    project.build("--strict")
+
+    assert all(soup(project, f"{name}/index.html").h1.get_text().startswith("Mine") for name in theirs)
+    assert (project.site / "catalog.json").read_text() == "Mine"
+    assert json.loads((project.site / "catalog-catalog.json").read_text())["services"]["db"]["url"] == (
+        "services/catalog-catalog-db/"
+    )
+    assert "services/catalog-catalog-db/index.md" in (project.site / "llms.txt").read_text()
+    assert dead_links(project.site) == []
+    for file in project.site.rglob("*.html"):
+        for link in soup(project, file).select(".sc a[href], .sc script[src]"):
+            path = os.path.relpath(file.parent / target(link).partition("#")[0], project.site)
+            assert path not in (*theirs, "catalog.json", "incident-pack.html", "oncall/bundle.js"), file
+    assert "docs/Architecture/index.md:1: note moved-aside" in project.run("check", "--all").out
 
 
 @pytest.mark.parametrize("theme", ["material", "mkdocs"])

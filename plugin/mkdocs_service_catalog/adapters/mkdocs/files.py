@@ -123,7 +123,7 @@ def add_site(site: Site, files: Files, config: MkDocsConfig) -> dict[str, Genera
     for path in (path for path in site.files if path not in files.src_uris):
         files.append(_Name(path, config))
     for folder in filter(None, (*pages, *redirects)):
-        for source in (site.layout.path(folder, "index.md"), f"{site.layout.path(folder)}.md"):
+        for source in (site.layout.markdown(folder), f"{site.layout.path(site.layout.at(folder))}.md"):
             if source not in files.src_uris:
                 files.append(_Name(source, config, pages[redirects.get(folder, folder)].file))
     return pages

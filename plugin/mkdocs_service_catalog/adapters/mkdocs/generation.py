@@ -59,6 +59,7 @@ class Generation:
         if dead or not {file.destination for file in self._host.files.values()}.isdisjoint(ours):
             plan = Plan(earlier.review, self._host)
             is_same = plan.diagnostics == earlier.diagnostics and plan.pages.keys() == earlier.pages.keys()
+            is_same = is_same and plan.layout == earlier.layout
             if not is_same or _dead_links(plan) != dead:
                 with self.keeping_the_last():
                     self._make(plan, whole=True)
