@@ -55,7 +55,7 @@ def test_a_fault_names_its_file_and_line(project, name, content, line, message):
 
 @pytest.mark.parametrize(
     ("name", "meant"),
-    [("servce.html", "service.html"), ("Home.htm", "home.html"), ("runbooks.html", "parts/runbooks.html")],
+    [("servce.html", "service.html"), ("Home.htm", "home.html"), ("common.html", "parts/common.html")],
 )
 def test_a_mistyped_name_is_reported(project, name, meant):
     [warning] = overridden(project, {name: '{% extends "original/service.html" %}'}).warnings
@@ -104,9 +104,9 @@ def test_an_override_gets_all_that_the_guide_lists(project):
     block = '{% block stamp %}{% if title == "Cart" %}<hr id="ours">' + shown + "{% endif %}{% endblock %}"
     project.write("ours/service.html", '{% extends "original/service.html" %}' + block)
     cart = {"name": "Cart", "layer": "Shop", "namespace": "shop", "depends_on": ["b"], "dev": {"A": "1"}}
-    cart["provides_apis"] = ["carts"]
+    project.write("carts.yaml", "openapi: 3.0.0\ninfo: {title: carts}\npaths: {}")
     known = {"owner": "sales", "tags": ["web"], "access": "Ask *us*", "operations": [{"steps": ["ls"]}]}
-    known |= {"links": [{"title": "Logs", "url": "https://logs.example/a"}]}
+    known |= {"links": [{"title": "Logs", "url": "https://logs.example/a"}], "apis": ["carts.yaml"]}
     site = Rendered(
         project,
         {"a": cart, "b": {}, "c": {"namespace": "far"}},
