@@ -1,6 +1,9 @@
-// The address of the page, and the labels in it.
+// The address of the page, and the labels of an alert in it.
 import { labelsInQuery, OWNER } from "./labels.js";
 
+/** @import { Labels } from "./labels.js" */
+
+/** @param {URLSearchParams} query */
 export function rewriteQuery(query) {
   const search = `${query}`.replaceAll("%2C", ",");
   try {
@@ -10,7 +13,8 @@ export function rewriteQuery(query) {
   }
 }
 
-function elementAt(anchor) {
+/** @param {string} anchor */
+export function elementAt(anchor) {
   try {
     return document.getElementById(anchor) ?? document.getElementById(decodeURIComponent(anchor));
   } catch {
@@ -18,16 +22,20 @@ function elementAt(anchor) {
   }
 }
 
+/** @type {{ search: string, labels: Labels, owner: Element | Document | null } | undefined} */
 let last;
+
 /** The labels of the address, and the part of the page that they belong to. In a pack, that may be none. */
 export function labelsInAddress() {
-  if (last?.search !== location.search) {
-    const query = new URLSearchParams(location.search);
-    const labels = labelsInQuery(location.search);
-    const anchor = query.get(OWNER) ?? location.hash.slice(1);
-    const part = elementAt(anchor)?.closest(".sc-runbook, .sc-pack-service");
-    if (part && !query.has(OWNER) && Object.keys(labels).length) rewriteQuery(new URLSearchParams([...query, [OWNER, anchor]]));
-    last = { search: location.search, labels, owner: part ?? (document.querySelector(".sc-pack") ? null : document) };
+  if (last?.search === location.search) return last;
+  const query = new URLSearchParams(location.search);
+  const labels = labelsInQuery(location.search);
+  const anchor = query.get(OWNER) ?? location.hash.slice(1);
+  const part = elementAt(anchor)?.closest(".sc-runbook, .sc-pack-service");
+  if (part && !query.has(OWNER) && Object.keys(labels).length) {
+    query.append(OWNER, anchor);
+    rewriteQuery(query);
   }
+  last = { search: location.search, labels, owner: part ?? (document.querySelector(".sc-pack") ? null : document) };
   return last;
 }

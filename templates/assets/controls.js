@@ -1,38 +1,56 @@
-// The buttons and messages of a runbook, and the clipboard.
+// Buttons that answer, the notes below them, and the clipboard.
+import { make } from "./dom.js";
 
-export function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
+const ANSWER_TIME = 2500;
 
-// The style sheet keeps room for `data-label`, so that an answer moves no button under a second tap.
+/**
+ * The style sheet keeps room for `data-label`, so that an answer moves no button under a second tap.
+ * @param {HTMLElement} element
+ * @param {string} label
+ */
 export function relabel(element, label) {
-  if (element.dataset.label !== label) element.firstChild.textContent = element.dataset.label = label;
+  if (element.dataset.label === label) return;
+  element.dataset.label = label;
+  element.children[0].textContent = label;
 }
 
-// The action may return a short answer, which the button shows for a moment.
+/**
+ * @param {string} label
+ * @param {() => unknown} action It may return a short answer, which the button shows for a moment.
+ */
 export function button(label, action) {
-  const element = make("button", { type: "button", className: "sc-button sc-answering", ariaLive: "polite" }, make("span"));
-  let timer;
+  const text = make("span");
+  const element = make("button", { type: "button", className: "sc-button sc-answering", ariaLive: "polite" }, text);
+  /** @param {unknown} [answer] */
+  function show(answer) {
+    text.textContent = typeof answer === "string" ? answer : (element.dataset.label ?? "");
+  }
+  let timer = 0;
   relabel(element, label);
   element.addEventListener("click", async () => {
-    const answer = await action();
+    show(await action());
     clearTimeout(timer);
-    element.firstChild.textContent = answer ?? element.dataset.label;
-    timer = setTimeout(() => (element.firstChild.textContent = element.dataset.label), 2500);
+    timer = setTimeout(show, ANSWER_TIME);
   });
   return element;
 }
 
-export function say(after, texts) {
+/**
+ * @param {Element} after
+ * @param {string[]} sentences
+ */
+export function say(after, sentences) {
+  const text = sentences.join(" ");
   const old = after.nextElementSibling?.matches(".sc-step-note") ? after.nextElementSibling : null;
-  if (old?.textContent === texts.join(" ")) return;
+  if (old?.textContent === text) return;
   old?.remove();
-  if (texts.length) after.after(make("div", { className: "sc-step-note", role: "status" }, texts.join(" ")));
+  if (text) after.after(make("div", { className: "sc-step-note", role: "status" }, text));
 }
 
-// Returns whether the text is in the clipboard.
+/**
+ * Returns whether the text is in the clipboard.
+ * @param {string} text
+ */
 export async function copy(text) {
   try {
     await navigator.clipboard.writeText(text);
@@ -40,11 +58,12 @@ export async function copy(text) {
   } catch {
     // A page served over plain HTTP has no clipboard API.
     const focused = document.activeElement;
-    const area = document.body.appendChild(make("textarea", { value: text, style: "position:fixed;top:0;opacity:0" }));
+    const area = document.body.appendChild(make("textarea", { value: text }));
+    area.style.cssText = "position:fixed;top:0;opacity:0";
     area.select();
     const done = document.execCommand("copy");
     area.remove();
-    focused?.focus();
+    if (focused instanceof HTMLElement) focused.focus();
     return done;
   }
 }

@@ -1,6 +1,7 @@
 // For the scripts that are not modules yet.
 import { labelsInAddress, rewriteQuery } from "./address.js";
-import { button, copy, make, relabel, say } from "./controls.js";
+import { button, copy, relabel, say } from "./controls.js";
+import { make } from "./dom.js";
 import { KEYS, keyOf, labelsFrom, labelsInQuery, shareable, WORKLOAD_KEYS, withLabels, withoutLabels } from "./labels.js";
 import { readNotification } from "./notification.js";
 import { keepPasted, recallPasted } from "./pasted.js";

@@ -1,13 +1,24 @@
 // The labels of an alert, and the links that carry them. They come from outside, so only known keys count.
 import { isPlain } from "./secrets.js";
 
-export const WORKLOAD_KEYS = ["deployment", "statefulset", "daemonset", "replicaset", "cronjob", "job_name", "workload"];
+/** @typedef {Record<string, string>} Labels */
+
+export const WORKLOAD_KEYS = [
+  "deployment",
+  "statefulset",
+  "daemonset",
+  "replicaset",
+  "cronjob",
+  "job_name",
+  "workload",
+];
 export const KEYS = [
   ...["alertname", "namespace", "pod", "container", "node", "instance", "job", "service", "app", "cluster"],
   ...["environment", "persistentvolumeclaim", "persistentvolume", "horizontalpodautoscaler", "ingress"],
   ...["poddisruptionbudget", "resourcequota", "name", "device", "mountpoint", "queue"],
   ...WORKLOAD_KEYS,
 ];
+/** @type {Labels} */
 const OTHER_NAMES = {
   ns: "namespace",
   exportednamespace: "namespace",
@@ -25,34 +36,62 @@ const OTHER_NAMES = {
 // In an address, the anchor that its labels led to. The address's own anchor moves on as the reader does.
 export const OWNER = "for";
 
+/**
+ * The key that a label's name stands for, if any.
+ * @param {string} name
+ */
 export function keyOf(name) {
   if (KEYS.includes(name.toLowerCase())) return name.toLowerCase();
   if (name.includes(" ")) return undefined;
-  const word = name.toLowerCase().replace(/[^a-z]/g, "").replace(/(.)name$/, "$1");
-  return KEYS.includes(word) ? word : Object.hasOwn(OTHER_NAMES, word) ? OTHER_NAMES[word] : undefined;
+  const word = name
+    .toLowerCase()
+    .replace(/[^a-z]/g, "")
+    .replace(/(.)name$/, "$1");
+  if (KEYS.includes(word)) return word;
+  return Object.hasOwn(OTHER_NAMES, word) ? OTHER_NAMES[word] : undefined;
 }
 
+/** @param {string[][]} pairs Of a name and a value. The first of a key counts. */
 export function labelsFrom(pairs) {
-  const fit = pairs.filter(([name, value]) => keyOf(name) && value && value.length <= 253 && !/\p{C}/u.test(value));
-  // Prometheus moves a label aside like this when the exporter's own has the same name.
-  const rank = ([name]) => (name.startsWith("exported_") ? 0 : 1);
+  /** @type {Labels} */
   const labels = {};
-  for (const [name, value] of fit.sort((a, b) => rank(a) - rank(b))) labels[keyOf(name)] ??= value;
+  // Prometheus moves a label aside like this when the exporter's own has the same name.
+  for (const [name, value] of [...pairs.filter(([name]) => name.startsWith("exported_")), ...pairs]) {
+    const key = keyOf(name);
+    if (key && value && value.length <= 253 && !/\p{C}/u.test(value)) labels[key] ??= value;
+  }
   return labels;
 }
 
-// `env` is the triage's.
+/**
+ * In a query, `env` is the triage's.
+ * @param {string} name
+ */
 const isLabel = (name) => name !== "env" && Boolean(keyOf(name));
+
+/** @param {string} search */
 export const labelsInQuery = (search) => labelsFrom([...new URLSearchParams(search)].filter(([name]) => isLabel(name)));
 
-/** Those that may go into an address, and so into history and the host's logs. */
+/**
+ * Those that may go into an address, and so into history and the host's logs.
+ * @param {Labels} labels
+ */
 export const shareable = (labels) => Object.fromEntries(Object.entries(labels).filter(([, value]) => isPlain(value)));
 
+/**
+ * @param {string} url
+ * @param {Labels} labels
+ */
 export function withLabels(url, labels) {
   const [page, anchor] = url.split("#");
   const query = `${new URLSearchParams(shareable(labels))}`;
   return `${page.split("?")[0]}${query && `?${query}`}${anchor ? `#${anchor}` : ""}`;
 }
 
-/** The query without the labels, or what says whose they are. */
-export const withoutLabels = (search) => new URLSearchParams([...new URLSearchParams(search)].filter(([name]) => !isLabel(name) && name !== OWNER));
+/**
+ * The query without the labels, or what says whose they are.
+ * @param {string} search
+ */
+export function withoutLabels(search) {
+  return new URLSearchParams([...new URLSearchParams(search)].filter(([name]) => !isLabel(name) && name !== OWNER));
+}

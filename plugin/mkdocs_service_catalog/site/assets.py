@@ -4,6 +4,7 @@ The scripts are ES modules, which a browser refuses to load from `file://`. So e
 nothing, is joined with what it imports into one classic script.
 """
 
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ STYLES = ("catalog.css", "runbook.css", "oncall.css")
 
 _STATEMENT = re.compile(
     r"""
-    ^import\ (?:\{(?P<names>\s*[\w$]+(?:,\s*[\w$]+)*,?\s*)\}\ from\ )?"\./(?P<source>[\w-]+\.js)";$
+    ^import\ (?:\{(?P<names>\s*[\w$]+(?:,\s*[\w$]+)*,?\s*)\}\ from\ )?"(?P<source>\.\.?/[\w./-]+\.js)";$
     | ^export\ (?=(?:const|class|(?:async\ )?function\*?)\ (?P<export>[\w$]+))
     | ^[ \t]*(?:import|export)(?=[\s{*"'])
     | ^(?![ \t]*(?://|/?\*)).*\bimport\.meta\b
@@ -55,18 +56,13 @@ class _Module:
 class Assets:
     def __init__(self, folders: Sequence[Path]) -> None:
         """Where folders have the same file, the first wins. The last has the built-in ones."""
-        self._files = {
-            file.relative_to(folder / "assets").as_posix(): file
-            for folder in reversed(folders)
-            for file in sorted((folder / "assets").rglob("[!.]*"))
-            if file.is_file()
-        }
-        self._built_in = {file.name: file for file in sorted((folders[-1] / "assets").glob("*.js"))}
+        self._files = {name: file for folder in reversed(folders) for name, file in _assets_in(folder).items()}
+        self._built_in = {name: file for name, file in _assets_in(folders[-1]).items() if file.suffix == ".js"}
         self._modules: dict[Path, _Module] = {}
 
     def published(self) -> dict[str, str | Path]:
         """Each entry as one script, and every other file that is not one of our modules as it is."""
-        entries = [name for name, file in self._built_in.items() if not self._module(file).exports]
+        entries = [name for name, file in self._built_in.items() if not self._module(name, file).exports]
         others = {name: file for name, file in self._files.items() if name not in self._built_in}
         bundles = {f"{name}.bundle.js": self.script(f"{name}.js") for name in ("runbook", "map")}
         return bundles | {name: self.script(name) for name in entries} | others
@@ -82,7 +78,7 @@ class Assets:
         scopes: dict[str, str] = {}
 
         def add(name: str, importers: tuple[str, ...]) -> None:
-            module = self._module(self._files[name])
+            module = self._module(name, self._files[name])
             for old in () if module.imports else _UNCONVERTED.get(name, ()):
                 add(old, importers)
             for each in module.imports:
@@ -101,18 +97,24 @@ class Assets:
         if wanted.source in importers:
             raise _fault(wanted.location, f"Scripts import each other: {' > '.join((*importers, wanted.source))}.")
         file = self._files[wanted.source]
-        if lacking := ", ".join(name for name in wanted.names if name not in self._module(file).exports):
+        exports = self._module(wanted.source, file).exports
+        if lacking := ", ".join(name for name in wanted.names if name not in exports):
             # The fault is the user's file, whichever of the two that is.
             location = Location(file) if wanted.location.file in self._built_in.values() else wanted.location
             raise _fault(location, f"{wanted.source} does not export {lacking}, which {importers[-1]} imports.")
 
-    def _module(self, file: Path) -> _Module:
+    def _module(self, name: str, file: Path) -> _Module:
         if file not in self._modules:
-            self._modules[file] = _parsed(file)
+            self._modules[file] = _parsed(name, file)
         return self._modules[file]
 
 
-def _parsed(file: Path) -> _Module:
+def _assets_in(folder: Path) -> dict[str, Path]:
+    files = sorted((folder / "assets").rglob("[!.]*"))
+    return {file.relative_to(folder / "assets").as_posix(): file for file in files if file.is_file()}
+
+
+def _parsed(name: str, file: Path) -> _Module:
     text = _text_of(file)
     imports: list[_Import] = []
     exports: list[str] = []
@@ -125,8 +127,9 @@ def _parsed(file: Path) -> _Module:
         if not statement["source"]:
             raise _fault(location, _SUBSET)
         names = (statement["names"] or "").replace(",", " ").split()
-        imports.append(_Import(statement["source"], names, location))
-        return f'const {{ {", ".join(names)} }} = $modules["{statement["source"]}"];' if names else ""
+        source = posixpath.normpath(posixpath.join(posixpath.dirname(name), statement["source"]))
+        imports.append(_Import(source, names, location))
+        return f'const {{ {", ".join(names)} }} = $modules["{source}"];' if names else ""
 
     return _Module(imports, exports, _JSDOC.sub("", _STATEMENT.sub(rewritten, text)))
 

@@ -1,0 +1,48 @@
+// Makes and finds elements, with their types.
+
+/** @typedef {Node | string | false | null | undefined} Child What is missing or false is left out. */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+ * @param {...(Child | Child[])} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  for (const child of children.flat()) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * An element that the template always has.
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ * @param {ParentNode} [root]
+ */
+export function find(selector, type, root = document) {
+  const element = root.querySelector(selector);
+  if (element instanceof type) return element;
+  throw new Error(`The page has no ${selector}.`);
+}
+
+/**
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ * @param {ParentNode} [root]
+ * @returns {T[]}
+ */
+export function findAll(selector, type, root = document) {
+  return [...root.querySelectorAll(selector)].flatMap((element) => (element instanceof type ? [element] : []));
+}
+
+const script = document.currentScript;
+
+/** Under instant navigation a script may arrive after its page has been left, and its listeners outlive that page. */
+export const isOnPage = () => Boolean(script?.isConnected);
+
+/** @type {(count: number, noun: string) => string} */
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
