@@ -29,14 +29,14 @@ Resolver = Callable[[str], str | None]
 
 class Prose:
     def __init__(self, convert: Converter, resolve: Resolver, urls: Urls, anchors: Iterable[str] = ()) -> None:
-        self._convert, self._resolve, self._urls = convert, resolve, urls
+        self.convert, self._resolve, self.urls = convert, resolve, urls
         self._taken = set(anchors)
 
     def block(self, text: str, below: int = 2, is_commonmark: bool = False) -> Markup:
         """Headings in the text are moved under a heading of the given level."""
         if not text:
             return Markup()
-        html = github_html(text) if is_commonmark else self._convert(text)
+        html = github_html(text) if is_commonmark else self.convert(text)
         if '="' not in html and "<h" not in html:
             return Markup(html)
         if levels := [int(level) for _, level in _HEADING.findall(html)]:
@@ -68,14 +68,14 @@ class Prose:
 
     def leading_to(self, url: str) -> str:
         """For a full URL, or one from the top of the site."""
-        return url if is_openable(url) else self._urls.outside(url)
+        return url if is_openable(url) else self.urls.outside(url)
 
     def _unknown(self, url: str) -> str:
         """Something else may serve it."""
         return url
 
     def _claim(self, name: str) -> str:
-        return self._urls.anchor(claim(_THEME_PREFIX.sub("", name) or "section", self._taken))
+        return self.urls.anchor(claim(_THEME_PREFIX.sub("", name) or "section", self._taken))
 
     def _fit(self, tag: re.Match[str], renamed: dict[str, str]) -> str:
         def attribute(match: re.Match[str]) -> str:
@@ -83,7 +83,7 @@ class Prose:
             if name in ("id", "name", "for"):
                 value = renamed.get(value, value)
             elif name == "href" and value.startswith("#"):
-                value = "#" + (renamed.get(unquote(value[1:])) or self._urls.anchor(value[1:]))
+                value = "#" + (renamed.get(unquote(value[1:])) or self.urls.anchor(value[1:]))
             elif name in ("href", "src") and is_internal(value):
                 value = escape(self.href(unescape(value)) or self._unknown(unescape(value)))
             return f' {name}="{value}"'

@@ -204,8 +204,9 @@ def _unindented(text: str, indent: int) -> str:
         if indent and line.strip():
             rest = line.lstrip(" \t")
             width = len(line[: len(line) - len(rest)].expandtabs(4))
-            indent = min(indent, width)
-            lines[number] = " " * (width - indent) + rest
+            # The next item could not interrupt what is now a paragraph.
+            gap, indent = "\n" if width < indent else "", min(indent, width)
+            lines[number] = gap + " " * (width - indent) + rest
     return "\n".join(lines)
 
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from urllib.parse import quote
 
 _ACTIVE = re.compile(r"(?P<field><[a-z]++[-_][\w-]++>)|[\\`*\[\]<~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _STARTS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[>=]|#+(?: |$)|[+-](?: |$)|--))")
 _MAY_NEED_CARE = re.compile(r"[^A-Za-z0-9 ,.:;?/@-]|^[^A-Za-z]|  | $")
+_ENDS_A_LINK = re.compile(r"[\s()<>\\`]")
 _TICKED = re.compile(r"(`[^`\n]+`)")
 
 
@@ -24,11 +26,14 @@ def _escaped(found: re.Match[str]) -> str:
 def with_ticks(text: str) -> str:
     """Plain text in which only backticks mean something."""
     pieces = _TICKED.split(" ".join(text.split()))
-    return "".join(piece if at % 2 else _padded(piece) for at, piece in enumerate(pieces))
+    return "".join(piece if at % 2 else within_a_line(piece) for at, piece in enumerate(pieces))
 
 
-def _padded(piece: str) -> str:
-    return " " * piece.startswith(" ") + as_text(piece) + " " * (piece.endswith(" ") and piece != " ")
+def within_a_line(text: str) -> str:
+    """With the blanks that set it apart from its neighbours."""
+    if not (escaped := as_text(text)):
+        return text and " "
+    return f"{' ' if text[0] == ' ' else ''}{escaped}{' ' if text[-1] == ' ' else ''}"
 
 
 def _longer_than_any(text: str, least: int) -> str:
@@ -36,7 +41,7 @@ def _longer_than_any(text: str, least: int) -> str:
 
 
 def code(text: str) -> str:
-    ticks, pad = _longer_than_any(text, 1), " " * ("`" in text)
+    ticks, pad = _longer_than_any(text, 1), " " if "`" in text else ""
     return f"{ticks}{pad}{' '.join(text.splitlines())}{pad}{ticks}" if text.strip() else ""
 
 
@@ -45,10 +50,13 @@ def fence(text: str, language: str = "") -> str:
     return f"{ticks}{language}\n{text}\n{ticks}"
 
 
+def destination(url: str) -> str:
+    return _ENDS_A_LINK.sub(lambda found: quote(found[0]), url)
+
+
 def link(text: str, url: str) -> str:
     """`text` is Markdown already."""
-    safe = re.sub(r"[\s()<>\\]", lambda found: f"%{ord(found[0]):02X}", url)
-    return f"[{text}]({safe})" if url else text
+    return f"[{text}]({destination(url)})" if url else text
 
 
 def bullets(items: Iterable[str]) -> str:

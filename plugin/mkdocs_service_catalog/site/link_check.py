@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ..cache import Kept, digest, remembered
+from ..cache import Cache, digest
 from ..diagnostics import Diagnostic, finding
 from ..model.fields import Link, Record, prose_keys
 from ..model.platform import Key, Platform, Service
@@ -17,10 +17,10 @@ from ..prose.links import Targets, is_internal
 _MAY_LINK_INSIDE = re.compile(r"""[\]=](?:(?<=\])(?:\(|: *)|(?<=href=)|(?<=src=))(?!["'<]?(?:https?:|#))""")
 
 
-def broken_links(platform: Platform, targets: Targets, convert: Converter, kept: Kept) -> Iterator[Diagnostic]:
+def broken_links(platform: Platform, targets: Targets, convert: Converter, cache: Cache) -> Iterator[Diagnostic]:
     dialect, services = repr(convert.dialect), platform.services
     keyed = {digest(dialect, s.slug, s.insights_digest, s.facts.description): s for s in services.values()}
-    found = remembered(kept, keyed, lambda new: (list(_links(service, convert)) for service in new.values()))
+    found = cache.map("links", lambda service: list(_links(service, convert)), keyed)
     for (slug, service), links in zip(services.items(), found, strict=True):
         for link, in_insights, path in links:
             # Like MkDocs, take a path with no extension for an address that something else may serve.

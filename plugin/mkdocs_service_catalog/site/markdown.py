@@ -1,32 +1,114 @@
-"""A document as plain Markdown, for assistants and scripts."""
+"""A document as plain Markdown, for assistants and scripts. A page has it if `X.md` stands beside its `X.html`.
 
-from collections.abc import Callable, Iterator
+In these templates `Markup` is Markdown, and any other value is escaped as text.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import zip_longest
 from typing import Any
 
-from ..pages.document import Document, PageRunbooks
+import jinja2
+from markupsafe import Markup
+
+from ..bundled import bundled
+from ..pages.document import Document
 from ..pages.marks import STAMP_MARK
-from ..pages.parts.alerts import RunbookDocument
-from ..pages.service import ServiceDocument
+from ..prose import plain_text
 from ..prose.converter import Converter
-from ..prose.html import Resolver
-from ..prose.markdown import MarkdownProse, MarkdownUrls
-from ..prose.plain_text import as_text
-from ..urls import Layout
-from .markdown_runbook import file_blocks
-from .markdown_service import service_blocks
+from ..prose.html import Prose, Resolver
+from ..prose.markdown import MarkdownProse
+from ..runbooks.runbook import FENCE_MARK, Runbook, Step
+from ..urls import Layout, Urls
+from .filters import FILTERS
+from .templates import compiled_templates
 
-_WRITERS: dict[type[Document], Callable[[Any, PageRunbooks, MarkdownProse], Iterator[str]]] = {
-    ServiceDocument: service_blocks,
-    RunbookDocument: file_blocks,
-}
+_HAS_MARKDOWN = re.compile(r"((?:^|/)(?:services|runbooks)/[^/?#]+/)(?:index\.html)?(?=#|$)")
+_STEPS = re.compile(FENCE_MARK.format(r"\d+"))
+_BLOCK = re.compile(r"^(`{3,})[^`\n]*\n(?:.*\n)*?\1$|^.*\S.*(?:\n(?!`{3,}[^`\n]*$).*\S.*)*", re.MULTILINE)
 
 
-def page_markdown(
-    document: Document, book: PageRunbooks | None, convert: Converter, resolve: Resolver, layout: Layout
-) -> str:
+class _MarkdownUrls(Urls):
+    """A link leads to a page's Markdown, where it has any."""
+
+    def page(self, folder: str) -> str:
+        return f"{self.file(folder)}/index.md" if _HAS_MARKDOWN.fullmatch(f"{folder}/") else super().page(folder)
+
+    def outside(self, url: str) -> str:
+        is_ours = url.startswith(self.layout.prefix) and url.count("/", len(self.layout.prefix) + 1) == 2
+        return super().outside(_HAS_MARKDOWN.sub(r"\1index.md", url) if is_ours else url)
+
+
+@cache
+def has_markdown(template: str) -> bool:
+    return (bundled("templates") / template).with_suffix(".md").is_file()
+
+
+def page_markdown(document: Document, convert: Converter, resolve: Resolver, layout: Layout) -> str:
     """Empty for a kind of page that has none."""
-    write = _WRITERS.get(type(document))
-    if not write or not book:
+    if not has_markdown(document.template):
         return ""
-    blocks = write(document, book, MarkdownProse(convert, resolve, MarkdownUrls(layout, document.folder)))
-    return "\n\n".join(filter(None, [f"# {as_text(document.title)}", *blocks, "---", STAMP_MARK])) + "\n"
+    prose = Prose(convert, resolve, _MarkdownUrls(layout, document.folder))
+    blocks = markdown_blocks(document.template.removesuffix(".html") + ".md", document, prose)
+    return "\n\n".join([*blocks, "---", STAMP_MARK]) + "\n"
+
+
+def markdown_blocks(template: str, document: Document, prose: Prose, /, **more: Any) -> list[str]:
+    """Its paragraphs, lists and fences. A template need not count its blank lines."""
+    shared = {"document": document, "prose": MarkdownProse(prose), "urls": prose.urls}
+    text = _environment().get_template(template).render(vars(document) | document.values | shared | more)
+    return [block[0].rstrip(" ") for block in _BLOCK.finditer(text)]
+
+
+def _parts(runbook: Runbook, prose: MarkdownProse, below: int) -> Iterator[tuple[Markup, Sequence[Step]]]:
+    """The pieces of its body, each with the steps that follow it."""
+    groups = runbook.groups
+    if not runbook.body:
+        return ((Markup(), group) for group in groups)
+    return zip_longest(prose.pieces(runbook.body, _STEPS, below, runbook.is_commonmark), groups, fillvalue=Markup())
+
+
+def _escaped(value: object) -> Markup:
+    return value if isinstance(value, Markup) else Markup(plain_text.within_a_line(str(value)))
+
+
+def _joined(items: Iterable[object], between: str = "") -> Markup:
+    return Markup(between.join(map(_escaped, items)))
+
+
+def _link(text: object, url: str) -> Markup:
+    return Markup(plain_text.link(_escaped(text), url))
+
+
+def _cell(text: object) -> Markup:
+    return Markup(" ".join(_escaped(text).split()).replace("|", "\\|"))
+
+
+def _marked(write: Callable[..., str]) -> Callable[..., Markup]:
+    return lambda value, *more: Markup(write(str(value), *more))
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(bundled("templates")),
+        autoescape=True,
+        finalize=_escaped,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=compiled_templates("markdown"),
+    )
+    environment.filters.update(
+        {name: FILTERS[name] for name in ("counted", "version")},
+        cell=_cell,
+        code=_marked(plain_text.code),
+        fence=_marked(plain_text.fence),
+        join=_joined,
+        link=_link,
+        parts=_parts,
+        ticks=_marked(plain_text.with_ticks),
+    )
+    return environment

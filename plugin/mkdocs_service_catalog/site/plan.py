@@ -127,7 +127,7 @@ class Plan:
             urls[layout.path(folder, "index.md")] = urls[layout.markdown(folder)] = layout.url(target)
         urls |= {source: file.url for source, file in host.files.items()}
         self.targets = Targets(layout, urls)
-        links = broken_links(review.platform, self.targets, self.convert, review.options.kept("links"))
+        links = broken_links(review.platform, self.targets, self.convert, review.options.cache)
         found_here = leveled([*links, *misnamed_overrides(review.options.templates), *clashes], review)
         self.diagnostics = in_file_order([*review.diagnostics, *found_here])
 

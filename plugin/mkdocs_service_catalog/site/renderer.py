@@ -89,7 +89,7 @@ class Renderer:
             headings_in(html),
             search_entries(document, own, convert),
             compressed(html),
-            compressed(page_markdown(document, book, convert, resolve, layout)),
+            compressed(page_markdown(document, convert, resolve, layout)),
             compressed(section),
         )
         return rendered, not convert.has_read_files

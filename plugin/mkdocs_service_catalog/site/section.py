@@ -62,7 +62,7 @@ class PackUrls(Urls):
 
 
 class _PackProse(Prose):
-    _urls: PackUrls
+    urls: PackUrls
 
     def block(self, text: str, below: int = 2, is_commonmark: bool = False) -> Markup:
         """A pack loads nothing, so a picture becomes a link."""
@@ -70,7 +70,7 @@ class _PackProse(Prose):
         return Markup(_IMAGE.sub(_link_to, html)) if "<img" in html else html
 
     def _unknown(self, url: str) -> str:
-        return self._urls.beside_page(url)
+        return self.urls.beside_page(url)
 
 
 def _link_to(image: re.Match[str]) -> str:

@@ -1,7 +1,6 @@
 """The answers, as Markdown that fits a context window."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable
 from itertools import accumulate
 from pathlib import Path
 
@@ -12,16 +11,12 @@ from ...model.platform import Service
 from ...model.secrets import mask_text
 from ...pages.context import Context
 from ...pages.document import Document
-from ...pages.parts.alerts import AlertDocument
 from ...pages.parts.unknowns import may_need_more
 from ...pages.provenance import Provenance
-from ...pages.service import service_document
-from ...prose.html import plain
-from ...prose.markdown import MarkdownProse
-from ...prose.plain_text import as_text, bullets, code, fence, with_ticks
+from ...prose.html import Prose, plain
+from ...prose.plain_text import as_text, bullets, code, with_ticks
 from ...site.addresses import addresses
-from ...site.markdown_runbook import runbook_blocks
-from ...site.markdown_service import service_blocks
+from ...site.markdown import markdown_blocks
 from ...site.plan import Plan
 from ...urls import Urls
 from .causes import causes_of
@@ -91,15 +86,11 @@ class Answers:
 
     def service(self, name: str) -> str:
         service = self._find(name)
-        document = service_document(service, self._context)
-        assert document.book
-        prose, title = self._prose(document), f"# {as_text(service.name)}"
-        blocks = list(service_blocks(document, document.book, prose))
+        document = self._plan.pages[f"services/{service.slug}"].document(self._context)
+        blocks = self._markdown("service.md", document)
         if sum(map(len, blocks)) > _LONGEST_ANSWER:
-            titles = bullets(with_ticks(runbook.title) for runbook in document.book.runbooks[:30])
-            listed = f"Runbooks, which find_runbooks gives whole for the service's slug and a title:\n\n{titles}"
-            blocks = [listed * bool(titles), *service_blocks(document, replace(document.book, runbooks=[]), prose)]
-        return self._stamped([title, *blocks], service.slug)
+            blocks = self._markdown("service.md", document, only_titles=True)
+        return self._stamped(blocks, service.slug)
 
     def impact(self, name: str) -> str:
         text = "\n".join(line[:500] for line in impact_lines(self._find(name).slug, self._review))
@@ -154,24 +145,14 @@ class Answers:
         blocks = [*remarks, rest and f"After the one below, these may fit:\n\n{rest}", *self._whole(best)]
         return self._stamped(blocks, self._plan.pages[best.folder].source)
 
-    def _whole(self, match: Match) -> Iterator[str]:
-        document, service = (
-            self._plan.pages[match.folder].document(self._context),
-            self._platform.services.get(match.slug),
-        )
-        yield f"# {with_ticks(match.title)}"
-        yield f"Chosen as {match.reason}." + (f" Service: {_named(service)}." if service else "")
-        for rule in document.rules if isinstance(document, AlertDocument) else ():
-            yield as_text(
-                " ".join([rule.severity and f"({rule.severity})", rule.summary, rule.description, *rule.links.values()])
-            )
-            yield fence(rule.expr, "promql")
-        for runbook in document.book.runbooks if document.book else ():
-            if document.book and match.anchor in (runbook.anchor, ""):
-                yield from runbook_blocks(runbook, document.book, document.platform, self._prose(document), 1)
+    def _whole(self, match: Match) -> list[str]:
+        document = self._plan.pages[match.folder].document(self._context)
+        service = self._platform.services.get(match.slug)
+        return self._markdown("parts/found.md", document, match=match, service=service and _named(service))
 
-    def _prose(self, document: Document) -> MarkdownProse:
-        return MarkdownProse(self._plan.convert, lambda _: None, _Unlinked(self._plan.layout, document.folder))
+    def _markdown(self, template: str, document: Document, **more: object) -> list[str]:
+        prose = Prose(self._plan.convert, lambda _: None, _Unlinked(self._plan.layout, document.folder))
+        return markdown_blocks(template, document, prose, **more)
 
     def _find(self, name: str) -> Service:
         if service := self._platform.find(name):
