@@ -80,7 +80,7 @@ def project(tmp_path, monkeypatch, capsys):
 def without_repeated_work():
     """Keeps what each command or build would work out anew. A command in a process of its own still does it all."""
     theme = os.path.dirname(material.__file__)
-    compile_anew, list_anew = jinja2.Environment.compile, jinja2.FileSystemLoader.list_templates
+    compile_anew = jinja2.Environment.compile
     compiled = {}
 
     def compile_once(environment, source, name=None, filename=None, *more, **named):
@@ -91,19 +91,8 @@ def without_repeated_work():
             compiled[key] = compile_anew(environment, source, name, filename)
         return compiled[key]
 
-    @cache
-    def in_theme(folder):
-        # MkDocs lists 14,000 icons, only to pass over them as hidden files.
-        return [name for name in list_anew(jinja2.FileSystemLoader(folder)) if not name.startswith(".icons/")]
-
-    def list_templates(loader):
-        others = jinja2.FileSystemLoader([folder for folder in loader.searchpath if not folder.startswith(theme)])
-        themed = (name for folder in loader.searchpath if folder.startswith(theme) for name in in_theme(folder))
-        return sorted({*list_anew(others), *themed})
-
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(jinja2.Environment, "compile", compile_once)
-        patch.setattr(jinja2.FileSystemLoader, "list_templates", list_templates)
         patch.setattr(cli, "parser", cache(cli.parser))
         yield
 

@@ -7,15 +7,16 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 import pytest
 import yaml
 
 from mkdocs_service_catalog.adapters.export.folder import MANIFEST, Folder
-from mkdocs_service_catalog.adapters.mkdocs.earlier_site import SITEMAP, added_files, record_files
-from mkdocs_service_catalog.folders import Refusal, replacing
+from mkdocs_service_catalog.adapters.mkdocs.writing import RECORD, SITEMAP, added_files, record_files
+from mkdocs_service_catalog.folders import Refusal, updating
 
 FIRST = {"index.md": b"home", "services/a/index.md": b"a", "services/b/index.md": b"b"}
 SECOND = {"index.md": b"home", "services/a/index.md": b"a, changed", "new/c/index.md": b"c"}
@@ -137,19 +138,44 @@ def test_the_command_recovers_from_a_real_kill(project, flags):
 
 def test_a_site_that_is_half_swapped_is_still_known_as_built(tmp_path):
     def build(files):
-        with replacing(tmp_path, mark=SITEMAP) as fresh:
-            for name in (*files, SITEMAP):
-                (fresh / name).write_text("")
-            record_files(fresh)
+        with updating(tmp_path, marks=(RECORD, SITEMAP)) as update:
+            for name in (*files, "same.html", "in/same.html"):
+                update.write(name, b"")
+            update.write(SITEMAP, files[0].encode())
+            record_files(update.fresh)
 
     with watching(tmp_path) as states:
-        build(["a.html", "z.html"])
-        build(["b.html", "y.html"])
+        build(["a.html", "in/c.html", "z.html"])
+        build(["b.html", "in/d.html", "y.html"])
 
     for state in states:
         restore(tmp_path, state)
         assert SITEMAP in state or not any(tmp_path.glob("[!.]*"))
         assert added_files(tmp_path, tmp_path / "no such build") == []
+
+
+def test_an_update_that_fails_at_any_move_leaves_the_folder_as_it_was(tmp_path, monkeypatch):
+    def update_to(files):
+        with updating(tmp_path, marks=["index.md"]) as update:
+            for name, content in files.items():
+                update.write(name, content)
+
+    def rename(*arguments):
+        if next(moves) == failing:
+            raise OSError("No.")
+        return os_rename(*arguments)
+
+    update_to(FIRST | {"same": b""})
+    before, os_rename, after = tree(tmp_path), os.rename, SECOND | THIRD | {"same": b"", "services/b": b"now a file"}
+    monkeypatch.setattr(os, "rename", rename)
+    for failing in count():  # noqa: B007
+        moves = count()
+        with suppress(OSError):
+            update_to(after)
+            break
+        assert tree(tmp_path) == before
+    assert failing > 1
+    assert {name: content for name, content in tree(tmp_path).items() if content is not False} == after
 
 
 def finishes_after_each_kill(project, *command):

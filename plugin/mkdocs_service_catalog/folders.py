@@ -1,11 +1,12 @@
 """Writes that leave the earlier result whole when they fail."""
 
 import errno
+import filecmp
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -16,29 +17,72 @@ class Refusal(Exception):
     """A command cannot go on, for a reason that fits one line."""
 
 
+class Update:
+    """The next content of a folder, while it is being made."""
+
+    def __init__(self, target: Path, fresh: Path) -> None:
+        self.target, self.fresh = target, fresh
+        self.compared: set[str] = set()
+        """The files that `write` makes, in this process or in a worker. They need no second comparison."""
+
+    def write(self, name: str, content: bytes) -> None:
+        """A file that the target has already is only linked to, so nothing may change it in place afterwards."""
+        old, new = f"{self.target}/{name}", f"{self.fresh}/{name}"
+        os.makedirs(os.path.dirname(new), exist_ok=True)
+        with suppress(OSError):
+            if os.lstat(old).st_size == len(content) and Path(old).read_bytes() == content:
+                os.link(old, new)
+                return
+        with open(new, "xb") as created:
+            created.write(content)
+
+    def changes(self, below: str = "") -> tuple[list[str], bool]:
+        """The files and whole folders that differ, and whether anything is the same. Hidden ones at the top stay."""
+        with os.scandir(f"{self.target}/{below}") as before, os.scandir(f"{self.fresh}/{below}") as after:
+            old, new = {entry.name: entry for entry in before}, {entry.name: entry for entry in after}
+        changed = [below + name for name in old.keys() ^ new.keys() if below or name in new or name[0] != "."]
+        keeps_any = False
+        for name in old.keys() & new.keys():
+            if old[name].is_dir(follow_symlinks=False) and new[name].is_dir(follow_symlinks=False):
+                inside, is_kept = self.changes(f"{below}{name}/")
+            else:
+                inside, is_kept = [], self._is_same(below + name, old[name], new[name])
+            changed += inside if is_kept else [below + name]
+            keeps_any |= is_kept
+        return changed, keeps_any
+
+    def _is_same(self, name: str, old: os.DirEntry[str], new: os.DirEntry[str]) -> bool:
+        if not (old.is_file(follow_symlinks=False) and new.is_file(follow_symlinks=False)):
+            return False
+        if name in self.compared:
+            return os.path.samefile(old, new)
+        return os.access(old, os.R_OK) and filecmp.cmp(old, new, shallow=False)
+
+
 @contextmanager
-def replacing(target: Path, *, mark: str = "") -> Iterator[Path]:
-    """Yields an empty folder whose content replaces the target's, if all goes well.
+def updating(target: Path, *, marks: Sequence[str] = ()) -> Iterator[Update]:
+    """If all goes well, the target gets the content of the fresh folder. Files that are the same are not touched.
 
-    The target itself stays, as it may be a mount point, and so do its hidden files, such as `.git`.
-    Hidden files and the `mark` tell whose the rest is, so they leave last and come first, in case of a kill.
+    The `marks` are files that tell whose the others are. In case of a kill they are never missing, and they change
+    after the old files have left and before the new ones come.
     """
-
-    def rank(entry: Path) -> tuple[bool, bool]:
-        return entry.name.startswith("."), entry.name == mark
-
     with _work_folder(target) as work:
-        fresh, old = work / "new", work / "old"
-        fresh.mkdir()
-        old.mkdir()
+        update = Update(target, work / "new")
+        update.fresh.mkdir()
         with _no_room_in(target):
-            yield fresh
-        with _locked(target), _undoable() as move:
-            leaving = [e for e in target.iterdir() if not e.name.startswith(".") or (fresh / e.name).exists()]
-            for entry in sorted(leaving, key=rank):
-                move(entry, old / entry.name)
-            for entry in sorted(fresh.iterdir(), key=rank, reverse=True):
-                move(entry, target / entry.name)
+            yield update
+        with _locked(target), ExitStack() as undoing:
+            changed = set(update.changes()[0])
+            others, move = sorted(changed.difference(marks)), undoing.enter_context(_undoable())
+            for number, name in enumerate(others):
+                if os.path.lexists(target / name):
+                    move(target / name, work / f"old-{number}")
+            for mark in (mark for mark in marks if mark in changed and (update.fresh / mark).exists()):
+                undoing.enter_context(_holding(target / mark, (update.fresh / mark).read_bytes(), work))
+            move = undoing.enter_context(_undoable())
+            for name in others:
+                if os.path.lexists(update.fresh / name):
+                    move(update.fresh / name, target / name)
 
 
 def change_files(target: Path, changes: Mapping[str, bytes | None], *, meanwhile: bytes | None = None) -> None:
@@ -104,7 +148,7 @@ def _undoable() -> Iterator[Callable[[Path, Path], None]]:
 @contextmanager
 def _holding(file: Path, content: bytes, work: Path) -> Iterator[None]:
     """Gives a file other content, and after a failure its own again. It is never missing in between."""
-    before, interim = work / "before", work / "interim"
+    before, interim = work / f"before-{file.name}", work / "interim"
     with _no_room_in(file.parent):
         interim.write_bytes(content)
         if file.exists():

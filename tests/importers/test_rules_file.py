@@ -5,7 +5,7 @@ import jsonschema
 import pytest
 import yaml
 
-from mkdocs_service_catalog.adapters.mkdocs.settings import read_options
+from mkdocs_service_catalog.adapters.mkdocs.config import read_options
 from mkdocs_service_catalog.diagnostics import InputError
 from mkdocs_service_catalog.engine import Resident
 from mkdocs_service_catalog.loading.rules_file import parse_rules, rules_for

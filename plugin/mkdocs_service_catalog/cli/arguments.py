@@ -38,7 +38,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 def current_options(arguments: argparse.Namespace, *, is_compared: bool = False) -> "Options":
     """For the inputs, with their imports repeated if the site asks for that."""
-    from ..adapters.mkdocs.settings import read_options
+    from ..adapters.mkdocs.config import read_options
 
     options = replace(read_options(arguments.config_file, arguments.catalog), is_compared=is_compared)
     if not options.refresh:

@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ..adapters.export.folder import Folder
     from ..adapters.export.settings import host_from
     from ..adapters.export.site import host_around, place_of, plain_files, release_home, themed_files
-    from ..adapters.mkdocs.settings import find_config
+    from ..adapters.mkdocs.config import find_config
     from ..checks.review import review
     from ..site.building import Site
     from ..site.plan import Plan
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _settings(config_file: Path | None) -> dict[str, Any]:
-    from ..adapters.mkdocs.settings import read_settings
+    from ..adapters.mkdocs.config import read_settings
 
     file = config_file or bundled("site-config") / "mkdocs.yml"
     try:

@@ -109,7 +109,7 @@ def _list_entries(importer: str, request: Request, inputs: str) -> int:
 
 
 def _again(arguments: argparse.Namespace) -> int:
-    from ..adapters.mkdocs.settings import read_options
+    from ..adapters.mkdocs.config import read_options
     from ..importers.output import Output
     from ..importers.render.consent import WITHHELD, may_pull
 
@@ -143,7 +143,7 @@ def _catalog(arguments: argparse.Namespace) -> Path:
     named: Path | None = arguments.output
     if named:
         return named
-    from ..adapters.mkdocs.settings import read_options
+    from ..adapters.mkdocs.config import read_options
 
     options = read_options(arguments.config_file, None)
     if options.others:
@@ -158,7 +158,7 @@ def _example_insights(output: "Output", config_file: Path | None) -> list[Path]:
 
     if output.typed_services.keys().isdisjoint(example_services()):
         return []
-    from ..adapters.mkdocs.settings import read_options
+    from ..adapters.mkdocs.config import read_options
 
     options = read_options(config_file, None)
     if options.catalog.resolve() != output.file.resolve():

@@ -82,8 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _site_in(folder: Path) -> "ExistingSite | None":
-    from ..adapters.mkdocs.config import PLUGIN
-    from ..adapters.mkdocs.settings import plugins_in, read_options, read_settings
+    from ..adapters.mkdocs.config import PLUGIN, plugins_in, read_options, read_settings
     from ..starter.files import ExistingSite
 
     config = next(filter(Path.exists, (folder / "mkdocs.yml", folder / "mkdocs.yaml")), None)

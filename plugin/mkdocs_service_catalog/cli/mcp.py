@@ -12,7 +12,7 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..adapters.mkdocs.settings import read_options
+    from ..adapters.mkdocs.config import read_options
 
     try:
         from ..adapters.mcp.server import server_for

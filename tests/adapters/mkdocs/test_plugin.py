@@ -133,6 +133,28 @@ def test_a_users_file_keeps_its_address_and_our_links_follow_ours_aside(project)
     assert "docs/Architecture/index.md:1: note moved-aside" in project.run("check", "--all").out
 
 
+@pytest.mark.parametrize("hook", ["", "def on_post_build(config): pass"])
+def test_a_rebuild_touches_only_the_files_that_change(project, hook):
+    def files():
+        found = (file for file in project.site.rglob("*") if file.is_file())
+        return {file: (file.stat().st_mtime_ns, file.stat().st_ino, file.read_bytes()) for file in found}
+
+    project.write("hook.py", hook)
+    project.configure(hooks=["hook.py"])
+    project.insights("db", "aliases: [store]")
+    project.build()
+    before = files()
+    project.insights("db", "intro: Edited.")
+    project.build()
+    after = files()
+
+    changed = {file for file in after if after[file][2] != before[file][2]}
+    assert {file for file in after if after[file] != before[file]} == changed
+    assert project.site / "services/db/index.html" in changed
+    assert project.site / "services/cart/index.html" not in changed
+    assert not (project.site / "services/store").exists()
+
+
 @pytest.mark.parametrize("theme", ["material", "mkdocs"])
 def test_the_search_finds_services_and_runbooks(project, theme):
     project.configure(theme=theme)

@@ -12,15 +12,14 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
-from ...folders import remove_abandoned_work
-from .attachments import start_writing
+from ...folders import Update, remove_abandoned_work
 from .config import PluginConfig, options_of
-from .earlier_site import record_files
-from .files import GeneratedPage, add_site, load_styles_early
+from .files import GeneratedPage, add_site, load_styles_early, others_hook
 from .generation import Generation
 from .nav import extend_nav, keep_written_titles
 from .search import add_script, to_index
-from .theming import Theme, complete
+from .theming import Theme, complete, lighten
+from .writing import record_files, start_writing
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
@@ -31,6 +30,9 @@ if TYPE_CHECKING:
 class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
     def __init__(self) -> None:
         self._generation = Generation(serving=False)
+        self.update: Update | None = None
+        """Set by `service-catalog build`, which keeps the last site while it makes the next."""
+        self._writer: Update | None = None
         self._is_lasting = True
         self._preview: Preview | None = None
         self._pages: dict[str, GeneratedPage] = {}
@@ -41,6 +43,12 @@ class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._generation, self._is_lasting = Generation(command == "serve"), command != "serve" and not dirty
+        self.update = None
+
+    # Before the search plugin, which reads its translations through the theme.
+    @event_priority(100)
+    def on_config(self, config: MkDocsConfig) -> None:
+        lighten(config)
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         options = options_of(self.config, config.config_file_path, config.repo_url, config.edit_uri)
@@ -69,7 +77,9 @@ class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
     @event_priority(-200)
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         assert self._nav is not None and self._generation.site
-        self._writing = start_writing(self._generation.site, Path(config.site_dir))
+        # Another plugin may rewrite a file, and through a link would change the last site.
+        self._writer = None if others_hook(config, "post_build") else self.update
+        self._writing = start_writing(self._generation.site, Path(config.site_dir), self._writer)
         self._theme = Theme(env, config, files, self._nav)
         self._theme.take_over(self._pages.values())
 
@@ -88,6 +98,15 @@ class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
 
     on_page_context = CombinedEvent(_show_digest, _show_page)
 
+    # Last, when no other plugin will change the text. MkDocs writes no page that is empty.
+    @event_priority(-1000)
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        if not (self._writer and isinstance(page, GeneratedPage) and output):
+            return output
+        self._writer.compared.add(page.file.dest_uri)
+        self._writer.write(page.file.dest_uri, output.encode(errors="xmlcharrefreplace"))
+        return ""
+
     # First, so that other plugins find the site complete.
     @event_priority(200)
     def _finish_writing(self, *, config: MkDocsConfig) -> None:
@@ -98,7 +117,7 @@ class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
     def _finish(self, *, config: MkDocsConfig) -> None:
         # `mkdocs build` keeps hidden folders, and so would publish what a killed build of ours has left.
         remove_abandoned_work(Path(config.site_dir))
-        if self._is_lasting:
+        if self._is_lasting and not self.update:
             record_files(Path(config.site_dir))
         self._generation.finish()
 

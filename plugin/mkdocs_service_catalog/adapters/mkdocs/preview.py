@@ -13,9 +13,11 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+from markupsafe import Markup
 from mkdocs.exceptions import MkDocsException
 from mkdocs.livereload import LiveReloadServer
 
+from ...bundled import bundled
 from ...cache import digest, digest_of_folder
 from ...diagnostics import Diagnostic
 from ...folders import Refusal
@@ -23,8 +25,7 @@ from ...loading.git import head_log
 from ...site.building import Site
 from ...site.search import index_entries
 from .generation import Generation, log
-from .overlay import with_overlay
-from .watching import Watcher
+from .serving import Watcher
 
 _SEARCH = "search/search_index.json"
 _LONGEST_POLL = 60
@@ -127,7 +128,7 @@ class Preview:
             with self._news:
                 self._news.wait_for(lambda: self._version > int(asked[1]), _LONGEST_POLL)
             return _sent(start, "version.txt", b"%d" % self._version)
-        inside = path.removeprefix(self._server.mount_path) + "index.html" * path.endswith("/")
+        inside = path.removeprefix(self._server.mount_path) + ("index.html" if path.endswith("/") else "")
         name = posixpath.normpath(f"/{inside}").lstrip("/") if path.startswith(self._server.mount_path) else ""
         if name == _SEARCH or (self._generation.site and name in self._generation.site.files):
             self._catch_up()
@@ -136,7 +137,7 @@ class Preview:
             if name.endswith(".html") and (content or file.is_file() or self._has_failed):
                 html = content or (file.read_bytes() if file.is_file() else b'<meta charset="utf-8">')
                 is_stale = self._has_failed or bool(self._generation.faults)
-                content = with_overlay(html, self._version, self._problems(), is_stale=is_stale)
+                content = _with_overlay(html, self._version, self._problems(), is_stale=is_stale)
         return _sent(start, name, content) if content else self._server.serve_request(environ, start)
 
     def _problems(self) -> list[str]:
@@ -198,3 +199,24 @@ def _searching(site: Site, built: bytes) -> bytes:
     for url, folder in folders.items():
         index["docs"] += index_entries(site.output(folder).rendered.search, url)
     return json.dumps(index).encode()
+
+
+_MOST_LINES = 30
+_OVERLAY = Markup(
+    '<details id="sc-preview" role="alert" open style="position:fixed;inset:auto 0 0;z-index:1000;max-height:45vh;'
+    'overflow:auto;padding:.6em 1em;border-top:4px solid {};background:#1c2026;color:#fff;font:14px/1.5 system-ui">'
+    '<summary style="font-weight:600;cursor:pointer">{}</summary><pre style="margin:.5em 0 0;white-space:pre-wrap;'
+    'overflow-wrap:anywhere;font:13px/1.5 monospace">{}</pre></details>'
+)
+
+
+def _with_overlay(html: bytes, version: int, lines: list[str], *, is_stale: bool) -> bytes:
+    shown = "\n".join(lines[:_MOST_LINES])
+    if len(lines) > _MOST_LINES:
+        shown += f"\nAnd {len(lines) - _MOST_LINES:,} more."
+    title = "This is the last good build. To see your changes, fix:" if is_stale else "Your changes have warnings:"
+    overlay = _OVERLAY.format("#ff6b72" if is_stale else "#ffc94d", title, shown) if lines else ""
+    script = (bundled("templates") / "preview.js").read_text("utf-8")
+    added = f'{overlay}<script data-version="{version}">{script}</script>'.encode()
+    before, end, after = html.rpartition(b"</body>")
+    return before + added + end + after if end else html + added

@@ -14,8 +14,17 @@ from mkdocs.config.defaults import MkDocsConfig
 
 from ...bundled import bundled
 from ...model.options import Options, default_catalog
-from .config import CACHE, PLUGIN, PluginConfig, options_of
-from .settings import catalog_option, find_config, plugins_in, read_settings, without_switch
+from .config import (
+    CACHE,
+    PLUGIN,
+    PluginConfig,
+    catalog_option,
+    find_config,
+    options_of,
+    plugins_in,
+    read_settings,
+    without_switch,
+)
 
 
 @dataclass(frozen=True)

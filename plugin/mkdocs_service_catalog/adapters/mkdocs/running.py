@@ -11,11 +11,12 @@ from mkdocs.commands.build import build
 from mkdocs.exceptions import MkDocsException
 
 from ...diagnostics import counted
-from ...folders import Refusal, replacing
+from ...folders import Refusal, updating
 from ...loading.git import git
 from .config import PLUGIN
-from .earlier_site import SITEMAP, added_files, record_files
+from .plugin import ServiceCatalogPlugin
 from .project import Project, options_in
+from .writing import RECORD, SITEMAP, added_files, record_files
 
 
 class _Plain(logging.Formatter):
@@ -52,7 +53,7 @@ def speaking(level: int) -> Iterator[None]:
 
 
 def build_site(project: Project, site_dir: Path | None, strict: bool) -> Path:
-    """Builds beside the site folder and then swaps, so that any failure leaves the last site whole."""
+    """Builds beside the site folder and then moves in what has changed, so a failure leaves the last site whole."""
     config = project.load(strict=strict or None, site_dir=os.path.abspath(site_dir) if site_dir else None)
     target, options = Path(config.site_dir), options_in(config)
     inputs = (
@@ -68,12 +69,13 @@ def build_site(project: Project, site_dir: Path | None, strict: bool) -> Path:
     os.environ.setdefault("SOURCE_DATE_EPOCH", git(options.catalog.parent, "log", "-1", "--format=%ct") or "0")
     config.plugins.on_startup(command="build", dirty=False)
     try:
-        with replacing(target, mark=SITEMAP) as fresh:
-            config.site_dir = str(fresh)
+        with updating(target, marks=(RECORD, SITEMAP)) as update:
+            plugin = config.plugins[PLUGIN]
+            assert isinstance(plugin, ServiceCatalogPlugin)
+            config.site_dir, plugin.update = str(update.fresh), update
             build(config)
-            # Another plugin's last hook may have added files since ours made the record.
-            record_files(fresh)
-            _refuse_added_files(target, fresh)
+            record_files(update.fresh)
+            _refuse_added_files(target, update.fresh)
     finally:
         config.plugins.on_shutdown()
     return target

@@ -4,6 +4,7 @@ import copy
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import jinja2
 from mkdocs.commands.build import get_context
@@ -21,6 +22,35 @@ _WORTH_A_FRAME = 3
 """A frame costs two runs of the theme."""
 
 
+def _is_stock(config: MkDocsConfig) -> bool:
+    """Another theme, an override, a plugin or the feedback form may make anything of a page's title."""
+    is_material = config.theme.name == "material" and not config.theme.custom_dir
+    return is_material and "analytics" not in config.extra and not others_hook(config, "env", "page_context")
+
+
+class _Loader(jinja2.FileSystemLoader):
+    def list_templates(self) -> list[str]:
+        """Without hidden folders, where Material has 14,000 icons that MkDocs lists only to pass over them."""
+        tops = [top for folder in self.searchpath for top in Path(folder).glob("[!.]*")]
+        inner = (f"{top.name}/{name}" for top in tops for name in jinja2.FileSystemLoader(top).list_templates())
+        return sorted({*inner, *(top.name for top in tops if not top.is_dir())})
+
+
+def lighten(config: MkDocsConfig) -> None:
+    """Spares each build the theme's fixed costs. MkDocs has no event between making its environment and using it."""
+    make = config.theme.get_env
+
+    def get_env() -> jinja2.Environment:
+        env = make()
+        if type(env.loader) is jinja2.FileSystemLoader:
+            env.loader = _Loader(env.loader.searchpath)
+        if _is_stock(config):
+            env.bytecode_cache = compiled_templates("material")
+        return env
+
+    config.theme.get_env = get_env  # type: ignore[method-assign]
+
+
 class Theme:
     def __init__(self, env: jinja2.Environment, config: MkDocsConfig, files: Files, nav: Navigation) -> None:
         self._env, self._config, self._files, self._nav = env, config, files, nav
@@ -29,11 +59,7 @@ class Theme:
         """By shape: the theme's text with the number of a slot between each two pieces, or None where that fails."""
         self._seen: dict[object, int] = {}
         self._listed = {folder for page in nav.pages for folder in _folders_above(page.file.dest_uri)}
-        # Another theme, an override, a plugin or the feedback form may make anything of a page's title.
-        is_stock = config.theme.name == "material" and not config.theme.custom_dir and "analytics" not in config.extra
-        self._shares_frames = is_stock and not others_hook(config, "env", "page_context")
-        if self._shares_frames and not env.bytecode_cache:
-            env.bytecode_cache = compiled_templates("material")
+        self._shares_frames = _is_stock(config)
 
     def take_over(self, pages: Iterable[GeneratedPage]) -> None:
         """Gives them a template that passes on what `framed` has made."""

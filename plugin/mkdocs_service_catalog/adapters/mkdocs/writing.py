@@ -1,0 +1,60 @@
+"""Writes our files into the site, and keeps the record that tells them from files that someone has put there."""
+
+import os
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from ...cache import digest
+from ...folders import Update
+from ...site.building import Site
+from ...workers import parallel_map
+
+SITEMAP = "sitemap.xml.gz"
+"""MkDocs writes one for every site."""
+
+RECORD = ".service-catalog-files"
+
+
+def record_files(site: Path) -> None:
+    """The record is published with the site, so it holds digests, which give away no unlisted page."""
+    (site / RECORD).write_bytes(b"".join(sorted(_key(name) + b"\n" for name in _files(site))))
+
+
+def added_files(site: Path, fresh: Path) -> list[str]:
+    """Those that neither the earlier build nor the fresh one has written."""
+    records = (folder / RECORD for folder in (site, fresh))
+    recorded = {key for record in records if record.is_file() for key in record.read_bytes().split()}
+    return sorted(name for name in _files(site) if _key(name) not in recorded)
+
+
+def _key(name: str) -> bytes:
+    return digest(name)[:12].encode()
+
+
+def _files(site: Path, below: str = "") -> Iterator[str]:
+    """Without the hidden ones at the top, which a build leaves alone."""
+    with os.scandir(f"{site}/{below}") as entries:
+        for entry in (entry for entry in entries if (below or entry.name[0] != ".") and entry.name != ".DS_Store"):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            yield from _files(site, f"{below}{entry.name}/") if is_folder else [below + entry.name]
+
+
+def start_writing(site: Site, folder: Path, update: Update | None) -> Generator[None, None, None]:
+    """The files that need no theme, on other cores while MkDocs writes the pages. Exhaust the result to finish."""
+
+    def write(path: str) -> None:
+        content = site.files[path]() if path in site.files else [site.output(site.served_markdown[path]).markdown]
+        if update:
+            update.write(path, b"".join(content))
+        else:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / path).open("wb") as file:
+                file.writelines(content)
+
+    # The quick ones go first, since it takes a first result to start the workers.
+    paths = [*site.served_markdown, *site.files]
+    if update:
+        update.compared.update(paths)
+    results = parallel_map(write, paths[:16] + paths[16:][::-1], "Writing packs")
+    next(results, None)
+    return results
