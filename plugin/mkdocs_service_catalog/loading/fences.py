@@ -1,15 +1,18 @@
 """Finds the blocks of code in Markdown."""
 
+import re
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.rules_block import StateBlock
+import pyromark
 
 _SESSIONS = frozenset({"console", "shell-session", "sh-session", "shellsession", "terminal"})
 _SHELLS = _SESSIONS | {"bash", "sh", "shell", "zsh", "shell-script", "shellscript"}
+_FENCED = re.compile(
+    r"^(?P<indent>[ \t]*+)(?:[> ]|[-+*] |\d+[.)] )*+(?P<ticks>```++(?!.*`)|~~~++)"
+    r"(?s:.*?)(?:^[ \t>]*(?P=ticks)[`~]*[ \t]*$|\Z)",
+    re.MULTILINE,
+)
+_LESS_THAN = "\ufdd0"
 
 
 @dataclass(frozen=True)
@@ -32,34 +35,33 @@ class Fence:
         return self.language in _SESSIONS
 
 
-@cache
-def _parser(is_commonmark: bool) -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    if is_commonmark:
-        return MarkdownIt().disable(["html_block", "inline", "text_join"])
-    # To CommonMark, the body of an admonition or a tab is indented code, and that of `<details>` is HTML.
-    parser = MarkdownIt().disable(["code", "html_block", "inline", "text_join"])
-    # Its own rule would let a paragraph run on over an indented fence.
-    parser.block.ruler.at("paragraph", _line_of_text)
-    return parser.disable("lheading")
-
-
-def _line_of_text(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
-    state.line = line + 1
-    return True
-
-
 def fences_in(markdown: str, *, is_commonmark: bool = False) -> list[Fence]:
     """In CommonMark, an indented block counts too."""
     if "```" not in markdown and "~~~" not in markdown and not is_commonmark:
         return []
-    lines, found = markdown.replace("\r\n", "\n").replace("\r", "\n").split("\n"), []
-    for token in _parser(is_commonmark).parse(markdown):
-        if token.type in ("fence", "code_block") and token.map:
-            language = next(iter(token.info.replace("{", " ").replace("}", " ").split()), "").lstrip(".").lower()
-            opening = token.markup or token.content.partition("\n")[0].strip()
-            lead = lines[token.map[0]].partition(opening or "\n")[0]
-            lead = lead if token.markup else lead.expandtabs(4)[:-4]
-            found.append(Fence(token.map[0], token.map[1], lead, language, token.content))
+    text = markdown.replace("\r\n", "\n").replace("\r", "\n")
+    lines, found = text.split("\n"), []
+    # The body of `<details>` would be HTML.
+    text = (text if is_commonmark else _FENCED.sub(_unindented, text)).replace("<", _LESS_THAN)
+    source, events = text.encode(), pyromark.events_with_range(text, merge_text=True)
+    for event, span in events:
+        match event:
+            case {"Start": {"CodeBlock": kind}} if is_commonmark or kind != "Indented":
+                inner, _ = next(events)
+                code = inner.get("Text", "") if isinstance(inner, dict) else ""
+                start, end = (source.count(b"\n", 0, offset) for offset in (span["start"], span["end"] - 1))
+                if isinstance(kind, dict):
+                    language = next(iter(re.findall(r"[^\s{}]+", kind["Fenced"])), "").lstrip(".").lower()
+                    lead = re.split("```|~~~", lines[start])[0]
+                else:
+                    language, code = "", code.removesuffix("\n") + "\n"
+                    opening = code.partition("\n")[0].replace(_LESS_THAN, "<").strip()
+                    lead = lines[start].partition(opening or "\n")[0].expandtabs(4)[:-4]
+                found.append(Fence(start, end + 1, lead, language, str(code).replace(_LESS_THAN, "<")))
     return found
+
+
+def _unindented(fenced: re.Match[str]) -> str:
+    """To CommonMark, a fence in an admonition or a tab is indented code."""
+    indent = fenced["indent"]
+    return re.sub(rf"(?m)^[ \t]{{0,{len(indent)}}}", "", fenced[0]) if len(indent.expandtabs(4)) > 3 else fenced[0]

@@ -5,11 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from markdown_it import MarkdownIt
+import pyromark
 
 from ...diagnostics import InputError
 from ..checkout import Checkout
@@ -18,7 +17,6 @@ from ..manifest import manifests_in
 _INNER = frozenset("app base bases overlay overlays chart helm deploy k8s kubernetes manifests".split())
 _BOILERPLATE = re.compile(r"(?i)^an? helm chart for kubernetes\W*$|^(?:todo|note|warning|see|run|to|if|install)\b")
 _LONGEST = 400
-_MARKDOWN = MarkdownIt("commonmark").enable("table")
 
 
 def add_descriptions(entries: Mapping[str, dict[str, Any]], checkout: Checkout) -> None:
@@ -59,22 +57,39 @@ def _texts(folder: PurePosixPath, checkout: Checkout) -> Iterator[str]:
 
 def _lead(markdown: str) -> str:
     """The first paragraph that is more than badges, if it comes before any section."""
-    tokens = _MARKDOWN.parse(re.sub(r"(?s)\A---\s.*?\n---\s", "", markdown))
+    body = re.sub(r"(?s)\A---\s.*?\n---\s", "", markdown)
+    events: Iterator[Any] = pyromark.events(body, options=pyromark.Options.ENABLE_TABLES)
     headings = 0
-    for token, inner in pairwise(tokens):
-        headings += token.type == "heading_open" and not re.match(r"(?i)overview|about|introduction", inner.content)
-        if headings > 1 or token.type == "fence":
+    for event in events:
+        if event == "Rule":
+            continue
+        block, text = event["Start"], _text_in(events)
+        headings += "Heading" in block and not re.match(r"(?i)overview|about|introduction", text)
+        if headings > 1 or ("CodeBlock" in block and block["CodeBlock"] != "Indented"):
             break
-        if token.type == "paragraph_open" and not token.level:
-            parts = {
-                "text": "{}",
-                "code_inline": "`{}`",
-                **dict.fromkeys(("softbreak", "hardbreak", "html_inline"), " "),
-            }
-            text = "".join(parts.get(part.type, "").format(part.content) for part in inner.children or ())
-            if len(text.split()) > 3:
-                return text
+        if block == "Paragraph" and len(text.split()) > 3:
+            return text
     return ""
+
+
+def _text_in(events: Iterator[Any]) -> str:
+    """Up to the end of the element that has just started."""
+    parts, open_elements = [], list[Any]()
+    for event in events:
+        match event:
+            case {"End": _} if not open_elements:
+                break
+            case {"End": _}:
+                open_elements.pop()
+            case {"Start": element}:
+                open_elements.append(element)
+            case {"Text": text} if not (open_elements and "Image" in open_elements[-1]):
+                parts.append(text)
+            case {"Code": code}:
+                parts.append(f"`{code}`")
+            case "SoftBreak" | "HardBreak" | {"InlineHtml": _}:
+                parts.append(" ")
+    return "".join(parts)
 
 
 def _fit(text: str) -> str:
