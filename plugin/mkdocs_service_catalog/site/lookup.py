@@ -1,20 +1,39 @@
-"""The data that the lookup and the triage run on."""
+"""What the lookup and the triage run on: the finder's index, with runbooks, alerts and links between services."""
 
 import json
 import re
 from collections.abc import Callable, Container
+from dataclasses import dataclass
 from typing import Any
 
+from ..checks.subject import Subject
+from ..graph.dependencies import Dependencies
+from ..pages.context import Context
+from ..pages.parts.alerts import meaning_of, with_placeholders
+from ..pages.parts.unknowns import may_need_more
 from ..prose.html import plain
-from .directory import Directory
+from .finder import finder_index, word_tables
 from .runbooks import RunbookView
 
 Entry = dict[str, Any]
 
-_QUOTED = re.compile(r'`([^`]{3,})`|["“]([^"“”`]{3,})["”]')
+QUOTED = re.compile(r'`([^`]{3,})`|["“]([^"“”`]{3,})["”]')
 _SPAN = re.compile(r"<code>(.*?)</code>", re.DOTALL)
 _BLOCK = re.compile(r"<(pre|h\d)\b.*?</\1>", re.DOTALL)
-_LONGEST_TEXT, _MOST_QUOTES = 700, 20
+_LONGEST_TEXT, _LONGEST_ALERT, _MOST_QUOTES = 700, 300, 20
+
+
+@dataclass(frozen=True)
+class Directory:
+    services: list[dict[str, Any]]
+    """As the scripts read them, but for their `url` and `runbooks`. They name each other by position."""
+    environments: list[str]
+    books: dict[str, list[str]]
+    """By slug, the folders of the pages whose runbooks are listed under it."""
+    files: dict[str, dict[str, Any]]
+    """By folder, each Markdown runbook's `names` and `services`."""
+    alerts: dict[str, dict[str, Any]]
+    """By folder, each alert that has a page."""
 
 
 def lookup_entry(view: RunbookView) -> Entry:
@@ -22,7 +41,7 @@ def lookup_entry(view: RunbookView) -> Entry:
     if runbook.is_file:
         return _of_file(view)
     quoted = (
-        " ".join((a or b).split()) for text in (runbook.title, runbook.symptoms) for a, b in _QUOTED.findall(text)
+        " ".join((a or b).split()) for text in (runbook.title, runbook.symptoms) for a, b in QUOTED.findall(text)
     )
     return {
         "title": runbook.title.replace("`", ""),
@@ -51,6 +70,73 @@ def _of_file(view: RunbookView) -> Entry:
     }
 
 
+def directory_of(context: Context, slugs: Container[str]) -> Directory:
+    review = context.review
+    services = [entry for entry in context.once(finder_index) if entry["slug"] in slugs]
+    index = {entry["slug"]: number for number, entry in enumerate(services)}
+    books: dict[str, list[str]] = {slug: [] for slug in index}
+    for folder, page in context.pages.items():
+        if page.holder in books:
+            books[page.holder].append(folder)
+    unsure = context.once(may_need_more)
+    entries = [
+        entry
+        | {"contact": review.platform.services[slug].contact}
+        | _triage_links(slug, review.graph, index)
+        | ({"mayNeedMore": True} if slug in unsure else {})
+        for slug, entry in zip(index, services, strict=True)
+    ]
+    layout, files, alerts = context.layout, {}, {}
+    for written in (written for written in review.joined.files if _concerns(written.services, index)):
+        about = {"names": [written.file.name], "services": [index[s] for s in written.services if s in index]}
+        files[layout.at(layout.runbook_folder(written.file.file))] = about
+    for name, alert in review.joined.by_name.items():
+        folder = layout.at(layout.alert_folder(name))
+        if folder in context.pages and _concerns(alert.services, index):
+            meaning, texts = meaning_of(context, name), (defined.rule.description for defined in alert.rules)
+            alerts[folder] = {
+                "name": name,
+                "severity": ", ".join(meaning.severities),
+                "summary": meaning.summary,
+                "text": with_placeholders(next(filter(None, texts), ""))[:_LONGEST_ALERT],
+                "services": [index[slug] for slug in alert.services if slug in index],
+            }
+    return Directory(entries, context.once(_triage_environments), books, files, alerts)
+
+
+def _concerns(services: list[str], index: Container[str]) -> bool:
+    """What is of no service concerns everyone."""
+    return not services or any(slug in index for slug in services)
+
+
+def _triage_environments(subject: Subject) -> list[str]:
+    """Production first. None where every link holds in all of them."""
+    graph = subject.graph
+    if all(edges.places(*edge) == graph.everywhere for edges in (graph.upstream, graph.uses) for edge in edges.edges):
+        return []
+    return sorted(subject.platform.environments, key=lambda name: not subject.options.is_production(name))
+
+
+def _triage_links(slug: str, graph: Dependencies, index: dict[str, int]) -> dict[str, Any]:
+    """`entrances` are those of `uses` that only bring it requests from outside."""
+
+    def links(environment: str | None = None) -> dict[str, list[int]]:
+        used = [name for name in graph.uses.direct(slug, environment) if name in index]
+        entrances = [index[name] for name in used if graph.is_entrance(slug, name, environment)]
+        return {
+            "dependsOn": [index[name] for name in graph.upstream.direct(slug, environment) if name in index],
+            "uses": [index[name] for name in used],
+            **({"entrances": entrances} if entrances else {}),
+        }
+
+    anywhere, deployed = links(), graph.deployed[slug]
+    more = {
+        "absent": graph.in_order(graph.everywhere - deployed),
+        "linksIn": {name: here for name in graph.in_order(deployed) if (here := links(name)) != anywhere},
+    }
+    return anywhere | {key: value for key, value in more.items() if value}
+
+
 def lookup_data(
     directory: Directory,
     entries_of: Callable[[str], list[Entry]],
@@ -76,10 +162,16 @@ def lookup_data(
     ]
     files = [entries_of(folder)[0] | about | {"url": url(folder, "")} for folder, about in directory.files.items()]
     alerts = [alert | {"url": url(folder, "")} for folder, alert in directory.alerts.items()]
-    return {"services": services, "environments": directory.environments, "runbooks": files, "alerts": alerts}
+    return {
+        "words": word_tables(),
+        "services": services,
+        "environments": directory.environments,
+        "runbooks": files,
+        "alerts": alerts,
+    }
 
 
-def data_script(data: dict[str, Any]) -> bytes:
+def data_script(data: dict[str, Any], name: str = "serviceCatalog") -> bytes:
     """A script, since a page opened from `file://` may not fetch."""
-    text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    return f"window.serviceCatalog = {text};\n".encode()
+    text = json.dumps(data, separators=(",", ":"), check_circular=False).replace("<", "\\u003c")
+    return f"window.{name} = {text};\n".encode()

@@ -1,4 +1,4 @@
-"""`oncall/`, and the script with its data."""
+"""`oncall/`, and the scripts that hold the data of the lookup and of the finder."""
 
 from collections.abc import Iterator
 
@@ -6,14 +6,15 @@ from ..checks.review import Review
 from ..pages.context import Attachment, Context, Page
 from ..pages.document import Document
 from ..pages.parts.owners import pack_names
-from ..urls import Layout
+from ..urls import ASSETS, Layout
 from .assets import ONCALL_SCRIPTS
-from .directory import directory_of
-from .lookup import data_script, lookup_data
+from .finder import finder_index, word_tables
+from .lookup import data_script, directory_of, lookup_data
 from .renderer import Publisher
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
+    yield Attachment(f"{ASSETS}/finder-index.js", _index)
     if review.has_anything:
         yield Page("oncall", _oncall, "On call", lambda _: "From an error or a red service to a runbook")
         yield Attachment("oncall/bundle.js", _bundle)
@@ -32,3 +33,9 @@ def _bundle(context: Context, publisher: Publisher) -> Iterator[bytes]:
 
     yield data_script(lookup_data(directory, lambda folder: publisher.output(folder).rendered.lookup, url))
     yield publisher.renderer.templates.assets.joined(*ONCALL_SCRIPTS).encode()
+
+
+def _index(context: Context, _: Publisher) -> Iterator[bytes]:
+    urls = context.urls(ASSETS)
+    services = [entry | {"url": urls.service(entry["slug"])} for entry in context.once(finder_index)]
+    yield data_script({"words": word_tables(), "services": services}, "serviceFinder")

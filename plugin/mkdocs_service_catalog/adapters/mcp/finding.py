@@ -1,118 +1,211 @@
-"""Finds services and runbooks by words."""
+"""Finds services in the finder's index. `assets/finder/` does the same, and `tests/finder/cases.yaml` holds both."""
 
-import math
 import re
-from collections import Counter
+import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
-from ...checks.subject import Subject
-from ...model.platform import Service
-from ...model.tools import tool_of
-from ...pages.parts.routes import hosts_of
-from ...runbooks.runbook import Runbook
-from ...urls import Layout
+from ...kubernetes.routing.paths import LONGEST_PATH
+from ...site.finder import GUESS, Entry, word_tables
 
 _WORD = re.compile(r"[^\W_]+")
-_QUOTED = re.compile(r'`([^`]{3,})`|["“]([^"“”`]{3,})["”]')
-_PLACEHOLDER = re.compile(r"<[^<>]*>|\$?\{[^{}]*\}|\.{3}|…|\*")
-_IGNORED = frozenset("a an the and or of to in on at by for from with is are was be it its this that not no".split())
-LONGEST_TEXT = 200_000
+_LONGEST_TEXT, _MOST_PIECES, _MOST_LINES = 4000, 12, 6
 
 
-class Match(NamedTuple):
-    score: float
-    reason: str
+class Found(NamedTuple):
     slug: str
-    folder: str
-    anchor: str
-    title: str
+    kind: str
+    """That of the key which matched, or `route` or `namesake`."""
+    why: list[list[str]]
+    """Sentences, each as the words before what matched, that, and the words after it."""
+    serves: bool = False
 
 
-def _words(text: str) -> list[str]:
-    return [word.removesuffix("s") for word in _WORD.findall(text.casefold()) if word not in _IGNORED]
+class Address(NamedTuple):
+    host: str
+    path: str
+    is_sure: bool
+    """Without a scheme, a port or a dot, it may be just a word."""
+
+
+class _Key(NamedTuple):
+    kind: str
+    value: str
+    phrase: str
+
+
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile(word_tables()["patterns"][name])
 
 
 def _phrase(text: str) -> str:
-    return f" {' '.join(_words(text))} "
+    words = _WORD.findall(_pattern("optional").sub("", unicodedata.normalize("NFC", text).lower()))
+    return f" {' '.join(words)} "
 
 
-def services_for(query: str, subject: Subject) -> list[Service]:
-    """Those that have every word, an exact name first."""
-    wanted, exact = _words(query), subject.platform.find(query)
-
-    def texts(service: Service) -> tuple[str, str]:
-        images = (c.image for workload in service.facts.workloads for c in workload.containers)
-        others = [service.owner, service.layer, *service.tags, *service.facts.alerts, *hosts_of(subject, service.slug)]
-        names = " ".join([service.slug, service.name, *service.insights.aliases])
-        return _phrase(names), _phrase(" ".join([names, *others, *images, service.intro, service.insights.purpose]))
-
-    each = ((service, *texts(service)) for service in subject.platform.by_name)
-    found = [(service, names) for service, names, text in each if all(f" {word}" in text for word in wanted)]
-    found.sort(key=lambda pair: (pair[0] is not exact, -sum(f" {word}" in pair[1] for word in wanted)))
-    return [service for service, _ in found]
+def address_in(text: str) -> Address | None:
+    """If the text is nothing else."""
+    if not (found := _pattern("address").match(_pattern("quotes").sub("", text[:_LONGEST_TEXT]))):
+        return None
+    scheme, host, port, path = found.groups("")
+    is_sure = bool(scheme or port or ("." in host and not _pattern("className").search(host)))
+    return Address(host.lower().rstrip("."), path, is_sure)
 
 
-def runbooks_for(text: str, subject: Subject, layout: Layout, *, only_whole: bool = False) -> list[Match]:
-    """Best first. A service that the text names offers its first response, unless only the whole text counts."""
-    text = text[:LONGEST_TEXT]
-    phrase, words = _phrase(text), _words(text)
-    terms, named = {*words, *pairwise(words)}, _named_in(phrase, subject)
-    held = [(slug, f"services/{slug}", runbook) for slug, runbooks in subject.runbooks.items() for runbook in runbooks]
-    held += ((next(iter(w.services), ""), layout.runbook_folder(w.file.file), w.runbook) for w in subject.joined.files)
-    books = [(slug, folder, runbook, _terms(runbook)) for slug, folder, runbook in held]
-    if only_whole:
-        return [
-            Match(1, "it quotes this text", slug, folder, runbook.anchor, runbook.title)
-            for slug, folder, runbook in held
-            if phrase in _phrase(f"{runbook.title} {runbook.symptoms} {runbook.cause} {runbook.body}")
-        ]
-    counts = Counter(term for *_, own in books for term in own & terms)
-    is_only_a_name = subject.platform.find(text) is not None
-    matches = []
-    for slug, folder, runbook, own in books:
-        score = sum(math.log(1 + len(books) / counts[term]) for term in own & terms) / math.log(1 + len(books))
-        reasons = {
-            "it answers this alert": 100 * any(_phrase(alert) in phrase for alert in runbook.alerts),
-            "its title is given": 20 * (len(runbook.title) > 8 and _phrase(runbook.title) in phrase),
-            "it quotes this error": 5 * any(all(piece in phrase for piece in pieces) for pieces in _quotes(runbook)),
-            "it has some of these words": float(len(own & terms) > min(2, len(words) - 1)),
-            "it is of this service": float(is_only_a_name and slug in named),
+class Finder:
+    def __init__(self, index: list[Entry]) -> None:
+        self._keys = {
+            service["slug"]: [_Key(kind, v, _phrase(v)) for kind, values in service["keys"].items() for v in values]
+            for service in index
         }
-        if weight := max(reasons.values()):
-            reason = max(reasons, key=reasons.__getitem__)
-            matches.append(
-                Match(score + weight + 3 * (slug in named), reason, slug, folder, runbook.anchor, runbook.title)
-            )
-    for name, alert in subject.joined.by_name.items():
-        if not alert.claims and not alert.files and _phrase(name) in phrase:
-            slug, reason = next(iter(alert.services), ""), "it is this alert, which no runbook answers"
-            matches.append(Match(50, reason, slug, layout.alert_folder(name), "", name))
-    for slug in (slug for slug in named if tool_of(subject.platform.services[slug]).has_first_response):
-        matches.append(
-            Match(3.5, "the text names this service", slug, f"services/{slug}", "first-response", "First response")
-        )
-    return sorted(matches, key=lambda match: -match.score)
+        self._routes = [
+            {"places": [""], "slug": service["slug"]} | route for service in index for route in service.get("routes", ())
+        ]
+
+    def find(self, text: str) -> list[Found]:
+        """Best first."""
+        text = _pattern("quotes").sub("", text[:_LONGEST_TEXT])
+        found, address = self._by_words(text), address_in(text)
+        if address and (routed := self._by_route(address)):
+            named = [each for each in found if self._with(each.slug, ("name", "alias"), text)]
+            found = [*named, *routed, *self._exactly(("call",), address.host)]
+        elif address and address.is_sure and not found:
+            found = self._by_host(address.host)
+        first: dict[str, Found] = {}
+        return [each for each in found if first.setdefault(each.slug, each) is each]
+
+    def _by_words(self, text: str) -> list[Found]:
+        """One key holds the whole text, or else each piece of it is in some key."""
+        whole, pieces = _phrase(text), [piece for piece in map(_phrase, text.split()) if piece.strip()]
+        if not 0 < len(pieces) <= _MOST_PIECES:
+            return []
+        ranked = []
+        for slug, keys in self._keys.items():
+            best = _best(keys, whole)
+            each = [best] if best or len(pieces) == 1 else [_best(keys, piece) for piece in pieces]
+            if len(hits := list(filter(None, each))) == len(each):
+                rank = len(hits), sum(cost for cost, _ in hits), len(hits[0][1].phrase)
+                matched = list(dict.fromkeys(key for _, key in hits))
+                ranked.append((rank, Found(slug, matched[0].kind, list(map(_why, matched)))))
+        return [found for _, found in sorted(ranked, key=lambda pair: pair[0])]
+
+    def _by_host(self, host: str) -> list[Found]:
+        """For one that no route has."""
+        labels = _pattern("optional").sub("", host).split(".")
+        if found := self._exactly(("address", "call"), host):
+            return found
+        if len(labels) == 1:
+            return self._by_words(host)
+        name, namespace = labels[-2:]
+        # A pod of a StatefulSet is below its Service, and a chart names its Services after the release.
+        found = self._exactly(("address",), f"{name}.{namespace}")
+        while name and not found:
+            found, name = self._exactly(("stem",), f"{name}.{namespace}"), name.rpartition("-")[0]
+        before, after = word_tables()["namesake"].split("{}")
+        namesakes = self._exactly(("name", "workload"), labels[0])
+        return found or [Found(each.slug, "namesake", [[before, labels[0], after]]) for each in namesakes]
+
+    def _with(self, slug: str, kinds: tuple[str, ...], text: str) -> _Key | None:
+        phrase = _phrase(text)
+        return next((key for key in self._keys[slug] if key.kind in kinds and key.phrase == phrase), None)
+
+    def _exactly(self, kinds: tuple[str, ...], text: str) -> list[Found]:
+        return [Found(slug, key.kind, [_why(key)]) for slug in self._keys if (key := self._with(slug, kinds, text))]
+
+    def _by_route(self, address: Address) -> list[Found]:
+        """Where no route of the host takes the path, those of its other paths."""
+        groups = _groups(address.host, self._routes)
+        matching = _follow(groups, address.path)
+        routes: dict[str, list[Entry]] = {}
+        for route in matching or _follow(groups, ""):
+            routes.setdefault(route["slug"], []).append(route)
+        return [
+            Found(slug, "route", list(map(_line, own))[:_MOST_LINES], any("unserved" not in r for r in own))
+            if matching
+            else Found(slug, "otherPath", list(map(_line, own))[:_MOST_LINES])
+            for slug, own in routes.items()
+        ]
 
 
-def _named_in(phrase: str, subject: Subject) -> list[str]:
-    """The longest name wins, so `gateway-api-crds` does not also name `gateway`."""
-    found = []
-    for name, slug in sorted(((_phrase(slug), slug) for slug in subject.platform.services), key=lambda p: -len(p[0])):
-        if name.strip() and name in phrase:
-            phrase = phrase.replace(name, " ")
-            found.append(slug)
-    return found
+def _best(keys: list[_Key], phrase: str) -> tuple[int, _Key] | None:
+    kinds, fits, bare = word_tables()["kinds"], word_tables()["fits"], phrase.strip()
+
+    def costs() -> Iterator[tuple[int, _Key]]:
+        for key in (key for key in keys if bare in key.phrase):
+            if f" {bare}" in key.phrase:
+                fit = "whole" if phrase == key.phrase else "words" if phrase in key.phrase else "start"
+                yield kinds[key.kind]["cost"] + fits[fit], key
+            elif key.kind == "name":
+                yield fits["inside"], key
+
+    return min(costs(), key=lambda pair: pair[0], default=None)
 
 
-def _terms(runbook: Runbook) -> set[str | tuple[str, str]]:
-    words = _words(f"{runbook.title} {runbook.symptoms} {runbook.cause} {runbook.body[:1000] * runbook.is_file}")
-    return {*words, *pairwise(words)}
+def _why(key: _Key) -> list[str]:
+    before, after = word_tables()["kinds"][key.kind]["why"].split("{}")
+    return [before, key.value, after]
 
 
-def _quotes(runbook: Runbook) -> Iterator[list[str]]:
-    """Each error that it quotes, as the pieces between its placeholders."""
-    for quote in map("".join, _QUOTED.findall(f"{runbook.title} {runbook.symptoms} {runbook.body * runbook.is_file}")):
-        if len(_words(quote)) > 1 or re.search("[a-z][A-Z]|[A-Z]{4}", quote):
-            yield [_phrase(piece) for piece in _PLACEHOLDER.split(quote) if _words(piece)] or ["\0"]
+def _line(route: Entry) -> list[str]:
+    before, address, after = route["why"]
+    places = ", ".join(route["places"])
+    return [before, address, f" in {places}{after}" if places else after]
+
+
+def _groups(host: str, routes: list[Entry]) -> list[list[Entry]]:
+    """The routes that could be for a host, the closest first."""
+    by_distance: dict[int, list[Entry]] = {}
+    for route in routes:
+        if route["host"].lower() == host != "*":
+            by_distance.setdefault(0, []).append(route)
+        elif "fits" in route and re.fullmatch(route["fits"], host):
+            by_distance.setdefault(route["distance"], []).append(route | {"isGuess": route["distance"] < GUESS})
+    guesses = sorted(distance for distance in by_distance if 0 < distance < GUESS)
+    groups = [by_distance[distance] for distance in sorted(by_distance) if distance not in guesses[1:]]
+
+    def beside_own(route: Entry) -> Entry:
+        """A rule for any host does not make a host known."""
+        rivals = {name for group in groups for other in group if _competes(route, other) for name in other["places"]}
+        return route | {"places": [name for name in route["places"] if name in rivals]}
+
+    return [*groups, [beside_own(route) for route in routes if route["host"] == "*"]]
+
+
+def _follow(groups: list[list[Entry]], path: str) -> list[Entry]:
+    """One entry for each service and outcome, with its places. With no path, those of every path."""
+    merged: dict[tuple[str, ...], Entry] = {}
+    for name in dict.fromkeys(name for group in groups for route in group for name in route["places"]):
+        for route in _chosen([[route for route in group if name in route["places"]] for group in groups], path):
+            same = merged.setdefault((route["slug"], *route["why"]), route | {"places": {}})
+            same["places"][name] = None
+    return sorted(merged.values(), key=lambda r: ("unserved" in r, "when" in r, r.get("isGuess", False), r["rank"]))
+
+
+def _chosen(groups: list[list[Entry]], path: str) -> Iterator[Entry]:
+    """Of one place's routes, those that get a request: the best match, and better ones that have conditions."""
+    found: list[Entry] = []
+    is_settled = False
+    for group in groups:
+        matching = [route for route in group if not path or re.match(route.get("pattern", ""), path[:LONGEST_PATH])]
+        found += [route for route in matching if not is_settled or any(_outranks(route, other) for other in found)]
+        is_settled |= any(_is_plain(route) and not route.get("isGuess") for route in matching)
+    plain = list(filter(_is_plain, found)) if path else []
+    return (route for route in found if not any(_beats(other, route) for other in plain))
+
+
+def _is_plain(route: Entry) -> bool:
+    return "when" not in route and "refused" not in route
+
+
+def _competes(one: Entry, other: Entry) -> bool:
+    ours, theirs = set(one.get("entryPoints", ())), set(other.get("entryPoints", ()))
+    return one.get("rankedBy") == other.get("rankedBy") and (not ours or set() < theirs <= ours)
+
+
+def _outranks(one: Entry, other: Entry) -> bool:
+    return _competes(one, other) and one.get("priority", 0) > other.get("priority", 0)
+
+
+def _beats(one: Entry, other: Entry) -> bool:
+    is_level = _competes(one, other) and all(one.get(key) == other.get(key) for key in ("priority", "host"))
+    return _outranks(one, other) or (is_level and one["rank"] > other["rank"])

@@ -1,0 +1,103 @@
+"""Finds runbooks by words."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ...checks.subject import Subject
+from ...model.tools import tool_of
+from ...runbooks.runbook import Runbook
+from ...site.finder import word_tables
+from ...site.lookup import QUOTED
+from ...urls import Layout
+
+_WORD = re.compile(r"[^\W_]+")
+_PLACEHOLDER = re.compile(r"<[^<>]*>|\$?\{[^{}]*\}|\.{3}|…|\*")
+_IGNORED = frozenset(word_tables()["ignored"].split())
+_SYNONYMS = {word.removesuffix("s"): line.split()[0] for line in word_tables()["synonyms"] for word in line.split()}
+LONGEST_TEXT = 200_000
+
+
+class Match(NamedTuple):
+    score: float
+    reason: str
+    slug: str
+    folder: str
+    anchor: str
+    title: str
+
+
+def _words(text: str) -> list[str]:
+    words = (word.removesuffix("s") for word in _WORD.findall(text.casefold()) if word not in _IGNORED)
+    return [_SYNONYMS.get(word, word) for word in words]
+
+
+def _phrase(text: str) -> str:
+    return f" {' '.join(_words(text))} "
+
+
+def runbooks_for(text: str, subject: Subject, layout: Layout, *, only_whole: bool = False) -> list[Match]:
+    """Best first. A service that the text names offers its first response, unless only the whole text counts."""
+    text = text[:LONGEST_TEXT]
+    phrase, words = _phrase(text), _words(text)
+    terms, named = {*words, *pairwise(words)}, _named_in(phrase, subject)
+    held = [(slug, f"services/{slug}", runbook) for slug, runbooks in subject.runbooks.items() for runbook in runbooks]
+    held += ((next(iter(w.services), ""), layout.runbook_folder(w.file.file), w.runbook) for w in subject.joined.files)
+    books = [(slug, folder, runbook, _terms(runbook)) for slug, folder, runbook in held]
+    if only_whole:
+        return [
+            Match(1, "it quotes this text", slug, folder, runbook.anchor, runbook.title)
+            for slug, folder, runbook in held
+            if phrase in _phrase(f"{runbook.title} {runbook.symptoms} {runbook.cause} {runbook.body}")
+        ]
+    counts = Counter(term for *_, own in books for term in own & terms)
+    is_only_a_name = subject.platform.find(text) is not None
+    matches = []
+    for slug, folder, runbook, own in books:
+        score = sum(math.log(1 + len(books) / counts[term]) for term in own & terms) / math.log(1 + len(books))
+        reasons = [
+            (100, "it answers this alert", any(_phrase(alert) in phrase for alert in runbook.alerts)),
+            (20, "its title is given", len(runbook.title) > 8 and _phrase(runbook.title) in phrase),
+            (5, "it quotes this error", any(all(piece in phrase for piece in pieces) for pieces in _quotes(runbook))),
+            (1, "it has some of these words", len(own & terms) > min(2, len(words) - 1)),
+            (1, "it is of this service", is_only_a_name and slug in named),
+        ]
+        for weight, reason in [(weight, reason) for weight, reason, holds in reasons if holds][:1]:
+            score += weight + (3 if slug in named else 0)
+            matches.append(Match(score, reason, slug, folder, runbook.anchor, runbook.title))
+    for name, alert in subject.joined.by_name.items():
+        if not alert.claims and not alert.files and _phrase(name) in phrase:
+            slug, reason = next(iter(alert.services), ""), "it is this alert, which no runbook answers"
+            matches.append(Match(50, reason, slug, layout.alert_folder(name), "", name))
+    for slug in (slug for slug in named if tool_of(subject.platform.services[slug]).has_first_response):
+        matches.append(
+            Match(3.5, "the text names this service", slug, f"services/{slug}", "first-response", "First response")
+        )
+    return sorted(matches, key=lambda match: -match.score)
+
+
+def _named_in(phrase: str, subject: Subject) -> list[str]:
+    """The longest name wins, so `gateway-api-crds` does not also name `gateway`."""
+    found = []
+    for name, slug in sorted(((_phrase(slug), slug) for slug in subject.platform.services), key=lambda p: -len(p[0])):
+        if name.strip() and name in phrase:
+            phrase = phrase.replace(name, " ")
+            found.append(slug)
+    return found
+
+
+def _terms(runbook: Runbook) -> set[str | tuple[str, str]]:
+    body = runbook.body[:1000] if runbook.is_file else ""
+    words = _words(f"{runbook.title} {runbook.symptoms} {runbook.cause} {body}")
+    return {*words, *pairwise(words)}
+
+
+def _quotes(runbook: Runbook) -> Iterator[list[str]]:
+    """Each error that it quotes, as the pieces between its placeholders."""
+    body = runbook.body if runbook.is_file else ""
+    for quote in map("".join, QUOTED.findall(f"{runbook.title} {runbook.symptoms} {body}")):
+        if len(_words(quote)) > 1 or re.search("[a-z][A-Z]|[A-Z]{4}", quote):
+            yield [_phrase(piece) for piece in _PLACEHOLDER.split(quote) if _words(piece)] or ["\0"]
