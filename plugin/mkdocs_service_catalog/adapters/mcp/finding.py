@@ -15,7 +15,7 @@ _LONGEST_TEXT, _MOST_PIECES, _MOST_LINES = 4000, 12, 6
 class Found(NamedTuple):
     slug: str
     kind: str
-    """That of the key which matched, or `route` or `namesake`."""
+    """That of the key which matched, or `route`, `otherPath` or `namesake`."""
     why: list[list[str]]
     """Sentences, each as the words before what matched, that, and the words after it."""
     serves: bool = False
@@ -65,14 +65,12 @@ class Finder:
     def find(self, text: str) -> list[Found]:
         """Best first."""
         text = _pattern("quotes").sub("", text[:_LONGEST_TEXT])
-        found, address = self._by_words(text), address_in(text)
+        address = address_in(text)
         if address and (routed := self._by_route(address)):
-            named = [each for each in found if self._with(each.slug, ("name", "alias"), text)]
-            found = [*named, *routed, *self._exactly(("call",), address.host)]
-        elif address and address.is_sure and not found:
-            found = self._by_host(address.host)
-        first: dict[str, Found] = {}
-        return [each for each in found if first.setdefault(each.slug, each) is each]
+            found = [*self._exactly(("name", "alias"), text), *routed, *self._exactly(("call",), address.host)]
+            first: dict[str, Found] = {}
+            return [each for each in found if first.setdefault(each.slug, each) is each]
+        return self._by_words(text) or (self._by_host(address.host) if address and address.is_sure else [])
 
     def _by_words(self, text: str) -> list[Found]:
         """One key holds the whole text, or else each piece of it is in some key."""
@@ -105,12 +103,12 @@ class Finder:
         namesakes = self._exactly(("name", "workload"), labels[0])
         return found or [Found(each.slug, "namesake", [[before, labels[0], after]]) for each in namesakes]
 
-    def _with(self, slug: str, kinds: tuple[str, ...], text: str) -> _Key | None:
-        phrase = _phrase(text)
-        return next((key for key in self._keys[slug] if key.kind in kinds and key.phrase == phrase), None)
-
     def _exactly(self, kinds: tuple[str, ...], text: str) -> list[Found]:
-        return [Found(slug, key.kind, [_why(key)]) for slug in self._keys if (key := self._with(slug, kinds, text))]
+        phrase, found = _phrase(text), []
+        for slug, keys in self._keys.items():
+            if key := next((key for key in keys if key.phrase == phrase and key.kind in kinds), None):
+                found.append(Found(slug, key.kind, [_why(key)]))
+        return found
 
     def _by_route(self, address: Address) -> list[Found]:
         """Where no route of the host takes the path, those of its other paths."""

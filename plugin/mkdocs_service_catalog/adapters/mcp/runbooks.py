@@ -15,7 +15,7 @@ from ...site.lookup import QUOTED
 from ...urls import Layout
 
 _WORD = re.compile(r"[^\W_]+")
-_PLACEHOLDER = re.compile(r"<[^<>]*>|\$?\{[^{}]*\}|\.{3}|…|\*")
+_PLACEHOLDER = re.compile(word_tables()["patterns"]["maskedAddress"] + r"|<[^<>]*>|\$?\{[^{}]*\}|\.{3}|…|\*")
 _IGNORED = frozenset(word_tables()["ignored"].split())
 _SYNONYMS = {word.removesuffix("s"): line.split()[0] for line in word_tables()["synonyms"] for word in line.split()}
 LONGEST_TEXT = 200_000

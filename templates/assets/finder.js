@@ -1,0 +1,169 @@
+// Finds services in the finder's index. `adapters/mcp/finding.py` does the same, and `tests/finder/cases.yaml` holds both.
+import { createRouter, servicesOn } from "./routes.js";
+
+/** @import { Route } from "./routes.js" */
+/**
+ * @typedef {object} Words The tables of `site/words.yaml`.
+ * @property {Record<string, { cost: number, why: string }>} kinds
+ * @property {Record<"whole" | "words" | "start" | "inside", number>} fits
+ * @property {string} namesake
+ * @property {Record<"address" | "className" | "quotes" | "optional" | "maskedAddress", string>} patterns
+ * @property {string} ignored
+ * @property {string} common
+ * @property {string[]} synonyms
+ */
+/**
+ * @typedef {object} Service
+ * @property {string} slug
+ * @property {string} name
+ * @property {string} url
+ * @property {boolean} enabled
+ * @property {string} [owner]
+ * @property {Record<string, string[] | undefined>} keys What it is found by, by kind.
+ * @property {Route[]} [routes]
+ */
+/** @typedef {{ words: Words, services: Service[] }} Index */
+/** @typedef {[before: string, matched: string, after: string]} Line */
+/** @typedef {{ kind: string, value: string, phrase: string }} Key */
+/**
+ * `kind` is that of the key which matched, or `route`, `otherPath` or `namesake`.
+ * @template {Service} [S=Service]
+ * @typedef {{ service: S, kind: string, why: Line[], serves?: boolean }} Found
+ */
+
+const WORD = /[\p{L}\p{N}]+/gu;
+const LONGEST_TEXT = 4000;
+const MOST_PIECES = 12;
+
+/** @param {string} text */
+export const wordsOf = (text) => /** @type {string[]} */ (text.match(WORD) ?? []);
+
+/** @type {(sentence: string, matched: string) => Line} */
+const lineOf = (sentence, matched) => [sentence.split("{}")[0], matched, sentence.split("{}")[1]];
+
+/**
+ * @template {Service} S
+ * @param {{ words: Words, services: S[] }} index
+ */
+export function createFinder({ words: { kinds, fits, namesake, patterns }, services }) {
+  const [quotes, optional] = [patterns.quotes, patterns.optional].map((pattern) => new RegExp(pattern, "g"));
+  const unquoted = (/** @type {string} */ text) => text.slice(0, LONGEST_TEXT).replace(quotes, "");
+  const phraseOf = (/** @type {string} */ text) =>
+    ` ${wordsOf(text.normalize().toLowerCase().replace(optional, "")).join(" ")} `;
+  const whyOf = (/** @type {Key} */ key) => lineOf(kinds[key.kind].why, key.value);
+  const route = createRouter(services);
+  const entries = services.map((service) => ({
+    service,
+    keys: Object.entries(service.keys).flatMap(([kind, values = []]) =>
+      values.map((value) => ({ kind, value, phrase: phraseOf(value) })),
+    ),
+  }));
+
+  /**
+   * If the text is nothing else. Without a scheme, a port or a dot it is not sure, and may be just a word.
+   * @param {string} text
+   */
+  function addressIn(text) {
+    const [, scheme, host, port, path = ""] = unquoted(text).match(patterns.address) ?? [];
+    if (!host) return undefined;
+    const isSure = Boolean(scheme || port || (host.includes(".") && !host.match(patterns.className)));
+    return { host: host.toLowerCase().replace(/\.+$/, ""), path, isSure };
+  }
+
+  /**
+   * @param {Key[]} keys
+   * @param {string} phrase
+   */
+  function bestOf(keys, phrase) {
+    const bare = phrase.trim();
+    let best;
+    for (const key of keys) {
+      if (!key.phrase.includes(bare)) continue;
+      const isStart = key.phrase.includes(` ${bare}`);
+      if (!isStart && key.kind !== "name") continue;
+      const fit = key.phrase === phrase ? "whole" : key.phrase.includes(phrase) ? "words" : "start";
+      const cost = kinds[key.kind].cost + fits[isStart ? fit : "inside"];
+      if (!best || cost < best.cost) best = { cost, key };
+    }
+    return best;
+  }
+
+  /**
+   * One key holds the whole text, or else each piece of it is in some key.
+   * @param {string} text
+   * @returns {Found<S>[]}
+   */
+  function byWords(text) {
+    const whole = phraseOf(text);
+    const pieces = text
+      .split(/\s+/)
+      .map(phraseOf)
+      .filter((piece) => piece.trim());
+    if (!pieces.length || pieces.length > MOST_PIECES) return [];
+    const ranked = entries.flatMap(({ service, keys }) => {
+      const best = bestOf(keys, whole);
+      const each = best || pieces.length === 1 ? [best] : pieces.map((piece) => bestOf(keys, piece));
+      const hits = each.filter((hit) => hit !== undefined);
+      if (hits.length < each.length) return [];
+      const matched = [...new Set(hits.map(({ key }) => key))];
+      const rank = [hits.length, hits.reduce((sum, { cost }) => sum + cost, 0), matched[0].phrase.length];
+      return { rank, found: { service, kind: matched[0].kind, why: matched.map(whyOf) } };
+    });
+    ranked.sort(({ rank: a }, { rank: b }) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]);
+    return ranked.map(({ found }) => found);
+  }
+
+  /**
+   * @param {string[]} wanted
+   * @param {string} text
+   * @returns {Found<S>[]}
+   */
+  function exactly(wanted, text) {
+    const whole = phraseOf(text);
+    return entries.flatMap(({ service, keys }) => {
+      const key = keys.find(({ kind, phrase }) => phrase === whole && wanted.includes(kind));
+      return key ? { service, kind: key.kind, why: [whyOf(key)] } : [];
+    });
+  }
+
+  /**
+   * For one that no route has.
+   * @param {string} host
+   * @returns {Found<S>[]}
+   */
+  function byHost(host) {
+    const labels = host.replace(optional, "").split(".");
+    let found = exactly(["address", "call"], host);
+    if (found.length) return found;
+    if (labels.length === 1) return byWords(host);
+    const [name, namespace] = labels.slice(-2);
+    // A pod of a StatefulSet is below its Service, and a chart names its Services after the release.
+    found = exactly(["address"], `${name}.${namespace}`);
+    for (const stem = name.split("-"); stem.length && !found.length; stem.pop()) {
+      found = exactly(["stem"], `${stem.join("-")}.${namespace}`);
+    }
+    if (found.length) return found;
+    const why = [lineOf(namesake, labels[0])];
+    return exactly(["name", "workload"], labels[0]).map(({ service }) => ({ service, kind: "namesake", why }));
+  }
+
+  /**
+   * Best first.
+   * @param {string} typed
+   * @returns {Found<S>[]}
+   */
+  function find(typed) {
+    const text = unquoted(typed);
+    const address = addressIn(text);
+    const routed = address ? servicesOn(route(address.host, address.path)) : [];
+    if (address && routed.length) {
+      const all = [...exactly(["name", "alias"], text), ...routed, ...exactly(["call"], address.host)];
+      const seen = new Set();
+      return all.filter(({ service }) => !seen.has(service) && seen.add(service));
+    }
+    const found = byWords(text);
+    return address?.isSure && !found.length ? byHost(address.host) : found;
+  }
+
+  return { find, addressIn, route, exactly };
+}
