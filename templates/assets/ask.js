@@ -1,26 +1,52 @@
-// Hands what is typed into the home page's box to the next page. In the address it would reach history and the host's logs.
-window.scAsk = (() => {
-  const KEY = "service-catalog.asked";
+// The home page's box, which lists services as the reader types.
+import { handOver } from "./asked.js";
+import { counted, find, findAll, isOnPage, make } from "./dom.js";
+import { follow, ownerOf, sentencesOf, urlOf } from "./found.js";
 
-  document.addEventListener("submit", (event) => {
-    const { target: form, submitter } = event;
-    if (!form.matches(".sc-ask[method=dialog]")) return;
-    event.preventDefault();
-    try {
-      sessionStorage.setItem(KEY, form.elements.text.value);
-    } catch {}
-    location.assign(submitter?.getAttribute("formaction") ?? form.getAttribute("action"));
+/** @import { Found } from "./finder.js" */
+
+const MOST = 6;
+
+/** @param {Found} found */
+function itemOf(found) {
+  const { service } = found;
+  const sentences = sentencesOf(found).map((sentence) => make("span", {}, sentence));
+  const heading = [make("strong", {}, service.name), " ", make("small", {}, ownerOf(service))];
+  return make("li", {}, make("a", { href: urlOf(service) }, heading, sentences));
+}
+
+/** @param {HTMLFormElement} form */
+function start(form) {
+  const field = find("input", HTMLInputElement, form);
+  const list = find("ol", HTMLElement, form);
+  const status = find("[role=status]", HTMLElement, form);
+  const [toTable, toLookup] = findAll("button", HTMLButtonElement, form);
+
+  const update = follow(field, (found) => {
+    list.replaceChildren(...found.slice(0, MOST).map(itemOf));
+    const none = toLookup ? "No service matches. Enter looks for a runbook." : "No service matches.";
+    const some = found.length > MOST ? `The first ${MOST} of ${counted(found.length, "service")}. ` : "";
+    status.textContent = !field.value.trim() ? "" : found.length ? `${some}Enter opens the first.` : none;
   });
 
-  function take() {
-    try {
-      const text = sessionStorage.getItem(KEY);
-      sessionStorage.removeItem(KEY);
-      return text;
-    } catch {
-      return null;
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    handOver(field.value);
+    location.assign(event.submitter?.getAttribute("formaction") ?? form.action);
+  });
+  form.addEventListener("keydown", async (event) => {
+    const stops = [field, ...findAll("a", HTMLAnchorElement, list)];
+    const at = stops.findIndex((stop) => stop === event.target);
+    if (at < 0 || event.isComposing) return;
+    if (event.key === "ArrowDown" || event.key === "ArrowUp") {
+      event.preventDefault();
+      stops[at + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
+    } else if (event.key === "Enter" && at === 0) {
+      event.preventDefault();
+      await update();
+      (list.querySelector("a") ?? (field.value.trim() && toLookup ? toLookup : toTable)).click();
     }
-  }
+  });
+}
 
-  return { take };
-})();
+if (isOnPage()) findAll(".sc-ask", HTMLFormElement).forEach(start);

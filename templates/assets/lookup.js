@@ -143,6 +143,7 @@ export function createLookup(catalog) {
       const query = readQuery(index, text, labels, servers);
       return { ...answerTo(text, query, hosts), highlight: (shown) => index.terms.highlight(query.terms, shown) };
     },
+    find: finder.find,
     /** @type {(word: string) => boolean} Whether a runbook or an alert has it. */
     knows: (word) => !index.terms.termOf(word) || index.ids.has(index.terms.termOf(word)),
   };

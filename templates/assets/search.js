@@ -1,25 +1,91 @@
-// Puts the page whose name is exactly the query first. The theme's search prefers a rare word to an exact one.
-(() => {
-  const list = document.querySelector(".md-search-result__list");
-  const field = document.querySelector(".md-search__input");
-  if (!list || !field) return;
-  const plain = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+// Puts the finder's services above the results of Material's search, whose own index takes seconds to build.
+import { counted, findAll, make } from "./dom.js";
+import { wordsOf } from "./finder.js";
+import { follow, ownerOf, sentencesOf, urlOf } from "./found.js";
 
-  // A service comes before a layer or a team of the same name.
-  function closeness(item, query) {
-    const link = item.querySelector("a");
-    const folder = new URL(link.href).pathname.replace(/\/(?:index\.html)?$/, "").split("/");
-    const isNamed = (selector) => [...link.querySelectorAll(selector)].some((name) => plain(name.textContent) === query);
-    const isExact = isNamed("h1") || plain(decodeURIComponent(folder.at(-1))) === query;
-    if (folder.at(-2) === "services") return isExact ? 3 : isNamed(".md-tag") ? 2 : 0;
-    return isExact ? 1 : 0;
+/** @import { Found } from "./finder.js" */
+
+// Pages and runbooks come next, and should be in view too.
+const FIRST = 5;
+const MORE = 50;
+
+const plain = (/** @type {string} */ text) => wordsOf(text.toLowerCase()).join("");
+
+/**
+ * In Material's own markup, so that its styles and its keys serve. Enter follows the highest score.
+ * @param {Found} found
+ */
+function itemOf(found) {
+  const { service } = found;
+  const owner = make("small", {}, ownerOf(service));
+  owner.style.cssText = "margin-inline-start: .8em; font-size: .64rem; color: var(--md-default-fg-color--light)";
+  const article = make(
+    "article",
+    { className: "md-search-result__article md-typeset" },
+    make("div", { className: "md-search-result__icon md-icon" }),
+    make("h1", {}, service.name, " ", owner),
+    sentencesOf(found).map((sentence) => make("p", {}, sentence)),
+  );
+  article.dataset.mdScore = `${Number.MAX_VALUE}`;
+  const link = make("a", { className: "md-search-result__link", href: urlOf(service), tabIndex: -1 }, article);
+  return make("li", { className: "md-search-result__item" }, link);
+}
+
+/**
+ * @param {Found[]} found
+ * @param {number} count
+ * @returns {HTMLElement[]}
+ */
+function itemsOf(found, count) {
+  const [items, rest] = [found.slice(0, count).map(itemOf), found.slice(count)];
+  if (!rest.length) return items;
+  const summary = make("summary", { tabIndex: -1 }, make("div", {}, counted(rest.length, "more service")));
+  const more = make("li", { className: "md-search-result__item" });
+  more.append(make("details", { className: "md-search-result__more" }, summary));
+  summary.addEventListener("click", (event) => {
+    event.preventDefault();
+    const added = itemsOf(rest, MORE);
+    more.replaceWith(...added);
+    added[0].querySelector("a")?.focus();
+  });
+  return [...items, more];
+}
+
+/**
+ * @param {HTMLInputElement} field
+ * @param {HTMLElement} theirs
+ * @param {HTMLElement} theirCount
+ */
+function start(field, theirs, theirCount) {
+  const ours = make("ol", { className: "md-search-result__list sc-found", role: "presentation" });
+  // Material looks for its count in the first child, and for its list in the last.
+  theirs.before(ours);
+  /** @type {Set<string>} */
+  let listed = new Set();
+
+  /** Material would repeat our services, and prefers a rare word to the page that has exactly that title. */
+  function tidy() {
+    const items = findAll(":scope > li", HTMLElement, theirs).filter((item) => {
+      const links = findAll("a", HTMLAnchorElement, item);
+      const isRepeat = links.length === 1 && listed.has(links[0].pathname);
+      if (isRepeat) item.remove();
+      return !isRepeat;
+    });
+    const exact = items.find((item) => plain(item.querySelector("h1")?.textContent ?? "") === plain(field.value));
+    if (exact && exact !== items[0]) theirs.prepend(exact);
   }
 
-  new MutationObserver(() => {
-    const query = plain(field.value);
-    const items = [...list.children];
-    const scores = items.map((item) => query && closeness(item, query));
-    const best = scores.indexOf(Math.max(...scores));
-    if (best > 0) list.prepend(items[best]);
-  }).observe(list, { childList: true });
-})();
+  new MutationObserver(tidy).observe(theirs, { childList: true });
+  follow(field, (found) => {
+    listed = new Set(found.map(({ service }) => new URL(urlOf(service)).pathname));
+    const count = make("li", { className: "md-search-result__meta" }, counted(found.length, "matching service"));
+    ours.replaceChildren(...(found.length ? [count, ...itemsOf(found, FIRST)] : []));
+    theirCount.hidden = found.length > 0;
+    tidy();
+  });
+}
+
+const [field] = findAll(".md-search__input", HTMLInputElement);
+const [count, list] = findAll(".md-search-result > *", HTMLElement);
+// Under instant navigation the header stays, and this script may run again.
+if (field && list && !document.querySelector(".sc-found")) start(field, list, count);

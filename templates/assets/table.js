@@ -1,94 +1,122 @@
-// Sorts and filters a table of services. The URL holds the state.
-(() => {
-  // Under instant navigation, a script may arrive after its page has been left.
-  if (!document.currentScript.isConnected) return;
-  const table = document.querySelector(".sc-sortable");
-  if (!table) return;
-  const form = document.getElementById("service-filters");
-  const state = new URLSearchParams(location.search);
-  const collator = new Intl.Collator(undefined, { numeric: true });
-  const headers = [...table.tHead.rows[0].cells];
-  const names = headers.map((header) => header.textContent.toLowerCase().replaceAll(" ", "-").replace("system", "layer"));
-  const plain = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim();
-  const rows = [...table.tBodies[0].rows].map((element) => {
-    const { slug, words = [], ...facets } = JSON.parse(element.dataset.filter ?? "{}");
-    const cells = [...element.cells].map((cell) => cell.textContent.trim());
-    return { element, facets, cells, names: [`${slug}`, cells[0]].map(plain), text: plain(`${slug} ${cells[0]} ${words.join(" ")}`) };
-  });
+// Sorts and filters a table of services. The address holds the state.
+import { rewriteQuery } from "./address.js";
+import { takeAsked } from "./asked.js";
+import { counted, find, findAll, isOnPage, make } from "./dom.js";
+import { wordsOf } from "./finder.js";
+import { follow, sentencesOf } from "./found.js";
 
-  function sort() {
+/** @import { Found } from "./finder.js" */
+
+const state = new URLSearchParams(location.search);
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+function remember(name, value) {
+  if (value) state.set(name, value);
+  else state.delete(name);
+  rewriteQuery(state);
+}
+
+/** @param {HTMLTableRowElement} element */
+function rowOf(element) {
+  /** @type {{ slug: string } & Record<string, string[]>} */
+  const facets = JSON.parse(element.dataset.filter ?? "{}");
+  const cells = [...element.cells].map((cell) => cell.dataset.sort ?? cell.textContent.trim());
+  return { element, facets, cells, isAside: element.classList.contains("sc-aside") };
+}
+
+/**
+ * Only the catalog's own words enter the address. A URL finds a service too, and may hold a token.
+ * @param {string} text
+ * @param {Found | undefined} best
+ */
+function isShareable(text, best) {
+  const matched = best?.why.map((line) => line[1].toLowerCase()).join(" ") ?? "";
+  return wordsOf(text.toLowerCase()).every((word) => matched.includes(word));
+}
+
+/** @param {HTMLTableElement} table */
+function start(table) {
+  const [body] = table.tBodies;
+  const rows = [...body.rows].map(rowOf);
+  const headers = findAll("thead th", HTMLElement, table);
+  const names = headers.map((each) => each.textContent.toLowerCase().replaceAll(" ", "-").replace("system", "layer"));
+  const [form] = findAll("#service-filters", HTMLFormElement);
+  const selects = form ? findAll("select", HTMLSelectElement, form) : [];
+  /** @type {Map<string, Found & { place: number }> | undefined} By slug, while there is a text. */
+  let found;
+
+  function arrange() {
     const wanted = state.get("sort") ?? "";
-    const column = names.indexOf(wanted.replace(/^-/, ""));
-    const sign = wanted.startsWith("-") ? -1 : 1;
-    if (column < 0) return;
-    for (const header of headers) header.removeAttribute("aria-sort");
-    headers[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const aside = (row) => Number(row.element.classList.contains("sc-aside"));
-    const sorted = [...rows].sort((a, b) => aside(a) - aside(b) || sign * collator.compare(a.cells[column], b.cells[column]));
-    table.tBodies[0].replaceChildren(...sorted.map((row) => row.element));
+    const [column, sign] = [names.indexOf(wanted.replace(/^-/, "")), wanted.startsWith("-") ? -1 : 1];
+    for (const header of headers) header.ariaSort = null;
+    if (column >= 0) headers[column].ariaSort = sign > 0 ? "ascending" : "descending";
+    const placeOf = (/** @type {string} */ slug) => found?.get(slug)?.place ?? rows.length;
+    const sorted = rows.toSorted((a, b) =>
+      column < 0
+        ? placeOf(a.facets.slug) - placeOf(b.facets.slug)
+        : Number(a.isAside) - Number(b.isAside) || sign * collator.compare(a.cells[column], b.cells[column]),
+    );
+    const before = [...body.rows];
+    if (sorted.some(({ element }, at) => element !== before[at])) body.append(...sorted.map(({ element }) => element));
   }
 
-  let raised;
   function filter() {
-    const words = form.elements.text.value.split(/\s+/).map(plain);
-    const chosen = [...form.querySelectorAll("select")].filter((select) => select.value);
-    let shown = 0;
-    for (const { element, facets, text } of rows) {
-      const matches = words.every((word) => text.includes(word))
-        && chosen.every((select) => facets[select.name].includes(select.value));
-      element.hidden = !matches;
-      shown += matches;
+    const chosen = selects.filter((select) => select.value);
+    for (const why of body.querySelectorAll(".sc-why")) why.remove();
+    for (const { element, facets } of rows) {
+      const own = found?.get(facets.slug);
+      element.hidden = Boolean(found && !own) || !chosen.every(({ name, value }) => facets[name].includes(value));
+      if (!own || own.kind === "name") continue;
+      const why = make("div", { className: "sc-quiet sc-why" }, sentencesOf(own)[0]);
+      why.style.cssText = "max-width: 24em; font-weight: 400; white-space: normal; overflow-wrap: anywhere";
+      element.cells[0].append(why);
     }
-    const exact = rows.find((row) => row.names.includes(plain(form.elements.text.value)));
-    if (!state.has("sort") && exact !== raised) {
-      // The order is otherwise that of the page.
-      if (raised) table.tBodies[0].insertBefore(raised.element, rows[rows.indexOf(raised) + 1]?.element ?? null);
-      if (exact) table.tBodies[0].prepend(exact.element);
-      raised = exact;
-    }
-    const all = `${rows.length.toLocaleString("en")} service${rows.length === 1 ? "" : "s"}`;
-    document.getElementById("service-count").textContent = shown === rows.length ? all : `${shown} of ${all}`;
-  }
-
-  function remember(name, value) {
-    if (value) state.set(name, value);
-    else state.delete(name);
-    const query = state.toString();
-    history.replaceState(history.state, "", location.pathname + (query && `?${query}`) + location.hash);
+    const [shown, all] = [rows.filter(({ element }) => !element.hidden).length, counted(rows.length, "service")];
+    find("#service-count", HTMLElement).textContent = shown === rows.length ? all : `${shown} of ${all}`;
   }
 
   headers.forEach((header, column) => {
-    const button = Object.assign(document.createElement("button"), { type: "button", textContent: header.textContent });
-    button.addEventListener("click", () => {
+    const onclick = () => {
       remember("sort", state.get("sort") === names[column] ? `-${names[column]}` : names[column]);
-      sort();
-    });
-    header.replaceChildren(button);
+      arrange();
+    };
+    header.replaceChildren(make("button", { type: "button", onclick }, header.textContent));
   });
-  sort();
-
+  arrange();
   if (!form) return;
-  for (const field of form.elements) {
-    const value = state.get(field.name) ?? "";
-    if (field.options) {
-      const options = [...field.options];
-      const option = options.find((o) => o.value === value) ?? options.find((o) => o.value.toLowerCase() === value.toLowerCase());
-      // A link to an owner who has gone must show nothing, not everything.
-      (option ?? field.appendChild(new Option(value))).selected = true;
-    } else field.value = value;
+
+  for (const select of selects) {
+    const [value, options] = [state.get(select.name) ?? "", [...select.options]];
+    const alike = options.find((option) => option.value.toLowerCase() === value.toLowerCase());
+    // A link to an owner who has gone must show nothing, not everything.
+    const option = options.find((each) => each.value === value) ?? alike ?? select.appendChild(new Option(value));
+    option.selected = true;
+    select.addEventListener("input", () => {
+      filter();
+      remember(select.name, select.value);
+    });
   }
-  // Words that match no service may be anything that was pasted, and stay out of the address.
-  const keep = ({ name, value }) => remember(name, name === "text" && rows.every(({ element }) => element.hidden) ? "" : value);
-  const asked = window.scAsk?.take();
-  if (asked) form.elements.text.value = asked;
-  form.addEventListener("input", ({ target }) => {
+  const field = find("[name=text]", HTMLInputElement, form);
+  field.value = takeAsked() || (state.get("text") ?? "");
+  follow(field, (all) => {
+    if (!isOnPage()) return;
+    found = field.value.trim() ? new Map(all.map((each, place) => [each.service.slug, { ...each, place }])) : undefined;
     filter();
-    keep(target);
+    arrange();
+    const text = isShareable(field.value, all[0]) ? field.value : "";
+    if (text !== (state.get("text") ?? "")) remember("text", text);
   });
   form.addEventListener("submit", (event) => event.preventDefault());
   form.hidden = false;
   filter();
-  if (asked) keep(form.elements.text);
   // On the scorecard, a count leads to a table that is further down.
-  if (state.has("owner") && !location.hash && form.offsetTop > innerHeight / 3 && form.elements.missing) form.previousElementSibling.scrollIntoView();
-})();
+  const isFar = form.offsetTop > innerHeight / 3 && selects.some(({ name }) => name === "missing");
+  if (state.has("owner") && !location.hash && isFar) form.previousElementSibling?.scrollIntoView();
+}
+
+const [table] = findAll(".sc-sortable", HTMLTableElement);
+if (table && isOnPage()) start(table);

@@ -1,6 +1,7 @@
 """The answers, as Markdown that fits a context window."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
@@ -15,14 +16,14 @@ from ...pages.parts.unknowns import may_need_more
 from ...pages.provenance import Provenance
 from ...prose.html import Prose, plain
 from ...prose.plain_text import as_text, bullets, code, with_ticks
-from ...site.addresses import addresses
+from ...site.finder import finder_index
 from ...site.markdown import markdown_blocks
 from ...site.plan import Plan
 from ...urls import Urls
 from .causes import causes_of
-from .finding import LONGEST_TEXT, Match, runbooks_for, services_for
-from .hosts import Entry, address_in, routes_for
+from .finding import Finder, Found, address_in
 from .resolved import without_resolved
+from .runbooks import LONGEST_TEXT, Match, runbooks_for
 
 _LONGEST_ANSWER = 12_000
 _MOST_SERVICES, _MOST_CAUSES, _MOST_RUNBOOKS = 25, 5, 5
@@ -38,49 +39,37 @@ class Answers:
         self._plan, self._review, self._platform = plan, plan.review, plan.review.platform
         self._context = Context(plan.review, plan.diagnostics, plan.layout, Provenance(plan.review), plan.pages, "", {})
 
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(finder_index(self._review))
+
     def search(self, query: str) -> str:
-        found = services_for(query, self._review)
-        if served := self._served(query)[0]:
-            return self._stamped(served)
-        heading = f"{counted(len(found), 'service')}" + f", of which the first {_MOST_SERVICES}" * (
-            len(found) > _MOST_SERVICES
-        )
-        lines = (f"{_named(s)}. {as_text(self._lead(s))}".strip() for s in found[:_MOST_SERVICES])
-        return self._stamped([self._unrouted(query), f"{heading}." if found else "No service matches.", bullets(lines)])
+        everything = (Found(service.slug, "name", []) for service in self._platform.by_name)
+        found = self._finder.find(query) if query.strip() else list(everything)
+        return self._stamped([self._unrouted(query, found), *(self._listed(query, found) or ["No service matches."])])
 
-    def _lead(self, service: Service) -> str:
-        return plain(self._plan.convert(service.intro.partition("\n\n")[0]))[:200]
+    def _listed(self, text: str, found: list[Found]) -> list[str]:
+        def line(each: Found) -> str:
+            service = self._platform.services[each.slug]
+            why = (as_text(before) + (code(key) if before else as_text(key)) + as_text(after) for before, key, after in each.why)
+            lead = plain(self._plan.convert(service.intro.partition("\n\n")[0]))[:200] if each.kind != "description" else ""
+            return " ".join([f"{_named(service)}.", *why, as_text(lead)]).strip()
 
-    def _served(self, text: str) -> tuple[list[str], list[str]]:
-        """For a known hostname or URL, what to say and the services that answer."""
-        host, path = address_in(text) or ("", "")
-        known = self._context.once(addresses) if host else {}
-        matching = routes_for(host, path, known)
-        routes = matching or routes_for(host, "", known)
-        lines = (
-            f"{_named(self._platform.services[route['slug']])} {_route(route)}" for route in routes[:_MOST_SERVICES]
-        )
-        heading = (
-            f"Routes for {code(host + path)}:"
-            if matching
-            else f"No route of {code(host)} matches {code(path)}. It has these:"
-        )
-        return [heading, bullets(lines)] if routes else [], [
-            route["slug"] for route in matching if "unserved" not in route
-        ]
+        heading = counted(len(found), "service")
+        heading += f", of which the first {_MOST_SERVICES}." if len(found) > _MOST_SERVICES else "."
+        if found and found[0].kind == "otherPath" and (address := address_in(text)):
+            heading = f"No route of {code(address.host)} matches {code(address.path)}. These have its other paths."
+        return [heading, bullets(map(line, found[:_MOST_SERVICES]))] if found else []
 
-    def _unrouted(self, text: str) -> str:
-        """For a hostname that `_served` does not know. Kubernetes' own names are for no route."""
-        host = (address_in(text) or ("", ""))[0]
-        if (
-            not host
-            or ".svc." in f"{host}."
-            or self._platform.find(text)
-            or text.strip() in self._review.joined.by_name
-        ):
+    def _unrouted(self, text: str, found: list[Found]) -> str:
+        """For a hostname that nothing is known of. Kubernetes' own names are for no route."""
+        address = address_in(text)
+        if not address or not address.is_sure or ".svc." in f"{address.host}.":
+            return ""
+        if (found and found[0].kind != "namesake") or text.strip() in self._review.joined.by_name:
             return ""
         return (
-            f"No route in the catalog has the host {code(host)}. "
+            f"No route in the catalog has the host {code(address.host)}. "
             "DNS, a CDN or a chart that was not rendered may lead it to a service."
         )
 
@@ -130,12 +119,18 @@ class Answers:
             f"{over} left out." if resolved else "",
             f"Only the first {LONGEST_TEXT:,} characters were read." if len(text) > LONGEST_TEXT else "",
         ]
-        served, servers = self._served(text)
-        unrouted = "" if served else self._unrouted(text)
+        services, address = self._finder.find(text), address_in(text)
+        unrouted = self._unrouted(text, services)
+        is_address = address and address.is_sure and services and services[0].kind not in ("alert", "description")
+        served = self._listed(text, services) if is_address and not unrouted else []
         remarks += [*served, unrouted]
-        # The words of a hostname are no evidence.
-        asked = " ".join(servers[:1]) if served else text
+        # The words of a hostname or an image are no evidence.
+        meant = (each.slug for each in services if each.serves or each.kind not in ("route", "otherPath"))
+        asked = next(meant, "") if served else text
         found = runbooks_for(asked, self._review, self._plan.layout, only_whole=bool(unrouted)) if asked else []
+        if not found and services and not served and not unrouted:
+            served = self._listed(text, services)
+            remarks, found = [*remarks, *served], runbooks_for(services[0].slug, self._review, self._plan.layout)
         matches = found[:_MOST_RUNBOOKS]
         if not matches:
             advice = "No runbook matches. Try the error message alone, or the name of the service."
@@ -171,21 +166,6 @@ def _within(blocks: list[str], most: int, between: str) -> str:
     """Only whole blocks, so that no command is cut."""
     kept = [block for block, end in zip(blocks, accumulate(map(len, blocks)), strict=True) if end <= most]
     return between.join([*kept, *["(Cut here. The site has the rest.)"] * (len(kept) < len(blocks))])
-
-
-def _route(route: Entry) -> str:
-    address = code(route["host"] + (route["path"] if route["path"].startswith("/") else f" {route['path']}"))
-    parts = [
-        f"holds the route for {address}" if route.keys() & {"unserved", "unseen"} else f"serves {address}",
-        route["in"] and f" in {as_text(', '.join(route['in']))}",
-        "when" in route and f", only with {as_text(route['when'])}",
-        "unserved" in route and f", which {as_text(route['unserved'])}",
-        "unseen" in route and f", which goes to {code(route['unseen'])}, a backend that Git does not show",
-        "note" in route and f" ({as_text(route['note'])})",
-        "${" in route["host"] and ", if that is this host",
-        "unread" in route and f". Not read, and may change this: {as_text(route['unread'])}",
-    ]
-    return "".join(part for part in parts if part) + "."
 
 
 def _named(service: Service) -> str:

@@ -1,0 +1,67 @@
+// What the header's search, the home page's box and the tables share: the finder, and how its results read.
+import { make } from "./dom.js";
+import { createFinder } from "./finder.js";
+
+/** @import { Found, Index, Line, Service } from "./finder.js" */
+
+const script = /** @type {HTMLScriptElement} */ (document.currentScript);
+const INDEX = new URL("finder-index.js", script.src).href;
+const globals = /** @type {{ serviceFinder?: Index }} */ (window);
+
+/** @type {Promise<ReturnType<typeof createFinder<Service>>> | undefined} */
+let loading;
+
+/** The index is fetched when it is first wanted, as a script: a page opened from `file://` may fetch nothing else. */
+export function loadFinder() {
+  loading ??= new Promise((resolve, reject) => {
+    const onload = () => globals.serviceFinder && resolve(createFinder(globals.serviceFinder));
+    const onerror = () => {
+      loading = undefined;
+      reject(new Error(`${INDEX} could not be loaded.`));
+    };
+    if (globals.serviceFinder) onload();
+    else document.head.append(make("script", { src: INDEX, onload, onerror }));
+  });
+  return loading;
+}
+
+/**
+ * Calls back with what the field finds, now and whenever its text changes.
+ * @param {HTMLInputElement} field
+ * @param {(found: Found[]) => void} show
+ */
+export function follow(field, show) {
+  /** @type {string | undefined} */
+  let shown;
+  async function update() {
+    const finder = field.value || field === document.activeElement ? await loadFinder() : undefined;
+    if (shown === field.value) return;
+    shown = field.value;
+    show(finder?.find(shown) ?? []);
+  }
+  // Material fills its field from the address, and then only focuses it.
+  for (const type of ["input", "focus", "keyup"]) field.addEventListener(type, update);
+  field.form?.addEventListener("reset", () => setTimeout(update));
+  update();
+  return update;
+}
+
+/** @param {Service} service */
+export const urlOf = (service) => new URL(service.url, INDEX).href;
+
+/** @param {Service} service */
+export const ownerOf = ({ owner, enabled }) => [owner, !enabled && "disabled"].filter(Boolean).join(" \u00b7 ");
+
+/**
+ * Why it matched. Where that is its name, what it is says more.
+ * @param {Found} found
+ * @returns {(string | HTMLElement)[][]}
+ */
+export function sentencesOf({ service, kind, why }) {
+  const about = service.keys.description?.[0];
+  const isPlain = kind === "name" && why.length === 1 && why[0][1] === service.name;
+  if (isPlain && about) return [[about]];
+  /** @type {(line: Line) => (string | HTMLElement)[]} */
+  const marked = ([before, matched, after]) => (before ? [before, make("mark", {}, matched), after] : [matched]);
+  return why.slice(0, 3).map(marked);
+}

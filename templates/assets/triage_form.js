@@ -1,0 +1,140 @@
+// The triage's form. The address holds the services that are ticked, and the environment.
+import { rewriteQuery } from "./address.js";
+import { counted, find, findAll, make } from "./dom.js";
+import { button } from "./results.js";
+import { createTriage } from "./triage.js";
+import { showDiagnosis } from "./triage_results.js";
+
+/** @import { Found } from "./finder.js" */
+/** @import { Catalog } from "./lookup_index.js" */
+
+const MOST_CHOICES = 60;
+
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+function remember(name, value) {
+  const state = new URLSearchParams(location.search);
+  if (value) state.set(name, value);
+  else state.delete(name);
+  rewriteQuery(state);
+}
+
+/**
+ * @param {Catalog} catalog
+ * @param {URLSearchParams} state
+ * @param {(text: string) => Found[]} search
+ */
+export function startTriage(catalog, state, search) {
+  const { services, environments } = catalog;
+  const filter = find("#triage-filter", HTMLInputElement);
+  const choices = find("#triage-choices", HTMLElement);
+  const chips = find("#triage-chosen", HTMLElement);
+  const place = make("select", { id: "triage-environment" }, environments.map((name) => new Option(name, name)));
+  /** @type {Set<number>} */
+  const red = new Set();
+  /** @type {Set<string>} */
+  const unknown = new Set();
+  /** @type {Map<string | undefined, import("./triage.js").Triage>} */
+  const triages = new Map();
+  let chosen = environments.find((name) => name === state.get("env"));
+
+  // Later entries win, so no alias or display name can take a slug.
+  const positions = new Map();
+  for (const [at, { name }] of services.entries()) positions.set(name.toLowerCase(), at);
+  for (const [at, { keys }] of services.entries()) for (const name of keys.alias ?? []) positions.set(name.toLowerCase(), at);
+  for (const [at, { slug }] of services.entries()) positions.set(slug.toLowerCase(), at);
+  /** @type {(name: string) => number} */
+  const positionOf = (name) => positions.get(name.toLowerCase());
+  const allSlugs = services.map(({ slug }) => slug).sort();
+  const matching = () => (filter.value.trim() ? search(filter.value).map(({ service }) => service.slug) : allSlugs);
+
+  /** @param {string} list */
+  function add(list) {
+    for (const name of list.split(",").map((each) => each.trim())) {
+      if (positions.has(name.toLowerCase())) red.add(positionOf(name));
+      else if (name) unknown.add(name);
+    }
+  }
+
+  /** The first of those that run the most of the red services, which is production where that has them all. */
+  function likelyEnvironment() {
+    const lacking = (/** @type {string} */ name) => [...red].filter((at) => services[at].absent?.includes(name)).length;
+    return environments.reduce((best, name) => (lacking(name) < lacking(best) ? name : best), environments[0]);
+  }
+
+  function showChoices() {
+    const slugs = matching();
+    const labels = slugs.slice(0, MOST_CHOICES).map((slug) => {
+      const at = positionOf(slug);
+      const box = make("input", { type: "checkbox", value: slug, checked: red.has(at) });
+      box.addEventListener("change", () => change(() => (box.checked ? red.add(at) : red.delete(at))));
+      return make("label", {}, box, slug);
+    });
+    choices.replaceChildren(...labels);
+    const some = `Showing ${MOST_CHOICES} of ${counted(slugs.length, "service")}: type to narrow them. `;
+    const hint = `${slugs.length > MOST_CHOICES ? some : ""}Enter ticks the first match, or a list with commas.`;
+    const isUnknown = !slugs.length && !filter.value.includes(",");
+    find("#triage-hint", HTMLElement).textContent = isUnknown ? "No service matches." : hint;
+  }
+
+  /**
+   * @param {string} text
+   * @param {() => void} forget
+   */
+  function remover(text, forget) {
+    return button(text, () => {
+      change(forget);
+      // The button is gone, and the focus would fall back to the top of the page.
+      (chips.querySelector("button") ?? filter).focus();
+    });
+  }
+
+  function show() {
+    const names = [...[...red].map((at) => services[at].slug), ...unknown];
+    const buttons = names.slice(0, MOST_CHOICES).map((name) => {
+      const chip = remover(name, () => unknown.delete(name) || red.delete(positionOf(name)));
+      return Object.assign(chip, { className: "sc-button sc-red", ariaLabel: `Untick ${name}` });
+    });
+    chips.replaceChildren(...buttons);
+    const forgetAll = () => {
+      red.clear();
+      unknown.clear();
+    };
+    if (names.length > 1) chips.append(remover(`Untick all ${names.length}`, forgetAll));
+    for (const box of findAll("input", HTMLInputElement, choices)) box.checked = red.has(positionOf(box.value));
+    const environment = chosen ?? likelyEnvironment();
+    const triage = triages.get(environment) ?? createTriage(services, environment);
+    triages.set(environment, triage);
+    place.value = environment;
+    showDiagnosis(catalog, triage, [...red], [...unknown], environment);
+  }
+
+  /** @param {() => void} action */
+  function change(action) {
+    action();
+    show();
+    // What names no service may be anything that was pasted.
+    remember("down", [...red].map((at) => services[at].slug).join(","));
+  }
+
+  if (environments.length) filter.form?.append(make("label", { htmlFor: place.id }, "Where they are red"), place);
+  place.addEventListener("change", () => {
+    chosen = place.value;
+    show();
+    remember("env", chosen);
+  });
+  filter.addEventListener("input", showChoices);
+  filter.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || !filter.value.trim()) return;
+    const list = filter.value.includes(",") ? filter.value : matching()[0];
+    if (!list) return;
+    change(() => add(list));
+    filter.value = "";
+    showChoices();
+  });
+  add(state.getAll("down").join(","));
+  showChoices();
+  show();
+}
