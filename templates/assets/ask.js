@@ -49,4 +49,4 @@ function start(form) {
   });
 }
 
-if (isOnPage()) findAll(".sc-ask", HTMLFormElement).forEach(start);
+if (isOnPage()) findAll(".sc-ask:has(ol)", HTMLFormElement).forEach(start);

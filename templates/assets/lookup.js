@@ -56,7 +56,8 @@ export function createLookup(catalog) {
   const index = buildIndex(catalog);
   const finder = createFinder(catalog);
   /** @type {(service: Service) => Match[]} */
-  const runbooks = (service) => runbooksOf(catalog, service).map((runbook) => ({ service, runbook, reason: "service" }));
+  const runbooks = (service) =>
+    runbooksOf(catalog, service).map((runbook) => ({ service, runbook, reason: "service" }));
 
   /**
    * The finder's services in its order, with the runbooks of those that are plainly meant.

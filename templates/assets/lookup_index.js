@@ -192,6 +192,15 @@ function createEncoder({ termOf, withoutVarying, masked }, ids) {
     });
     const missingTypes = runbook.quoted.flatMap(missingTypesIn);
     const words = sequence.concat(humps);
-    return { runbook, owners, isAlert: false, words, titleEnd: title.length, end: sequence.length, quotes, missingTypes };
+    return {
+      runbook,
+      owners,
+      isAlert: false,
+      words,
+      titleEnd: title.length,
+      end: sequence.length,
+      quotes,
+      missingTypes,
+    };
   };
 }

@@ -29,7 +29,9 @@ export function rank(index, query) {
   const seenIn = new Int32Array(index.ids.size).fill(-1);
   const matches = index.entries.flatMap((entry, number) => matchOf(index, query, entry, seenIn, number) ?? []);
   matches.sort((a, b) => b.score - a.score);
-  return matches.filter(({ reason, score, isStranger }) => reason !== "words" || score > matches[0].score / 3 || isStranger);
+  return matches.filter(
+    ({ reason, score, isStranger }) => reason !== "words" || score > matches[0].score / 3 || isStranger,
+  );
 }
 
 /**

@@ -2,7 +2,18 @@
 import { counted, make } from "./dom.js";
 import { withLabels } from "./labels.js";
 import { readNotification } from "./notification.js";
-import { badge, disabledBadge, link, ownership, paged, present, quiet, results, runbookBadges, title } from "./results.js";
+import {
+  badge,
+  disabledBadge,
+  link,
+  ownership,
+  paged,
+  present,
+  quiet,
+  results,
+  runbookBadges,
+  title,
+} from "./results.js";
 import { shareBox } from "./share.js";
 
 /** @import { Answer, Lookup, Match } from "./lookup.js" */
@@ -45,10 +56,15 @@ function shortened(pieces) {
  * @param {Catalog["alerts"]} alerts
  */
 function itemOf({ service, runbook, alert, why, isAlert, isStranger, reason }, { highlight, labels }, alerts) {
-  const name = service && [link(withLabels(service.url, labels), marked(highlight(service.name))), ...(disabledBadge(service) || [])];
+  const name = service && [
+    link(withLabels(service.url, labels), marked(highlight(service.name))),
+    ...(disabledBadge(service) || []),
+  ];
   if (!runbook) {
     const plain = reason === "first" ? "The text names this service." : "It has no runbooks.";
-    const lines = why?.map(([before, matched, after]) => excerpt(before, before ? make("mark", {}, matched) : matched, after));
+    const lines = why?.map(([before, matched, after]) =>
+      excerpt(before, before ? make("mark", {}, matched) : matched, after),
+    );
     return make("li", {}, title(name), service && quiet(ownership(service)), lines ?? excerpt(plain));
   }
   const severity = runbook.severity ? badge("off", runbook.severity) : [];
@@ -83,7 +99,9 @@ function statusOf({ matches, nothing }) {
       return `${counted(alike.length, "runbook")} of this name.`;
     case "first": {
       const advice = runbook ? ", so start with its first response" : "";
-      const others = matches.some((match) => match.isStranger) ? " The runbooks marked below are of other services." : "";
+      const others = matches.some((match) => match.isStranger)
+        ? " The runbooks marked below are of other services."
+        : "";
       return `No runbook of ${service?.name} clearly fits${advice}.${others}`;
     }
     case "quote": {
@@ -132,7 +150,8 @@ function bestOf({ matches: [best], labels }) {
  * A runbook's file may be named after an alert that no rule here defines.
  * @param {Answer} answer
  */
-const alertOf = ({ matches: [best] }) => best?.alert ?? (best?.reason === "name" ? best.runbook?.names?.[0] : undefined);
+const alertOf = ({ matches: [best] }) =>
+  best?.alert ?? (best?.reason === "name" ? best.runbook?.names?.[0] : undefined);
 
 /**
  * @param {Lookup} lookup

@@ -1,3 +1,4 @@
+import { servicesNamedBy } from "./labelled.js";
 // Offers an alert's labels to the runbook that they led to. They fill its fields in plain sight, and never choose an environment.
 window.scOffer = (section, inputs, environments, choice, redraw) => {
   const { button, make } = window.scControls;
@@ -90,9 +91,9 @@ window.scOffer = (section, inputs, environments, choice, redraw) => {
   script.addEventListener("load", () => {
     const { make } = window.scControls;
     const linkTo = (url, text) => make("a", { href: added(new URL(url, script.src).href, current) }, text);
-    for (const service of window.servicesNamedBy(window.serviceCatalog.services, current).slice(0, 3)) {
+    for (const service of servicesNamedBy(window.serviceCatalog.services, current).slice(0, 3)) {
       const first = service.runbooks.find((runbook) => runbook.generated);
-      const named = service.ownerNote ? `${service.owner} (${service.ownerNote})` : service.owner;
+      const named = service.owner;
       const owner = [named || "no owner recorded", service.contact].filter(Boolean).join(" \u00b7 ");
       const parts = ["Its labels name ", linkTo(service.url, service.name), ` \u00b7 ${owner}`];
       box.append(make("p", {}, ...parts, ...(first ? [" \u00b7 ", linkTo(first.url, first.title)] : [])));

@@ -65,7 +65,8 @@ function reveal(answer) {
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   const isFresh = !location.hash && entry?.type !== "back_forward" && !history.state?.place;
   if (!isFresh || !answer.firstElementChild?.textContent) return;
-  const scroll = () => setTimeout(() => answer.getBoundingClientRect().top > innerHeight * 0.6 && answer.scrollIntoView());
+  const scroll = () =>
+    setTimeout(() => answer.getBoundingClientRect().top > innerHeight * 0.6 && answer.scrollIntoView());
   if (document.readyState === "complete") scroll();
   else addEventListener("load", scroll);
 }

@@ -1,6 +1,5 @@
 import "./highlights.js";
 import "./fitting.js";
-import "./ask.js";
 // Mends what the theme gets wrong on our pages.
 (() => {
   // When Mermaid cannot be fetched, Material stops all of its components, the search among them.

@@ -31,7 +31,11 @@ export function startTriage(catalog, state, search) {
   const filter = find("#triage-filter", HTMLInputElement);
   const choices = find("#triage-choices", HTMLElement);
   const chips = find("#triage-chosen", HTMLElement);
-  const place = make("select", { id: "triage-environment" }, environments.map((name) => new Option(name, name)));
+  const place = make(
+    "select",
+    { id: "triage-environment" },
+    environments.map((name) => new Option(name, name)),
+  );
   /** @type {Set<number>} */
   const red = new Set();
   /** @type {Set<string>} */
@@ -43,7 +47,8 @@ export function startTriage(catalog, state, search) {
   // Later entries win, so no alias or display name can take a slug.
   const positions = new Map();
   for (const [at, { name }] of services.entries()) positions.set(name.toLowerCase(), at);
-  for (const [at, { keys }] of services.entries()) for (const name of keys.alias ?? []) positions.set(name.toLowerCase(), at);
+  for (const [at, { keys }] of services.entries())
+    for (const name of keys.alias ?? []) positions.set(name.toLowerCase(), at);
   for (const [at, { slug }] of services.entries()) positions.set(slug.toLowerCase(), at);
   /** @type {(name: string) => number} */
   const positionOf = (name) => positions.get(name.toLowerCase());

@@ -1,7 +1,18 @@
 // Shows the causes that the triage finds.
 import { make } from "./dom.js";
 import { runbooksOf } from "./lookup.js";
-import { badge, disabledBadge, link, ownership, paged, present, quiet, results, runbookBadges, title } from "./results.js";
+import {
+  badge,
+  disabledBadge,
+  link,
+  ownership,
+  paged,
+  present,
+  quiet,
+  results,
+  runbookBadges,
+  title,
+} from "./results.js";
 
 /** @import { Catalog, Runbook } from "./lookup_index.js" */
 /** @import { Link, Triage } from "./triage.js" */
@@ -27,7 +38,8 @@ function kindOf(links) {
  * @param {Link[]} links
  */
 function pathItem({ services }, from, links) {
-  const steps = (/** @type {Link[]} */ some) => some.flatMap((one) => [` \u2192 ${services[one.to].slug} `, kindOf([one])]);
+  const steps = (/** @type {Link[]} */ some) =>
+    some.flatMap((one) => [` \u2192 ${services[one.to].slug} `, kindOf([one])]);
   if (links.length <= MOST_LINKS) return make("li", {}, services[from].slug, steps(links));
   const skipped = links.slice(2, -2);
   const gap = [` \u2192 ${skipped.length.toLocaleString("en")} more `, kindOf(skipped)];
@@ -61,7 +73,12 @@ export function showDiagnosis(catalog, triage, red, unknown, environment) {
     return make(
       "li",
       {},
-      title(link(service.url, service.name), red.includes(cause) && badge("bad", "Red itself"), disabledBadge(service), share),
+      title(
+        link(service.url, service.name),
+        red.includes(cause) && badge("bad", "Red itself"),
+        disabledBadge(service),
+        share,
+      ),
       quiet(ownership(service)),
       needers.length > 0 && quiet("Needed by"),
       paged(make("ul"), needers, 6, "paths", (at) => pathItem(catalog, at, triage.path(at, cause))),
@@ -83,7 +100,11 @@ export function showDiagnosis(catalog, triage, red, unknown, environment) {
     let verdict = `The likely common cause is ${names[0]}.`;
     if (red.length === 1) verdict = `Only ${names[0]} is red. Start there, then go upstream.`;
     else if (tied.length > 1) verdict = `${tied.length} causes tie, and are equally likely: ${listed(names)}.`;
-    return present("triage-results", note + verdict, results(ranked, 5, "causes", (at) => causeItem(at, red)));
+    return present(
+      "triage-results",
+      note + verdict,
+      results(ranked, 5, "causes", (at) => causeItem(at, red)),
+    );
   }
 
   const unsure = red.filter((at) => services[at].mayNeedMore);

@@ -49,14 +49,17 @@ def finder_index(subject: Subject) -> list[Entry]:
     ]
 
 
-def sentences_about(entry: Entry) -> list[str]:
-    """For a search that does not ask the finder. The page has the name and the description already."""
+def sentences_by_folder(subject: Subject) -> dict[str, list[str]]:
+    """For a search that does not ask the finder. A service's page has its name and its description already."""
     kinds = word_tables()["kinds"]
-    return [
-        kinds[kind]["why"].format(", ".join(values))
-        for kind, values in entry["keys"].items()
-        if kind not in ("name", "description")
-    ]
+    return {
+        f"services/{entry['slug']}": [
+            kinds[kind]["why"].format(", ".join(values))
+            for kind, values in entry["keys"].items()
+            if kind not in ("name", "description")
+        ]
+        for entry in finder_index(subject)
+    }
 
 
 def _filled(**values: Any) -> Entry:

@@ -40,9 +40,7 @@ def lookup_entry(view: RunbookView) -> Entry:
     runbook = view.runbook
     if runbook.is_file:
         return _of_file(view)
-    quoted = (
-        " ".join((a or b).split()) for text in (runbook.title, runbook.symptoms) for a, b in QUOTED.findall(text)
-    )
+    quoted = (" ".join((a or b).split()) for text in (runbook.title, runbook.symptoms) for a, b in QUOTED.findall(text))
     return {
         "title": runbook.title.replace("`", ""),
         "url": runbook.anchor,
@@ -89,9 +87,9 @@ def directory_of(context: Context, slugs: Container[str]) -> Directory:
     layout, files, alerts = context.layout, {}, {}
     for written in (written for written in review.joined.files if _concerns(written.services, index)):
         about = {"names": [written.file.name], "services": [index[s] for s in written.services if s in index]}
-        files[layout.at(layout.runbook_folder(written.file.file))] = about
+        files[layout.runbook_folder(written.file.file)] = about
     for name, alert in review.joined.by_name.items():
-        folder = layout.at(layout.alert_folder(name))
+        folder = layout.alert_folder(name)
         if folder in context.pages and _concerns(alert.services, index):
             meaning, texts = meaning_of(context, name), (defined.rule.description for defined in alert.rules)
             alerts[folder] = {

@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from ..checks.review import Review
 from ..pages.context import Attachment, Context, Page
 from ..pages.document import Document
-from ..pages.parts.owners import pack_names
+from ..pages.teams import pack_names
 from ..urls import ASSETS, Layout
-from .assets import ONCALL_SCRIPTS
 from .finder import finder_index, word_tables
 from .lookup import data_script, directory_of, lookup_data
 from .renderer import Publisher
 
 
-def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
+def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment[Publisher]]:
     yield Attachment(f"{ASSETS}/finder-index.js", _index)
     if review.has_anything:
-        yield Page("oncall", _oncall, "On call", lambda _: "From an error or a red service to a runbook")
+        yield Page("oncall", _oncall, "On call")
         yield Attachment("oncall/bundle.js", _bundle)
 
 
@@ -32,7 +31,7 @@ def _bundle(context: Context, publisher: Publisher) -> Iterator[bytes]:
         return urls.page(folder) + (anchor and f"#{anchor}")
 
     yield data_script(lookup_data(directory, lambda folder: publisher.output(folder).rendered.lookup, url))
-    yield publisher.renderer.templates.assets.joined(*ONCALL_SCRIPTS).encode()
+    yield publisher.renderer.templates.assets.script("oncall.js").encode()
 
 
 def _index(context: Context, _: Publisher) -> Iterator[bytes]:

@@ -1,9 +1,8 @@
-"""A document as entries of the site's search."""
+"""A document as entries of the theme's search, which finds pages and runbooks. The finder finds the services."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from itertools import chain, repeat
 from typing import NamedTuple
 
 from ..pages.document import Document
@@ -15,58 +14,66 @@ from .runbooks import RunbookView
 class SearchEntry(NamedTuple):
     anchor: str
     title: str
-    text: str = ""
+    html: str = ""
+    """Paragraphs, of which Material shows those that match."""
     names: tuple[str, ...] = ()
 
 
-_PIECE = re.compile(r"\w+(?:[.\u2011]\w+)*")
+_PUNCTUATED = re.compile(r"(?<![^\s-])(?!\w+[.,:;]*(?![^\s-]))[^\s-]+")
+_PIECE = re.compile(r"\w+(?:[.\u2011]\w+)+|\w\w+")
 
 
 def search_entries(document: Document, views: list[RunbookView], convert: Converter) -> list[SearchEntry]:
-    first, *rest = map(_with_pieces, _entries(document, views, convert))
-    return [first._replace(names=document.names), *rest]
+    def sentences(view: RunbookView) -> list[str]:
+        return [] if document.is_brief else _paragraphs(view)
 
-
-def _with_pieces(entry: SearchEntry) -> SearchEntry:
-    """The search splits a text only at spaces and hyphens, and finds only the start of a word."""
-    words = re.split(r"[\s-]+", f"{entry.title} {entry.text}")
-    punctuated = " ".join(word for word in words if not word.rstrip(".,:;").isalnum())
-    pieces = dict.fromkeys(piece for piece in _PIECE.findall(punctuated) if len(piece) > 1).keys() - words
-    return entry._replace(text=" ".join([entry.text, *sorted(pieces)]).strip())
-
-
-def _entries(document: Document, views: list[RunbookView], convert: Converter) -> Iterator[SearchEntry]:
     if document.book and document.book.is_the_page:
-        yield SearchEntry("top", document.title, f"{document.words} {'' if document.is_brief else _text(views[0])}")
-        return
+        return [_entry("top", document.title, sentences(views[0]), document.words)._replace(names=document.names)]
+    entries = []
     for anchor, title, words, prose in document.findable():
-        yield SearchEntry(anchor, title, " ".join([*(plain(convert(text)) for text in prose if text), words]).strip())
-    for view in (view for view in views if not view.runbook.is_generated):
-        yield SearchEntry(
-            view.runbook.anchor, view.runbook.title.replace("`", ""), "" if document.is_brief else _text(view)
-        )
+        texts = prose or ([document.summary] if anchor == "top" else [])
+        entries.append(_entry(anchor, title, (plain(convert(text)) for text in texts if text), words))
+    written = (view for view in views if not view.runbook.is_generated)
+    entries += (_entry(view.runbook.anchor, view.runbook.title.replace("`", ""), sentences(view)) for view in written)
+    return [entries[0]._replace(names=document.names), *entries[1:]]
 
 
-def _text(view: RunbookView) -> str:
-    prose = plain(" ".join([view.symptoms, view.cause, *(html for html, _ in view.parts)]))
-    steps = [text for step in view.runbook.steps for text in (step.text, step.command)]
-    return " ".join(filter(None, [prose, *view.runbook.alerts, *steps]))
+def _paragraphs(view: RunbookView) -> list[str]:
+    prose = map(plain, [view.symptoms, view.cause, *(html for html, _ in view.parts)])
+    alerts = [f"It answers the alert {alert}." for alert in view.runbook.alerts]
+    return [*prose, *alerts, *(f"{step.text} {step.command}".strip() for step in view.runbook.steps)]
 
 
-def search_html(entries: Sequence[SearchEntry]) -> str:
-    """What a search plugin should index in place of the page."""
-    return "".join(
-        f'<h{level} id="{escape(entry.anchor)}">{escape(entry.title, False)}</h{level}>'
-        + (f"<p>{escape(entry.text, False)}</p>" if entry.text else "")
-        for level, entry in zip(chain([1], repeat(2)), entries, strict=False)
-    )
+def _entry(anchor: str, title: str, paragraphs: Iterable[str], words: str = "") -> SearchEntry:
+    first, *rest = list(filter(None, paragraphs)) or [""]
+    html = _paragraph(first, f"{words} {_pieces(f'{title} {words}')}") + "".join(map(_paragraph, rest))
+    return SearchEntry(anchor, title, html)
+
+
+def _paragraph(text: str, words: str = "") -> str:
+    """The search indexes what is hidden, and its excerpt shows only the text."""
+    hidden = f"{words} {_pieces(text)}".strip()
+    html = escape(text, False) + (f" <span hidden>{escape(hidden, False)}</span>" if hidden else "")
+    return f"<p>{html}</p>" if html else ""
+
+
+def _pieces(text: str) -> str:
+    """The search splits a text only at spaces and hyphens, and finds only the start of a word."""
+    return " ".join(dict.fromkeys(_PIECE.findall(" ".join(_PUNCTUATED.findall(text)))))
+
+
+def search_html(entries: Sequence[SearchEntry], sentences: Iterable[str] = ()) -> str:
+    """What a search plugin should index in place of the page. `sentences` are about the whole page."""
+    first, *rest = entries
+    top = f'<h1 id="top">{escape(first.title, False)}</h1>{first.html}{"".join(map(_paragraph, sentences))}'
+    return top + "".join(f'<h2 id="{escape(e.anchor)}">{escape(e.title, False)}</h2>{e.html}' for e in rest)
 
 
 def index_entries(entries: Sequence[SearchEntry], url: str) -> Iterator[dict[str, object]]:
     """As Material's plugin would make them of that HTML. It weighs tags far above titles."""
     for number, entry in enumerate(entries):
-        text, tags = entry.text and f"<p>{escape(entry.text, False)}</p>", [escape(n, False) for n in entry.names]
+        tags = [escape(name, False) for name in entry.names]
         # Of the names that hold a word, the shortest is the likeliest to be meant.
         ranking = {"tags": tags, "boost": round(40 / (4 + len(tags[0])), 2)} if tags else {}
         location = f"{url}#{entry.anchor}" if number else url
-        yield {"location": location, "title": escape(entry.title, False), "text": text, **ranking}
+        yield {"location": location, "title": escape(entry.title, False), "text": entry.html, **ranking}

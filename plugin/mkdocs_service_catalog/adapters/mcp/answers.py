@@ -51,8 +51,12 @@ class Answers:
     def _listed(self, text: str, found: list[Found]) -> list[str]:
         def line(each: Found) -> str:
             service = self._platform.services[each.slug]
-            why = (as_text(before) + (code(key) if before else as_text(key)) + as_text(after) for before, key, after in each.why)
-            lead = plain(self._plan.convert(service.intro.partition("\n\n")[0]))[:200] if each.kind != "description" else ""
+            why = (as_text("".join(sentence)) for sentence in each.why)
+            lead = (
+                plain(self._plan.convert(service.intro.partition("\n\n")[0]))[:200]
+                if each.kind != "description"
+                else ""
+            )
             return " ".join([f"{_named(service)}.", *why, as_text(lead)]).strip()
 
         heading = counted(len(found), "service")

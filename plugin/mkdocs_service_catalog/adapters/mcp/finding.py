@@ -59,7 +59,9 @@ class Finder:
             for service in index
         }
         self._routes = [
-            {"places": [""], "slug": service["slug"]} | route for service in index for route in service.get("routes", ())
+            {"places": [""], "slug": service["slug"]} | route
+            for service in index
+            for route in service.get("routes", ())
         ]
 
     def find(self, text: str) -> list[Found]:

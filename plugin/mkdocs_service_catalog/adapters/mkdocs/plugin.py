@@ -86,10 +86,10 @@ class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
     # Search plugins index `page.content` in this event. They get a digest, without diagrams and buttons.
     @event_priority(10)
     def _show_digest(self, context: Any, /, *, page: Page, config: MkDocsConfig, nav: Navigation) -> None:
-        if isinstance(page, GeneratedPage) and self._theme:
+        if isinstance(page, GeneratedPage) and self._theme and self._generation.site:
             context["themed"] = self._theme.framed(page, nav)
             self._content = page.content if context["themed"] else complete(page).content
-            page.content = to_index(page, config)
+            page.content = to_index(page, self._generation.site, config)
 
     @event_priority(-10)
     def _show_page(self, context: Any, /, *, page: Page, config: MkDocsConfig, nav: Navigation) -> None:
