@@ -16,7 +16,7 @@ from ..loading.platform import load_from
 from ..model.catalog import Facts
 from ..model.knowledge import has_unrendered_chart
 from ..model.options import Options
-from ..model.rules import RULES_FILE
+from ..model.proposals import RULES_FILE
 
 _UNREAD = frozenset(("written", "variables", "digests"))
 """Two thirds of a catalog, which no count here needs."""

@@ -10,7 +10,7 @@ from ..diagnostics import InputError, Location, finding
 from ..folders import Refusal
 from ..loading.edge import refuse_stray_link, top_above
 from ..model.options import Fresh, Options
-from ..model.rules import RULES_FILE
+from ..model.proposals import RULES_FILE
 from .arguments import recorded
 from .checkout import Checkout
 from .output import Output

@@ -2,13 +2,16 @@
 
 import hashlib
 import json
+import pickle
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..cache import digest
 from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
 from ..model.catalog import SCHEMA_VERSION, CatalogHead, Meta
 from ..model.fields import Unquoted, keys_of
@@ -32,6 +35,12 @@ class CatalogFile:
     sha: str
     diagnostics: list[Diagnostic]
     root: Place
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """Of each entry."""
+        file = str(self.root.file)
+        return {slug: digest(slug, file, pickle.dumps(entry)) for slug, (entry, _) in self.entries.items()}
 
 
 def is_yaml(file: Path) -> bool:
@@ -121,9 +130,9 @@ def catalog_sha(services: Any) -> str:
 def typed(value: Any) -> Any:
     """The data as an ordinary JSON parser gives it."""
     if isinstance(value, dict):
-        return {key: typed(item) for key, item in value.items()}
+        return {key: item if type(item) is str else typed(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [typed(item) for item in value]
+        return [item if type(item) is str else typed(item) for item in value]
     if isinstance(value, Unquoted):
         if value.lower() in ("true", "false"):
             return value.lower() == "true"

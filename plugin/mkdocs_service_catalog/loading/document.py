@@ -98,9 +98,13 @@ def decoding(file: Path) -> Iterator[None]:
         raise not_unicode(file, error.object.count(b"\n", 0, error.start) + 1) from None
 
 
+def text_of(content: bytes) -> str:
+    return content.decode(json.detect_encoding(content), "replace")
+
+
 def lines_of(content: bytes) -> list[str]:
     """A file's lines, as YAML counts them."""
-    return _LINE_BREAK.split(content.decode(json.detect_encoding(content), "replace"))
+    return _LINE_BREAK.split(text_of(content))
 
 
 def read_bytes(file: Path, limit: int) -> bytes:

@@ -1,11 +1,10 @@
 """A catalog's entries as services."""
 
-import pickle
 from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..cache import Cache, digest
+from ..cache import Cache
 from ..diagnostics import Diagnostic, finding
 from ..model.catalog import Facts
 from ..model.places import OnCluster
@@ -23,7 +22,7 @@ class Entries:
     def __init__(self, files: Mapping[Path, CatalogFile], cache: Cache) -> None:
         self._files = files
         written = {(path, slug): pair for path, file in files.items() for slug, pair in file.entries.items()}
-        keyed = {digest(slug, str(path), pickle.dumps(pair[0])): pair for (path, slug), pair in written.items()}
+        keyed = {files[path].digests[slug]: pair for (path, slug), pair in written.items()}
         found = cache.map(
             "entries", _has_no_secret, keyed, stored=bool, label="Reading the catalog", finish=_sound_facts
         )

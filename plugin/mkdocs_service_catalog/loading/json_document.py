@@ -74,9 +74,10 @@ def _spell_booleans(data: Any) -> int:
         below = []
         for container in level:
             for key, value in container.items() if isinstance(container, dict) else enumerate(container):
-                if isinstance(value, bool):
+                kind = type(value)
+                if kind is bool:
                     container[key] = _BOOLEANS[value]
-                elif isinstance(value, (dict, list)):
+                elif kind is dict or kind is list:
                     below.append(value)
         level = below
     return depth

@@ -8,8 +8,8 @@ from typing import Any
 
 from ..diagnostics import Diagnostic, InputError, Location, finding, in_file_order
 from ..model.platform import Place
-from ..model.proposals import FILL_IN, UnusedRule
-from ..model.rules import RULES_FILE, Rule, Rules
+from ..model.proposals import FILL_IN, RULES_FILE, UnusedRule
+from ..model.rules import Rule, Rules
 from . import limits
 from .document import read_bytes
 from .edge import Edge, real, refuse_stray_link, top_above

@@ -23,6 +23,8 @@ from .secret_findings import source_of
 from .validation import kind_of, validate
 from .yaml_document import parse_yaml, parse_yaml_stream
 
+_UNDESCRIBED = Team.model_construct()
+
 
 class Teams:
     def __init__(self, catalogs: Sequence[Catalog], beside: Beside, mask: Masker) -> None:
@@ -91,7 +93,7 @@ class Teams:
         for owner in sorted({*owners, *(team.parent for team in self.by_key.values())} - {""}):
             key = self._known(owner) or owner
             self.keys[owner] = self._spellings[owner.casefold()] = key
-            self.by_key.setdefault(key, Team.model_construct())
+            self.by_key.setdefault(key, _UNDESCRIBED)
         self.keys |= {key: key for key in self.by_key}
 
     def _known(self, owner: str) -> str:

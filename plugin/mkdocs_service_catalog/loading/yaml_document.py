@@ -16,10 +16,9 @@ import yaml
 
 from ..diagnostics import Diagnostic, Location, finding
 from ..model.fields import Unquoted
+from ..model.platform import Key
 from . import limits
-from .cut_text import TEXT_KEYS, is_cut_text
-from .document import Document, Lines, lines_of, not_unicode, refuse, repeated_key
-from .folded_text import with_continued_lines
+from .document import Document, Lines, lines_of, not_unicode, refuse, repeated_key, text_of
 from .yaml_errors import explain
 
 _NULL = frozenset({"", "~", "null", "Null", "NULL"})
@@ -30,20 +29,28 @@ _TYPED_BY_GO = re.compile(
 _CLOSED_QUOTES = re.compile(r"""(?:[^'"\\]|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+")*+""", re.DOTALL)
 _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(?:str|int|float|bool|null|binary|timestamp|merge|value)")
 _LOST_STRUCTURE = re.compile(r"(?:[a-z_]+:|-)?\u00a0")
+_TEXT_KEYS = frozenset(
+    "intro purpose purpose_rationale access contact owner description feature detail usage notes reason upstream_note "
+    "downstream_note scenario symptoms symptom cause resolution verification text expect title body features".split()
+)
+_NO_COMMENT = re.compile(r" #(?:(?P<ticket>\d)|[a-z])")
+_LEADS_ON = re.compile(r"\b(?:in|on|to|at|via|or|and|see|the|ask|join|ping|channel|slack:?)\Z", re.IGNORECASE)
+_BEFORE_A_BLANK = re.compile(r"(\\+)(?:([ \t]*\n)|[ \t])")
 
 
 @dataclass(slots=True)
 class _Node:
     value: Any
     lines: Lines
-    size: int = 1
+    size: int
     """Roughly the bytes that it takes once its aliases are written out."""
+    values: int
     depth: int = 0
-    values: int = 1
     anchor: str | None = None
-    key: "_Node | None" = None
+    key: str | None = None
     """In an unfinished mapping, the key that awaits its value."""
-    merged: "_Node | None" = None
+    key_line: int = 0
+    merged: tuple[Any, Lines] | None = None
 
 
 def parse_yaml(file: Path, content: bytes, limit: int) -> Document:
@@ -89,7 +96,7 @@ class _Builder:
         self._content = content
         self._limit = limit
         self._repeated = self._repeated_size = 0
-        self._has_hash = b"#" in content
+        self._may_cut_text = b"#" in content and bool(_NO_COMMENT.search(text_of(content)))
         self._open: list[_Node] = []
         self._anchors: dict[str, _Node] = {}
         self._problems: list[Diagnostic] = []
@@ -97,33 +104,39 @@ class _Builder:
 
     def take(self, event: Any) -> Document | None:
         """Returns the document that this event completes, if any."""
-        line = event.start_mark.line + 1
+        line, kind = event.start_mark.line + 1, type(event)
         if self._keep_tags and getattr(event, "tag", None) in ("!reset", "!override"):
-            self._tags[tuple(node.key.value if node.key else len(node.value) for node in self._open)] = event.tag
+            self._tags[tuple(len(node.value) if node.key is None else node.key for node in self._open)] = event.tag
             event.tag = None
-        if isinstance(event, yaml.ScalarEvent):
-            node = _Node(self._scalar(event, line), Lines(line), len(event.value) + 1, anchor=event.anchor)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            value: Any = {} if isinstance(event, yaml.MappingStartEvent) else []
-            self._open.append(_Node(value, Lines(line), depth=1, anchor=event.anchor))
+        if kind is yaml.ScalarEvent:
+            value, size = self._scalar(event, line), len(event.value) + 1
+            if self._open and not event.anchor:
+                # Nearly every event ends here, so it gets no node.
+                self._add(value, line, {}, size, 1)
+                return None
+            node = _Node(value, Lines(line), size, 1, anchor=event.anchor)
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            self._open.append(_Node({} if kind is yaml.MappingStartEvent else [], Lines(line), 1, 1, 1, event.anchor))
             if len(self._open) > limits.NESTING:
                 raise refuse("limit", self._file, line, limits.TOO_DEEP)
             return None
-        elif isinstance(event, yaml.CollectionEndEvent):
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
             node = self._open.pop()
             self._merge(node)
-        elif isinstance(event, yaml.AliasEvent):
+        elif kind is yaml.AliasEvent:
             node = self._alias(str(event.anchor), line)
         else:
             return None
         if node.anchor:
             self._anchors[node.anchor] = node
         if self._open:
-            self._add(self._open[-1], node)
+            self._open[-1].depth = max(self._open[-1].depth, node.depth + 1)
+            self._add(node.value, node.lines.line, node.lines.inside, node.size, node.values)
             return None
         problems, self._problems, self._repeated_size = self._problems, [], 0
         tags, self._tags = self._tags, {}
-        return Document(self._file, node.value, lambda: node.lines, problems, tags)
+        lines = node.lines
+        return Document(self._file, node.value, lambda: lines, problems, tags)
 
     def _scalar(self, event: Any, line: int) -> str | None:
         value: str = event.value
@@ -142,7 +155,7 @@ class _Builder:
             self._problems.append(finding("no-break-space", Location(self._file, line), message))
         if event.style or event.tag == "tag:yaml.org,2002:str":
             return value
-        if self._is_cut_text(event):
+        if self._may_cut_text and self._is_cut_text(event):
             message = 'YAML takes " #" for a comment, so the text ends there. Quote it, or type "# " for a comment.'
             self._problems.append(finding("cut-text", Location(self._file, event.end_mark.line + 1), message))
         if value in _NULL:
@@ -157,12 +170,12 @@ class _Builder:
 
     def _only_pads(self, value: str, line: int) -> bool:
         """Whether it is one more space between a key and its value."""
-        key = self._open[-1].key if self._open else None
-        return bool(key and key.lines.line == line and value.startswith("\u00a0"))
+        is_beside_key = bool(self._open) and self._open[-1].key is not None and self._open[-1].key_line == line
+        return is_beside_key and value.startswith("\u00a0")
 
     def _unfolded(self, event: Any, line: int) -> str:
         source = self._source[event.start_mark.line + (event.style == ">") : event.end_mark.line + 1]
-        value = with_continued_lines(event.value, "\n".join(source))
+        value = _with_continued_lines(event.value, "\n".join(source))
         if value != event.value:
             message = (
                 "YAML folds this continued line into one, where the shell would not see what follows the backslash "
@@ -172,20 +185,16 @@ class _Builder:
         return value
 
     def _is_cut_text(self, event: Any) -> bool:
-        if not self._has_hash:
+        """Only a ticket's number or a chat channel is plainly no comment."""
+        line, column = event.end_mark.line, event.end_mark.column
+        if line >= len(self._source) or not (rest := _NO_COMMENT.match(self._source[line], column)):
             return False
         # In a list, the key is that of the mapping around it.
-        holder = next((node for node in self._open[:-3:-1] if isinstance(node.value, dict)), None)
-        key = holder.key.value if holder and holder.key else ""
-        return key in TEXT_KEYS and is_cut_text(key, event.value, self._after(event))
-
-    def _after(self, event: Any) -> str:
-        """The start of what follows on the same line."""
-        line, column = event.end_mark.line, event.end_mark.column
-        return self._source[line][column : column + 3] if line < len(self._source) else ""
+        key = next((node.key for node in self._open[:-3:-1] if isinstance(node.value, dict)), None)
+        return key in _TEXT_KEYS and bool(rest["ticket"] or key == "contact" or _LEADS_ON.search(event.value[-12:]))
 
     def _in_command(self) -> bool:
-        keys = [node.key.value for node in self._open if node.key]
+        keys = [node.key for node in self._open if node.key is not None]
         return keys[-1:] == ["steps"] or keys[-2:] == ["steps", "run"]
 
     def _is_cut(self, event: Any) -> bool:
@@ -213,37 +222,36 @@ class _Builder:
         if self._repeated > limits.REPEATED_VALUES or self._repeated_size > self._limit:
             limit = f"{limits.megabytes(self._limit)} or {limits.REPEATED_VALUES:,} values"
             raise refuse("limit", self._file, line, f"YAML aliases expand past the limit of {limit}.")
-        return _Node(target.value, Lines(line, target.lines.inside), target.size, target.depth, target.values)
+        return _Node(target.value, Lines(line, target.lines.inside), target.size, target.values, target.depth)
 
-    def _add(self, parent: _Node, node: _Node) -> None:
-        parent.size += node.size
-        parent.values += node.values
-        parent.depth = max(parent.depth, node.depth + 1)
-        if isinstance(parent.value, list):
-            parent.lines.inside[len(parent.value)] = node.lines
-            parent.value.append(node.value)
-        elif parent.key is None:
-            if isinstance(node.value, dict | list):
-                message = "YAML reads a list or mapping as a key here. Quote a value that starts with { or [."
-                raise refuse("syntax", self._file, node.lines.line, message)
-            parent.key = node
-        else:
-            key, line = "null" if parent.key.value is None else sys.intern(str(parent.key.value)), parent.key.lines.line
+    def _add(self, value: Any, line: int, inside: dict[Key, Lines], size: int, values: int) -> None:
+        parent = self._open[-1]
+        parent.size += size
+        parent.values += values
+        if (key := parent.key) is not None:
             parent.key = None
             if key == "<<":
                 if parent.merged:
-                    self._problems.append(repeated_key(self._file, key, line, parent.merged.lines.line))
-                parent.merged = node
+                    self._problems.append(repeated_key(self._file, key, parent.key_line, parent.merged[1].line))
+                parent.merged = value, Lines(line, inside)
                 return
             if key in parent.value:
-                self._problems.append(repeated_key(self._file, key, line, parent.lines.inside[key].line))
-            parent.value[key] = node.value
-            parent.lines.inside[key] = Lines(line, node.lines.inside)
+                self._problems.append(repeated_key(self._file, key, parent.key_line, parent.lines.inside[key].line))
+            parent.value[key] = value
+            parent.lines.inside[key] = Lines(parent.key_line, inside)
+        elif isinstance(parent.value, list):
+            parent.lines.inside[len(parent.value)] = Lines(line, inside)
+            parent.value.append(value)
+        elif isinstance(value, str) or value is None:
+            parent.key, parent.key_line = "null" if value is None else sys.intern(str(value)), line
+        else:
+            message = "YAML reads a list or mapping as a key here. Quote a value that starts with { or [."
+            raise refuse("syntax", self._file, line, message)
 
     def _merge(self, node: _Node) -> None:
         if node.merged is None:
             return
-        value, lines = node.merged.value, node.merged.lines
+        value, lines = node.merged
         sources = zip(value, lines.inside.values(), strict=True) if isinstance(value, list) else [(value, lines)]
         for source, source_lines in sources:
             if not isinstance(source, dict):
@@ -251,3 +259,15 @@ class _Builder:
             for key in [key for key in source if key not in node.value]:
                 node.value[key] = source[key]
                 node.lines.inside[key] = source_lines.inside[key]
+
+
+def _with_continued_lines(value: str, source: str) -> str:
+    """Gives back the line breaks after backslashes. Folding keeps each, so the nth here is the nth in the source."""
+    typed = _BEFORE_A_BLANK.finditer(source)
+
+    def restore(folded: re.Match[str]) -> str:
+        original = next(typed, None)
+        is_folded = original and original[2] and not folded[2] and len(folded[1]) % 2
+        return f"{folded[1]}\n  " if is_folded else folded[0]
+
+    return _BEFORE_A_BLANK.sub(restore, value)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
@@ -109,9 +108,7 @@ def is_absent(value: object) -> bool:
 class Record(BaseModel):
     """A mapping whose keys are all known, and in which an empty value counts as absent."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True, serialize_by_alias=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, serialize_by_alias=True)
 
     bare: ClassVar[str] = ""
     """The key that a text stands for, where one may be written in place of the mapping."""
@@ -125,9 +122,11 @@ class Record(BaseModel):
     @classmethod
     def _prepare(cls, value: Any, info: ValidationInfo) -> Any:
         value = cls.expand(value)
-        if not isinstance(value, Mapping):
+        if not isinstance(value, dict):
             return value
         known = keys_of(cls)
+        if known.issuperset(value) and not any(map(is_absent, value.values())):
+            return value
         prepared = {key: item for key, item in value.items() if key in known and not is_absent(item)}
         if not (info.context and info.context.get("skip_unknown")):
             prepared.update({key: UnknownKey(known) for key in value if key not in known})

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ from .typed_text import as_markdown
 Key = str | int
 
 _DEPLOYED = Deployment.model_construct()
+_no_insights = cache(Insights)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Service:
     slug: str
     facts: Facts
     in_catalog: Place
-    insights: Insights = field(default_factory=Insights)
+    insights: Insights = field(default_factory=_no_insights)
     in_insights: Place | None = None
     insights_digest: str = ""
     secrets: dict[tuple[str, str], str] = field(default_factory=dict)

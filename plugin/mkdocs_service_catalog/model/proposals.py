@@ -10,6 +10,7 @@ from ..diagnostics import counted
 from .fields import Many, Record, Text
 from .secrets import mask_text, without_tokens
 
+RULES_FILE = "catalog-rules.yaml"
 FILL_IN = "FILL_IN"
 """Stands in a proposed rule for what only the user knows. The file is refused until it is replaced."""
 

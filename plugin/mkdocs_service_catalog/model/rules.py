@@ -17,7 +17,6 @@ from .places import OnCluster, environment_of
 from .platform import Key, Place
 from .proposals import Proposals
 
-RULES_FILE = "catalog-rules.yaml"
 _SUBJECTS = ("chart", "kind", "name", "path", "text")
 
 

@@ -4,7 +4,11 @@ Pydantic's own schema describes the data after its short forms are expanded, and
 So each short form is declared beside its field, as `Also` or as `Record.bare`.
 """
 
-from inspect import cleandoc
+import ast
+import sys
+from functools import cache
+from inspect import cleandoc, getsource
+from itertools import pairwise
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -87,13 +91,14 @@ def _with_short_forms(schema: Schema, also: set[Also]) -> Schema:
 
 def _record(record: type[Record]) -> Schema:
     properties, required = {}, []
+    described = {name: text for base in reversed(record.__mro__) for name, text in _docstrings(base).items()}
     for name, field in record.model_fields.items():
         key, value = field.alias or name, _schema(field.rebuild_annotation())
         if field.is_required():
             required.append(key)
         else:
             value = _either(value, _NULL, *([] if "string" in value.get("type", ()) else [_BLANK]))
-        properties[key] = value | ({"description": field.description} if field.description else {})
+        properties[key] = value | ({"description": described[name]} if name in described else {})
     if record is Link:
         properties["title"] = properties["text"] | {"description": "Another name for `text`."}
     schema = {
@@ -107,6 +112,26 @@ def _record(record: type[Record]) -> Schema:
         parameters = _schema(ByName[str]) | {"not": {"required": ["deployed"]}}
         return _either(schema, parameters, _BOOLEAN)
     return _either(schema, _TEXT) if record.bare else schema
+
+
+@cache
+def _docstrings(record: type) -> dict[str, str]:
+    """Those of its own fields. Pydantic could read them, but would do so at the start of every command."""
+    found = {}
+    for field, text in pairwise(
+        _classes_in(record.__module__)[record.__name__].body if issubclass(record, Record) else []
+    ):
+        match field, text:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(docstring))):
+                found[name] = cleandoc(docstring)
+    return found
+
+
+@cache
+def _classes_in(module: str) -> dict[str, ast.ClassDef]:
+    return {
+        node.name: node for node in ast.parse(getsource(sys.modules[module])).body if isinstance(node, ast.ClassDef)
+    }
 
 
 def _either(*forms: Schema) -> Schema:

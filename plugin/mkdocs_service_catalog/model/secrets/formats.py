@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     r"|LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)[\w+/=]+",
     re.DOTALL,
 )
-_LONG_WORD = re.compile(r"(?<!\S)\S{15}|PRIVATE KEY")
+_SHORTEST_TOKEN = 15
 _IN_URL = re.compile(
     # A user's name may be an address. An image's digest follows a tag, as a host follows a password.
     r"://(?:\$\{[^\s{}]{1,99}+\}|[^\s/:'\"`]){0,200}+:(?!\d+(?:[/?#,]|$))(?P<password>[^\s'\"`]{1,200})"
@@ -62,8 +62,13 @@ _PIPED = re.compile(
 )
 
 
+def _has_token(text: str) -> bool:
+    """The pattern is slow, so it reads only the words that are long enough."""
+    return any(map(_TOKEN.search, [word for word in text.split() if len(word) >= _SHORTEST_TOKEN]))
+
+
 def known_formats(text: str, lower: str) -> Iterator[Span]:
-    if _LONG_WORD.search(text):
+    if "PRIVATE KEY" in text or _has_token(text):
         yield from (match.span() for match in _TOKEN.finditer(text))
     if "://" in text:
         yield from _in_urls(text)

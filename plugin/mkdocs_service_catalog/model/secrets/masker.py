@@ -1,7 +1,8 @@
 """Finds the secrets in a text, and puts the mask in their place."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from .assignments import assignments
 from .clients import client_arguments
@@ -18,7 +19,9 @@ _ACCOUNT = re.compile(r"(?<![^\s,;])[\w.@-]++:(?P<value>[^\s,;:]++)")
 _HOOK = re.compile(r"https?://[^/\s]+/(?:[^/\s?]*+/)*+(?P<value>[\w-]{20,})")
 
 
-def _spans(text: str, only_random: bool) -> list[Span]:
+@lru_cache(maxsize=8192)
+def _spans(text: str, only_random: bool) -> tuple[Span, ...]:
+    """A catalog repeats most of its texts."""
     lower = text.lower()
     spans = list(known_formats(text, lower))
     if any(map(lower.__contains__, _HINTS)):
@@ -26,13 +29,13 @@ def _spans(text: str, only_random: bool) -> list[Span]:
     if " " in text:
         spans += client_arguments(text)
     spans += in_prose(text, lower)
-    return spans
+    return tuple(spans)
 
 
 def _value_spans(name: str, value: str) -> list[Span]:
     if is_secret(name, value):
         return [(0, len(value))]
-    spans = _spans(value, only_random=False)
+    spans = list(_spans(value, False))
     if (default := _DEFAULT.fullmatch(value)) and is_secret(name, default["value"]):
         spans.append(default.span("value"))
     if name.upper().endswith("HEADERS"):
@@ -54,7 +57,7 @@ def _joined(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
-def _covered(text: str, spans: list[Span]) -> str:
+def _covered(text: str, spans: Sequence[Span]) -> str:
     if not spans:
         return text
     pieces, position = [], 0
@@ -95,7 +98,7 @@ class Masker:
 
     def find(self, text: str) -> list[Span]:
         """In order, and without overlap."""
-        spans = _spans(text, only_random=True)
+        spans = list(_spans(text, True))
         if self._by_longest_word:
             spans += self.repeated(text)
         return spans and _joined(spans)

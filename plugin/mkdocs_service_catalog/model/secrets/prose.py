@@ -25,6 +25,8 @@ _LABELLED = re.compile(
     r"| (?=[`\"“*]|\S{0,30}\d))"
     rf"(?={_VALUE})"
 )
+_LABEL_WORD = re.compile(r"pass|pw|token|secret|(?:api|access|licen[cs]e|master|encryption|unseal)[ _-]?key")
+_LOGIN_WORD = re.compile(r"cred|log ?in|sign in|/ ?pass")
 _LOGIN = re.compile(
     r"(?i)\b(?:credentials?|creds|log ?in|sign in|user(?:name)? ?/ ?pass(?:word)?)[*_]{0,3}"
     r"(?: (?:to|at|on|for)(?: \S{1,60}+){1,3}?)??(?::[*_]{0,3}| with| as| using| are| is)"
@@ -59,21 +61,25 @@ _CELL = re.compile(r"(?:[^|\\]|\\.)+")
 def in_prose(text: str, lower: str) -> Iterator[Span]:
     if not any(map(lower.__contains__, _HINTS)):
         return
-    for match in _labels(text):
+    # Each pattern is slow, and runs only where its words are. One that ignores case takes these for an s or an i.
+    lower = lower.replace("\u017f", "s").replace("\u0131", "i").replace("i\u0307", "i")
+    for match in _labels(text) if _LABEL_WORD.search(lower) else ():
         span, name = _value_of(match), match["name"]
         value = text[span[0] : span[1]]
         if is_secret(name, value) and _is_given(match, value):
             yield span
-    for match in _SAID.finditer(text) if "pass" in lower else ():
+    is_of_password = "password" in lower or "passphrase" in lower or "passcode" in lower
+    for match in _SAID.finditer(text) if is_of_password else ():
         value = match["value"]
         is_value = is_secret("password", value) and is_no_english(value) and not _NAMES_ONE.search(value)
         if is_value and _FOLLOWS.match(text, match.end()):
             yield match.span("value")
-    if "cred" in lower or "log" in lower or "sign in" in lower or "user" in lower:
+    if _LOGIN_WORD.search(lower):
         spans = map(_value_of, _LOGIN.finditer(text))
         yield from ((start, end) for start, end in spans if looks_like_password(text[start:end]))
-    for sign, pattern in ((" pass", _LABEL_LAST), (" to ", _LOGIN_LAST), ("```", _IN_FENCE)):
-        matches = pattern.finditer(text) if sign in text else ()
+    is_of_login = " to log" in text or " to sign" in text
+    for may_match, pattern in ((is_of_password, _LABEL_LAST), (is_of_login, _LOGIN_LAST), ("```" in text, _IN_FENCE)):
+        matches = pattern.finditer(text) if may_match else ()
         yield from (match.span("value") for match in matches if looks_like_password(match["value"]))
     if "|" in text and "--" in text:
         yield from _in_columns(text)
