@@ -1,53 +1,50 @@
 """The map, the start-up order, and the services that most others depend on."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..checks.review import Review
-from ..diagnostics import counted
 from ..graph.digraph import Digraph
 from ..graph.edges import NOWHERE, Edges, Places
+from ..model.platform import Service
+from ..model.supporting import running
 from ..urls import Layout
-from .context import LONGEST_LIST, Context, Page
-from .document import Document
+from .context import Context, Page
+from .document import Document, Ref
 from .parts.diagram import Drawing, Edge, Node, edge_between, node_of, places_label
 from .teams import name_of
 
-_RANKED = 15
+_RANKED = 10
+_LONGEST_WAVE = 30
 _MAPPED = 80
 """Past this many nodes no layout is readable."""
 _CORE = 25
 _LONGEST_LAYER = 48
 """Layers are few, and often named by a phrase."""
+_CRD_BUNDLE = re.compile(r"(?:^|[-_./])crds?(?:$|[-_.])")
 
 
-class Ranked(NamedTuple):
-    slug: str
-    name: str
-    enabled: bool
-    direct: int
-    total: int
+class Needed(NamedTuple):
+    service: Ref
+    owner: str
+    has_catch_all_owner: bool
+    used_by: int
+    used_by_directly: int
+    needed_by: int
+    needed_by_directly: int
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
     if review.platform.services:
-        yield Page("architecture", _architecture, "Architecture", _card)
-
-
-def _card(context: Context) -> str:
-    graph = context.review.graph
-    return f"A map of {counted(len({*graph.upstream.edges, *graph.uses.edges}), 'link')} between services"
+        yield Page("architecture", _architecture, "Architecture")
 
 
 def _architecture(context: Context) -> Document:
-    graph, refs = context.review.graph, context.refs
-
-    whole, layers = service_maps(context), layer_map(context)
-
-    def ranked(edges: Edges) -> list[Ranked]:
-        slugs = sorted(filter(edges.count, refs), key=lambda slug: (-edges.count(slug), slug))[:_RANKED]
-        return [Ranked(*refs[slug], len(edges.direct(slug)), edges.count(slug)) for slug in slugs]
-
+    graph, platform, refs = context.review.graph, context.review.platform, context.refs
+    whole, layers = _service_maps(context), _layer_map(context)
+    ranked = most_needed(context.review, running(platform.by_name, platform))
+    has_order = len(graph.waves) > 1
     return context.document(
         "architecture.html",
         "architecture",
@@ -55,17 +52,47 @@ def _architecture(context: Context) -> Document:
         warnings=context.notes(d for d in context.diagnostics if d.code == "dependency-cycle" and d.severity != "note"),
         service_maps=whole,
         layer_map=layers,
-        core_map=None if whole or layers else core_map(context),
-        explorer=explorer_data(context),
+        core_map=None if whole or layers else _core_map(context),
+        explorer=_explorer_data(context),
         has_opposite_orders=any(graph.wave_of[a] == graph.wave_of[b] for a, b in graph.upstream.edges),
-        waves=[[refs[slug] for slug in wave] for wave in graph.waves],
-        longest=None if context.is_small else LONGEST_LIST,
-        most_needed=ranked(graph.downstream),
-        most_used=ranked(graph.used_by),
+        waves=[[refs[slug] for slug in wave] for wave in graph.waves] if has_order else [],
+        longest=_LONGEST_WAVE,
+        most_needed=ranked,
+        has_run_time=any(row.used_by for row in ranked),
+        has_start_up=any(row.needed_by for row in ranked),
     )
 
 
-def explorer_data(context: Context) -> dict[str, Any]:
+def most_needed(review: Review, services: list[Service]) -> list[Needed]:
+    """Of services that run something, those that most others need."""
+    used_by, downstream = review.graph.used_by, review.graph.downstream
+    needed = (each for each in services if _weight(review, each.slug) and each.enabled and not _is_crd_bundle(each))
+    return [
+        Needed(
+            Ref(service.slug, service.name, service.enabled),
+            service.owner,
+            service.has_catch_all_owner,
+            used_by.count(service.slug),
+            len(used_by.direct(service.slug)),
+            downstream.count(service.slug),
+            len(downstream.direct(service.slug)),
+        )
+        for service in sorted(needed, key=lambda service: -_weight(review, service.slug))[:_RANKED]
+    ]
+
+
+def _weight(review: Review, slug: str) -> int:
+    """A service that breaks at once counts for twice as much as one that could not be started again."""
+    return 2 * review.graph.used_by.count(slug) + review.graph.downstream.count(slug)
+
+
+def _is_crd_bundle(service: Service) -> bool:
+    """Where its chart or its base was not read, only its name tells."""
+    facts = service.facts
+    return not facts.workloads and any(_CRD_BUNDLE.search(name) for name in (service.slug, facts.chart))
+
+
+def _explorer_data(context: Context) -> dict[str, Any]:
     """An edge is `[user, needed, kind, places]`. A path can only begin with an `entrance` and end with a `report`."""
     platform, graph, urls = context.review.platform, context.review.graph, context.urls("architecture")
     index = {service.slug: number for number, service in enumerate(platform.by_name)}
@@ -108,7 +135,7 @@ def _map(nodes: dict[str, Node], start_up: Edges, run_time: Edges, edge: Callabl
     return Drawing([[nodes[key] for key in column] for column in columns], edges)
 
 
-def service_maps(context: Context) -> list[Drawing]:
+def _service_maps(context: Context) -> list[Drawing]:
     """One for each island, which keeps the edges of one from crossing those of another."""
     graph, services, urls = context.review.graph, context.review.platform.services, context.urls("architecture")
     none = Edges(services, graph.everywhere, {})
@@ -124,10 +151,10 @@ def service_maps(context: Context) -> list[Drawing]:
     return maps(graph.downstream, graph.used_by) or maps(graph.downstream, none) + maps(none, graph.used_by)
 
 
-def core_map(context: Context) -> Drawing | None:
+def _core_map(context: Context) -> Drawing | None:
     """For a catalog that is too large to draw and has no layers: the services that most others need."""
     graph, services, urls = context.review.graph, context.review.platform.services, context.urls("architecture")
-    ranked = sorted(services, key=lambda slug: (-graph.downstream.count(slug) - graph.used_by.count(slug), slug))
+    ranked = sorted(services, key=lambda slug: (-_weight(context.review, slug), slug))
     nodes = {slug: node_of(services[slug], urls) for slug in ranked[:_CORE]}
     start_up, run_time = (
         Edges(nodes, graph.everywhere, {e: edges.places(*e) for e in edges.edges if e[0] in nodes and e[1] in nodes})
@@ -137,7 +164,7 @@ def core_map(context: Context) -> Drawing | None:
     return _map(nodes, start_up, run_time, lambda *edge: edge_between(graph, *edge)) if has_edges else None
 
 
-def layer_map(context: Context) -> Drawing | None:
+def _layer_map(context: Context) -> Drawing | None:
     platform, graph, urls = context.review.platform, context.review.graph, context.urls("architecture")
 
     def between(edges: Edges) -> Edges:

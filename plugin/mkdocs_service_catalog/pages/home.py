@@ -1,13 +1,48 @@
 """The overview, for a site that has no home page of its own."""
 
+from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from ..checks.knowledge import gaps_of
+from ..checks.levels import is_turned_off
 from ..checks.review import Review
-from ..diagnostics import counted
+from ..model.knowledge import Gap, Hidden, gap_in
+from ..model.places import is_among
+from ..model.platform import Service
 from ..model.supporting import running
 from ..urls import Layout
-from .context import Context, Page
-from .document import Document
+from .architecture import most_needed
+from .context import LONGEST_LIST, Context, Page
+from .document import Document, Ref
+from .teams import team_row
+
+_LINES = 5
+"""Of each panel. Its heading leads to the rest."""
+_MOST_NAMED = 20
+
+
+class Address(NamedTuple):
+    """A hostname with the services that answer it, or a domain with the number of its hostnames."""
+
+    name: str
+    servers: list[Ref]
+    hostnames: int = 1
+
+
+class WaysIn(NamedTuple):
+    environment: str
+    """The one that they are of, where there is a choice."""
+    addresses: list[Address]
+    hostnames: int
+    gateways: list[Ref]
+
+
+class Unread(NamedTuple):
+    why: str
+    remedy: str
+    total: int
+    services: list[Ref]
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
@@ -15,39 +50,88 @@ def pages(review: Review, layout: Layout) -> Iterator[Page]:
 
 
 def _home(context: Context) -> Document:
-    urls, platform = context.urls(""), context.review.platform
-    cards = [
-        (urls.page(page.folder), page.nav.replace("All s", "S"), page.card(context))
-        for page in context.pages.values()
-        if page.card
-    ]
-    if context.review.has_anything:
-        cards.append((urls.file("incident-pack.html"), "Incident pack", "Every runbook in one file, for use offline"))
-    graph, joined = context.review.graph, context.review.joined
-    sizes = {
-        "service": len(platform.services),
-        platform.layer_word.lower(): len(platform.layers),
-        "team": len(platform.teams),
-        "API": len(platform.apis),
-        "alert": len(joined.by_name),
-        "written runbook": len(joined.files) + sum(map(len, context.review.runbooks.values())),
-    }
-
-    def reach(slug: str) -> int:
-        return max(graph.downstream.count(slug), graph.used_by.count(slug))
-
-    needed = sorted(
-        (service.slug for service in running(platform.by_name, platform)), key=lambda slug: (-reach(slug), slug)
-    )
+    review, platform = context.review, context.review.platform
+    services = running(platform.by_name, platform)
+    enabled = [service for service in services if service.enabled]
+    layers = {service.layer for service in services}
+    teams = [team_row(platform, key) for key, owned in platform.owned.items() if key and owned]
     return context.document(
         "home.html",
         "",
         "Service catalog",
         warnings=context.warnings(),
-        cards=[*cards, (urls.file("catalog.json"), "catalog.json", "The resolved graph, for scripts")],
-        counts=[counted(size, noun) for noun, size in sizes.items() if size],
-        most_needed=[context.refs[slug] for slug in needed[:5] if reach(slug)],
-        has_lookup=context.review.has_anything,
-        layers={layer: len(services) for layer, services in platform.layers.items() if running(services, platform)},
-        supporting=len(platform.services) - len(needed),
+        has_lookup=review.has_anything,
+        pages={page.folder: page.nav for page in context.pages.values() if page.nav},
+        total=len(platform.services),
+        supporting=len(platform.services) - len(services),
+        most_needed=most_needed(review, services)[:_LINES],
+        ways_in=_ways_in(context),
+        environments=_environments(review)[:_LINES],
+        teams=sorted(teams, key=lambda team: (-team.size, team.name.casefold()))[:_LINES],
+        more_teams=max(0, len(teams) - _LINES),
+        layers=[(name, len(each)) for name, each in platform.layers.items() if name in layers][:LONGEST_LIST],
+        more_layers=max(0, len(layers - {""}) - LONGEST_LIST),
+        unread=_unread(context),
+        missing=_missing(review, enabled),
     )
+
+
+def _environments(review: Review) -> list[tuple[str, int, int]]:
+    """Each with the number of its services and of its clusters, production first."""
+    platform = review.platform
+    return [
+        (name, sum(service.is_deployed(name) for service in platform.by_name), len(platform.clusters[name]))
+        for name in _production_first(review)
+    ]
+
+
+def _production_first(review: Review) -> list[str]:
+    return sorted(review.platform.environments, key=lambda name: not review.options.is_production(name))
+
+
+def _ways_in(context: Context) -> WaysIn | None:
+    """Those of the first environment that has any: the others mostly repeat them under another domain."""
+    review, refs = context.review, context.refs
+    for environment in _production_first(review) or [""]:
+        ways = [w for w, at in review.routes.ways if w.hostname and w.servers and is_among(environment, at or [""])]
+        if not ways:
+            continue
+        servers: dict[str, dict[str, None]] = {}
+        for way in ways:
+            servers.setdefault(way.hostname, {}).update(dict.fromkeys(way.servers))
+        domains = Counter(map(_domain, servers)) if len(servers) > _LINES else Counter[str]()
+        addresses = [Address(f"*.{name}", [], size) for name, size in domains.most_common() if size > 1]
+        addresses += (
+            Address(name, [refs[slug] for slug in list(slugs)[:3]])
+            for name, slugs in servers.items()
+            if domains[_domain(name)] < 2
+        )
+        gateways = Counter(
+            slug for w in ways for slug in (w.gateway_slug, *(r.slug for r in w.control.running)) if slug
+        )
+        return WaysIn(
+            environment if len(review.platform.environments) > 1 else "",
+            addresses[:_LINES],
+            len(servers),
+            [refs[slug] for slug, _ in gateways.most_common(_LINES)],
+        )
+    return None
+
+
+def _domain(hostname: str) -> str:
+    return hostname.partition(".")[2] if hostname.count(".") > 1 else hostname
+
+
+def _unread(context: Context) -> list[Unread]:
+    platform = context.review.platform
+    found: dict[Gap, list[Ref]] = {}
+    for service in platform.by_name:
+        if service.enabled and (gap := gap_in(service, platform.environments, Hidden.ADDRESSES)):
+            found.setdefault(gap, []).append(context.refs[service.slug])
+    return [Unread(gap.why, gap.remedy, len(refs), refs[:_MOST_NAMED]) for gap, refs in sorted(found.items())[::-1]]
+
+
+def _missing(review: Review, services: list[Service]) -> dict[str, int]:
+    """How many services lack each thing that an incident calls for, as the scorecard counts them."""
+    gaps = Counter(gap for s in services for gap in gaps_of(s, review) if not is_turned_off(f"no-{gap}", s, review))
+    return {gap: gaps[gap] for gap in ("owner", "contact", "runbook") if gaps[gap]}

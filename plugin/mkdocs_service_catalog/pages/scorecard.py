@@ -3,15 +3,43 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..checks.knowledge import GAPS, gaps_of
 from ..checks.levels import is_turned_off
 from ..checks.review import Review
 from ..model.platform import Service
-from ..model.supporting import runs_nothing
 from ..urls import Layout
 from .context import LONGEST_LIST, Context, Page
-from .document import Document, Note, Ref
+from .document import Document, Note
+from .services import rows_by_slug
+
+_HAVE_A_COLUMN = frozenset(f"no-{gap}" for gap in GAPS)
+_NO_OWNER, _HAS_FINDINGS = "(none)", "has findings"
+
+
+class Lacks(NamedTuple):
+    """What one service lacks."""
+
+    slug: str
+    name: str
+    owner: str
+    has_catch_all_owner: bool
+    runs_nothing: bool
+    dependents: int
+    gaps: list[str]
+    findings: list[Note]
+    file: str
+    edit_url: str
+
+    @property
+    def file_name(self) -> str:
+        return self.file.rpartition("/")[2]
+
+    @property
+    def facets(self) -> dict[str, str | list[str]]:
+        missing = [*self.gaps, _HAS_FINDINGS] if self.findings else self.gaps
+        return {"slug": self.slug, "owner": [self.owner or _NO_OWNER], "missing": missing}
 
 
 @dataclass
@@ -24,7 +52,7 @@ class Tally:
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
     if review.platform.services:
-        yield Page("scorecard", _scorecard, "Scorecard", lambda _: "What is missing, by service and owner")
+        yield Page("scorecard", _scorecard, "Scorecard")
 
 
 def _scorecard(context: Context) -> Document:
@@ -44,51 +72,47 @@ def _scorecard(context: Context) -> Document:
         "Scorecard",
         rows=rows,
         owners=owners,
-        gaps=list(GAPS),
+        choices={
+            "owner": sorted((owner or _NO_OWNER for owner in owners), key=str.casefold),
+            "missing": [*GAPS, _HAS_FINDINGS],
+        },
         disabled=disabled,
         supporting=len(platform.services) - len(rows) - disabled,
         complete=sum(not row.gaps and not row.findings for row in rows),
         general=context.notes(context.findings[""]),
-        longest=LONGEST_LIST if context.is_small else 3,
+        longest=most_findings(context),
     )
 
 
-_HAVE_A_COLUMN = frozenset(f"no-{gap}" for gap in GAPS)
+def most_findings(context: Context) -> int:
+    """How many are shown of one service."""
+    return LONGEST_LIST if context.is_small else 3
 
 
-@dataclass(frozen=True)
-class Row:
-    service: Ref
-    owner: str
-    has_catch_all_owner: bool
-    dependents: int
-    gaps: list[str]
-    findings: list[Note]
-    file: str
-    edit_url: str
-    runs_nothing: bool
-
-
-def lacks_of(context: Context, services: list[Service]) -> list[Row]:
+def lacks_of(context: Context, services: list[Service]) -> list[Lacks]:
     """Those that most others need come first. As in `check`, a disabled one lacks nothing.
 
     A unit that runs nothing is listed only for its findings, and last.
     """
-    review, graph = context.review, context.review.graph
-    ranked = sorted(services, key=lambda s: (-graph.downstream.count(s.slug), -graph.used_by.count(s.slug)))
-    rows = []
-    for service in (service for service in ranked if service.enabled):
-        is_aside = runs_nothing(service, review.platform)
-        gaps = [] if is_aside else gaps_of(service, review)
-        row = Row(
-            context.refs[service.slug],
-            service.owner,
-            service.has_catch_all_owner,
-            graph.downstream.count(service.slug),
-            [gap for gap in gaps if not is_turned_off(f"no-{gap}", service, review)],
-            context.notes(found for found in context.findings[service.slug] if found.code not in _HAVE_A_COLUMN),
-            *context.place_of(review.insights_file(service)),
-            is_aside,
-        )
-        rows += [row] if row.findings or not is_aside else []
-    return sorted(rows, key=lambda row: row.runs_nothing)
+    graph = context.review.graph
+    rows = (_lacks(context, service) for service in services if service.enabled)
+    return sorted(
+        (row for row in rows if row.findings or not row.runs_nothing),
+        key=lambda row: (row.runs_nothing, -row.dependents, -graph.used_by.count(row.slug)),
+    )
+
+
+def _lacks(context: Context, service: Service) -> Lacks:
+    review, row = context.review, context.once(rows_by_slug)(service.slug)
+    gaps = [] if row.runs_nothing else gaps_of(service, review)
+    return Lacks(
+        row.slug,
+        row.name,
+        row.owner,
+        row.has_catch_all_owner,
+        row.runs_nothing,
+        row.needed_by,
+        [gap for gap in gaps if not is_turned_off(f"no-{gap}", service, review)],
+        context.notes(found for found in context.findings[service.slug] if found.code not in _HAVE_A_COLUMN),
+        *context.place_of(review.insights_file(service)),
+    )

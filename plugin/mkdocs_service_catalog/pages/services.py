@@ -1,130 +1,210 @@
 """The tables of services: that of all, and one for each layer."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
 
 from ..checks.review import Review
-from ..diagnostics import counted
+from ..graph.edges import Edges
 from ..kubernetes.running import Version, versions_of
+from ..model.places import MOST_COLUMNS
 from ..model.placing import Placed, stated
 from ..model.platform import Service
 from ..model.supporting import runs_nothing
 from ..urls import Layout
 from .context import LONGEST_LIST, Context, Page
 from .document import Document
-from .routes import hosts_of
+
+_VERSION = re.compile(r"v?(\d+(?:\.\d+)*)([^+@]*)")
+_NUMBER = re.compile(r"(\d+)")
+
+
+class ServiceRow(NamedTuple):
+    slug: str
+    name: str
+    layer: str
+    owner: str
+    has_catch_all_owner: bool
+    types: str
+    images: list[Version]
+    """One for each image or chart, whatever its versions."""
+    versions: list[Placed[Version]]
+    """Those that have a number."""
+    has_many_versions: bool
+    has_workloads: bool
+    runs_nothing: bool
+    status: str
+    suspended_in: list[str]
+    needed_by: int
+    used_by: int
+    facets: dict[str, list[str]]
+    """By filter, the choices that show it."""
+
+
+class ServiceTable(NamedTuple):
+    rows: list[ServiceRow]
+    columns: dict[str, str]
+    """The heading of each column that tells something."""
+    version_ranks: dict[str, int]
+    """By slug, what the script sorts the versions by."""
+    has_asides: bool
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
-    card = f"{counted(len(review.platform.services), 'service')}, to filter and sort"
-    yield Page("services", _table, "All services", lambda _: card)
+    yield Page("services", _all, "All services")
     if review.platform.layers:
         yield Page("layers", _layers, is_new=True)
     yield from (Page(layout.layer_folder(layer), partial(_layer, layer)) for layer in review.platform.layers)
 
 
-def _table(context: Context) -> Document:
+def _all(context: Context) -> Document:
     platform = context.review.platform
-    rows = [row_of(context.review, service.slug) for service in platform.by_name]
+    table = service_table(context, platform.by_name)
+
+    def used(facet: str) -> list[str]:
+        names = {name for row in table.rows for name in row.facets[facet] if name}
+        return sorted(names, key=lambda name: (name.casefold(), name))
+
+    statuses = [name for name in ("enabled", "disabled", "suspended") if name in used("status")]
     choices = {
         "layer": list(platform.layers),
-        "owner": sorted({row.owner for row in rows if row.owner}, key=lambda name: (name.casefold(), name)),
-        "tag": sorted({tag for row in rows for tag in row.tags}, key=lambda name: (name.casefold(), name)),
-        "status": [
-            "enabled",
-            "disabled",
-            *{"suspended" for row in rows if row.suspended_in or "suspended" in row.status.lower()},
-        ],
+        "owner": used("owner"),
+        "tag": used("tag"),
+        "status": statuses,
         "environment": platform.environments,
     }
-    choices = {name: values for name, values in choices.items() if values}
     return context.document(
-        "services.html", "services", "Services", warnings=context.warnings(), services=rows, choices=choices
+        "services.html",
+        "services",
+        "Services",
+        warnings=context.warnings(),
+        services=table.rows,
+        table=table,
+        choices={facet: names for facet, names in choices.items() if names},
     )
 
 
 def _layers(context: Context) -> Document:
     platform = context.review.platform
-    rows = [(layer, platform.systems.get(layer), len(services)) for layer, services in platform.layers.items()]
-    return context.document("pages/layers.html", "layers", f"{platform.layer_word}s", rows=rows)
+    descriptions = {name: platform.systems[name].description for name in platform.layers if name in platform.systems}
+    needs = {layer: _linked_layers(context, layer, is_upstream=True) for layer in platform.layers}
+    return context.document(
+        "pages/layers.html",
+        "layers",
+        f"{platform.layer_word}s",
+        sizes={layer: len(services) for layer, services in platform.layers.items()},
+        descriptions=descriptions if any(descriptions.values()) else {},
+        needs=needs if any(needs.values()) else {},
+    )
 
 
 def _layer(layer: str, context: Context) -> Document:
-    platform, graph = context.review.platform, context.review.graph
-    services = platform.layers[layer]
-    neighbours = {}
-    for label, edges in (("Depends on", graph.upstream), ("Needed by", graph.downstream)):
-        layers = Counter(platform.services[other].layer for s in services for other in edges.direct(s.slug))
-        neighbours[label] = [name for name, _ in layers.most_common() if name not in (layer, "")][:LONGEST_LIST]
-    rows = [row_of(context.review, service.slug) for service in services]
+    platform = context.review.platform
     system = platform.systems.get(layer)
     return context.document(
         "layer.html",
         context.layout.layer_folder(layer),
         layer,
         words=system.description if system else "",
-        services=rows,
-        neighbours=neighbours,
+        table=service_table(context, platform.layers[layer], without="layer"),
+        neighbours={
+            "Depends on": _linked_layers(context, layer, is_upstream=True),
+            "Needed by": _linked_layers(context, layer, is_upstream=False),
+        },
         system=system,
     )
 
 
-@dataclass(frozen=True)
-class ServiceRow:
-    slug: str
-    name: str
-    layer: str
-    owner: str
-    has_catch_all_owner: bool
-    tags: list[str]
-    status: str
-    suspended_in: list[str]
-    deployed: list[str]
-    types: list[str]
-    versions: list[Placed[Version]]
-    has_workloads: bool
-    hosts: list[str]
-    needed_by: int
-    used_by: int
-    words: str
-    """What else the table's box finds it by."""
-    runs_nothing: bool
+def _linked_layers(context: Context, layer: str, *, is_upstream: bool) -> list[tuple[str, int]]:
+    """Each other layer, with how many of its services are linked to this one."""
+    platform = context.review.platform
+    linked = linked_to(context.review, platform.layers[layer], is_upstream=is_upstream)
+    sizes = Counter(platform.services[slug].layer for slug in linked)
+    return [(name, size) for name, size in sizes.most_common() if name not in (layer, "")][:LONGEST_LIST]
+
+
+def linked_to(review: Review, services: list[Service], *, is_upstream: bool) -> list[str]:
+    """What they need directly, or are needed by, to start or at run time."""
+    graph = review.graph
+    relations: tuple[Edges, Edges] = (graph.upstream, graph.uses) if is_upstream else (graph.downstream, graph.used_by)
+    return sorted({slug for service in services for edges in relations for slug in edges.direct(service.slug)})
+
+
+def service_table(context: Context, services: Iterable[Service], without: str = "") -> ServiceTable:
+    """`without` is the column that the page's title already gives."""
+    row_of = context.once(rows_by_slug)
+    rows = sorted((row_of(service.slug) for service in services), key=lambda row: row.runs_nothing)
+    has_images = any(row.has_workloads for row in rows)
+    is_telling = {
+        "service": True,
+        "layer": any(row.layer for row in rows),
+        "owner": any(row.owner for row in rows),
+        "type": not has_images and any(row.types for row in rows),
+        "image": has_images,
+        "version": any(row.versions for row in rows),
+        "status": any(row.status != "Enabled" or row.suspended_in for row in rows),
+        "needed by": any(row.needed_by for row in rows),
+        "used by": any(row.used_by for row in rows),
+    }
+    headings = {"layer": context.review.platform.layer_word}
+    numbers = {row.slug: row.versions[0].value.number for row in rows if row.versions}
+    ranks = {number: rank for rank, number in enumerate(sorted(set(numbers.values()), key=version_order), 1)}
+    return ServiceTable(
+        rows,
+        {key: headings.get(key, key.capitalize()) for key, tells in is_telling.items() if tells and key != without},
+        {slug: ranks[number] for slug, number in numbers.items()},
+        any(row.runs_nothing for row in rows),
+    )
+
+
+def rows_by_slug(review: Review) -> Callable[[str], ServiceRow]:
+    """A service is in three tables, and its row is made once."""
+    return cache(partial(row_of, review))
 
 
 def row_of(review: Review, slug: str) -> ServiceRow:
     service, environments = review.platform.services[slug], review.platform.environments
+    versions, status, suspended_in = versions_of(service, environments), service.status, service.suspended_in
+    numbered = [item for item in versions if item.value.number]
+    is_suspended = suspended_in or "suspended" in status
     return ServiceRow(
-        slug,
-        service.name,
-        service.layer,
-        service.owner,
-        service.has_catch_all_owner,
-        service.tags,
-        service.status,
-        service.suspended_in,
-        service.deployed_in(environments),
-        [item.value[0] for item in stated(service, environments, "type")],
-        versions_of(service, environments),
-        bool(service.facts.workloads),
-        hosts_of(review, slug),
-        review.graph.downstream.count(slug),
-        review.graph.used_by.count(slug),
-        " ".join(dict.fromkeys(" ".join(findable_by(review, service)).lower().split())),
-        runs_nothing(service, review.platform),
+        slug=slug,
+        name=service.name,
+        layer=service.layer,
+        owner=service.owner,
+        has_catch_all_owner=service.has_catch_all_owner,
+        types=", ".join(item.value[0] for item in stated(service, environments, "type")),
+        images=list({item.value.name: item.value for item in versions}.values()),
+        versions=numbered,
+        has_many_versions=len(numbered) > 1 and sum(len(item.environments) for item in numbered) > MOST_COLUMNS,
+        has_workloads=bool(service.facts.workloads),
+        runs_nothing=runs_nothing(service, review.platform),
+        status=status,
+        suspended_in=[] if status in ("Disabled", "Suspended") else suspended_in,
+        needed_by=review.graph.downstream.count(slug),
+        used_by=review.graph.used_by.count(slug),
+        facets={
+            "layer": [service.layer],
+            "owner": [service.owner],
+            "tag": service.tags,
+            "status": [status.lower(), "suspended"] if is_suspended else [status.lower()],
+            "environment": service.deployed_in(environments),
+        },
     )
 
 
-def findable_by(review: Review, service: Service) -> list[str]:
-    platform, facts = review.platform, service.facts
-    team = platform.teams.get(platform.team_keys.get(service.owner, ""))
-    images = (container.image for workload in facts.workloads for container in workload.containers)
-    apis = (
-        text
-        for name in platform.apis_by_slug.get(service.slug, [])
-        for text in (name, platform.apis[name].described.title)
-    )
-    alerts = (alert for runbook in review.runbooks[service.slug] for alert in runbook.alerts)
-    names = [*service.insights.aliases, service.owner, team.name if team else "", *service.tags]
-    return [*names, *images, *facts.alerts, *alerts, *apis, service.intro]
+def version_order(text: str) -> tuple[object, ...]:
+    """A sort key: `v9` before `v10`, and `2.0-rc1` or `v2beta1` before `2.0`. Tags such as `latest` come last."""
+    found = _VERSION.match(text)
+    if not found:
+        return 1, _in_pieces(text), text
+    release, suffix = re.sub(r"(\.0+)+$", "", found[1]), found[2]
+    return 0, _in_pieces(release), not suffix, _in_pieces(suffix.lstrip("-.")), _in_pieces(text), text
+
+
+def _in_pieces(text: str) -> list[tuple[int, str]]:
+    """Numbers compare by their length first, which spares converting one of any size."""
+    pieces = _NUMBER.split(text.lower())
+    return [(len(p.lstrip("0")), p.lstrip("0")) if at % 2 else (0, p) for at, p in enumerate(pieces)]

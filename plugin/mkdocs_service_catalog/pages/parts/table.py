@@ -1,5 +1,5 @@
 """Moved."""
 
-from ..services import findable_by, row_of
+from ..services import row_of
 
-__all__ = ["findable_by", "row_of"]
+__all__ = ["row_of"]
