@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from ..checks.review import Review
-from ..diagnostics import counted
 from ..model.written import Spot
 from ..runbooks.alerts import Alert, Defined
 from ..runbooks.first_response import first_response
 from ..urls import Layout, PageLink
 from .context import LONGEST_LIST, Attachment, Context, Page
 from .document import Document, PageRunbooks
-from .parts.alerts import MOST_SERVICES, AlertDocument, RuleView, meaning_of, responder, with_placeholders
+from .parts.alerts import MOST_SERVICES, AlertDocument, Responder, RuleView, meaning_of, responder, with_placeholders
 from .parts.redirects import redirect
 from .parts.runbooks import book_of, named_in
 from .runbooks import file_book, file_links, lead_to
@@ -20,10 +20,18 @@ from .runbooks import file_book, file_links, lead_to
 _ANCHORS = ("top", "rule", "operations")
 
 
+class Answer(NamedTuple):
+    """A runbook that answers the alert."""
+
+    link: PageLink
+    service: Responder | None
+    """The one that it was written for, whose owner looks after it."""
+    symptoms: str
+
+
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
     if alerts := review.joined.by_name:
-        card = f"{counted(len(alerts), 'alert')}, each with what to do"
-        yield Page("alerts", _alerts, "Alerts", lambda _: card, is_new=not review.alerts)
+        yield Page("alerts", _alerts, "Alerts", is_new=not review.alerts)
     for name, alert in alerts.items():
         folder = layout.alert_folder(name)
         if len(alert.claims) == 1 and not alert.rules and not alert.files:
@@ -42,6 +50,17 @@ def _leads(alert: Alert, context: Context) -> list[PageLink]:
     return [*leads, *(lead_to(written, context) for written in alert.files)][:LONGEST_LIST]
 
 
+def _answers(alert: Alert, context: Context) -> list[Answer]:
+    answers = [
+        Answer(PageLink(r.title, f"services/{slug}", r.anchor), responder(context, slug), r.symptoms or r.cause)
+        for slug, r in alert.claims[:LONGEST_LIST]
+    ]
+    for written in alert.files[: LONGEST_LIST - len(answers)]:
+        service = responder(context, written.services[0]) if len(written.services) == 1 else None
+        answers.append(Answer(lead_to(written, context), service, ""))
+    return answers
+
+
 def _alerts(context: Context) -> Document:
     rows = [
         (
@@ -55,19 +74,14 @@ def _alerts(context: Context) -> Document:
 
 
 def alert_document(name: str, context: Context) -> AlertDocument:
-    alert, services = context.review.joined.by_name[name], context.review.platform.services
+    alert = context.review.joined.by_name[name]
     book = _book(alert, context)
     return AlertDocument(
         template="alert.html",
         folder=context.layout.at(context.layout.alert_folder(name)),
         title=name,
-        platform=context.excerpt([*(named_in(book) if book else ()), *(slug for slug, _ in alert.claims)]),
-        values={
-            "claims": alert.claims,
-            "owners": {slug: services[slug].owner for slug, _ in alert.claims},
-            "caught": [slug for slug, _ in alert.claims if services[slug].has_catch_all_owner],
-        },
-        words=meaning_of(context, name).summary,
+        platform=context.excerpt(named_in(book) if book else ()),
+        values={"answers": _answers(alert, context)},
         names=(name,),
         anchors=_ANCHORS,
         book=book and replace(book, is_borrowed=True),

@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 from ..checks.review import Review
-from ..diagnostics import counted
 from ..model.apis import Api, CatalogApi
 from ..urls import Layout
 from .context import Attachment, Context, Page, Publisher
@@ -14,7 +13,7 @@ from .document import Document, Ref
 
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
     if apis := review.platform.apis:
-        yield Page("apis", _list, "APIs", lambda _: f"{counted(len(apis), 'API')}, and who calls each", is_new=True)
+        yield Page("apis", _list, "APIs", is_new=True)
     for name, api in apis.items():
         yield Page(layout.api_folder(name), partial(_api, name), is_new=True)
         if api.definition.text:

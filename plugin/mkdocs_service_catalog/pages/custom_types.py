@@ -7,26 +7,25 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..checks.review import Review
-from ..diagnostics import MANIFEST_CODES, counted
+from ..diagnostics import MANIFEST_CODES
 from ..kubernetes.schemas import Field
 from ..kubernetes.types import CustomType
 from ..model.knowledge import Hidden, known_in_part, partly_known
-from ..model.kubernetes import Crd, CustomResource
+from ..model.kubernetes import Crd, CrdVersion, CustomResource
 from ..model.platform import Service
 from ..runbooks.custom_types import type_runbooks
 from ..urls import Layout
 from .context import Context, Page
 from .document import Document, Ref
 from .parts.runbooks import book_of, named_in
+from .services import version_order
 
 _ANCHORS = ("top", "overview", "versions", "instances", "deleting", "operations", "fields")
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
     if types := review.types.all:
-        yield Page(
-            "crds", _types, "Custom types", lambda _: f"{counted(len(types), 'type')}, with providers and instances"
-        )
+        yield Page("crds", _types, "Custom types")
     for found in types:
         yield Page(layout.type_folder(found), partial(_type, found), holder=found.holder.slug)
 
@@ -58,7 +57,7 @@ def _type(found: CustomType, context: Context) -> Document:
         "instances": [(refs.get(service.slug), resource) for service, resource in found.instances],
         "unseen": context.once(_unseen),
         "definitions": [
-            Definition(environments, crd, _distinct_schemas(context, crd))
+            Definition(environments, crd, _newest_first(crd), _distinct_schemas(context, crd))
             for environments, crd in found.definitions_by_environment(review.platform.environments)
         ],
         "findings": context.notes(dict.fromkeys(findings)),
@@ -81,10 +80,14 @@ def _is_about(message: str, found: CustomType) -> bool:
     return found.kind in re.findall(r"\w+", message)
 
 
+def _newest_first(crd: Crd) -> list[CrdVersion]:
+    return sorted(crd.versions, key=lambda version: version_order(version.name), reverse=True)
+
+
 def _distinct_schemas(context: Context, crd: Crd) -> list[tuple[list[str], Field]]:
     """Versions often share a schema, which is then shown once. The storage version comes first."""
     schemas: dict[str, tuple[list[str], Field]] = {}
-    for version in sorted(crd.versions, key=lambda version: not version.storage):
+    for version in sorted(_newest_first(crd), key=lambda version: not version.storage):
         schema = context.review.platform.schema_of(crd).at(version.name)
         if version.served and schema.data:
             key = json.dumps(schema.data, sort_keys=True)
@@ -119,6 +122,7 @@ class Definition:
     environments: list[str]
     """Empty where every environment has this one."""
     crd: Crd
+    versions: list[CrdVersion]
     schemas: list[tuple[list[str], Field]]
 
 

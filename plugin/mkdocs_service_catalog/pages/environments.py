@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..checks.review import Review
 from ..kubernetes.running import Version, version_in
-from ..model.places import MOST_COLUMNS, OnCluster, in_brief, listed
+from ..model.places import MOST_COLUMNS, OnCluster, listed
 from ..model.placing import Placed, is_unseen, placed
 from ..model.platform import Platform, Service
 from ..urls import Layout
@@ -66,7 +66,7 @@ def pages(review: Review, layout: Layout) -> Iterator[Page]:
     platform = review.platform
     has_twins = any(here.clusters for service in platform.services.values() for here in service.environments.values())
     if len(platform.environments) > 1 or has_twins:
-        yield Page("environments", _environments, "Environments", lambda _: in_brief(platform.environments))
+        yield Page("environments", _environments, "Environments")
 
 
 def _environments(context: Context) -> Document:

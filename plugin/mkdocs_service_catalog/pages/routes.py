@@ -14,7 +14,7 @@ _CODES = ("route-not-attached", "unresolved-reference", "no-controller")
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
     if review.routes.ways or review.routes.kong:
-        yield Page("routes", _routes, "Routes", lambda _: "Who serves each hostname")
+        yield Page("routes", _routes, "Routes")
 
 
 def _routes(context: Context) -> Document:

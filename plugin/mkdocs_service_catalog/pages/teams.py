@@ -108,9 +108,7 @@ def _team(key: str, context: Context) -> Document:
         needed_by=_linked_teams(context, key, is_upstream=False),
         lacks=[row for row in lacks_of(context, services) if row.gaps or row.findings],
         lacking_below={other: name_of(platform, other) for other in below if _lacks_something(context, other)},
-        unknown=known_in_part(
-            each for each in context.once(_partly_known) if keys.get(each.owner, "") in (key, *below)
-        ),
+        unknown=known_in_part(s for s in context.once(_partly_known) if keys.get(s.owner, "") in (key, *below)),
         longest=most_findings(context),
         teams_path=teams_path,
         teams_url=teams_url,

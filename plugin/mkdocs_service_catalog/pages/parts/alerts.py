@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...model.link_patterns import RuleLink
 from ...model.tools import tool_of
+from ...model.typed_text import as_markdown
 from ...urls import PageLink
 from ..context import LONGEST_LIST, Context
 from ..document import Document, Ref
@@ -76,6 +77,10 @@ class AlertDocument(Document):
     leads: list[PageLink]
     """To each runbook that answers it."""
 
+    @property
+    def summary(self) -> str:
+        return as_markdown(next((rule.summary or rule.description for rule in self.rules), ""))
+
 
 def with_placeholders(text: str) -> str:
     """`{{ $labels.pod }}` reads as `<pod>`."""
@@ -83,7 +88,7 @@ def with_placeholders(text: str) -> str:
     def placeholder(action: re.Match[str]) -> str:
         label = _LABEL.search(action[1])
         if _CONTROL.match(action[1]):
-            return " or " * action[1].strip().startswith("else")
+            return " or " if action[1].strip().startswith("else") else ""
         return f"<{label[1] or label[2] if label else 'value'}>"
 
     return _ACTION.sub(placeholder, _ESCAPED.sub(lambda found: found[1] or found[2] or "", text)).strip()

@@ -3,17 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from statistics import fmean
-from typing import Any
-from urllib.parse import quote
+from typing import Any, NamedTuple
 
 from ...graph.dependencies import Dependencies
 from ...model.places import MOST_COLUMNS
 from ...model.platform import Service
 from ...urls import Urls
-from ..context import LONGEST_LIST, Context
+from ..context import Context
 
 _BOX_HEIGHT, _LANE_HEIGHT, _ROW_GAP, _COLUMN_GAP, _MARGIN = 32, 2, 10, 56, 4
 _LONGEST_LABEL = 26
@@ -24,8 +23,7 @@ _Slot = str | tuple[int, int]
 """A node, or the lane that an edge takes through a column."""
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     key: str
     label: str
     url: str = ""
@@ -37,16 +35,14 @@ class Node:
         return _shortened(self.label, self.longest)
 
 
-@dataclass(frozen=True)
-class Edge:
+class Edge(NamedTuple):
     start: str
     end: str
     style: str = ""
     label: str = ""
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     node: Node
     text: str
     x: int
@@ -55,16 +51,14 @@ class Box:
     height: int = _BOX_HEIGHT
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(NamedTuple):
     text: str
     title: str
     x: int
     y: int
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(NamedTuple):
     width: int
     height: int
     boxes: list[Box]
@@ -103,7 +97,9 @@ def _laid_out(columns: Sequence[Sequence[Node]], edges: Sequence[Edge]) -> _Layo
         for lane in lanes:
             slots[lane[1]].append(lane)
         routes.append([left, *lanes, right])
-    _untangle(slots, routes)
+    if any(len(left) > 1 and len(right) > 1 for left, right in pairwise(slots)):
+        # Nowhere else can edges cross, as around the one service of a neighbourhood.
+        _untangle(slots, routes)
 
     def height(slot: _Slot) -> int:
         return _BOX_HEIGHT if isinstance(slot, str) else _LANE_HEIGHT
@@ -158,6 +154,7 @@ def _label(text: str, x: int, y: int, others: list[Label]) -> Label:
     return Label(_shortened(text), text, x, y)
 
 
+@lru_cache(maxsize=1 << 14)
 def _text_width(text: str) -> int:
     """An estimate at 13 pixels, on the wide side, as the reader's font is unknown."""
     return round(sum(13 if c > "\u2e7f" else 9.5 if c.isupper() or c in "mw" else 7.2 for c in text))
@@ -185,7 +182,7 @@ def _path_back(spans: list[tuple[int, int, int]]) -> str:
     data = f"M{x} {y}"
     for index, (left, right, next_y) in enumerate(spans[-2::-1], 2):
         middle, is_last = (x + right) // 2, index == len(spans)
-        next_y += 8 * is_last
+        next_y += 8 if is_last else 0
         data += f"C{middle} {y} {middle + 6} {next_y} {right + 8} {next_y}H{right if is_last else left}"
         x, y = left, next_y
     return data
@@ -229,7 +226,7 @@ def neighbourhood(context: Context, service: Service, implied: list[str]) -> Dra
         ("downstream", graph.downstream, graph.used_by),
     ):
         is_up = side == "upstream"
-        names = list(dict.fromkeys([*implied * is_up, *start_up.direct(slug), *run_time.direct(slug)]))
+        names = list(dict.fromkeys([*(implied if is_up else []), *start_up.direct(slug), *run_time.direct(slug)]))
         shown = names if len(names) <= _DRAWN_EACH_SIDE else names[: _DRAWN_EACH_SIDE - 1]
         links = {}
         for name in shown:
@@ -239,10 +236,7 @@ def neighbourhood(context: Context, service: Service, implied: list[str]) -> Dra
             links[node_of(services[name], urls, f"{side}/{name}")] = link.style, link.label
         if rest := names[len(shown) :]:
             waits = start_up.has_edge(slug, rest[0])
-            is_listed = len(names) <= LONGEST_LIST and waits == start_up.has_edge(slug, rest[-1])
-            on_map = f"{urls.page('architecture')}?service={quote(slug)}#map"
-            url = (f"#{side}" if waits else "#run-time") if is_listed else on_map
-            more = Node(f"{side}/", f"{len(rest):,} more", url, "more")
+            more = Node(f"{side}/", f"{len(rest):,} more", f"#{side}", "more")
             links[more] = "" if waits else "runtime", ""
         edges += [Edge(n.key, slug, *how) if is_up else Edge(slug, n.key, *how) for n, how in links.items()]
         columns.append(list(links))
