@@ -45,7 +45,7 @@ def test_units_that_run_nothing_are_put_aside(project):
 
     assert rows("services") == ["hidden", "operated", "typed", "web", "crds"]
     assert rows("scorecard") == ["hidden", "operated", "typed", "web"]
-    assert "The most needed services are hidden" in text_of(project.page(""))
+    assert [link.text for link in project.page("").select("section:has(#most-needed) li a")] == ["hidden"]
     home = (project.site / "index.html").read_text("utf-8")
     assert "services/operated/" in home
     assert "services/crds/" not in home

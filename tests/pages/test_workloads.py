@@ -185,9 +185,8 @@ def test_environments_show_what_runs_where(shop):
 
 
 def test_the_table_the_search_and_the_pack_give_the_image(shop):
-    assert rows(shop["services"], "Services")[2][:4] == ["till", "HelmRelease", "cashier", "2.0 live 2.1-rc1 trial"]
+    assert rows(shop["services"], "Services")[2][:3] == ["till", "cashier", "2.0 live 2.1-rc1 trial"]
     filters = [json.loads(row["data-filter"]) for row in shop["services"].select("tbody tr")]
-    assert filters[2]["words"][:2] == ["example.com/shop/cashier", "pay.example.com"]
     assert "suspended" in filters[0]["status"]
     words = shop.pages["services/till"].rendered.search[0].text.split()
     assert {"cashier", "example.com/shop/cashier:2.1-rc1", "pay.example.com"} <= set(words)

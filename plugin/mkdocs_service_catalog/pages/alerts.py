@@ -31,7 +31,7 @@ class Answer(NamedTuple):
 
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
     if alerts := review.joined.by_name:
-        yield Page("alerts", _alerts, "Alerts", is_new=not review.alerts)
+        yield Page("alerts", _alerts, "Alerts")
     for name, alert in alerts.items():
         folder = layout.alert_folder(name)
         if len(alert.claims) == 1 and not alert.rules and not alert.files:
@@ -39,7 +39,7 @@ def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
             [(slug, runbook)] = alert.claims
             yield redirect(folder, f"services/{slug}", runbook.title, runbook.anchor)
         else:
-            yield Page(folder, partial(alert_document, name), is_new=not alert.claims)
+            yield Page(folder, partial(alert_document, name))
 
 
 def _leads(alert: Alert, context: Context) -> list[PageLink]:
@@ -78,7 +78,7 @@ def alert_document(name: str, context: Context) -> AlertDocument:
     book = _book(alert, context)
     return AlertDocument(
         template="alert.html",
-        folder=context.layout.at(context.layout.alert_folder(name)),
+        folder=context.layout.alert_folder(name),
         title=name,
         platform=context.excerpt(named_in(book) if book else ()),
         values={"answers": _answers(alert, context)},

@@ -13,11 +13,11 @@ from .document import Document, Ref
 
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
     if apis := review.platform.apis:
-        yield Page("apis", _list, "APIs", is_new=True)
+        yield Page("apis", _list, "APIs")
     for name, api in apis.items():
-        yield Page(layout.api_folder(name), partial(_api, name), is_new=True)
+        yield Page(layout.api_folder(name), partial(_api, name))
         if api.definition.text:
-            yield Attachment(_download(name, review, layout), partial(_definition, name), is_new=True)
+            yield Attachment(_download(name, review, layout), partial(_definition, name))
 
 
 def _download(name: str, review: Review, layout: Layout) -> str:
@@ -41,7 +41,8 @@ def _api(name: str, context: Context) -> Document:
         "pages/api.html",
         layout.api_folder(name),
         row.title,
-        words=" ".join([api.described.description, *(each.name for each in definition.operations[:200])]),
+        summary=api.described.description,
+        words=" ".join(each.name for each in definition.operations[:200]),
         names=(name,),
         api=row,
         description=api.described.description or definition.description,

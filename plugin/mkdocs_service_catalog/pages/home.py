@@ -91,7 +91,7 @@ def _production_first(review: Review) -> list[str]:
 
 def _ways_in(context: Context) -> WaysIn | None:
     """Those of the first environment that has any: the others mostly repeat them under another domain."""
-    review, refs = context.review, context.refs
+    review, graph, refs = context.review, context.review.graph, context.refs
     for environment in _production_first(review) or [""]:
         ways = [w for w, at in review.routes.ways if w.hostname and w.servers and is_among(environment, at or [""])]
         if not ways:
@@ -106,9 +106,8 @@ def _ways_in(context: Context) -> WaysIn | None:
             for name, slugs in servers.items()
             if domains[_domain(name)] < 2
         )
-        gateways = Counter(
-            slug for w in ways for slug in (w.gateway_slug, *(r.slug for r in w.control.running)) if slug
-        )
+        served = sorted({slug for slugs in servers.values() for slug in slugs})
+        gateways = Counter(b for a in served for b in graph.uses.direct(a, environment) if graph.is_way_in(a, b))
         return WaysIn(
             environment if len(review.platform.environments) > 1 else "",
             addresses[:_LINES],

@@ -55,7 +55,7 @@ class ServiceTable(NamedTuple):
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
     yield Page("services", _all, "All services")
     if review.platform.layers:
-        yield Page("layers", _layers, is_new=True)
+        yield Page("layers", _layers)
     yield from (Page(layout.layer_folder(layer), partial(_layer, layer)) for layer in review.platform.layers)
 
 
@@ -107,7 +107,7 @@ def _layer(layer: str, context: Context) -> Document:
         "layer.html",
         context.layout.layer_folder(layer),
         layer,
-        words=system.description if system else "",
+        summary=system.description if system else "",
         table=service_table(context, platform.layers[layer], without="layer"),
         neighbours={
             "Depends on": _linked_layers(context, layer, is_upstream=True),

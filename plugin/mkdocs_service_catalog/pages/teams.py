@@ -36,14 +36,13 @@ class TeamRow(NamedTuple):
 class TeamDocument(Document):
     def findable(self) -> Iterator[Findable]:
         """The search does not split at this hyphen, so a query for one `-team` does not find them all."""
-        title = self.title.replace("-", "\N{NON-BREAKING HYPHEN}")
-        yield Findable("top", title, self.words, (self.values["team"].description,))
+        yield Findable("top", self.title.replace("-", "\N{NON-BREAKING HYPHEN}"), self.words)
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
     if owned := review.platform.owned:
-        yield Page("teams", _list, "Teams", is_new=True)
-    yield from (Page(layout.team_folder(key), partial(_team, key), is_new=True) for key in owned)
+        yield Page("teams", _list, "Teams")
+    yield from (Page(layout.team_folder(key), partial(_team, key)) for key in owned)
 
 
 def name_of(platform: Platform, owner: str) -> str:
@@ -92,6 +91,7 @@ def _team(key: str, context: Context) -> Document:
         name_of(platform, key),
         words=context.once(owner_words).get(key, ""),
         names=(context.once(owner_words)[key],) if key else (),
+        summary=team.description,
         key=key,
         team=team,
         parent=team.parent and name_of(platform, team.parent),
