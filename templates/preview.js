@@ -1,8 +1,9 @@
 // Reloads the page when the server has a newer version. A hidden tab does not ask, as a browser has few connections.
 (() => {
-  const version = Number(document.currentScript.dataset.version);
-  let asking;
+  const version = Number(document.currentScript?.dataset.version);
+  let asking = new AbortController();
 
+  /** @param {AbortController} controller */
   async function ask({ signal }) {
     while (!signal.aborted) {
       try {
@@ -17,7 +18,7 @@
   }
 
   function follow() {
-    asking?.abort();
+    asking.abort();
     asking = new AbortController();
     if (!document.hidden) ask(asking);
   }

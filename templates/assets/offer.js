@@ -1,104 +1,131 @@
+// What a runbook's page does with the labels of the alert that led to it.
+import { labelsInAddress } from "./address.js";
+import { button } from "./controls.js";
+import { findAll, make } from "./dom.js";
 import { servicesNamedBy } from "./labelled.js";
-// Offers an alert's labels to the runbook that they led to. They fill its fields in plain sight, and never choose an environment.
-window.scOffer = (section, inputs, environments, choice, redraw) => {
-  const { button, make } = window.scControls;
-  const element = make("div", { className: "sc-offer", role: "status", hidden: true });
-  const meanings = window.scCommands.labelsIn?.(section) ?? new Map();
-  const given = new Map();
-  const accepted = new Set();
-  let labels = {};
+import { labelsInQuery, withLabels } from "./labels.js";
 
-  // What the reader types is their own.
-  for (const [name, input] of inputs) input.addEventListener("input", () => given.delete(name), { capture: true });
+/** @import { Piece } from "./commands.js" */
+/** @import { Labels } from "./labels.js" */
+/** @import { Environment } from "./steps.js" */
 
-  function clear() {
-    for (const [name, input] of inputs) if (given.has(name)) input.value = "";
-    given.clear();
-    accepted.clear();
+/** Offers the labels to one runbook. They fill its fields in plain sight, and never choose an environment. */
+export class Offer {
+  element = make("div", { className: "sc-offer", role: "status", hidden: true });
+  /** @type {Labels} */
+  #labels = {};
+  /** @type {Map<string, string>} The values that came from labels, by field. */
+  #given = new Map();
+  /** @type {Set<string>} */
+  #accepted = new Set();
+
+  /**
+   * @param {Element} section
+   * @param {Piece[]} pieces Of all its commands.
+   * @param {Map<string, HTMLInputElement>} inputs By field.
+   * @param {() => void} redraw
+   */
+  constructor(section, pieces, inputs, redraw) {
+    this.section = section;
+    this.pieces = pieces;
+    this.inputs = inputs;
+    this.redraw = redraw;
+    // What the reader types is their own.
+    for (const [name, input] of inputs) input.addEventListener("input", () => this.#given.delete(name), true);
   }
 
-  function take() {
-    const address = window.scLabels.inAddress();
-    const offered = address.owner?.contains(section) ? address.labels : {};
-    if (JSON.stringify(offered) !== JSON.stringify(labels)) {
-      labels = offered;
-      clear();
-      for (const [name, label] of meanings) if (Object.hasOwn(labels, label)) given.set(name, labels[label]);
+  /** Fills the fields from the address, and returns those whose value is not yet accepted. */
+  fill() {
+    const address = labelsInAddress();
+    const labels = address.owner?.contains(this.section) ? address.labels : {};
+    if (JSON.stringify(labels) !== JSON.stringify(this.#labels)) {
+      this.#labels = labels;
+      this.#clear();
+      for (const { name, label } of this.pieces) {
+        if (name && label && Object.hasOwn(labels, label)) this.#given.set(name, labels[label]);
+      }
     }
     // After Back, a browser may have emptied the form.
-    for (const [name, input] of inputs) if (given.has(name)) input.value = given.get(name);
+    for (const [name, input] of this.inputs) if (this.#given.has(name)) input.value = this.#given.get(name) ?? "";
+    return [...this.#given.keys()].filter((name) => !this.#accepted.has(name));
   }
 
-  function accept(names) {
-    for (const name of names) accepted.add(name);
-    redraw();
+  /** @param {Iterable<string>} fields */
+  accept(fields) {
+    for (const name of fields) this.#accepted.add(name);
+    this.redraw();
   }
 
-  function valuesLines(waiting) {
-    const values = [...given].flatMap(([name, value]) => [make("code", {}, `${name} = ${value}`), " "]);
-    const clearer = button("Clear them", () => {
-      clear();
-      redraw();
-    });
-    const lines = [make("p", {}, "From the alert, so check them: ", ...values, clearer)];
-    if (!waiting) return lines;
-    return [...lines, make("p", {}, "Until you accept them, they fill only the steps that read. ", button("Accept them", () => accept(given.keys())))];
+  /**
+   * @param {boolean} isWaiting Whether a step waits for a value to be accepted.
+   * @param {Environment[]} environments
+   * @param {Environment | undefined} chosen
+   * @param {(name: string) => void} choose
+   */
+  draw(isWaiting, environments, chosen, choose) {
+    const lines = [];
+    if (this.#given.size) {
+      const values = [...this.#given].flatMap(([name, value]) => [make("code", {}, `${name} = ${value}`), " "]);
+      const clearer = button("Clear them", () => {
+        this.#clear();
+        this.redraw();
+      });
+      lines.push(make("p", {}, "From the alert, so check them: ", values, clearer));
+    }
+    if (isWaiting) {
+      const accepter = button("Accept them", () => this.accept(this.#given.keys()));
+      lines.push(make("p", {}, "Until you accept them, they fill only the steps that read. ", accepter));
+    }
+    const said = [this.#labels.environment, this.#labels.cluster].filter(Boolean);
+    const meant = environments.find(({ name, context = "" }) => said.includes(name) || said.includes(context));
+    if (said.length && environments.length && !(meant && meant === chosen)) {
+      const text = `The alert is from ${meant?.name ?? said[0]}${chosen ? `, but ${chosen.name} is chosen` : ""}. `;
+      lines.push(make("p", {}, text, meant && button(`Choose ${meant.name}`, () => choose(meant.name))));
+    }
+    const text = lines.map((line) => line.textContent).join("");
+    if (text !== this.element.textContent) this.element.replaceChildren(...lines);
+    this.element.hidden = !lines.length;
   }
 
-  function environmentLine() {
-    const said = [labels.environment, labels.cluster].filter(Boolean);
-    const meant = environments.find(({ name, context }) => said.includes(name) || said.includes(context));
-    const chosen = choice.among(environments);
-    if (!said.length || !environments.length || (meant && meant === chosen)) return [];
-    const text = `The alert is from ${meant?.name ?? said[0]}${chosen ? `, but ${chosen.name} is chosen` : ""}. `;
-    return [make("p", {}, text, meant ? button(`Choose ${meant.name}`, () => choice.choose(meant.name)) : "")];
+  #clear() {
+    for (const [name, input] of this.inputs) if (this.#given.has(name)) input.value = "";
+    this.#given.clear();
+    this.#accepted.clear();
   }
+}
 
-  // Returns the fields whose value is from outside, and not yet accepted.
-  function pending() {
-    take();
-    return [...given.keys()].filter((name) => !accepted.has(name));
+/** @type {Map<Element, string>} The links that were given labels, and where they led before. */
+const plainLinks = new Map();
+
+/** Lets the links to other runbooks carry the labels on. */
+export function labelLinks() {
+  for (const [link, href] of plainLinks) link.setAttribute("href", href);
+  plainLinks.clear();
+  const { labels, owner } = labelsInAddress();
+  if (!owner || !Object.keys(labels).length) return;
+  for (const link of findAll("a.sc-with-labels", Element, owner)) {
+    const href = link.getAttribute("href") ?? "";
+    plainLinks.set(link, href);
+    link.setAttribute("href", withLabels(href, labels));
   }
+}
 
-  function draw(waiting) {
-    const lines = [...(given.size ? valuesLines(waiting) : []), ...environmentLine()];
-    if (lines.map((line) => line.textContent).join("") !== element.textContent) element.replaceChildren(...lines);
-    element.hidden = !lines.length;
-  }
-
-  return { accept, draw, element, pending };
-};
-
-// On the page of an alert or a runbook, links keep the labels, and the service that they name is looked up.
-(() => {
-  const { added, current, inAddress } = window.scLabels;
-  const own = document.currentScript;
-  if (!own.isConnected) return;
-  let changed = [];
-  function labelLinks() {
-    for (const [link, href] of changed) link.setAttribute("href", href);
-    const { labels, owner } = inAddress();
-    const links = Object.keys(labels).length && owner ? owner.querySelectorAll("a.sc-with-labels") : [];
-    changed = Array.from(links, (link) => [link, link.getAttribute("href")]);
-    for (const [link, href] of changed) link.setAttribute("href", added(href, labels));
-  }
-  labelLinks();
-  // Only a pack gets other labels without being loaded again.
-  addEventListener("sc-labels", () => own.isConnected && labelLinks());
+/** On the page of an alert or a runbook, names the services that the labels point to. */
+export function showNamedServices() {
   const box = document.getElementById("sc-named");
-  if (!box || !Object.keys(current).length) return;
-  const script = Object.assign(document.createElement("script"), { src: box.dataset.bundle });
+  const labels = labelsInQuery(location.search);
+  if (!box || !Object.keys(labels).length) return;
+  const script = make("script", { src: box.dataset.bundle });
+  /** @type {(url: string, text: string) => HTMLElement} */
+  const link = (url, text) => make("a", { href: withLabels(new URL(url, script.src).href, labels) }, text);
   script.addEventListener("load", () => {
-    const { make } = window.scControls;
-    const linkTo = (url, text) => make("a", { href: added(new URL(url, script.src).href, current) }, text);
-    for (const service of servicesNamedBy(window.serviceCatalog.services, current).slice(0, 3)) {
+    for (const service of servicesNamedBy(window.serviceCatalog.services, labels).slice(0, 3)) {
       const first = service.runbooks.find((runbook) => runbook.generated);
-      const named = service.owner;
-      const owner = [named || "no owner recorded", service.contact].filter(Boolean).join(" \u00b7 ");
-      const parts = ["Its labels name ", linkTo(service.url, service.name), ` \u00b7 ${owner}`];
-      box.append(make("p", {}, ...parts, ...(first ? [" \u00b7 ", linkTo(first.url, first.title)] : [])));
+      const owner = [service.owner || "no owner recorded", service.contact].filter(Boolean).join(" \u00b7 ");
+      const runbook = first && [" \u00b7 ", link(first.url, first.title)];
+      box.append(make("p", {}, "Its labels name ", link(service.url, service.name), ` \u00b7 ${owner}`, runbook));
       box.hidden = false;
     }
   });
   box.after(script);
-})();
+}

@@ -1,113 +1,206 @@
-import "./globals.js";
-import "./offer.js";
-import "./commands.js";
-import "./ticks.js";
-import "./environment.js";
-import "./steps.js";
-// Gives each runbook its fields, environment box and actions, and draws its steps whenever any of them may have changed.
-(() => {
-  // Under instant navigation, a script may arrive after its page has been left.
-  const script = document.currentScript;
-  if (!script.isConnected) return;
-  const { button, copy, make, say } = window.scControls;
-  const { copySteps, mark, worst } = window.scSteps;
-  const HEADINGS = { read: "Read-only", unknown: "Unclassified steps", change: "Makes changes", destructive: "Destructive" };
-  const drawers = [];
-  const drawAll = () => drawers.forEach((draw) => draw());
-  const choice = window.scEnvironment(drawAll);
+// Gives each runbook its fields, environment box and actions, and draws its steps whenever any may have changed.
+import { fieldsOf, placeholderOf } from "./commands.js";
+import { button, copy, say } from "./controls.js";
+import { find, findAll, isOnPage, make } from "./dom.js";
+import { labelLinks, Offer, showNamedServices } from "./offer.js";
+import { copySteps, markRisk, readStep, stepView } from "./step_view.js";
+import { stepsOf, worst } from "./steps.js";
+import { stored } from "./storage.js";
+import { Ticks } from "./ticks.js";
 
-  function actionsOf(steps, { name, stamp }, ticks, chosen) {
-    const actions = make("div", { className: "sc-actions" });
-    const reads = () => steps.filter(({ risk, element }) => risk === "read" && !element.hidden);
-    const mixed = () => (reads().some((step) => step.label().length) ? ["These are the steps of several environments. Choose one to copy only its own."] : []);
-    const copyReads = button("Copy the read-only steps", () => copySteps(reads(), actions, [...mixed(), ...reads().flatMap(({ notes }) => notes)]));
-    if (reads().length) actions.append(copyReads);
-    actions.append(
-      button("Copy incident notes", async () => ((await copy(ticks.notes(name, stamp, chosen()))) ? "Copied" : "Failed")),
-      button("Clear ticks", () => {
-        if (!confirm(`Clear all ticks for ${name}? The incident notes go with them.`)) return;
-        ticks.clear();
-        drawAll();
-      }),
-    );
-    function drawActions() {
-      copyReads.disabled = !reads().length;
-      say(actions, []);
-    }
-    return { actions, drawActions };
-  }
+/** @import { Environment, Step } from "./steps.js" */
+/** @typedef {{ element: HTMLElement, name: string, stamp: string, environments: Environment[], ticks: Ticks }} Service */
 
-  function enhance(section, service, ticks, environments) {
-    const elements = [...section.querySelectorAll(".sc-step")];
-    if (!elements.length) return;
-    const heading = section.matches(".sc-whole-page") ? document.querySelector(".sc h1") : section.querySelector("h3");
-    const badge = heading.querySelector(Object.keys(HEADINGS).map((risk) => `.sc-${risk}`).join());
-    const ownRisk = Object.keys(HEADINGS).find((risk) => badge?.matches(`.sc-${risk}`));
-    const title = [...heading.childNodes].filter((node) => !node.matches?.(".sc-badge, .headerlink")).map((node) => node.textContent).join("").trim();
-    const known = JSON.parse(section.dataset.environments ?? "null");
-    const steps = elements.map((element) => window.scSteps.enhance(element, { service: service.dataset.name, runbook: title, ticks, known, accept: (names) => offer.accept(names) }));
+/** @type {Record<string, string>} */
+const RISK_NAMES = {
+  read: "Read-only",
+  unknown: "Unclassified steps",
+  change: "Makes changes",
+  destructive: "Destructive",
+};
+// An incident pack may hold thousands of services. Beyond this many, each waits until it comes into view.
+const MOST_AT_ONCE = 50;
 
-    // With autocomplete off, the browser keeps no value in its history or on disk.
-    const inputs = window.scCommands.namesIn(section).map((name) =>
-      [name, make("input", { type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: false, placeholder: name.startsWith("$") ? name : `<${name}>`, oninput: draw })]);
-    const select = environments.length ? choice.box(environments) : null;
-    const labels = [...(select ? [["Environment", select]] : []), ...inputs].map((pair) => make("label", {}, ...pair));
-    const fields = make("div", { className: "sc-fields" }, ...labels);
-    // The first steps may be in a closed tab or note, and the fields serve all of them.
-    const offer = window.scOffer(section, inputs, environments, choice, draw);
-    if (labels.length) [...section.children].find((child) => child.contains(elements[0])).before(offer.element, fields);
-    const { actions, drawActions } = actionsOf(steps, service.dataset, ticks, () => choice.among(environments)?.name);
-    section.append(actions);
+// Every box, command and button is drawn from this choice, and none is read back.
+// It is kept for this tab only, so that next week's page does not open on production.
+const choice = stored("session", "service-catalog.environment");
+/** @type {(() => void)[]} */
+const drawers = [];
 
-    function draw() {
-      const environment = choice.among(environments);
-      const outside = offer.pending();
-      const values = new Map(inputs.map(([name, input]) => [name, input.value.trim()]));
-      if (select) select.value = environment?.name ?? "";
-      service.classList.toggle("sc-production", Boolean(environment?.production));
-      // `POD=<pod>` changes nothing itself, but a later step may change `$POD`.
-      const changing = steps.filter((step) => step.riskWith(values) !== "read").flatMap((step) => step.variables.used);
-      const isPassedOn = steps.some((step) => step.variables.set.some((name) => changing.includes(name)));
-      for (const step of steps) step.draw(values, environment, outside, isPassedOn);
-      const shown = steps.filter(({ element }) => !element.hidden);
-      offer.draw(shown.some((step) => step.waitsFor.length));
-      const needed = new Set(window.scCommands.namesIn(section, ".sc-step:not([hidden])"));
-      for (const [name, input] of inputs) input.parentElement.hidden = !needed.has(name);
-      const risk = worst([ownRisk, ...shown.map((step) => step.risk)]);
-      mark(badge, risk, HEADINGS[risk]);
-      say(fields, [...new Set((shown.length ? shown : steps).flatMap((step) => step.absences()))]);
-      drawActions();
-    }
-    drawers.push(draw);
-    draw();
-  }
+function drawAll() {
+  for (const draw of drawers) draw();
+}
 
-  function start(service) {
-    const ticks = window.scTicks(service.dataset.slug);
-    const environments = JSON.parse(service.dataset.contexts ?? "[]");
-    for (const section of service.querySelectorAll(".sc-runbook")) enhance(section, service, ticks, environments);
-  }
+/** @param {string} name */
+function choose(name) {
+  choice.write(name);
+  drawAll();
+}
 
-  function catchUp({ type }) {
-    if (!script.isConnected) return removeEventListener(type, catchUp);
-    choice.recall();
+/** @param {Environment[]} environments */
+function environmentBox(environments) {
+  const options = environments.map(
+    ({ name, production }) => new Option(production && !/^prod/i.test(name) ? `${name} (production)` : name, name),
+  );
+  // With autocomplete on, Back puts an earlier choice in the box and tells no script.
+  const select = make("select", { className: "sc-environment", autocomplete: "off" });
+  select.append(new Option("Your current context", ""), ...options);
+  select.addEventListener("change", () => choose(select.value));
+  return select;
+}
+
+/**
+ * With autocomplete off, the browser keeps no value in its history or on disk.
+ * @param {string} field
+ */
+function inputFor(field) {
+  const placeholder = placeholderOf(field);
+  return make("input", { type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: false, placeholder });
+}
+
+/**
+ * Adds the buttons below a runbook, and returns what draws them.
+ * @param {Element} section
+ * @param {Service} service
+ * @param {boolean} hasReads
+ */
+function actionsView(section, { name, stamp, ticks }, hasReads) {
+  /** @type {Step[]} */
+  let reads = [];
+  /** @type {Environment | undefined} */
+  let chosen;
+  const copyReads = button("Copy the read-only steps", () => {
+    const isMixed = reads.some((step) => step.isOneOfSeveral);
+    const warning = "These are the steps of several environments. Choose one to copy only its own.";
+    return copySteps(reads, ticks, actions, isMixed ? [warning] : []);
+  });
+  const copyNotes = button("Copy incident notes", async () =>
+    (await copy(ticks.notes(name, stamp, chosen?.name))) ? "Copied" : "Failed",
+  );
+  const clear = button("Clear ticks", () => {
+    if (!confirm(`Clear all ticks for ${name}? The incident notes go with them.`)) return;
+    ticks.clear();
     drawAll();
-    // A browser may restore or empty a form just after it has shown the page.
-    if (type === "pageshow") setTimeout(drawAll);
-  }
-  // Another page may have chosen while this one slept in the back/forward cache, and another tab may tick.
-  addEventListener("pageshow", catchUp);
-  addEventListener("storage", catchUp);
-  addEventListener("sc-labels", catchUp);
+  });
+  /** @type {HTMLElement} */
+  const actions = section.appendChild(
+    make("div", { className: "sc-actions" }, hasReads && copyReads, copyNotes, clear),
+  );
+  return (/** @type {Step[]} */ shown, /** @type {Environment | undefined} */ environment) => {
+    reads = shown.filter(({ risk }) => risk === "read");
+    chosen = environment;
+    copyReads.disabled = !reads.length;
+    say(actions, []);
+  };
+}
 
-  // The incident pack may hold thousands of services, so most wait until they come into view.
-  const services = [...document.querySelectorAll(".sc-runbooks")];
-  if (services.length <= 50) return services.forEach(start);
+/** @param {Element} section */
+function headingOf(section) {
+  if (!section.matches(".sc-whole-page")) return find("h3", Element, section);
+  return section.closest(".sc-pack-service")?.querySelector("h2") ?? find(".sc h1", Element);
+}
+
+/**
+ * @param {HTMLElement} section
+ * @param {Service} service
+ */
+function startRunbook(section, service) {
+  const elements = findAll(".sc-step", HTMLElement, section);
+  if (!elements.length) return;
+  const { environments, ticks } = service;
+  const heading = headingOf(section);
+  const ownRisk = Object.keys(RISK_NAMES).find((risk) => heading.querySelector(`.sc-${risk}`));
+  const badge = heading.querySelector(`.sc-${ownRisk}`);
+  const words = [...heading.childNodes].filter(
+    (node) => !(node instanceof Element && node.matches(".sc-badge, .headerlink")),
+  );
+  const runbook = {
+    service: service.name,
+    title: words
+      .map((node) => node.textContent)
+      .join("")
+      .trim(),
+    environments: JSON.parse(section.dataset.environments ?? "[]"),
+    steps: elements.map(readStep),
+  };
+
+  const pieces = runbook.steps.flatMap(({ command }) => command);
+  const inputs = new Map(fieldsOf(pieces).map((name) => [name, inputFor(name)]));
+  const labels = new Map([...inputs].map(([name, input]) => [name, make("label", {}, name, input)]));
+  const select = environmentBox(environments);
+  const selectLabel = environments.length > 0 && make("label", {}, "Environment", select);
+  const fields = make("div", { className: "sc-fields" }, selectLabel, ...labels.values());
+  const offer = new Offer(section, pieces, inputs, draw);
+  // The first steps may be in a closed tab or note, and the fields serve all of them.
+  const firstPart = [...section.children].find((child) => child.contains(elements[0]));
+  if (fields.hasChildNodes()) firstPart?.before(offer.element, fields);
+  for (const input of inputs.values()) input.addEventListener("input", draw);
+  const stepDrawers = elements.map((element) => stepView(element, ticks, (names) => offer.accept(names)));
+  const drawActions = actionsView(
+    section,
+    service,
+    runbook.steps.some(({ risk }) => risk === "read"),
+  );
+
+  function draw() {
+    const environment = environments.find(({ name }) => name === choice.read());
+    const unaccepted = offer.fill();
+    const values = new Map([...inputs].map(([name, input]) => [name, input.value.trim()]));
+    const steps = stepsOf(runbook, values, environment, unaccepted);
+    const shown = steps.filter((step) => !step.isHidden);
+    const needed = fieldsOf(shown.flatMap((step) => step.pieces));
+    const risk = worst([ownRisk, ...shown.map((step) => step.risk)]);
+
+    select.value = environment?.name ?? "";
+    service.element.classList.toggle("sc-production", Boolean(environment?.production));
+    for (const [at, step] of steps.entries()) stepDrawers[at](step);
+    for (const [name, label] of labels) label.hidden = !needed.includes(name);
+    offer.draw(
+      shown.some((step) => step.question),
+      environments,
+      environment,
+      choose,
+    );
+    markRisk(badge, risk, risk && RISK_NAMES[risk]);
+    say(fields, [...new Set((shown.length ? shown : steps).flatMap((step) => step.absences))]);
+    drawActions(shown, environment);
+  }
+  drawers.push(draw);
+  draw();
+}
+
+/** @param {HTMLElement} element */
+function startService(element) {
+  const { slug = "", name = "", stamp = "", contexts = "[]" } = element.dataset;
+  const service = { element, name, stamp, environments: JSON.parse(contexts), ticks: new Ticks(slug) };
+  for (const section of findAll(".sc-runbook", HTMLElement, element)) startRunbook(section, service);
+}
+
+/** @param {Event} event */
+function catchUp({ type }) {
+  if (!isOnPage()) return removeEventListener(type, catchUp);
+  labelLinks();
+  drawAll();
+  // A browser may restore or empty a form just after it has shown the page.
+  if (type === "pageshow") setTimeout(drawAll);
+}
+
+if (isOnPage()) {
+  labelLinks();
+  showNamedServices();
+  // Another page may have chosen while this one slept in the back/forward cache, another tab may tick,
+  // and a pack gets other labels without being loaded again.
+  for (const type of ["pageshow", "storage", "sc-labels"]) addEventListener(type, catchUp);
+
+  const services = findAll(".sc-runbooks", HTMLElement);
   const observer = new IntersectionObserver((entries) => {
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
       observer.unobserve(target);
-      start(target.querySelector(".sc-runbooks"));
+      startService(find(".sc-runbooks", HTMLElement, target));
     }
   });
-  for (const service of services) observer.observe(service.parentElement);
-})();
+  for (const service of services) {
+    if (services.length > MOST_AT_ONCE && service.parentElement) observer.observe(service.parentElement);
+    else startService(service);
+  }
+}

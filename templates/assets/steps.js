@@ -1,155 +1,182 @@
-// One step: its mark, its tick, its Copy button and what it says, all drawn from one environment and one set of values.
-window.scSteps = (() => {
-  const { fill, refusesValue, textOf, unfilled, withoutSecrets } = window.scCommands;
-  const { button, copy, make, relabel, say } = window.scControls;
-  const RISKS = ["read", "unknown", "change", "destructive"];
-  const worst = (risks) => RISKS.findLast((risk) => risks.includes(risk));
+// What a runbook's steps are, for one environment and one set of values. It does not touch the page.
+import { fieldsOf, filled, placeholderOf, textOf, variablesOf, withoutSecrets } from "./commands.js";
 
-  function mark(badge, risk, text) {
-    if (badge && !badge.matches(`.sc-${risk}`)) Object.assign(badge, { className: `sc-badge sc-${risk}`, textContent: text });
-  }
+/** @import { Piece } from "./commands.js" */
+/** @import { Done } from "./ticks.js" */
 
-  // Anything that it has to say goes below `place`, where it cannot move the button that was just tapped.
-  async function copySteps(steps, place, notes) {
-    const records = steps.map((step) => step.recorder());
-    const names = [...new Set(steps.flatMap(({ element }) => unfilled(element)))].map((name) => (name.startsWith("$") ? name : `<${name}>`));
-    const absences = new Set(steps.flatMap((step) => step.absences()));
-    const lines = steps.flatMap((step) => [...(steps.length > 1 ? step.label() : []), textOf(step.element)]);
-    if (!(await copy(lines.join("\n")))) {
-      say(place, [...notes, "The browser refused to copy. Select the text instead."]);
-      return "Failed";
-    }
-    for (const record of records) record();
-    say(place, [...new Set([...notes, ...absences]), ...(names.length ? [`Copied with ${names.join(", ")} still to fill in.`] : [])]);
-    return "Copied";
-  }
+/**
+ * @typedef {object} Environment
+ * @property {string} name
+ * @property {string} [context]
+ * @property {boolean} [production]
+ * @property {boolean} [deployed]
+ *
+ * @typedef {object} Written A step as the page has it.
+ * @property {string} anchor
+ * @property {string} number
+ * @property {string} text
+ * @property {Piece[]} command Empty if it has none.
+ * @property {string} [risk]
+ * @property {string[][]} [raising] A field, a pattern, and the risk that such a value brings.
+ * @property {string[]} [only] The environments that have the step, unless all do.
+ * @property {string} [noContext] Why a kube context cannot be added to all of the command.
+ *
+ * @typedef {object} Runbook
+ * @property {string} service
+ * @property {string} title
+ * @property {string[]} [environments] Those that it tells apart.
+ * @property {Written[]} steps
+ */
 
-  function enhance(element, { service, runbook, ticks, known, accept }) {
-    const command = element.querySelector(".sc-command");
-    const number = element.querySelector(".sc-step-head > a").textContent;
-    const text = element.querySelector(".sc-step-text").textContent.trim();
+const RISKS = ["read", "unknown", "change", "destructive"];
+
+/** @param {(string | undefined)[]} risks */
+export const worst = (risks) => RISKS.findLast((risk) => risks.includes(risk));
+
+/** @type {(step: Written, values: Map<string, string>) => string[][]} */
+const raisedBy = ({ raising = [] }, values) =>
+  raising.filter(
+    ([name, pattern]) => values.get(name) && new RegExp(`^(?:${pattern})$`, "i").test(values.get(name) ?? ""),
+  );
+
+/** @type {(step: Written, values: Map<string, string>) => string | undefined} */
+const riskOf = (step, values) => worst([step.risk, ...raisedBy(step, values).map(([, , risk]) => risk)]);
+
+/**
+ * @param {Runbook} runbook
+ * @param {Map<string, string>} values By field.
+ * @param {Environment} [environment]
+ * @param {string[]} [unaccepted] The fields whose value is from an alert. They fill only the steps that read.
+ */
+export function stepsOf(runbook, values, environment, unaccepted = []) {
+  const variables = runbook.steps.map(({ command }) => variablesOf(textOf(command)));
+  const changes = runbook.steps.map((step) => riskOf(step, values) !== "read");
+  // `POD=<pod>` changes nothing itself, but a later step may change `$POD`.
+  const changed = variables.flatMap(({ used }, at) => (changes[at] ? used : []));
+  const isPassedOn = variables.some(({ set }) => set.some((name) => changed.includes(name)));
+  return runbook.steps.map((step, at) => {
+    const mayChange = changes[at] || (isPassedOn && variables[at].set.length > 0);
+    const waitsFor = mayChange ? fieldsOf(step.command).filter((name) => unaccepted.includes(name)) : [];
+    return new Step(runbook, step, values, environment, waitsFor);
+  });
+}
+
+export class Step {
+  /**
+   * @param {Runbook} runbook
+   * @param {Written} written
+   * @param {Map<string, string>} offered
+   * @param {Environment | undefined} environment
+   * @param {string[]} waitsFor The fields that stay empty until their value is accepted.
+   */
+  constructor(runbook, written, offered, environment, waitsFor) {
+    const { anchor, command, only, noContext } = written;
+    this.runbook = runbook;
+    this.written = written;
+    this.environment = environment;
+    this.waitsFor = waitsFor;
+    this.question = waitsFor.map((name) => `${name} = ${offered.get(name)}`).join(", ");
+    this.values = new Map([...offered].filter(([name]) => !waitsFor.includes(name)));
+    this.pieces = filled(command, this.values, environment?.context);
+    this.command = textOf(this.pieces);
+    this.risk = riskOf(written, this.values);
     // With the command in its id, a tick never passes to another step when the runbook is edited.
-    const ownId = `${element.id.split("/").pop()} ${textOf(element)}`;
-    const ownRisk = element.dataset.risk;
-    const raising = JSON.parse(element.dataset.raising ?? "[]");
-    const only = JSON.parse(element.dataset.environments ?? "null");
-    const fields = unfilled(element);
-    const namesOf = (pattern) => Array.from(textOf(element).matchAll(pattern), (match) => match[1] ?? match[2]);
-    const variables = { set: namesOf(/(?:^|[\s;&(])(\w+)=|\b(?:for|read(?: -\w+)*) (\w+)/g), used: namesOf(/\$\{?(\w+)/g) };
-    const step = { element, risk: ownRisk, notes: [], waitsFor: [], variables, draw, recorder, absences, label, riskWith };
-    let environment;
+    this.id = `${environment ? `${environment.name}\n` : ""}${anchor} ${textOf(command)}`;
 
-    const id = () => (environment ? `${environment.name}\n${ownId}` : ownId);
-    const hasContext = () => Boolean(environment?.context && element.querySelector("[data-option]"));
-    const isAimed = () => hasContext() && !element.dataset.noContext;
-    const lacksContext = () => Boolean(element.dataset.noContext || (!hasContext() && element.querySelector("[data-option]")));
-    const isSettled = () => !only || Boolean(known?.includes(environment?.name));
+    this.takesContext = command.some(({ option }) => option);
+    this.hasContext = this.takesContext && Boolean(environment?.context);
+    this.lacksContext = Boolean(noContext) || (this.takesContext && !this.hasContext);
+    this.isAimed = this.hasContext && !noContext;
+    this.isGrave = Boolean(environment?.production) && this.risk !== "read";
 
-    function absences() {
-      if (!environment) return [];
-      return [
-        environment.deployed === false && `${service} is not deployed in ${environment.name}.`,
-        !environment.context && lacksContext() && `No kube context is configured for ${environment.name}. Commands use your current one, so check that it is right.`,
-        !isSettled() && `The catalog has no environment ${environment.name}, so the steps of all are shown.`,
-      ].filter(Boolean);
-    }
-
-    // An interactive zsh takes a comment for a command, so it may hold no shell syntax.
-    function label() {
-      return isSettled() ? [] : [`# In ${only.join(", ").replace(/[^\p{L}\p{N} ,._-]/gu, "_")}`];
-    }
-
-    function record() {
-      const doubt = lacksContext() ? " chosen, but its context was not added" : " chosen";
-      const where = environment ? environment.name + (isAimed() ? "" : doubt) : "";
-      return { runbook, number, text, command: withoutSecrets(element), environment: where, ...(only && { only }) };
-    }
-
-    // The clipboard answers later, and by then the page may show something else. An override of ticks.js may keep no copies.
-    function recorder() {
-      const taken = [id(), record()];
-      return () => ticks.copied?.(...taken);
-    }
-
-    function agreed() {
-      const where = isAimed() ? ` It is aimed at ${environment.name}.` : "";
-      const why = step.risk === "destructive" ? "is destructive" : "lacks a value that you gave";
-      return confirm(`This step of ${service} ${why}.${where} Copy it?\n\n${textOf(element)}\n\n${[...absences(), ...step.notes].join(" ")}`.trim());
-    }
-
-    // Left in SQL, `'<secret>'` is valid and would become the password.
-    const asksFirst = () => step.risk === "destructive" || (step.risk === "change" && refusesValue?.(element));
-    const copier = command && button("Copy", () => (!asksFirst() || agreed() ? copySteps([step], command, step.notes) : undefined));
-    command?.append(copier);
-
-    const box = make("input", { type: "checkbox", autocomplete: "off", ariaLabel: `Step ${number} done` });
-    const time = make("span");
-    element.querySelector(".sc-step-head").append(make("label", { className: "sc-tick" }, time, box));
-    box.addEventListener("change", () => {
-      if (box.checked) ticks.set(id(), record());
-      else ticks.remove(id());
-      drawTick();
-    });
-
-    function drawTick() {
-      const tick = ticks.get(id());
-      box.checked = Boolean(tick);
-      time.textContent = tick ? `Done ${new Date(tick.time).toLocaleString([], { dateStyle: "short", timeStyle: "short" })}` : "Done";
-    }
-
-    const raisedBy = (values) => raising.filter(([name, pattern]) => values.get(name) && new RegExp(`^(?:${pattern})$`, "i").test(values.get(name)));
-
-    function riskWith(values) {
-      return worst([ownRisk, ...raisedBy(values).map(([, , risk]) => risk)]);
-    }
-
-    function drawRisk(values) {
-      const raised = raisedBy(values);
-      step.risk = element.dataset.risk = riskWith(values);
-      mark(element.querySelector(".sc-step-head > .sc-badge"), step.risk, step.risk);
-      if (step.risk !== ownRisk) step.notes.push(`The value of ${raised.find(([, , risk]) => risk === step.risk)[0]} raises this step to ${step.risk}.`);
-      const isGrave = Boolean(environment?.production) && step.risk !== "read";
-      if (isGrave && !element.querySelector("[data-option]") && !element.dataset.noContext && !only) {
-        step.notes.push("This command takes no kube context, so it is the same in every environment. Check what it is aimed at.");
-      }
-      const warning = lacksContext() && !hasContext() ? "Copy without the production context" : "Copy for production";
-      relabel(copier, isGrave ? warning : "Copy");
-      command.classList.toggle("sc-grave", isGrave);
-    }
-
-    let question;
-    function drawQuestion(values) {
-      const said = step.waitsFor.map((name) => `${name} = ${values.get(name)}`).join(", ");
-      if (said === (question?.dataset.said ?? "")) return;
-      question?.remove();
-      question = null;
-      if (!said) return;
-      const accepter = button("Accept", () => {
-        accept(step.waitsFor);
-        copier.focus();
-      });
-      question = make("div", { className: "sc-question" }, make("span", {}, "The alert says ", make("samp", {}, said), ". Is that what this step is to act on?"), accepter);
-      question.dataset.said = said;
-      element.insertBefore(question, element.querySelector(":scope > .sc-expect"));
-    }
-
-    // `outside` are the fields whose value the reader has not accepted.
-    function draw(offered, chosen, outside = [], isPassedOn = false) {
-      environment = chosen;
-      element.hidden = Boolean(only) && isSettled() && !only.includes(environment.name);
-      drawTick();
-      if (!command) return;
-      const mayChange = riskWith(offered) !== "read" || (isPassedOn && variables.set.length > 0);
-      step.waitsFor = mayChange ? fields.filter((name) => outside.includes(name)) : [];
-      const values = new Map([...offered].filter(([name]) => !step.waitsFor.includes(name)));
-      step.notes = fill(element, values, environment);
-      drawRisk(values);
-      say(command, step.notes);
-      drawQuestion(offered);
-    }
-
-    return step;
+    const isKnown = environment && runbook.environments?.includes(environment.name);
+    this.isHidden = Boolean(only && isKnown && !only.includes(environment.name));
+    /** Whether it is shown beside its variants for other environments. */
+    this.isOneOfSeveral = Boolean(only && !isKnown);
   }
 
-  return { copySteps, enhance, mark, worst };
-})();
+  /** What the reader must know about the command. */
+  get notes() {
+    const { written, environment, risk } = this;
+    const notes = [];
+    if (environment?.context && written.noContext) {
+      const part = this.takesContext ? " to all of it" : "";
+      notes.push(`Could not add the ${environment.name} context${part}: ${written.noContext}.`);
+    }
+    for (const name of fieldsOf(this.pieces.filter(({ isRefused }) => isRefused))) {
+      notes.push(`The value for ${name} is not filled in here, as it could be taken for code or an option.`);
+    }
+    const raised = risk !== written.risk && raisedBy(written, this.values).find((each) => each[2] === risk);
+    if (raised) notes.push(`The value of ${raised[0]} raises this step to ${risk}.`);
+    if (this.isGrave && !this.takesContext && !written.noContext && !written.only) {
+      notes.push(
+        "This command takes no kube context, so it is the same in every environment. Check what it is aimed at.",
+      );
+    }
+    return notes;
+  }
+
+  /** What the chosen environment lacks. */
+  get absences() {
+    if (!this.environment) return [];
+    const { name, context, deployed } = this.environment;
+    const absences = [];
+    if (deployed === false) absences.push(`${this.runbook.service} is not deployed in ${name}.`);
+    if (!context && this.lacksContext) {
+      absences.push(
+        `No kube context is configured for ${name}. Commands use your current one, so check that it is right.`,
+      );
+    }
+    if (this.isOneOfSeveral) absences.push(`The catalog has no environment ${name}, so the steps of all are shown.`);
+    return absences;
+  }
+
+  get copyLabel() {
+    if (!this.isGrave) return "Copy";
+    return this.lacksContext && !this.hasContext ? "Copy without the production context" : "Copy for production";
+  }
+
+  /** What to ask before it is copied, if anything. Left in SQL, `'<secret>'` is valid and would become the password. */
+  get confirmation() {
+    const dropsValue = this.risk === "change" && this.pieces.some(({ isRefused }) => isRefused);
+    if (this.risk !== "destructive" && !dropsValue) return "";
+    const why = dropsValue ? "lacks a value that you gave" : "is destructive";
+    const where = this.isAimed ? ` It is aimed at ${this.environment?.name}.` : "";
+    const notes = [...this.absences, ...this.notes].join(" ");
+    return `This step of ${this.runbook.service} ${why}.${where} Copy it?\n\n${this.command}\n\n${notes}`.trim();
+  }
+
+  /** @returns {Done} */
+  get record() {
+    const { runbook, written, environment } = this;
+    const doubt = this.lacksContext ? " chosen, but its context was not added" : " chosen";
+    return {
+      runbook: runbook.title,
+      number: written.number,
+      text: written.text,
+      command: withoutSecrets(
+        this.pieces,
+        written.command,
+        runbook.steps.map(({ command }) => command),
+      ),
+      environment: environment ? environment.name + (this.isAimed ? "" : doubt) : "",
+      only: written.only,
+    };
+  }
+}
+
+/**
+ * What goes into the clipboard, and what to say once it is there.
+ * @param {Step[]} steps
+ */
+export function copyOf(steps) {
+  const lines = steps.flatMap(({ command, written, isOneOfSeveral }) => {
+    if (steps.length === 1 || !isOneOfSeveral) return command;
+    // An interactive zsh takes a comment for a command, so it may hold no shell syntax.
+    return [`# In ${written.only?.join(", ").replace(/[^\p{L}\p{N} ,._-]/gu, "_")}`, command];
+  });
+  const unfilled = fieldsOf(steps.flatMap(({ pieces }) => pieces).filter(({ value }) => !value)).map(placeholderOf);
+  const notes = new Set([...steps.flatMap((step) => step.notes), ...steps.flatMap((step) => step.absences)]);
+  if (unfilled.length) notes.add(`Copied with ${unfilled.join(", ")} still to fill in.`);
+  return { text: lines.join("\n"), notes: [...notes] };
+}

@@ -1,97 +1,135 @@
 // What was ticked and copied on one service, kept in the browser, and the incident notes made from it.
-window.scTicks = (slug) => {
-  const DOUBLE_TAP = 3000;
-  const WEEK = 7 * 24 * 3600 * 1000;
-  const age = ({ time }) => Date.now() - new Date(time);
+import { stored } from "./storage.js";
 
-  // Read afresh each time, as another tab may have written. Where storage is refused, it lasts until the page is left.
-  function stored(key, value, upgraded = (same) => same) {
-    let isRefused = false;
-    const empty = JSON.stringify(value);
-    function read() {
-      try {
-        if (!isRefused) value = upgraded(JSON.parse(localStorage.getItem(key) ?? empty));
-      } catch {}
-      return value;
+/**
+ * @typedef {object} Done A step as it was when it was ticked or copied.
+ * @property {string} runbook
+ * @property {string} number
+ * @property {string} text
+ * @property {string} command
+ * @property {string} environment Its name, followed by any doubt that the command was aimed at it.
+ * @property {string[]} [only] The environments that have the step, unless all do.
+ *
+ * @typedef {Done & { time: string }} Tick
+ * @typedef {Tick & { id: string }} Copy
+ */
+
+const DOUBLE_TAP = 3000;
+const WEEK = 7 * 24 * 3600 * 1000;
+
+/** @param {Tick} tick */
+const age = ({ time }) => Date.now() - Date.parse(time);
+
+/**
+ * @template T
+ * @param {string} key
+ * @param {T} empty
+ * @returns {{ read: () => T, write: (value: T) => void }}
+ */
+function storedJson(key, empty) {
+  const text = stored("local", key);
+  function read() {
+    try {
+      return JSON.parse(text.read() ?? "null") ?? empty;
+    } catch {
+      return empty;
     }
-    function write(next) {
-      value = next;
-      try {
-        localStorage.setItem(key, JSON.stringify(value));
-      } catch {
-        isRefused = true;
-      }
-    }
-    return { read, write };
+  }
+  return { read, write: (value) => text.write(JSON.stringify(value)) };
+}
+
+export class Ticks {
+  #ticks;
+  #copies;
+
+  /** @param {string} slug */
+  constructor(slug) {
+    this.#ticks = storedJson(`service-catalog.ticks.${slug}`, /** @type {Record<string, Tick | undefined>} */ ({}));
+    this.#copies = storedJson(`service-catalog.copies.${slug}`, /** @type {Copy[]} */ ([]));
   }
 
-  // An id's first line is its environment. A tick from an older build has the environment only in its record.
-  function withEnvironment([id, tick]) {
-    const isOld = tick.environment && !tick.environment.startsWith(id.split("\n")[0]);
-    return [isOld ? `${tick.environment}\n${id}` : id, tick];
+  /** @param {string} id */
+  get(id) {
+    return this.#ticks.read()[id];
   }
-  const ticks = stored(`service-catalog.ticks.${slug}`, {}, (all) => Object.fromEntries(Object.entries(all).map(withEnvironment)));
-  const copies = stored(`service-catalog.copies.${slug}`, []);
+
+  /** @type {(id: string, done: Done) => void} */
+  set(id, done) {
+    this.#ticks.write({ ...this.#ticks.read(), [id]: { ...done, time: new Date().toISOString() } });
+  }
+
+  /** @param {string} id */
+  remove(id) {
+    this.#ticks.write({ ...this.#ticks.read(), [id]: undefined });
+  }
+
+  /** @type {(id: string, done: Done) => void} */
+  copied(id, done) {
+    const kept = this.#keptCopies();
+    if (kept.some((copy) => copy.id === id && copy.command === done.command && age(copy) < DOUBLE_TAP)) return;
+    this.#copies.write([...kept, { ...done, id, time: new Date().toISOString() }]);
+  }
+
+  clear() {
+    this.#ticks.write({});
+    this.#copies.write([]);
+  }
+
+  /**
+   * The incident notes, as Markdown.
+   * @param {string} service
+   * @param {string} stamp
+   * @param {string} [chosen] An environment.
+   */
+  notes(service, stamp, chosen = "") {
+    /** @param {Done} done */
+    const applies = ({ only, environment }) =>
+      !chosen || !only || only.includes(chosen) || `${environment} `.startsWith(`${chosen} `);
+    const allTicks = Object.entries(this.#ticks.read()).flatMap(([id, tick]) => (tick ? { ...tick, id } : []));
+    const allCopies = this.#keptCopies();
+    const ticks = allTicks.filter(applies).sort((a, b) => a.time.localeCompare(b.time));
+    const copies = allCopies.filter(applies);
+    const unticked = copies.filter((copy) => !ticks.some(({ id }) => id === copy.id));
+
+    const parts = [`## Incident notes: ${asText(service)}`];
+    if (!ticks.length) parts.push("No steps are ticked.");
+    for (const tick of ticks) {
+      const own = copies.filter(({ id }) => id === tick.id);
+      parts.push(itemOf(tick), ...own.flatMap((copy) => [blockOf(copy), `  Copied at ${timeOf(copy)}.`]));
+      if (tick.command && !own.length) parts.push(blockOf(tick), "  As shown when ticked; no copy is recorded.");
+    }
+    if (unticked.length) parts.push("### Copied, but not ticked");
+    for (const copy of unticked) parts.push(itemOf(copy), blockOf(copy));
+    if (![...allTicks, ...allCopies].every(applies)) {
+      parts.push(
+        `Steps that are not for ${asText(chosen)} are left out. Copy the notes with no environment chosen to get them.`,
+      );
+    }
+    return `${[...parts, stamp].join("\n\n")}\n`;
+  }
 
   // Nobody asks for a copy to be kept, so one that is never ticked must not turn up in next month's incident.
-  function keptCopies() {
-    const done = ticks.read();
-    return copies.read().filter((copy) => done[copy.id] || age(copy) < WEEK);
+  #keptCopies() {
+    const ticks = this.#ticks.read();
+    return this.#copies.read().filter((copy) => ticks[copy.id] || age(copy) < WEEK);
   }
+}
 
-  function copied(id, record) {
-    const kept = keptCopies();
-    if (kept.some((copy) => copy.id === id && copy.command === record.command && age(copy) < DOUBLE_TAP)) return;
-    copies.write([...kept, { ...record, id, time: new Date().toISOString() }]);
-  }
+/** @param {string} text */
+const asText = (text) => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&~|@#]/g, "\\$&");
 
-  const asText = (text) => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&~|@#]/g, "\\$&");
-  const when = ({ time }) => `${time.slice(0, 19).replace("T", " ")} UTC`;
+/** @param {Tick} tick */
+const timeOf = ({ time }) => `${time.slice(0, 19).replace("T", " ")} UTC`;
 
-  function line(record) {
-    const { runbook, number, text, environment } = record;
-    return `- ${when(record)}: ${asText(runbook)}, step ${number}${environment && ` (${asText(environment)})`}${text && `: ${asText(text)}`}`;
-  }
+/** @param {Tick} tick */
+function itemOf(tick) {
+  const { runbook, number, text, environment } = tick;
+  const where = environment && ` (${asText(environment)})`;
+  return `- ${timeOf(tick)}: ${asText(runbook)}, step ${number}${where}${text && `: ${asText(text)}`}`;
+}
 
-  function block({ command }) {
-    const fence = "`".repeat(Math.max(2, ...(command.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-    return [`${fence}sh`, ...command.split("\n"), fence].map((row) => `  ${row}`).join("\n");
-  }
-
-  function tickEntry(tick, own) {
-    if (own.length) return [line(tick), ...own.flatMap((copy) => [block(copy), `  Copied at ${when(copy)}.`])];
-    return tick.command ? [line(tick), block(tick), "  As shown when ticked; no copy is recorded."] : [line(tick)];
-  }
-
-  // A record of a step that only some environments have names them in `only`.
-  function notes(name, stamp, chosen) {
-    const applies = ({ only, environment }) => !chosen || !only || only.includes(chosen) || environment.startsWith(`${chosen} `) || environment === chosen;
-    const done = Object.fromEntries(Object.entries(ticks.read()).filter(([, tick]) => applies(tick)));
-    const kept = keptCopies().filter(applies);
-    const isWhole = [...Object.values(ticks.read()), ...keptCopies()].every(applies);
-    const ticked = Object.entries(done).sort(([, a], [, b]) => a.time.localeCompare(b.time))
-      .flatMap(([id, tick]) => tickEntry(tick, kept.filter((copy) => copy.id === id)));
-    const others = kept.filter(({ id }) => !done[id]).flatMap((copy) => [line(copy), block(copy)]);
-    return `${[
-      `## Incident notes: ${asText(name)}`,
-      ...(ticked.length ? ticked : ["No steps are ticked."]),
-      ...(others.length ? ["### Copied, but not ticked", ...others] : []),
-      ...(isWhole ? [] : [`Steps that are not for ${asText(chosen)} are left out. Copy the notes with no environment chosen to get them.`]),
-      stamp,
-    ].join("\n\n")}\n`;
-  }
-
-  function clear() {
-    ticks.write({});
-    copies.write([]);
-  }
-
-  return {
-    get: (id) => ticks.read()[id],
-    set: (id, tick) => ticks.write({ ...ticks.read(), [id]: { ...tick, time: new Date().toISOString() } }),
-    remove: (id) => ticks.write(Object.fromEntries(Object.entries(ticks.read()).filter(([other]) => other !== id))),
-    clear,
-    copied,
-    notes,
-  };
-};
+/** @param {Done} done */
+function blockOf({ command }) {
+  const fence = "`".repeat(Math.max(2, ...(command.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return [`${fence}sh`, ...command.split("\n"), fence].map((row) => `  ${row}`).join("\n");
+}
