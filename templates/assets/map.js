@@ -1,6 +1,6 @@
-import "./map_graph.js";
-import "./map_layout.js";
-import "./map_view.js";
+import "./map/graph.js";
+import "./map/layout.js";
+import "./map/view.js";
 // The map that can be explored. It takes the place of the picture, and the URL holds its state.
 (() => {
   const root = document.getElementById("sc-map");

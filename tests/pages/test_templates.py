@@ -42,7 +42,7 @@ def test_a_whole_template_the_base_and_an_asset(project):
         ("base.html", '{% extends "base.html" %}', 1, '{% extends "original/base.html" %}'),
         ("parts/common.html", "\n{% macro %}", 2, "TemplateSyntaxError"),
         ("assets/catalog.css", "\n/* café */".encode("cp1252"), 2, "UTF-8"),
-        ("assets/ticks.js", "// ours".encode("utf-16"), 1, "UTF-8"),
+        ("assets/runbook/ticks.js", "// ours".encode("utf-16"), 1, "UTF-8"),
     ],
 )
 def test_a_fault_names_its_file_and_line(project, name, content, line, message):

@@ -33,10 +33,7 @@ _SUBSET = (
 # Types and documentation, which every pack would otherwise carry.
 _JSDOC = re.compile(r"^ */\*\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
 
-EARLY_SCRIPT = "highlights.js"
-ONCALL_SCRIPTS = ("oncall.js",)
 PACK_SCRIPTS = ("pack.js",)
-_UNCONVERTED = {"oncall.js": ("globals.js", "lookup.js", "triage.js")}
 
 
 @dataclass(frozen=True)
@@ -79,8 +76,6 @@ class Assets:
 
         def add(name: str, importers: tuple[str, ...]) -> None:
             module = self._module(name, self._files[name])
-            for old in () if module.imports else _UNCONVERTED.get(name, ()):
-                add(old, importers)
             for each in module.imports:
                 self._check(each, (*importers, name))
                 if each.source not in scopes:

@@ -1,12 +1,12 @@
 // What a runbook's page does with the labels of the alert that led to it.
-import { labelsInAddress } from "./address.js";
-import { button } from "./controls.js";
-import { findAll, make } from "./dom.js";
-import { servicesNamedBy } from "./labelled.js";
-import { labelsInQuery, withLabels } from "./labels.js";
+import { labelsInAddress } from "../address.js";
+import { button } from "../controls.js";
+import { findAll, make } from "../dom.js";
+import { servicesNamedBy } from "../labelled.js";
+import { labelsInQuery, withLabels } from "../labels.js";
 
 /** @import { Piece } from "./commands.js" */
-/** @import { Labels } from "./labels.js" */
+/** @import { Labels } from "../labels.js" */
 /** @import { Environment } from "./steps.js" */
 
 /** Offers the labels to one runbook. They fill its fields in plain sight, and never choose an environment. */

@@ -1,5 +1,5 @@
 // What was ticked and copied on one service, kept in the browser, and the incident notes made from it.
-import { stored } from "./storage.js";
+import { stored } from "../storage.js";
 
 /**
  * @typedef {object} Done A step as it was when it was ticked or copied.

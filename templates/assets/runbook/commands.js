@@ -1,5 +1,5 @@
 // The one place where a command, the reader's values and a kube context become what is shown, copied and kept.
-import { isSecret } from "./secrets.js";
+import { isSecret } from "../secrets.js";
 
 /**
  * @typedef {object} Piece Of a command: text, a field (it has a `name`) or the place for a context (an `option`).

@@ -1,6 +1,6 @@
 // A step on the page. Its markup is read once: what is shown, copied and kept is all made from that reading.
-import { button, copy, relabel, say } from "./controls.js";
-import { find, make } from "./dom.js";
+import { button, copy, relabel, say } from "../controls.js";
+import { find, make } from "../dom.js";
 import { copyOf } from "./steps.js";
 
 /** @import { Piece } from "./commands.js" */
