@@ -5,7 +5,7 @@ import pytest
 
 from mkdocs_service_catalog.checks.review import review
 from mkdocs_service_catalog.model.options import Options
-from mkdocs_service_catalog.pages.parts.routes import hosts_of
+from mkdocs_service_catalog.pages.routes import hosts_of
 from tests.importers.flux.repository import Repository, ks, release, thing
 from tests.kubernetes.routing import API, CLASS, faults, gateway, gateway_class, ingress, ingress_class, route, traced
 from tests.pages.rendering import Rendered, rows

@@ -17,21 +17,21 @@ from ..prose.links import is_openable, scheme_of
 from ..runbooks.first_response import first_response
 from ..runbooks.written import SECTION_ANCHORS
 from ..urls import Layout, PageLink
+from .apis import ApiRow, api_row
 from .context import LONGEST_LIST, Attachment, Context, Page
+from .custom_types import ServiceTypes, service_types
 from .document import Document, Findable, Note, Ref
-from .parts.apis import ApiRow, api_row
 from .parts.configuration import configuration_rows, difference_rows
 from .parts.dependencies import DependencyView, dependency_view
 from .parts.overview import overview_of, search_words
-from .parts.owners import name_of, owner_words
 from .parts.redirects import redirect
-from .parts.routes import slugs_in
 from .parts.runbooks import book_of, named_in
 from .parts.running import Citation, Cited, Overview, Row, WorkloadsView
-from .parts.types import ServiceTypes, service_types
 from .parts.unknowns import Unknowns, unknowns_of
 from .parts.workloads import workloads_view
+from .routes import slugs_in
 from .runbooks import lead_to
+from .teams import name_of, owner_words
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ..loading.repository import code_address
 from ..model.knowledge import Hidden, gap_in
 from ..model.platform import Service
 from ..pages.context import Attachment, Context
-from ..pages.parts.routes import hosts_of
+from ..pages.routes import hosts_of
 from ..urls import Layout
 from .renderer import Publisher
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from ..checks.review import Review
 from ..pages.context import LONGEST_LIST, Attachment, Context
-from ..pages.parts.owners import pack_names
+from ..pages.teams import pack_names
 from ..urls import Layout, PageLink
 from .assets import PACK_SCRIPTS, STYLES
 from .directory import PackDocument, directory_of

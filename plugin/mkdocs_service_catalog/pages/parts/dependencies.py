@@ -16,8 +16,7 @@ from ...model.platform import Service
 from ...model.written import Spot
 from ..context import LONGEST_LIST, Context
 from ..document import Ref
-from .diagram import Drawing
-from .maps import neighbourhood
+from .diagram import Drawing, neighbourhood
 
 
 @dataclass(frozen=True)

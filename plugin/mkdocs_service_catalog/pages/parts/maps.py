@@ -1,5 +1,0 @@
-"""Moved."""
-
-from .diagram import neighbourhood
-
-__all__ = ["neighbourhood"]
