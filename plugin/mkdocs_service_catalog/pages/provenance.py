@@ -1,9 +1,10 @@
 """Each catalog's own repository and stamp."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from ..checks.subject import Subject
 from ..loading.lines import LineFinder
@@ -15,7 +16,26 @@ from ..model.placing import Placed, placed
 from ..model.platform import Catalog, Service
 from ..model.written import Spot, Spots
 from .marks import Marks, commit_mark
-from .parts.running import Citation, Cited, T
+
+T = TypeVar("T", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Where a fact was written."""
+
+    file: str = ""
+    line: int = 0
+    url: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+@dataclass(frozen=True)
+class Cited(Placed[T]):
+    citations: tuple[Placed[Citation], ...] = ()
+    """Each names its environments, unless it is the place for all that the fact holds in."""
 
 
 class Provenance:

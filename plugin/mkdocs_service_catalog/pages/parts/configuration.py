@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 from ...kubernetes import comparison
 from ...kubernetes.comparison import LISTS, Blank, Contrast, Held, Running, Side, container_of, contrasts, members
@@ -12,13 +14,12 @@ from ...model.knowledge import Hidden, gap_in
 from ...model.places import MOST_COLUMNS, environment_of, listed
 from ...model.placing import Placed, placed, states
 from ...model.platform import Service
+from ...model.secrets import MASK
 from ..context import LONGEST_LIST, Context
-from ..provenance import cited
-from .running import Cell, Citation, Row
-from .workloads import private_of
+from ..provenance import Citation, cited
 
 _NOT_COMPARED = "Not compared"
-_NOT_DEPLOYED = Cell(None, deployed=False)
+_NOWHERE = Citation()
 _MOST_ROWS = 300
 _MOST_LINES = 12
 _LONGEST_TEXT = 400
@@ -36,50 +37,86 @@ _RECORDS = {"alert_rules": "Alert", "slos": "Objective", "dashboards": "Dashboar
 _ROUTING = {"backends": "Service", "grants": "ReferenceGrant", "namespaces": "Namespace", "controllers": "Controller"}
 
 
-def configuration_rows(context: Context, service: Service) -> list[Row]:
-    """All its parameters."""
+@dataclass(frozen=True)
+class Private:
+    """What is told of a value that is not published, or only in part."""
+
+    is_whole: bool
+    variant: str
+    """Tells it from others of the same name."""
+    file: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: str | None
+    """None is not set, which differs from empty."""
+    deployed: bool = True
+    inspected: bool = True
+    private: Private | None = None
+    citations: tuple[Placed[Citation], ...] = ()
+    clusters: "tuple[Placed[Cell], ...]" = ()
+    """Where the clusters of its environment differ, each value with those that have it. The rest is of the first."""
+
+
+@dataclass(frozen=True)
+class Row:
+    parameter: str
+    cells: list[Cell]
+    """One for each environment."""
+    differs: bool
+    is_parameter: bool = True
+    lines: tuple[Placed[Cell], ...] = ()
+    """Where those are too many for columns, each value with the places that have it."""
+
+
+_NOT_DEPLOYED = Cell(None, deployed=False)
+
+
+class _Compared(NamedTuple):
+    """A row before it has cells and source links, which cost most."""
+
+    label: str
+    values: dict[str, Held]
+    """By place. Any other that has the service was not inspected."""
+    differs: bool = True
+
+
+def configuration_of(context: Context, service: Service) -> tuple[list[Row], list[Row]]:
+    """All that differs but its parameters, and all its parameters.
+
+    The last rows of the first say what is not compared, and do not count as differing.
+    """
     table = _Table(context, service)
-    values = {side.environment: comparison.parameters(side) for side in table.sides}
-    differing = {found.name for found in table.parameters() if found.differs}
-    return [
-        replace(
-            table.row(name, [each.get(name, Blank.UNSET) for each in values.values()]),
-            differs=name in differing,
-            is_parameter=True,
-        )
-        for name in sorted({name for here in service.deployments.values() for name in here.values})
-    ]
+    differences = [table.row(each, is_parameter=False) for each in table.differences()]
+    return differences, [table.row(each, is_parameter=True) for each in table.parameters()]
+
+
+def configuration_rows(context: Context, service: Service) -> list[Row]:
+    return configuration_of(context, service)[1]
 
 
 def difference_rows(context: Context, service: Service) -> list[Row]:
-    """All that differs but its parameters. The last rows say what is not compared, and do not count as differing."""
+    return configuration_of(context, service)[0]
+
+
+def differing(context: Context, service: Service) -> tuple[list[str], bool]:
+    """The labels of the rows that differ, and whether anything is not compared."""
     table = _Table(context, service)
-    return table.rows() if len(table.sides) > 1 else list(filter(None, [version_row(service, table.environments)]))
+    differences = table.differences()
+    labels = [each.label for each in (*differences, *table.parameters()) if each.differs]
+    return labels, any(each.label.startswith(_NOT_COMPARED) for each in differences)
 
 
 def uncompared(row: Row) -> bool:
     return not row.is_parameter and row.parameter.startswith(_NOT_COMPARED)
 
 
-def version_row(service: Service, environments: list[str]) -> Row | None:
-    """The chart version by place, where one states its own."""
-    cells = {
-        place: Cell(service.facts_in(place).chart_version or None, inspected=states(service, place, "chart_version"))
-        for place in service.places_in(environments)
-    }
-    versions = {cell.value for cell in cells.values() if cell.inspected}
-    if not versions - {service.facts.chart_version or None}:
+def private_of(service: Service, value: Value, place: Citation) -> Private | None:
+    if MASK not in value.text or not (place.file or value.variant or service.facts.origin):
         return None
-    return replace(_row("Chart version", cells, environments), differs=len(versions) > 1)
-
-
-def _row(label: str, cells: dict[str, Cell], environments: list[str]) -> Row:
-    """From a cell for each place that has the service."""
-    groups: dict[str, dict[str, Cell]] = {name: {} for name in environments}
-    for place, cell in cells.items():
-        groups[environment_of(place)][place] = cell
-    lines = _by_value(cells) if len(environments) > MOST_COLUMNS else ()
-    return Row(label, list(map(_column, groups.values())), True, False, lines)
+    return Private(value.text == MASK, value.variant, place.file, place.url)
 
 
 def _column(cells: dict[str, Cell]) -> Cell:
@@ -112,55 +149,96 @@ class _Table:
     def __init__(self, context: Context, service: Service) -> None:
         self._context, self._service = context, service
         self.environments = context.review.platform.environments
-        self.sides = [_side(context, service, name) for name in service.places_in(self.environments)]
+        self._places = service.places_in(self.environments)
+        self.sides = [_side(context, service, place) for place in self._places]
 
-    def row(self, label: str, values: Iterable[Held], sides: list[Side] | None = None) -> Row:
-        """From a value for each of these sides. Any other that has the service was not inspected."""
-        held = dict(zip((side.environment for side in sides or self.sides), values, strict=True))
-        places = (side.environment for side in self.sides)
-        return _row(label, {at: self._cell(at, held.get(at, Blank.UNKNOWN)) for at in places}, self.environments)
+    def row(self, found: _Compared, *, is_parameter: bool) -> Row:
+        cells = {at: self._cell(at, found.values.get(at, Blank.UNKNOWN)) for at in self._places}
+        if self._places == self.environments:
+            columns = list(cells.values())
+        else:
+            groups: dict[str, dict[str, Cell]] = {name: {} for name in self.environments}
+            for place, cell in cells.items():
+                groups[environment_of(place)][place] = cell
+            columns = list(map(_column, groups.values()))
+        lines = _by_value(cells) if len(self.environments) > MOST_COLUMNS else ()
+        return Row(found.label, columns, found.differs, is_parameter, lines)
 
-    def _cell(self, environment: str, value: Held) -> Cell:
+    def _cell(self, place: str, value: Held) -> Cell:
         if isinstance(value, Blank):
             return Cell(_BLANKS.get(value), inspected=value is not Blank.UNKNOWN)
         text = f"from {value.text}" if value.is_source else value.text
-        place = self._context.history.cite_fact(self._service, environment, *value.fact) if value.fact else Citation()
-        private = private_of(self._service, value, place)
-        return Cell(text, private=private, citations=(Placed(place),) if place.url and not private else ())
+        is_cited = value.fact and self._service.facts.written
+        citation = self._context.history.cite_fact(self._service, place, *value.fact) if is_cited else _NOWHERE
+        private = private_of(self._service, value, citation)
+        return Cell(text, private=private, citations=(Placed(citation),) if citation.url and not private else ())
 
-    def parameters(self) -> Iterator[Contrast]:
+    def _compared(self, label: str, values: Iterable[Held], *, differs: bool = True) -> _Compared:
+        return _Compared(label, dict(zip(self._places, values, strict=True)), differs)
+
+    @cached_property
+    def _values(self) -> list[dict[str, Value]]:
+        return [comparison.parameters(side) for side in self.sides]
+
+    @cached_property
+    def _contrasts(self) -> list[Contrast]:
         """Loading takes a digest of each secret that it masks, which tells them apart in any catalog."""
-        sides, tables = [], []
-        for side in self.sides:
-            table = comparison.parameters(side)
-            if not self._service.facts.origin:
-                digests = {name: self._service.secret_at(side.environment, name) for name in table}
-                table = {name: replace(value, variant=value.variant + digests[name]) for name, value in table.items()}
-                side = replace(side, numbering="loading", numbers_all=True)
-            sides.append(side)
-            tables.append(table)
-        return contrasts(sides, "parameter", tables)
+        if self._service.facts.origin:
+            return list(contrasts(self.sides, "parameter", self._values))
+        tables = [
+            {
+                name: replace(value, variant=value.variant + digest)
+                if (digest := self._service.secret_at(place, name))
+                else value
+                for name, value in values.items()
+            }
+            for place, values in zip(self._places, self._values, strict=True)
+        ]
+        sides = [Side(self._service, place, "loading", numbers_all=True) for place in self._places]
+        return list(contrasts(sides, "parameter", tables))
 
-    def rows(self) -> list[Row]:
+    def parameters(self) -> list[_Compared]:
+        names = sorted({name for here in self._service.deployments.values() for name in here.values})
+        unequal = {found.name for found in self._contrasts if found.differs}
+        return [
+            self._compared(name, [each.get(name, Blank.UNSET) for each in self._values], differs=name in unequal)
+            for name in names
+        ]
+
+    def differences(self) -> list[_Compared]:
+        if len(self.sides) < 2:
+            return list(self._chart_version())
         seen = [side for side in self.sides if not side.is_unseen]
-        rows = [*self._stated(), *filter(None, [version_row(self._service, self.environments)])]
-        private = [found.name for found in self.parameters() if not found.differs]
+        rows = [*self._stated(), *self._chart_version()]
+        private = [found.name for found in self._contrasts if not found.differs]
         if len(seen) > 1:
-            applied = _Applied(seen)
+            applied, places = _Applied(seen), [side.environment for side in seen]
             found = applied.contrasts(is_explained=bool(rows))
             private += [each.name for _, each in found if not each.differs]
-            shown = [self.row(label, map(_cut, each.values), seen) for label, each in found if each.differs]
-            status = [row for row in rows if row.parameter == "Status"]
+            shown = [
+                _Compared(label, dict(zip(places, map(_cut, each.values), strict=True)))
+                for label, each in found
+                if each.differs
+            ]
+            status = [row for row in rows if row.label == "Status"]
             rows = [*status, *shown[: applied.leading], *rows[len(status) :], *shown[applied.leading :]]
         if len(rows) > _MOST_ROWS:
             rest = Value(f"{len(rows) - _MOST_ROWS:,} more", False)
-            rows[_MOST_ROWS:] = [self.row("Not shown", [rest] * len(self.sides))]
+            rows[_MOST_ROWS:] = [self._compared("Not shown", [rest] * len(self.sides))]
         return rows + list(self._gaps(list(dict.fromkeys(private))))
 
-    def _stated(self) -> Iterator[Row]:
+    def _chart_version(self) -> Iterator[_Compared]:
+        """Where a place states its own."""
+        known = (side for side in self.sides if states(self._service, side.environment, "chart_version"))
+        versions = {side.environment: side.facts.chart_version for side in known}
+        if set(versions.values()) - {self._service.facts.chart_version}:
+            values = {place: Value(text, False) if text else Blank.UNSET for place, text in versions.items()}
+            yield _Compared("Chart version", {**values}, len(set(versions.values())) > 1)
+
+    def _stated(self) -> Iterator[_Compared]:
         status = [Value("suspended" if side.facts.suspended else "active", False) for side in self.sides]
         if len(set(status)) > 1:
-            yield self.row("Status", status)
+            yield self._compared("Status", status)
         yield from self._clusters()
         for key in (key for key in _STATED if key not in _NOT_STATED):
             if all(getattr(side.facts, key) == getattr(self.sides[0].facts, key) for side in self.sides):
@@ -170,9 +248,9 @@ class _Table:
                 for side in self.sides
             ]
             for found in contrasts(self.sides, key, tables):
-                yield self.row(_STATED[key], found.values)
+                yield self._compared(_STATED[key], found.values)
 
-    def _clusters(self) -> Iterator[Row]:
+    def _clusters(self) -> Iterator[_Compared]:
         """That environments have different clusters is no difference in a service that is on all of them."""
         every = self._context.review.platform.clusters
         names = [environment_of(side.environment) for side in self.sides]
@@ -185,16 +263,16 @@ class _Table:
         if not is_on_all and len({frozenset(each) for each in own.values()}) > 1:
             texts = {name: listed(each) for name, each in own.items()}
             values = {name: Value(text, False) if text else Blank.UNSET for name, text in texts.items()}
-            yield self.row("Cluster", (values.get(name, Blank.UNKNOWN) for name in names))
+            yield self._compared("Cluster", (values.get(name, Blank.UNKNOWN) for name in names))
 
-    def _gaps(self, private: list[str]) -> Iterator[Row]:
+    def _gaps(self, private: list[str]) -> Iterator[_Compared]:
         gaps = [gap_in(self._service, [side.environment], Hidden.SETTINGS) for side in self.sides]
         if any(gaps):
             reasons = (Value(gap.why if gap else "(known)", False) for gap in gaps)
-            yield replace(self.row(f"{_NOT_COMPARED} in full", reasons), differs=False)
+            yield self._compared(f"{_NOT_COMPARED} in full", reasons, differs=False)
         if private:
             names = _cut(Value("\n".join(private), False))
-            yield replace(self.row(f"{_NOT_COMPARED}: private values", [names] * len(self.sides)), differs=False)
+            yield self._compared(f"{_NOT_COMPARED}: private values", [names] * len(self.sides), differs=False)
 
 
 def _stated_table(side: Side, key: str) -> dict[str, Value]:

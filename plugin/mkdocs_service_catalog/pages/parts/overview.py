@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
 
@@ -14,8 +15,43 @@ from ...model.platform import Platform, Service
 from ...model.routing import VENDOR_KINDS
 from ...model.tools import tool_of
 from ...model.written import holder_name
-from ..provenance import Provenance, cited
-from .running import Address, Check, Citation, Overview
+from ..provenance import Citation, Cited, Provenance, cited
+
+
+@dataclass(frozen=True)
+class Address:
+    hostname: str
+    path: str = ""
+    url: str = ""
+    """Only where a browser could open it."""
+    is_internal: bool = False
+    network: str = ""
+
+    def __str__(self) -> str:
+        return self.hostname + self.path
+
+
+@dataclass(frozen=True)
+class Check:
+    kind: str
+    name: str
+    namespace: str
+    api_version: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    facts: dict[str, list[Placed[tuple[str, ...]]]]
+    """Those that an environment may state for itself. That of `chart` has its version and repository too."""
+    images: list[Cited[Image]]
+    more_images: int
+    reading: str
+    """How any of the images was read, where its object was not rendered."""
+    addresses: list[Cited[Address]]
+    checks: list[Placed[Check | None]]
+    """None stands for all that it applies."""
+    caveats: list[Placed[str]]
+
 
 _MOST_ADDRESSES = 12
 """As many as `parts/running.html` shows."""
@@ -92,16 +128,6 @@ def _taking_turns(addresses: list[Placed[Address]]) -> list[Placed[Address]]:
     for item in addresses:
         groups.setdefault(tuple(item.environments), []).append(item)
     return [item for turn in zip_longest(*groups.values()) for item in turn if item]
-
-
-def search_words(service: Service, overview: Overview, most: int) -> list[str]:
-    """An image's last part is a word of its own, as people search for `redis` and not for its registry."""
-    workloads = service.facts.workloads
-    images = [item.value for item in overview.images]
-    images += [Image.of(container) for workload in workloads for container in workload.containers if container.image]
-    hostnames = dict.fromkeys(item.value.hostname for item in overview.addresses)
-    names = (word for image in list(dict.fromkeys(images))[:most] for word in (image.short_name, str(image)))
-    return list(filter(None, dict.fromkeys([*names, *list(hostnames)[:most]])))
 
 
 def _checks(service: Service, environment: str) -> Iterator[Check | None]:

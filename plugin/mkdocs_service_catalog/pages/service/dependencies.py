@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
+from ...checks.subject import Subject
 from ...graph.edges import Edges
 from ...kubernetes.needs.joining import Found
 from ...kubernetes.reconciling import reconciled_by
 from ...model.insights import DependencyNote
+from ...model.knowledge import Hidden, gap_in, known_in_part, partly_known
 from ...model.kubernetes import CustomResource
 from ...model.places import MOST_COLUMNS
 from ...model.platform import Service
 from ...model.written import Spot
 from ..context import LONGEST_LIST, Context
 from ..document import Ref
-from .diagram import Drawing, neighbourhood
+from ..parts.diagram import Drawing, neighbourhood
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,22 @@ class Side:
     direct_count: int
     indirect: list[Indirect]
     total: int
-    other_notes: list[Row]
+    other_notes: list[Row] = field(default_factory=list)
     """Notes that match no edge."""
-    note: str
+    note: str = ""
+    denial: str = ""
+    """What may be said where nothing waits to start."""
+    doubt: str = ""
+    """Why there may be more, at start-up or at run time, and what would reveal it."""
+
+    @property
+    def further(self) -> int:
+        """How many are linked only through others."""
+        return self.total - self.direct_count
+
+    @property
+    def explained(self) -> list[Row]:
+        return [row for row in self.direct if row.notes]
 
     @property
     def indirect_count(self) -> int:
@@ -73,6 +88,11 @@ class Side:
 class Rows:
     rows: list[Row]
     total: int
+
+    @property
+    def explained(self) -> list[Row]:
+        """Those with more to say than their names."""
+        return [row for row in self.rows if row.notes or row.evidence]
 
 
 @dataclass(frozen=True)
@@ -105,9 +125,13 @@ class DependencyView:
     drawing: Drawing | None
 
     @property
-    def has_run_time(self) -> bool:
-        parts = (self.uses, self.reached_through, self.used_by, self.way_in_for, self.outside, self.nowhere)
-        return any(part.total for part in (*parts, self.reconciles))
+    def needs_any(self) -> bool:
+        at_run_time = any(part.total for part in (self.uses, self.reached_through, self.outside, self.nowhere))
+        return at_run_time or any((self.upstream.total, self.upstream.other_notes, self.unknown, self.implied))
+
+    @property
+    def is_needed(self) -> bool:
+        return any((self.downstream.total, self.downstream.other_notes, self.breaks.total, self.reconciles.total))
 
     @property
     def has_found(self) -> bool:
@@ -116,6 +140,7 @@ class DependencyView:
 
 _LONGEST_PATH = 8
 _MOST_EVIDENCE = 3
+_FEW = 3
 _WHOLE_LIST = 100
 """All of a cluster may stand behind one gateway, so a run-time list is cut only past this."""
 
@@ -136,9 +161,12 @@ def dependency_view(context: Context, service: Service) -> DependencyView:
     def reconciled_row(name: str) -> Row:
         return Row(services[name].name, context.refs[name], [], graph.only_in(reconciled[name].places, slug, name))
 
+    unknown = {name: graph.only_in(at, slug) for name, at in graph.declared(service).items() if name not in services}
+    upstream = section.side(graph.upstream, notes.upstream, notes.upstream_note, "downstream")
+    downstream = section.side(graph.downstream, notes.downstream, notes.downstream_note, "upstream")
     return DependencyView(
-        section.side(graph.upstream, notes.upstream, notes.upstream_note, "downstream"),
-        section.side(graph.downstream, notes.downstream, notes.downstream_note, "upstream"),
+        _with_own_gaps(context, service, upstream, waits=bool(upstream.total or unknown), uses=bool(used)),
+        _with_gaps_of_others(context, service, downstream),
         _rows([name for name in used if not graph.is_entrance(slug, name)], section.used, len(service.uses)),
         _rows([name for name in used if graph.is_entrance(slug, name)], section.used),
         used_by,
@@ -148,16 +176,53 @@ def dependency_view(context: Context, service: Service) -> DependencyView:
             len(users),
             section.indirect(graph.used_by, 2 * _WHOLE_LIST if further <= _WHOLE_LIST else LONGEST_LIST),
             graph.used_by.count(slug),
-            [],
-            "",
         ),
         section.hosts(review.needs.outside.get(slug, {})),
         section.hosts(review.needs.nowhere.get(slug, {})),
         _rows(list(reconciled), reconciled_row),
-        {name: graph.only_in(at, slug) for name, at in graph.declared(service).items() if name not in services},
+        unknown,
         [Implied(context.refs[e.provider.slug], e.resources, e.is_inferred, e.would_loop) for e in implied],
         neighbourhood(context, service, [edge.provider.slug for edge in implied]),
     )
+
+
+def _with_own_gaps(context: Context, service: Service, side: Side, *, waits: bool, uses: bool) -> Side:
+    if gap := gap_in(service, context.review.platform.environments, Hidden.ADDRESSES):
+        doubt = f"It may use services that are not shown here, as {gap.why}. {gap.remedy}"
+        return replace(side, denial="" if waits else "It is not known to wait for anything to start.", doubt=doubt)
+    denial = "It waits for nothing to start." if uses else "No upstream dependencies: it waits for nothing to start."
+    return side if waits else replace(side, denial=denial)
+
+
+def _with_gaps_of_others(context: Context, service: Service, side: Side) -> Side:
+    users = _others(context.once(_may_hide_addresses), service)
+    doubt = f"Services that are not shown here may use it, as {users}." if users else ""
+    if side.total:
+        return replace(side, doubt=doubt)
+    if waiting := _others(context.once(_may_hide_services), service):
+        doubt = f"One that is not shown may, as {waiting}. {doubt}"
+        return replace(side, denial="No known service waits for it to start.", doubt=doubt)
+    return replace(side, denial="No service waits for it to start.", doubt=doubt)
+
+
+def _may_hide_services(subject: Subject) -> list[Service]:
+    return partly_known(subject.platform, Hidden.SERVICES)
+
+
+def _may_hide_addresses(subject: Subject) -> list[Service]:
+    return partly_known(subject.platform, Hidden.ADDRESSES)
+
+
+def _others(services: list[Service], own: Service) -> str:
+    """Many are not counted, so that a page need not be made again whenever their number changes."""
+    others = [service for service in services[: _FEW + 2] if service is not own]
+    return known_in_part(others) if len(others) <= _FEW else "several services are known only in part"
+
+
+def may_need_more(subject: Subject) -> set[str]:
+    """The services whose dependencies, or those of one that they need, are known only in part."""
+    slugs = {service.slug for service in _may_hide_addresses(subject)}
+    return slugs | subject.graph.downstream.beyond(slugs) | subject.graph.used_by.beyond(slugs)
 
 
 def _rows(names: list[str], row: Callable[[str], Row], written: int = 0) -> Rows:

@@ -1,24 +1,57 @@
 """The section of a service's page on its workloads and their variables."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 from ...kubernetes.running import JOB_KINDS, Aspect, Identity, Value, aspects, containers_of, variables_in, workloads_in
 from ...model.placing import Placed, is_unseen, placed, places_of
 from ...model.platform import Service
-from ...model.secrets import MASK
 from ...model.workloads import Workload
 from ...model.written import holder_name
 from ..context import LONGEST_LIST, Context
-from ..provenance import cited
-from .running import Citation, Cited, Lines, Private, Setting, WorkloadsView, WorkloadView
+from ..parts.configuration import Private, private_of
+from ..provenance import Citation, Cited, cited
 
 _MOST_VARIABLES = 300
 _HEADLINE = ("replicas", "autoscaling", "schedule", "status")
 _ROWS = ("namespace", "image", "ports", "probes", "requests", "limits", "volumes", "Secrets", "ConfigMaps")
 
+Lines = list[Cited[Aspect]]
+
+
+@dataclass(frozen=True)
+class WorkloadView:
+    identity: Identity
+    environments: tuple[str, ...]
+    reading: str
+    headline: Lines
+    """How many run, or when."""
+    rows: dict[str, dict[str, Lines]]
+    """By label, then by container, which is named only where there are several."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    text: str
+    is_source: bool
+    containers: tuple[str, ...]
+    """Empty where all have it. For a chart that is not rendered, the sections of its values that set it."""
+    private: Private | None = None
+
+
+@dataclass(frozen=True)
+class WorkloadsView:
+    running: list[WorkloadView]
+    jobs: list[WorkloadView]
+    total: int
+    variables: dict[str, list[Cited[Setting]]]
+    variable_total: int
+
 
 def workloads_view(context: Context, service: Service) -> WorkloadsView | None:
+    if not service.facts.workloads and not service.facts.variables:
+        return None
     environments = context.review.platform.environments
     places = [name for name in places_of(service, environments) if not is_unseen(service, name)]
     each = {name: workloads_in(service, name) for name in places}
@@ -72,9 +105,8 @@ def _aspects(workload: Workload, namespace: str) -> Iterator[Aspect]:
         yield Aspect("namespace", workload.namespace)
     for name, container in containers_of(workload).items():
         if container.image or container.tag:
-            key = " ".join(
-                ["init"] * container.init + ["sidecar"] * container.sidecar + ["tag"] * (not container.image)
-            )
+            marks = {"init": container.init, "sidecar": container.sidecar, "tag": not container.image}
+            key = " ".join(word for word, holds in marks.items() if holds)
             yield Aspect("image", container.image or container.tag, key, name)
     yield from aspects(workload)
 
@@ -105,9 +137,3 @@ def _settings(context: Context, service: Service, environment: str) -> Iterator[
         place = context.history.cite_fact(service, environment, "variable", name, next(iter(some), ""))
         containers = list(some) if is_guessed or len(some) < len(everyone) else []
         yield (name, Setting(value.text, value.is_source, tuple(containers), private_of(service, value, place))), place
-
-
-def private_of(service: Service, value: Value, place: Citation) -> Private | None:
-    if MASK not in value.text or not (place.file or value.variant or service.facts.origin):
-        return None
-    return Private(value.text == MASK, value.variant, place.file, place.url)
