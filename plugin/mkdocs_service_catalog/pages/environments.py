@@ -12,8 +12,7 @@ from ..model.platform import Platform, Service
 from ..urls import Layout
 from .context import Context, Page
 from .document import Document, Ref
-from .parts.configuration import configuration_rows, difference_rows, uncompared
-from .parts.running import Row
+from .parts.configuration import Row, configuration_rows, difference_rows, uncompared
 
 _MOST_ROWS = 25
 """Of one service. Its own page has the rest."""

@@ -10,7 +10,7 @@ from ..checks.subject import Subject
 from ..graph.dependencies import Dependencies
 from ..pages.context import Context
 from ..pages.parts.alerts import meaning_of, with_placeholders
-from ..pages.parts.unknowns import may_need_more
+from ..pages.service.dependencies import may_need_more
 from ..prose.html import plain
 from .finder import finder_index, word_tables
 from .runbooks import RunbookView

@@ -12,8 +12,8 @@ from ...model.platform import Service
 from ...model.secrets import mask_text
 from ...pages.context import Context
 from ...pages.document import Document
-from ...pages.parts.unknowns import may_need_more
 from ...pages.provenance import Provenance
+from ...pages.service.dependencies import may_need_more
 from ...prose.html import Prose, plain
 from ...prose.plain_text import as_text, bullets, code, with_ticks
 from ...site.finder import finder_index
