@@ -138,4 +138,5 @@ def test_a_type_renders_its_descriptions_and_lists_its_newest_version_first(proj
     ids=lambda text: text[:12],
 )
 def test_versions_sort_as_versions(ascending):
-    assert sorted(ascending.split()[::-1], key=version_order) == ascending.split()
+    descending = ascending.split()[::-1]
+    assert sorted(descending, key=version_order) == ascending.split()
