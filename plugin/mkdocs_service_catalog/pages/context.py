@@ -40,7 +40,6 @@ class Page:
     """Given where it has runbooks: the service that they are listed under."""
     listed_as: str = ""
     """Given where it has Markdown: its section of `llms.txt`."""
-    is_new: bool = False
 
 
 class Publisher(Protocol):
@@ -58,7 +57,6 @@ class Attachment(Generic[P]):
     content: Callable[["Context", P], Iterable[bytes]]
     leads_to: str = ""
     """For a former address, the folder that a link to it should name."""
-    is_new: bool = False
 
 
 @dataclass(frozen=True)

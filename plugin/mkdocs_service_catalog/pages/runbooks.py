@@ -21,17 +21,15 @@ from .parts.runbooks import book_of
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
     if files := review.joined.files:
         card = f"{counted(len(files), 'runbook')} from Markdown files"
-        yield Page("runbooks", _list, "Runbooks", lambda _: card, is_new=True)
+        yield Page("runbooks", _list, "Runbooks", lambda _: card)
     for written in files:
         folder = layout.runbook_folder(written.file.file)
-        yield Page(
-            folder, partial(runbook_document, written), source=written.file.file, listed_as="Runbooks", is_new=True
-        )
+        yield Page(folder, partial(runbook_document, written), source=written.file.file, listed_as="Runbooks")
         if layout.destination(folder) != layout.path(folder, "index.html"):
-            yield redirect(folder, folder, written.file.title, is_new=True)
+            yield redirect(folder, folder, written.file.title)
     pictures = {link.target for written in files for link in written.links if link.target and is_picture(link.target)}
     for file in sorted(pictures):
-        yield Attachment(_picture_path(file, review), partial(_picture, file), is_new=True)
+        yield Attachment(_picture_path(file, review), partial(_picture, file))
 
 
 def _picture_path(file: Path, review: Review) -> str:

@@ -21,7 +21,7 @@ from .section import PackUrls, pack_anchor
 def pages(review: Review, layout: Layout) -> Iterator[Attachment]:
     if review.has_anything:
         yield Attachment("incident-pack.html", partial(_content, ""))
-    yield from (Attachment(name, partial(_content, owner), is_new=True) for owner, name in pack_names(review).items())
+    yield from (Attachment(name, partial(_content, owner)) for owner, name in pack_names(review).items())
 
 
 def _content(owner: str, context: Context, publisher: Publisher) -> Iterator[bytes]:

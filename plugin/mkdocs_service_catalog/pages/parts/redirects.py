@@ -6,9 +6,9 @@ from ...urls import Urls
 from ..context import Attachment, Context, Publisher
 
 
-def redirect(folder: str, target: str, title: str, anchor: str = "", *, is_new: bool = False) -> Attachment:
+def redirect(folder: str, target: str, title: str, anchor: str = "") -> Attachment:
     return Attachment(
-        f"{folder}/index.html", partial(_content, folder, target, title, anchor), "" if anchor else target, is_new
+        f"{folder}/index.html", partial(_content, folder, target, title, anchor), "" if anchor else target
     )
 
 
