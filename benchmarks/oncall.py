@@ -29,8 +29,8 @@ from mkdocs_service_catalog.bundled import bundled
 EXAMPLE = Path(__file__).parent.parent / "catalog" / "service-catalog.json"
 
 _ANSWERS = """
-import { createLookup } from "./lookup.js";
-import { readNotification } from "./notification.js";
+import { createLookup } from "./oncall/lookup.js";
+import { readNotification } from "./oncall/notification.js";
 const lookup = createLookup(input.catalog);
 const output = input.texts.map((text) => lookup.answer(text, readNotification(text).firing[0]?.labels).matches
   .slice(0, 3).map((match) => ({ url: (match.runbook ?? match.service).url, isFallback: match.reason === "first" })));
@@ -46,7 +46,7 @@ _TIMES = """([id, texts]) => texts.map(text => {
   return performance.now() - start;
 })"""
 _INDEX_TIME = """
-import { createLookup } from "./lookup.js";
+import { createLookup } from "./oncall/lookup.js";
 const start = performance.now();
 createLookup(input);
 const output = performance.now() - start;

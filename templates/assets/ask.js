@@ -1,9 +1,10 @@
 // The home page's box, which lists services as the reader types.
-import { handOver } from "./asked.js";
-import { counted, find, findAll, isOnPage, make } from "./dom.js";
-import { follow, ownerOf, sentencesOf, urlOf } from "./found.js";
 
-/** @import { Found } from "./finder.js" */
+import { counted, find, findAll, isOnPage, make } from "./dom.js";
+import { handOver } from "./finder/asked.js";
+import { follow, ownerOf, sentencesOf, urlOf } from "./finder/found.js";
+
+/** @import { Found } from "./finder/finder.js" */
 
 const MOST = 6;
 
@@ -49,4 +50,4 @@ function start(form) {
   });
 }
 
-if (isOnPage()) findAll(".sc-ask:has(ol)", HTMLFormElement).forEach(start);
+if (isOnPage()) findAll(".sc-ask", HTMLFormElement).forEach(start);

@@ -1,21 +1,43 @@
 // Starts the lookup and the triage, on their page and in a pack. Nothing that was pasted stays in the address.
 import { labelsInAddress, rewriteQuery } from "./address.js";
-import { takeAsked } from "./asked.js";
 import { find, findAll, isOnPage } from "./dom.js";
+import { takeAsked } from "./finder/asked.js";
 import { withoutLabels } from "./labels.js";
-import { createLookup } from "./lookup.js";
-import { showLookup } from "./lookup_results.js";
-import { keepPasted, recallPasted } from "./pasted.js";
-import { present } from "./results.js";
-import { startTriage } from "./triage_form.js";
+import { createLookup } from "./oncall/lookup.js";
+import { showReport } from "./oncall/lookup_results.js";
+import { keepPasted, recallPasted } from "./oncall/pasted.js";
+import { reportOn } from "./oncall/report.js";
+import { present } from "./oncall/results.js";
+import { startTriage } from "./oncall/triage_form.js";
 
-/** @import { Lookup } from "./lookup.js" */
-/** @import { Catalog } from "./lookup_index.js" */
+/** @import { Lookup } from "./oncall/lookup.js" */
+/** @import { Catalog, Runbook } from "./oncall/index.js" */
 
 /** @type {Catalog} */
 const catalog = Reflect.get(window, "serviceCatalog");
 /** @type {Lookup | undefined} */
 let prepared;
+
+/** @type {(block: Element) => string} */
+const textOf = (block) =>
+  block.matches("ul, ol") ? [...block.children].map(textOf).join(" \u00b7 ") : block.textContent.trim();
+
+/**
+ * A pack's data leaves out what its own text says.
+ * @param {Runbook} runbook
+ */
+function readFromPack(runbook) {
+  const heading = document.getElementById(decodeURIComponent(runbook.url.slice(1)));
+  const own = [...(heading?.childNodes ?? [])].filter(
+    (node) => !(node instanceof Element && node.matches(".sc-badge")),
+  );
+  const blocks = heading?.parentElement?.querySelectorAll(":scope > .sc-labelled > :not(strong)") ?? [];
+  runbook.title = own
+    .map((node) => node.textContent)
+    .join("")
+    .trim();
+  runbook.text = [...blocks].map(textOf).join(" ").replace(/\s+/g, " ");
+}
 
 function lookup() {
   prepared ??= createLookup(catalog);
@@ -46,7 +68,8 @@ function startLookup(asked) {
 
   const field = find("#lookup-text", HTMLTextAreaElement);
   function show() {
-    if (field.value.trim()) showLookup(lookup(), catalog, field.value, lines.length > 0 && field.value === initial);
+    const isFromLink = lines.length > 0 && field.value === initial;
+    if (field.value.trim()) showReport(reportOn(lookup(), field.value, isFromLink), catalog);
     else present("lookup-results", "");
     keepPasted(field.value, (word) => lookup().knows(word));
   }
@@ -74,6 +97,7 @@ function reveal(answer) {
 // The page of an alert loads this for the data alone.
 if (isOnPage() && document.getElementById("lookup-form")) {
   const state = new URLSearchParams(location.search);
+  for (const runbook of catalog.services.flatMap(({ runbooks }) => runbooks)) if (!runbook.title) readFromPack(runbook);
   for (const form of findAll("#lookup-form, #triage-form", HTMLFormElement)) {
     form.addEventListener("submit", (event) => event.preventDefault());
     form.hidden = false;

@@ -38,18 +38,6 @@ window.scUnfold = (() => {
     }
   }
 
-  // The lookup's data leaves out what the pack's own text says.
-  function readFromPage(runbook) {
-    const heading = document.getElementById(decodeURIComponent(runbook.url.slice(1)));
-    const own = [...(heading?.childNodes ?? [])].filter((node) => !node.matches?.(".sc-badge"));
-    const texts = [...(heading?.parentElement.querySelectorAll(":scope > .sc-labelled > :not(strong)") ?? [])];
-    const textOf = (block) =>
-      block.matches("ul, ol") ? [...block.children].map(textOf).join(" \u00b7 ") : block.textContent.trim();
-    runbook.title ??= own.map((node) => node.textContent).join("").trim();
-    runbook.text ??= texts.map(textOf).join(" ").replace(/\s+/g, " ");
-  }
-
-  for (const service of window.serviceCatalog?.services ?? []) service.runbooks.forEach(readFromPage);
   // Up to this many, runbook.js starts all at once. Beyond it, each when it is shown.
   if (document.querySelectorAll(".sc-runbooks").length <= 50) unfold(document);
   return unfold;

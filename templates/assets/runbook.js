@@ -2,7 +2,8 @@
 import { fieldsOf, placeholderOf } from "./runbook/commands.js";
 import { button, copy, say } from "./controls.js";
 import { find, findAll, isOnPage, make } from "./dom.js";
-import { labelLinks, Offer, showNamedServices } from "./runbook/offer.js";
+import { showNamedServices } from "./oncall/named.js";
+import { labelLinks, Offer } from "./runbook/offer.js";
 import { copySteps, markRisk, readStep, stepView } from "./runbook/step_view.js";
 import { stepsOf, worst } from "./runbook/steps.js";
 import { stored } from "./storage.js";

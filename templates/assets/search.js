@@ -1,9 +1,9 @@
 // Puts the finder's services above the results of Material's search, whose own index takes seconds to build.
 import { counted, findAll, make } from "./dom.js";
-import { wordsOf } from "./finder.js";
-import { follow, ownerOf, sentencesOf, urlOf } from "./found.js";
+import { wordsOf } from "./finder/finder.js";
+import { follow, ownerOf, sentencesOf, urlOf } from "./finder/found.js";
 
-/** @import { Found } from "./finder.js" */
+/** @import { Found } from "./finder/finder.js" */
 
 // Pages and runbooks come next, and should be in view too.
 const FIRST = 5;

@@ -1,11 +1,11 @@
 // Sorts and filters a table of services. The address holds the state.
 import { rewriteQuery } from "./address.js";
-import { takeAsked } from "./asked.js";
 import { counted, find, findAll, isOnPage, make } from "./dom.js";
-import { wordsOf } from "./finder.js";
-import { follow, sentencesOf } from "./found.js";
+import { takeAsked } from "./finder/asked.js";
+import { wordsOf } from "./finder/finder.js";
+import { follow, sentencesOf } from "./finder/found.js";
 
-/** @import { Found } from "./finder.js" */
+/** @import { Found } from "./finder/finder.js" */
 
 const state = new URLSearchParams(location.search);
 const collator = new Intl.Collator(undefined, { numeric: true });

@@ -2,8 +2,7 @@
 import { labelsInAddress } from "../address.js";
 import { button } from "../controls.js";
 import { findAll, make } from "../dom.js";
-import { servicesNamedBy } from "../labelled.js";
-import { labelsInQuery, withLabels } from "../labels.js";
+import { withLabels } from "../labels.js";
 
 /** @import { Piece } from "./commands.js" */
 /** @import { Labels } from "../labels.js" */
@@ -108,24 +107,4 @@ export function labelLinks() {
     plainLinks.set(link, href);
     link.setAttribute("href", withLabels(href, labels));
   }
-}
-
-/** On the page of an alert or a runbook, names the services that the labels point to. */
-export function showNamedServices() {
-  const box = document.getElementById("sc-named");
-  const labels = labelsInQuery(location.search);
-  if (!box || !Object.keys(labels).length) return;
-  const script = make("script", { src: box.dataset.bundle });
-  /** @type {(url: string, text: string) => HTMLElement} */
-  const link = (url, text) => make("a", { href: withLabels(new URL(url, script.src).href, labels) }, text);
-  script.addEventListener("load", () => {
-    for (const service of servicesNamedBy(window.serviceCatalog.services, labels).slice(0, 3)) {
-      const first = service.runbooks.find((runbook) => runbook.generated);
-      const owner = [service.owner || "no owner recorded", service.contact].filter(Boolean).join(" \u00b7 ");
-      const runbook = first && [" \u00b7 ", link(first.url, first.title)];
-      box.append(make("p", {}, "Its labels name ", link(service.url, service.name), ` \u00b7 ${owner}`, runbook));
-      box.hidden = false;
-    }
-  });
-  box.after(script);
 }

@@ -1,4 +1,4 @@
-"""Finds services in the finder's index. `assets/finder/` does the same, and `tests/finder/cases.yaml` holds both."""
+"""Finds services in the finder's index. `assets/finder/` does the same, and `tests/finder/cases.yaml` tests both."""
 
 import re
 import unicodedata

@@ -1,6 +1,6 @@
 // Reads a pasted notification as a list of alerts, each with its own labels. It does not touch the page.
 // What is pasted has chat around it and may be cut at either end, so nothing here needs a whole document.
-import { keyOf, labelsFrom } from "./labels.js";
+import { keyOf, labelsFrom } from "../labels.js";
 
 /**
  * @typedef {object} JsonNode An object or a list.

@@ -1,9 +1,10 @@
 // Reads a pasted text: its terms, and the alerts, files and services that it names.
-import { servicesNamedBy } from "./labelled.js";
-import { missingTypesIn } from "./lookup_index.js";
-import { hasHumps, humpsOf, locatedWords } from "./lookup_terms.js";
 
-/** @import { Entry, Index, Service } from "./lookup_index.js" */
+import { missingTypesIn } from "./index.js";
+import { servicesNamedBy } from "./labelled.js";
+import { hasHumps, humpsOf, locatedWords } from "./terms.js";
+
+/** @import { Entry, Index, Service } from "./index.js" */
 /** @typedef {ReturnType<typeof readQuery>} Query */
 /** @typedef {ReturnType<typeof locatedWords>} Located */
 

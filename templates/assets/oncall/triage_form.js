@@ -1,12 +1,12 @@
 // The triage's form. The address holds the services that are ticked, and the environment.
-import { rewriteQuery } from "./address.js";
-import { counted, find, findAll, make } from "./dom.js";
+import { rewriteQuery } from "../address.js";
+import { counted, find, findAll, make } from "../dom.js";
 import { button } from "./results.js";
 import { createTriage } from "./triage.js";
 import { showDiagnosis } from "./triage_results.js";
 
-/** @import { Found } from "./finder.js" */
-/** @import { Catalog } from "./lookup_index.js" */
+/** @import { Found } from "../finder/finder.js" */
+/** @import { Catalog } from "./index.js" */
 
 const MOST_CHOICES = 60;
 

@@ -1,8 +1,8 @@
 // What the results of the lookup and of the triage are made of.
-import { find, make } from "./dom.js";
+import { find, make } from "../dom.js";
 
-/** @import { Child } from "./dom.js" */
-/** @import { Runbook, Service } from "./lookup_index.js" */
+/** @import { Child } from "../dom.js" */
+/** @import { Runbook, Service } from "./index.js" */
 /** @typedef {(Child | Child[])[]} Children */
 
 /** @type {Record<string, string>} */

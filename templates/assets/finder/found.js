@@ -1,5 +1,5 @@
 // What the header's search, the home page's box and the tables share: the finder, and how its results read.
-import { make } from "./dom.js";
+import { make } from "../dom.js";
 import { createFinder } from "./finder.js";
 
 /** @import { Found, Index, Line, Service } from "./finder.js" */

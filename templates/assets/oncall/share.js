@@ -1,6 +1,6 @@
 // Shows what sharing the lookup's answer would give away, before it is copied: links with labels, and nothing else.
-import { button, copy } from "./controls.js";
-import { make } from "./dom.js";
+import { button, copy } from "../controls.js";
+import { make } from "../dom.js";
 
 /** @param {() => string[][]} links The title and the URL of each. */
 export function shareBox(links) {

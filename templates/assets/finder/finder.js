@@ -1,4 +1,4 @@
-// Finds services in the finder's index. `adapters/mcp/finding.py` does the same, and `tests/finder/cases.yaml` holds both.
+// Finds services in the finder's index. `adapters/mcp/finding.py` does the same, and one file of cases tests both.
 import { createRouter, servicesOn } from "./routes.js";
 
 /** @import { Route } from "./routes.js" */

@@ -1,9 +1,9 @@
 // Finds the hostnames and URLs in a text, and says in a sentence who serves each.
-import { inPlaces, servicesOn } from "./routes.js";
+import { inPlaces, servicesOn } from "../finder/routes.js";
 
 /** @import { Match } from "./lookup.js" */
-/** @import { Service } from "./lookup_index.js" */
-/** @typedef {import("./routes.js").Way<Service>} Way */
+/** @import { Service } from "./index.js" */
+/** @typedef {import("../finder/routes.js").Way<Service>} Way */
 /** @typedef {{ ways: Way[], isMatch: boolean }} Routed */
 
 // A host, which may hold `${VARIABLE}`, then its port and its path.

@@ -1,10 +1,10 @@
 // Numbers every word of the runbooks and alerts, so that an answer is one pass over arrays of integers.
-import { wordsOf } from "./finder.js";
+import { wordsOf } from "../finder/finder.js";
+import { append } from "../finder/routes.js";
 import { workloadsOf } from "./labelled.js";
-import { createTerms, humpsOf } from "./lookup_terms.js";
-import { append } from "./routes.js";
+import { createTerms, humpsOf } from "./terms.js";
 
-/** @import { Service as Findable, Words } from "./finder.js" */
+/** @import { Service as Findable, Words } from "../finder/finder.js" */
 /** @import { Links } from "./triage.js" */
 /**
  * @typedef {object} Runbook An alert's own page stands as one too.
@@ -152,7 +152,7 @@ function asRunbook({ name, url, severity, summary, text }) {
 }
 
 /**
- * @param {import("./lookup_terms.js").Terms} terms
+ * @param {import("./terms.js").Terms} terms
  * @param {Map<string, number>} ids Gains each new term.
  * @returns {(runbook: Runbook, owners: Service[]) => Entry}
  */

@@ -1,7 +1,7 @@
 // Turns words into the terms that the lookup compares.
-import { wordsOf } from "./finder.js";
+import { wordsOf } from "../finder/finder.js";
 
-/** @import { Words } from "./finder.js" */
+/** @import { Words } from "../finder/finder.js" */
 /** @typedef {{ text: string, isMarked?: boolean }} Piece */
 /** @typedef {ReturnType<typeof createTerms>} Terms */
 

@@ -1,7 +1,7 @@
 // Keeps the lookup's text for Back and reload: for this tab alone, never in the address, and without what looks secret.
-import { isOnPage } from "./dom.js";
-import { blanked } from "./secrets.js";
-import { stored } from "./storage.js";
+import { isOnPage } from "../dom.js";
+import { blanked } from "../secrets.js";
+import { stored } from "../storage.js";
 
 const MOST = 10;
 const storage = stored("session", "service-catalog.lookups");

@@ -1,5 +1,5 @@
 // Hands the text of the home page's box to the next page. In the address it would reach history and the host's logs.
-import { stored } from "./storage.js";
+import { stored } from "../storage.js";
 
 const asked = stored("session", "service-catalog.asked");
 

@@ -1,6 +1,6 @@
 // The services that an alert's labels point to.
 
-/** @import { Service } from "./finder.js" */
+/** @import { Service } from "../finder/finder.js" */
 
 const KEYS = "deployment statefulset daemonset cronjob workload job_name pod service app job".split(" ");
 // These report on other things, which their own name says nothing of.

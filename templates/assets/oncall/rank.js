@@ -1,10 +1,10 @@
 // Scores every runbook and alert against a query.
-import { COMMON_WEIGHT, kindsOf } from "./lookup_index.js";
-import { BONUS, pairOf } from "./lookup_query.js";
+import { COMMON_WEIGHT, kindsOf } from "./index.js";
+import { BONUS, pairOf } from "./query.js";
 
 /** @import { Match } from "./lookup.js" */
-/** @import { Entry, Index, Service } from "./lookup_index.js" */
-/** @import { Query } from "./lookup_query.js" */
+/** @import { Entry, Index, Service } from "./index.js" */
+/** @import { Query } from "./query.js" */
 
 // How much of a query a runbook must account for, when it shares neither a quote nor a phrase with it.
 const MIN_COVERAGE = 0.45;

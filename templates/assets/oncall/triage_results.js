@@ -1,5 +1,5 @@
 // Shows the causes that the triage finds.
-import { make } from "./dom.js";
+import { make } from "../dom.js";
 import { runbooksOf } from "./lookup.js";
 import {
   badge,
@@ -14,7 +14,7 @@ import {
   title,
 } from "./results.js";
 
-/** @import { Catalog, Runbook } from "./lookup_index.js" */
+/** @import { Catalog, Runbook } from "./index.js" */
 /** @import { Link, Triage } from "./triage.js" */
 
 const MOST_LINKS = 6;

@@ -1,14 +1,14 @@
 // Finds the runbooks and services for a pasted error, alert, address or name. It does not touch the page.
-import { createFinder } from "./finder.js";
-import { hostsIn, summaryOf } from "./lookup_hosts.js";
-import { buildIndex } from "./lookup_index.js";
-import { BONUS, readQuery } from "./lookup_query.js";
-import { rank } from "./lookup_rank.js";
+import { createFinder } from "../finder/finder.js";
+import { hostsIn, summaryOf } from "./hosts.js";
+import { buildIndex } from "./index.js";
+import { BONUS, readQuery } from "./query.js";
+import { rank } from "./rank.js";
 
-/** @import { Line } from "./finder.js" */
-/** @import { Catalog, Index, Runbook, Service } from "./lookup_index.js" */
-/** @import { Query } from "./lookup_query.js" */
-/** @typedef {import("./finder.js").Found<Service>} Found */
+/** @import { Line } from "../finder/finder.js" */
+/** @import { Catalog, Index, Runbook, Service } from "./index.js" */
+/** @import { Query } from "./query.js" */
+/** @typedef {import("../finder/finder.js").Found<Service>} Found */
 /**
  * @typedef {object} Match
  * @property {"alert" | "name" | "quote" | "words" | "found" | "service" | "first"} reason `found` is by the finder,
@@ -28,7 +28,7 @@ import { rank } from "./lookup_rank.js";
  * @property {Match[]} matches Best first.
  * @property {Found[]} services The finder's, where the matches do not start with them.
  * @property {string} nothing What to say if there is no match, where more is known than that.
- * @property {(text: string) => import("./lookup_terms.js").Piece[]} highlight
+ * @property {(text: string) => import("./terms.js").Piece[]} highlight
  */
 /** @typedef {ReturnType<typeof createLookup>} Lookup */
 
