@@ -41,3 +41,15 @@ def test_chain_longer_than_the_stack():
     nodes = [f"{number:04}" for number in range(3000)]
     graph = Digraph(nodes, pairwise(nodes))
     assert (graph.leads_to(nodes[0], nodes[-1]), len(graph.generations), graph.cycles()) == (True, 3000, [])
+
+
+@given(EDGES)
+def test_islands(edges):
+    both_ways = edges | {(b, a) for a, b in edges}
+    expected = {tuple(sorted(distances(both_ways, a))) for a, b in edges if a != b}
+    assert list(map(tuple, Digraph(NODES, edges).islands())) == sorted(expected, key=lambda nodes: (-len(nodes), nodes))
+
+
+def test_only_edges_that_close_no_cycle_are_added():
+    grown = Digraph("abc", [("a", "b")]).with_forward([("b", "c"), ("c", "a"), ("a", "c")])
+    assert grown.edges == [("a", "b"), ("a", "c"), ("b", "c")]
