@@ -13,20 +13,23 @@ import jinja2
 from markupsafe import Markup
 
 from ..bundled import bundled
+from ..diagnostics import counted
+from ..model.placing import Placed
 from ..pages.document import Document
 from ..pages.marks import STAMP_MARK
+from ..pages.provenance import Citation, Cited
 from ..prose import plain_text
 from ..prose.converter import Converter
 from ..prose.html import Prose, Resolver
 from ..prose.markdown import MarkdownProse
 from ..runbooks.runbook import FENCE_MARK, Runbook, Step
 from ..urls import Layout, Urls
-from .filters import FILTERS
 from .templates import compiled_templates
 
 _HAS_MARKDOWN = re.compile(r"((?:^|/)(?:services|runbooks)/[^/?#]+/)(?:index\.html)?(?=#|$)")
 _STEPS = re.compile(FENCE_MARK.format(r"\d+"))
 _BLOCK = re.compile(r"^(`{3,})[^`\n]*\n(?:.*\n)*?\1$|^.*\S.*(?:\n(?!`{3,}[^`\n]*$).*\S.*)*", re.MULTILINE)
+_NOTHING = Markup()
 
 
 class _MarkdownUrls(Urls):
@@ -85,6 +88,23 @@ def _cell(text: object) -> Markup:
     return Markup(" ".join(_escaped(text).split()).replace("|", "\\|"))
 
 
+def _aside(text: object) -> Markup:
+    return Markup(f" ({_escaped(text)})") if text else _NOTHING
+
+
+def _where(places: Sequence[str]) -> Markup:
+    return _aside(f"in {', '.join(places)}") if places else _NOTHING
+
+
+def _sources(citations: Sequence[Placed[Citation]]) -> Markup:
+    """Links to where a fact was written."""
+    return _aside(_joined((_link(str(each.value).rpartition("/")[2], each.value.url) for each in citations), ", "))
+
+
+def _cited(fact: Cited[Any]) -> Markup:
+    return _where(fact.environments) + _sources(fact.citations)
+
+
 def _marked(write: Callable[..., str]) -> Callable[..., Markup]:
     return lambda value, *more: Markup(write(str(value), *more))
 
@@ -102,13 +122,17 @@ def _environment() -> jinja2.Environment:
         bytecode_cache=compiled_templates("markdown"),
     )
     environment.filters.update(
-        {name: FILTERS[name] for name in ("counted", "version")},
+        aside=_aside,
         cell=_cell,
+        cited=_cited,
         code=_marked(plain_text.code),
+        counted=counted,
         fence=_marked(plain_text.fence),
         join=_joined,
         link=_link,
         parts=_parts,
+        sources=_sources,
         ticks=_marked(plain_text.with_ticks),
+        where=_where,
     )
     return environment
