@@ -4,20 +4,28 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: site test
+.PHONY: site test test-scripts
 
 site: .venv/.installed
 	$(BIN)/service-catalog build --strict
 
-test: .venv/.installed-dev
+test: .venv/.installed-dev test-scripts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	if command -v biome >/dev/null; then biome lint --error-on-warnings; else echo "Skipped the scripts: biome is not on PATH."; fi
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	@# Where Python is told to write no bytecode, each command that a test starts would compile the package again.
 	$(BIN)/python -m compileall -q plugin
 	$(BIN)/pytest -n 3 --dist worksteal
+
+test-scripts: node_modules/.installed
+	node_modules/.bin/biome check --error-on-warnings
+	node_modules/.bin/tsc
+	node --test tests/scripts/*.test.js
+
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error
+	@touch $@
 
 # Not python, which is also there after venv has failed for want of ensurepip.
 $(BIN)/pip:

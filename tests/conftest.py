@@ -33,6 +33,7 @@ INSTALL = {
     "kube-apiserver": "micromamba install -c conda-forge kubernetes-server",
     "kubectl": "micromamba install -c conda-forge kubernetes-client",
     "helm": "micromamba install -c conda-forge kubernetes-helm",
+    "node": "micromamba install -c conda-forge nodejs",
     "sleep": "apt-get install coreutils",
     "kustomize": "micromamba install -c conda-forge kustomize",
 }

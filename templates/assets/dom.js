@@ -39,7 +39,8 @@ export function findAll(selector, type, root = document) {
   return [...root.querySelectorAll(selector)].flatMap((element) => (element instanceof type ? [element] : []));
 }
 
-const script = document.currentScript;
+// Tests import this in Node, which has no document.
+const script = globalThis.document?.currentScript;
 
 /** Under instant navigation a script may arrive after its page has been left, and its listeners outlive that page. */
 export const isOnPage = () => Boolean(script?.isConnected);

@@ -1,164 +1,153 @@
-import "./map/graph.js";
-import "./map/layout.js";
-import "./map/view.js";
-// The map that can be explored. It takes the place of the picture, and the URL holds its state.
-(() => {
-  const root = document.getElementById("sc-map");
-  // Under instant navigation, a script may arrive after its page has been left.
-  if (!document.currentScript.isConnected || !root) return;
-  const data = JSON.parse(root.dataset.graph);
-  const graph = createMapGraph(data);
-  const [form, frame, sheet, panel, opened] = ["form", ".sc-map-frame", ".sc-map-sheet", ".sc-map-panel", ".sc-map-open"].map((name) => root.querySelector(name));
-  const READABLE = 0.6;
-  const query = new URLSearchParams(location.search);
-  const among = (name, known, otherwise = "") => (known.includes(query.get(name)) ? query.get(name) : otherwise);
-  const state = {
-    service: query.get("service") ?? "",
-    group: among("group", ["none", ...graph.groupings], graph.firstGrouping),
-    env: among("env", data.environments),
-    edges: among("edges", ["start-up", "run-time"]),
-    open: query.getAll("open"),
-    view: query.get("view") ?? "",
-  };
-  const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-  const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}\u2026` : text);
-  const urlOf = (service) => data.url.replace(/SLUG(?!.*SLUG)/, encodeURIComponent(service.slug));
+// The map that can be explored. It takes the place of the picture, and the address holds its state.
+import { rewriteQuery } from "./address.js";
+import { find, findAll, isOnPage, make } from "./dom.js";
+import { description, drawnArrows, drawnBox, labelOf } from "./map/drawing.js";
+import { Graph } from "./map/graph.js";
+import { layOut } from "./map/layout.js";
+import { openingView, textOfView, Viewer, viewIn } from "./map/view.js";
 
-  function html(tag, properties, ...children) {
-    const made = Object.assign(document.createElement(tag), properties);
-    made.append(...children);
-    return made;
+/** @import { Box, Choice, Data } from "./map/graph.js" */
+/** @import { View } from "./map/view.js" */
+
+class Explorer {
+  /** @type {View | undefined} Where the reader has moved the map. */
+  #moved;
+  #timer = 0;
+
+  /** @param {HTMLElement} root */
+  constructor(root) {
+    const query = new URLSearchParams(location.search);
+    this.root = root;
+    this.frame = find(".sc-map-frame", HTMLElement, root);
+    this.sheet = find(".sc-map-sheet", Element, root);
+    /** @type {Data} */
+    this.data = JSON.parse(root.dataset.graph ?? "");
+    this.graph = new Graph(this.data);
+    this.choice = this.graph.choiceIn(query);
+    this.viewer = new Viewer(this.frame, this.sheet, (view) => {
+      this.#moved = view;
+      // Browsers limit how often the address may change.
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#remember(), 150);
+    });
+    this.#moved = viewIn(query.get("view"));
+    this.#startControls();
+    this.#draw();
   }
 
-  function svg(tag, attributes, ...children) {
-    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-    made.append(...children);
-    return made;
-  }
-
-  function remember() {
-    if (!root.isConnected) return;
-    const kept = new URLSearchParams();
-    for (const [name, value] of Object.entries(state)) {
-      if (name !== "group" || value !== graph.firstGrouping) for (const each of [value].flat().filter(Boolean)) kept.append(name, each);
+  #startControls() {
+    const { root, graph, viewer } = this;
+    const words = { layer: this.data.layerWord, team: "Team", letter: "First letter" };
+    find("[name=group]", Element, root).append(...graph.groupings.map((key) => new Option(words[key], key)));
+    const names = graph.services.map(({ slug, name }) => new Option(name === slug ? "" : name, slug));
+    find("datalist", Element, root).append(...names);
+    find("form", Element, root).addEventListener("submit", (event) => event.preventDefault());
+    for (const select of findAll("select", HTMLSelectElement, root)) {
+      const closing = select.name === "group" ? { open: [] } : {};
+      select.addEventListener("input", () => this.#change({ [select.name]: select.value, ...closing }));
     }
-    history.replaceState(history.state, "", `${location.pathname}${`${kept}` && `?${kept}`}${location.hash}`);
-  }
 
-  // Browsers limit how often the address may change.
-  let timer;
-  const view = createMapView(frame, sheet, ({ x, y, zoom }) => {
-    state.view = `${Math.round(x)}_${Math.round(y)}_${zoom.toFixed(3)}`;
-    clearTimeout(timer);
-    timer = setTimeout(remember, 150);
-  });
-
-  function change(changes) {
-    const hadFocus = frame.contains(document.activeElement);
-    // Without groups, a choice moves no box.
-    const isSame = state.group === "none" && Object.keys(changes).join() === "service" && hadFocus;
-    Object.assign(state, { view: isSame ? state.view : "" }, changes);
-    draw();
-    remember();
-    if (hadFocus) (sheet.querySelector(".sc-chosen") ?? frame).focus({ preventScroll: true });
-  }
-
-  function captionOf(node, chosen) {
-    if (node.service) return node.service.enabled ? (node.group ?? "") : "disabled";
-    const lit = [node.needs && `needs ${node.needs}`, node.breaks && `${node.breaks} break`].filter(Boolean).join(", ");
-    return chosen && lit ? `${lit} of ${node.members.length}` : counted(node.members.length, "service");
-  }
-
-  function label(node, chosen) {
-    const [name, caption] = [node.service ? node.service.name : node.group, captionOf(node, chosen)];
-    const [text, below] = [shortened(name, 36), shortened(caption, 30)];
-    const width = Math.max(70, text.length * (node.service ? 7.8 : 8.8), below.length * 6.2) + 18;
-    Object.assign(node, { title: [name, caption].filter(Boolean).join(", "), text, below, width });
-  }
-
-  function boxOf(node, height, chosen, paths) {
-    const isChosen = Boolean(chosen) && node.service === chosen;
-    const side = isChosen ? "chosen" : node.breaks ? "breaks" : node.needs ? "needs" : chosen ? "dim" : "plain";
-    const box = svg("g", { class: `sc-box sc-${side}${node.service ? "" : " sc-many"}`, transform: `translate(${node.x} ${node.y})`, role: "button", tabindex: 0 },
-      svg("title", {}, node.title),
-      svg("rect", { x: -node.width / 2, y: -height / 2, width: node.width, height, rx: 6 }),
-      svg("text", { y: node.below ? -2 : 5 }, node.text),
-      svg("text", { y: 12, class: "sc-caption" }, node.below));
-    const act = () => change(node.service ? { service: isChosen ? "" : node.service.slug } : { open: [...state.open, node.group] });
-    const light = (isOn) => () => {
-      for (const path of paths.get(node)) path.classList.toggle("sc-lit", isOn);
-    };
-    box.addEventListener("click", act);
-    box.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      act();
+    const field = find("[name=service]", HTMLInputElement, root);
+    field.addEventListener("input", () => {
+      const service = field.value;
+      if (!service || graph.services.some(({ slug }) => slug === service)) this.#change({ service });
     });
-    for (const event of ["pointerenter", "focus"]) box.addEventListener(event, light(true));
-    for (const event of ["pointerleave", "blur"]) box.addEventListener(event, light(false));
-    box.addEventListener("focus", () => view.reveal(node));
-    return box;
-  }
-
-  function sideOf(label, { reached, direct }) {
-    const ordered = [...reached].sort((a, b) => direct.has(b) - direct.has(a) || a.index - b.index);
-    const items = ordered.map((service) => html("li", {}, html("a", { href: urlOf(service) }, service.name)));
-    const summary = `${label} ${counted(reached.size, "service")}${reached.size > direct.size ? `, ${direct.size} directly` : ""}`;
-    return html("details", { className: "sc-more", open: reached.size <= 30 }, html("summary", {}, summary), html("ul", { className: "sc-chips" }, ...items));
-  }
-
-  function describe({ chosen, needs, breaks }) {
-    if (!chosen) return [state.service ? `No service is called ${state.service}.` : "Choose a service to see what it needs and what breaks without it."];
-    const absent = state.env && !chosen.in.includes(state.env) ? ` \u00b7 not deployed in ${state.env}` : "";
-    const about = html("p", {}, html("a", { href: urlOf(chosen) }, html("strong", {}, chosen.name)), chosen.team && ` \u00b7 ${chosen.team}`, absent);
-    return [about, sideOf("It needs", needs), sideOf("Without it, these break or cannot start:", breaks)];
-  }
-
-  function draw() {
-    const shown = graph.view(state);
-    const { nodes, arrows, chosen } = shown;
-    for (const node of nodes) label(node, chosen);
-    const area = layOutMap(nodes, arrows, frame.clientWidth / frame.clientHeight);
-    const paths = new Map(nodes.map((node) => [node, []]));
-    const lines = arrows.sort((a, b) => Boolean(a.side) - Boolean(b.side)).map((arrow) => {
-      const only = !state.env && arrow.in.size < data.environments.length ? `Only in ${[...arrow.in].join(", ")}` : "";
-      const style = `sc-${arrow.side || (chosen ? "dim" : "plain")}${arrow.isStart ? "" : " sc-runtime"}`;
-      const path = svg("path", { d: arrow.path, class: style }, svg("title", {}, only));
-      for (const end of [arrow.from, arrow.to]) paths.get(end).push(path);
-      return path;
+    field.addEventListener("change", () => {
+      const typed = field.value.trim().toLowerCase();
+      const service = graph.named(typed)?.slug ?? typed;
+      if (typed && service !== this.choice.service) this.#change({ service });
     });
-    sheet.replaceChildren(svg("g", { class: `sc-arrows${arrows.length > 120 ? " sc-crowded" : ""}` }, ...lines), ...nodes.map((node) => boxOf(node, area.boxHeight, chosen, paths)));
-    panel.replaceChildren(...describe(shown));
-    opened.replaceChildren(...state.open.map((group) => {
-      const onclick = () => change({ open: state.open.filter((other) => other !== group) });
-      return html("button", { type: "button", className: "sc-button", onclick }, `Close ${group}`);
-    }));
-    for (const name of ["service", "group", "env", "edges"]) if (form.elements[name]) form.elements[name].value = state[name];
-    const centre = nodes.find((node) => chosen && node.service === chosen) ?? nodes.find((node) => node.group === state.open.at(-1));
-    if (nodes.length) view.fit(area, centre ? READABLE : READABLE * 0.75, centre);
-    const [x, y, zoom] = state.view.split("_").map(Number);
-    if (Number.isFinite(x + y) && zoom > 0) view.show({ x, y, zoom });
+    this.frame.addEventListener("keydown", ({ key }) => key === "Escape" && this.#change({ service: "" }));
+    const actions = { in: () => viewer.zoom(1.4), out: () => viewer.zoom(1 / 1.4), fit: () => viewer.showAll() };
+    for (const [name, action] of Object.entries(actions)) {
+      root.querySelector(`[data-zoom=${name}]`)?.addEventListener("click", action);
+    }
   }
 
-  const labels = { layer: data.layerWord, team: "Team", letter: "First letter" };
-  form.elements.group.append(...graph.groupings.map((key) => new Option(labels[key], key)));
-  root.querySelector("datalist").append(...graph.services.map(({ slug, name }) => new Option(name === slug ? "" : name, slug)));
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("input", ({ target: { name, value } }) => {
-    const isKnown = !value || graph.services.some(({ slug }) => slug === value);
-    if (name !== "service" || isKnown) change({ [name]: value, ...(name === "group" && { open: [] }) });
-  });
-  form.elements.service.addEventListener("change", ({ target }) => {
-    const typed = target.value.trim().toLowerCase();
-    const names = ({ slug, name }) => [slug.toLowerCase(), name.toLowerCase()];
-    const found = graph.services.find((each) => names(each).includes(typed)) ?? graph.services.find((each) => names(each).some((name) => name.includes(typed)));
-    if (typed && found?.slug !== state.service) change({ service: found?.slug ?? typed });
-  });
-  frame.addEventListener("keydown", ({ key }) => key === "Escape" && change({ service: "" }));
-  const actions = { in: () => view.zoom(1.4), out: () => view.zoom(1 / 1.4), fit: view.whole };
-  for (const button of root.querySelectorAll("[data-zoom]")) button.addEventListener("click", actions[button.dataset.zoom]);
+  /** @param {Partial<Choice>} changes */
+  #change(changes) {
+    const hadFocus = this.frame.contains(document.activeElement);
+    // Without groups, a click on a service moves no box, so the map stays under the pointer.
+    const stays = hadFocus && this.choice.group === "none" && "service" in changes;
+    const { view } = this.viewer;
+    Object.assign(this.choice, changes);
+    if (!stays) this.#moved = undefined;
+    this.#draw();
+    if (stays) this.viewer.show(view);
+    this.#remember();
+    if (hadFocus) (findAll(".sc-chosen", SVGElement, this.sheet)[0] ?? this.frame).focus({ preventScroll: true });
+  }
+
+  #remember() {
+    const query = this.graph.queryOf(this.choice);
+    if (this.#moved) query.set("view", textOfView(this.#moved));
+    if (this.root.isConnected) rewriteQuery(query);
+  }
+
+  /** @param {Box} box */
+  #choose({ service, group }) {
+    if (!service) this.#change({ open: [...this.choice.open, group] });
+    else this.#change({ service: service.slug === this.choice.service ? "" : service.slug });
+  }
+
+  #draw() {
+    const { root, frame, data, choice, viewer } = this;
+    const { chosen, boxes, arrows } = this.graph.shown(choice);
+    const widths = boxes.map((box) => labelOf(box).width);
+    const { slots, paths, area } = layOut(boxes, widths, arrows, frame.clientWidth / frame.clientHeight);
+    const lines = drawnArrows(arrows, paths, choice.env ? 1 : data.environments.length, chosen);
+    const elements = boxes.map((box, at) => {
+      const element = drawnBox(box, slots[at], chosen);
+      element.addEventListener("click", () => this.#choose(box));
+      element.addEventListener("keydown", (event) => {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        this.#choose(box);
+      });
+      for (const type of ["pointerenter", "focus"]) element.addEventListener(type, () => lines.light(box, true));
+      for (const type of ["pointerleave", "blur"]) element.addEventListener(type, () => lines.light(box, false));
+      // A box at the edge must not move away between the press of the mouse and its release.
+      element.addEventListener("focus", () => element.matches(":focus-visible") && viewer.reveal(slots[at]));
+      return element;
+    });
+    this.sheet.replaceChildren(lines.element, ...elements);
+    find(".sc-map-panel", Element, root).replaceChildren(...description(data, choice, chosen));
+    this.#drawControls();
+
+    const chosenSlot = slots.find((_, at) => chosen && boxes[at].service === chosen.service);
+    const openedSlot = slots.find((_, at) => !this.#moved && boxes[at].group === choice.open.at(-1));
+    viewer.area = area;
+    viewer.show(openingView(area, frame, slots, chosenSlot ?? openedSlot, this.#moved));
+  }
+
+  #drawControls() {
+    const { open, ...values } = this.choice;
+    for (const [name, value] of Object.entries(values)) {
+      const control = this.root.querySelector(`[name=${name}]`);
+      if (control instanceof HTMLInputElement || control instanceof HTMLSelectElement) control.value = value;
+    }
+    const closers = open.map((group) => {
+      const onclick = () => this.#change({ open: open.filter((other) => other !== group) });
+      return make("button", { type: "button", className: "sc-button", onclick }, `Close ${group}`);
+    });
+    find(".sc-map-open", Element, this.root).replaceChildren(...closers);
+  }
+}
+
+/** On a small screen, the service that a shared address chooses may lie below the first screen. */
+function scrollToChosen() {
+  const box = document.querySelector(".sc-map .sc-chosen");
+  const isForMap = !location.hash || location.hash === "#map";
+  if (!box || !isForMap || !isOnPage() || box.getBoundingClientRect().bottom <= innerHeight) return;
+  box.closest(".sc-map-frame")?.scrollIntoView({ block: "end" });
+}
+
+const root = document.getElementById("sc-map");
+if (root && isOnPage()) {
   root.hidden = false;
-  document.getElementById("sc-picture").classList.add("sc-on-paper");
-  draw();
-})();
+  document.getElementById("sc-picture")?.classList.add("sc-on-paper");
+  new Explorer(root);
+  // The browser goes to the address's anchor by itself until the page has loaded.
+  if (document.readyState === "complete") scrollToChosen();
+  else addEventListener("load", () => setTimeout(scrollToChosen));
+}
