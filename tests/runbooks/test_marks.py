@@ -3,7 +3,7 @@
 import pytest
 
 from mkdocs_service_catalog.runbooks.contexts import context_slots
-from mkdocs_service_catalog.runbooks.placeholders import quotings
+from mkdocs_service_catalog.runbooks.fields import quotings
 from mkdocs_service_catalog.runbooks.shell import parse
 
 

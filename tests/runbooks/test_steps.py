@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mkdocs_service_catalog.model.insights import WrittenStep
+from mkdocs_service_catalog.runbooks.commands import analyse
 from mkdocs_service_catalog.runbooks.steps import steps_of_fence, steps_of_list
-from mkdocs_service_catalog.site.highlight import command_html
 from tests.support import text_of
 
 
@@ -53,7 +53,7 @@ def test_a_terminal_session_loses_its_prompts_and_keeps_its_output():
 @given(st.lists(st.sampled_from(["a", " ", "'", '"', "<x>", "<", "&", "|", "$(", ")", "é", "\\\n", "#", "-f", "$v"])))
 def test_highlighting_leaves_the_text_as_it_is(parts):
     command = "".join(parts)
-    assert BeautifulSoup(f"<pre>.{command_html(command)[0]}</pre>", "html.parser").get_text() == f".{command}"
+    assert BeautifulSoup(f"<pre>.{analyse(command).html}</pre>", "html.parser").get_text() == f".{command}"
 
 
 def test_both_forms_render_with_anchors_of_their_own(project):

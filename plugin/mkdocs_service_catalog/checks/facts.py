@@ -19,7 +19,7 @@ _NAMED = 10
 
 def _some(names: Iterable[str]) -> str:
     first = list(islice(names, _NAMED + 1))
-    return ", ".join(first[:_NAMED]) + " and others" * (len(first) > _NAMED)
+    return ", ".join(first[:_NAMED]) + (" and others" if len(first) > _NAMED else "")
 
 
 def unavailable_dependencies(subject: Subject) -> Iterator[Diagnostic]:
@@ -129,6 +129,6 @@ def refusals(subject: Subject) -> Iterator[Diagnostic]:
     for slug, service in subject.platform.services.items():
         for index, caveat in enumerate(service.facts.caveats):
             if caveat.refused:
-                where = f" in {', '.join(caveat.environments)}" * bool(caveat.environments)
+                where = f" in {', '.join(caveat.environments)}" if caveat.environments else ""
                 message = f"{slug}{where}: {caveat.text}"
                 yield finding("refused-by-flux", service.in_catalog.at("caveats", index), message, slug)

@@ -1,14 +1,19 @@
-"""Is what people wrote there, and does it still hold?"""
+"""Is what people wrote there, and does it still hold? That is insights, runbooks and `catalog-rules.yaml`."""
 
 import glob
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from ..diagnostics import Diagnostic, Location, Suggester, finding
+from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
+from ..loading import limits
+from ..loading.inputs import Inputs
 from ..loading.repository import code_address
-from ..model.platform import Service
+from ..loading.rules_file import parse_rules, unused_in
+from ..model.platform import Catalog, Service
+from ..model.rules import RULES_FILE
 from ..model.supporting import runs_nothing
 from ..runbooks.runbook import is_path
 from .subject import Subject
@@ -107,3 +112,35 @@ def runbook_files(subject: Subject) -> Iterator[Diagnostic]:
         for name in (name for name in written.file.stated_services if not subject.platform.find(name)):
             message = f'The front matter names the service "{name}", which is not in the catalog.{suggest(name)}'
             yield finding("unknown-service", Location(file), message)
+
+
+def _file_of(catalog: Catalog) -> Path:
+    return Path(os.path.normpath(catalog.file.parent / (catalog.head.rules.file or RULES_FILE)))
+
+
+def unused_rules(subject: Subject) -> Iterator[Diagnostic]:
+    readers: dict[Path, list[Catalog]] = {}
+    for catalog in subject.platform.catalogs:
+        readers.setdefault(_file_of(catalog), []).extend([catalog] if catalog.head.rules.file else [])
+    for file, catalogs in ((file, each) for file, each in readers.items() if os.path.lexists(file)):
+        if not catalogs:
+            yield finding("unread-file", Location(file), "Only an import reads rules, and none has read these yet.")
+            continue
+        try:
+            rules = parse_rules(file, Inputs(subject.options).read(file, limits.INSIGHTS_BYTES))
+        except InputError as error:
+            # The catalog was made before the fault, so the site is still true.
+            yield from (replace(fault, severity="warning") for fault in error.diagnostics)
+            continue
+        # Catalogs may share the file, and a rule that serves one of them is needed.
+        first, *others = (list(unused_in(rules, catalog.head.rules.unused)) for catalog in catalogs)
+        yield from (found for found in first if all(found.location in (f.location for f in each) for each in others))
+
+
+def proposed_rule(subject: Subject) -> Iterator[Diagnostic]:
+    proposals = [(found, each) for each in subject.platform.catalogs if (found := each.head.rules.proposal)]
+    if proposals:
+        proposal, catalog = max(proposals, key=lambda pair: pair[0].services)
+        file = _file_of(catalog)
+        place = Location(file if catalog.head.rules.file and os.path.lexists(file) else catalog.file)
+        yield replace(finding("proposed-rule", place, proposal.advice(Location(file).shown)), snippet=proposal.lines)

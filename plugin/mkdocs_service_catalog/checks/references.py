@@ -1,4 +1,4 @@
-"""Do the references between services lead somewhere?"""
+"""Do dependencies, addresses and routes lead somewhere?"""
 
 import json
 from collections.abc import Iterator
@@ -106,3 +106,43 @@ def stale_downstream(subject: Subject) -> Iterator[Diagnostic]:
                 "Pages follow depends_on; update or remove the stored list."
             )
             yield finding("stale-downstream", service.in_catalog.at("downstream"), message, slug)
+
+
+def unknown_addresses(subject: Subject) -> Iterator[Diagnostic]:
+    for slug, hosts in subject.needs.nowhere.items():
+        service = subject.platform.services[slug]
+        index = {need.name: at for at, need in reversed(list(enumerate(service.facts.needs))) if need.kind == "address"}
+        for host, found in hosts.items():
+            only = subject.graph.only_in(found.environments, slug)
+            evidence = next(iter(found.evidence))
+            said = ", in ".join(filter(None, (evidence.sentence.replace("`", ""), evidence.file)))
+            message = (
+                f'{slug} names "{host}", which no service in the catalog answers to'
+                f"{' in ' + ', '.join(only) if only else ''}{f' ({said})' if said else ''}. "
+                "Correct it, unless a chart that was not rendered, an operator or another repository supplies it."
+            )
+            yield finding("unknown-address", service.in_catalog.at("needs", index.get(host, 0)), message, slug)
+
+
+def stale_dismissals(subject: Subject) -> Iterator[Diagnostic]:
+    for slug, service in subject.platform.services.items():
+        # Nothing is looked for in a service that is switched off.
+        for index, name in enumerate(service.insights.not_uses if service.facts.enabled else []):
+            if name in subject.needs.dismissed.get(slug, {}):
+                continue
+            if (slug, name) in subject.graph.written:
+                advice = ' It does not undo "uses": remove the name from both.'
+            else:
+                advice = Suggester(subject.needs.services.get(slug, {}))(name) or " Remove it."
+            message = f'not_uses of {slug} names "{name}", but no dependency on that was found.{advice}'
+            yield finding("stale-not-uses", service.known_at("not_uses", index), message, slug)
+
+
+def route_findings(subject: Subject) -> Iterator[Diagnostic]:
+    platform = subject.platform
+    for found, environments in subject.routes.findings:
+        service, problem = platform.services[found.slug], found.problem
+        where = "" if environments == service.deployed_in(platform.environments) else f" in {', '.join(environments)}"
+        reason = f"{problem.reason}: " if problem.reason else ""
+        message = f"{reason}{found.about} of {found.slug}{where} {problem.text}"
+        yield finding(problem.code, service.in_catalog.at("routing", *found.place), message, found.slug)

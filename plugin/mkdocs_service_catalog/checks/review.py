@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..diagnostics import CODES, Diagnostic, InputError, in_file_order
 from ..loading.platform import load
 from ..model.options import Options
-from . import addresses, commands, custom_types, facts, knowledge, needs, references, routes, rules_file
+from . import addresses, commands, custom_types, facts, knowledge, references
 from .levels import leveled, unusable_levels
 from .subject import Subject
 
@@ -32,8 +32,8 @@ RULES: Sequence[Rule] = (
     facts.uninspected,
     facts.refusals,
     references.waits_for_own_parts,
-    needs.unknown_addresses,
-    needs.stale_dismissals,
+    references.unknown_addresses,
+    references.stale_dismissals,
     knowledge.gaps,
     knowledge.code_addresses,
     knowledge.alerts_without_runbooks,
@@ -45,9 +45,9 @@ RULES: Sequence[Rule] = (
     custom_types.resource_versions,
     custom_types.pruned_crds,
     custom_types.crd_soundness,
-    routes.route_findings,
-    rules_file.unused_rules,
-    rules_file.proposed_rule,
+    references.route_findings,
+    knowledge.unused_rules,
+    knowledge.proposed_rule,
 )
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..cache import remembered
 from ..graph.dependencies import Dependencies, FoundEdge
 from ..kubernetes.needs.joining import Needs
 from ..kubernetes.ordering import ImpliedEdge, implied_edges
@@ -15,9 +14,9 @@ from ..loading.repository import Repository
 from ..model.options import Options
 from ..model.platform import Platform, RunbookFile, Service
 from ..runbooks.alerts import Alerts, claims
-from ..runbooks.files import runbook_of
+from ..runbooks.analysis import RunbooksAnalysis, analyse_runbooks
 from ..runbooks.runbook import Runbook
-from ..runbooks.written import written_runbooks
+from ..runbooks.written import runbook_of, written_runbooks
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Subject:
         """Those that people wrote, by slug."""
         services = self.platform.services
         keyed = {service.insights_digest or slug: service for slug, service in services.items()}
-        found = remembered(self.options.kept("runbooks"), keyed, lambda new: map(written_runbooks, new.values()))
+        found = self.options.cache.map("runbooks", written_runbooks, keyed)
         return dict(zip(services, found, strict=True))
 
     @cached_property
@@ -61,8 +60,24 @@ class Subject:
             return runbook_of(file, is_in_docs=bool(docs and file.file.is_relative_to(docs)))
 
         keyed = {f"{file.digest}{docs}": file for file in self.platform.runbook_files}
-        runbooks = remembered(self.options.kept("files-as-runbooks"), keyed, lambda new: map(read, new.values()))
+        runbooks = self.options.cache.map("files-as-runbooks", read, keyed)
         return Alerts(self.platform, self.alerts, runbooks, Inputs(self.options).edge_at(self.repository.root))
+
+    @cached_property
+    def analyses(self) -> dict[str | Path, RunbooksAnalysis]:
+        """Of the runbooks that people wrote, by slug or by Markdown file."""
+        services = self.platform.services
+        held: dict[str | Path, tuple[str, list[Runbook]]] = {
+            slug: (services[slug].insights_digest, runbooks) for slug, runbooks in self.runbooks.items() if runbooks
+        }
+        for each in self.joined.files:
+            held[each.file.file] = f"{each.file.digest}{each.runbook.is_commonmark}", [each.runbook]
+        keyed = dict(held.values())
+        found = self.options.cache.map(
+            "commands", analyse_runbooks, keyed, stored=RunbooksAnalysis, label="Checking runbooks"
+        )
+        by_key = dict(zip(keyed, found, strict=True))
+        return {holder: by_key[key] for holder, (key, _) in held.items()}
 
     @cached_property
     def types(self) -> Types:

@@ -8,14 +8,13 @@ from pathlib import Path
 from ..cache import digest
 from ..checks.review import Review
 from ..diagnostics import counted
-from ..runbooks.alerts import Written
-from ..runbooks.file_links import FileLink, is_picture
+from ..runbooks.alerts import FileLink, Written, is_picture
 from ..urls import PICTURES, Layout, PageLink
 from .context import SMALL_CATALOG, Attachment, Context, Page, Publisher
 from .document import Document, PageRunbooks
 from .parts.alerts import MOST_SERVICES, RunbookDocument, meaning_of, responder
 from .parts.redirects import redirect
-from .parts.runbooks import book_of
+from .parts.runbooks import page_runbooks
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
@@ -80,7 +79,7 @@ def runbook_document(written: Written, context: Context) -> RunbookDocument:
 def file_book(written: Written, context: Context) -> PageRunbooks:
     service = context.review.platform.services[written.services[0]] if len(written.services) == 1 else None
     key, name = context.layout.runbook_folder(written.file.file), service.name if service else written.file.title
-    return book_of(context, key, name, [written.runbook], service)
+    return page_runbooks(context, key, name, [written.runbook], service, written.file.file)
 
 
 def file_links(written: Written, context: Context) -> dict[str, str]:

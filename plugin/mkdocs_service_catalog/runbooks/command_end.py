@@ -4,7 +4,7 @@ The tree-sitter grammar cannot tell: it is made for editors, so it closes by its
 """
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _QUOTED = r"""'[^']*+'|\$'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 _NESTED = r"\$\(\(|\$\(|\$\{"
@@ -17,6 +17,12 @@ _IN_COMMAND = re.compile(
 )
 _IN_STRING = re.compile(rf'`(?:[^`\\]|\\.)*+`|{_NESTED}|\$\$|\\.|[^"`\\$]++|.', re.DOTALL)
 _IN_EXPANSION = re.compile(rf"""{_QUOTED}|{_NESTED}|\$\$|\\.|[^"'`\\$(){{}}]++|.""", re.DOTALL)
+_SIMPLE_LINE = re.compile(
+    r"""(?![^\n]*\b(?:if|case|for|select|while|until|function)\b)
+    (?:[^\n'"`\\(){}\[#;&$<\u00a0]++|\$(?!')|<(?!<)|'[^'\n]*+'|"(?:[^\n"`\\$]|\\.|\$(?![({]))*+")*+(?<![| \t])\n""",
+    re.VERBOSE,
+)
+"""Words, closed quotes and pipes, as most commands are. Nothing in it can go on to the next line."""
 _STRAY_BACKSLASH = re.compile(r"(?<=[ \t])\\[ \t](?:[ \t]*+\n|-\S)")
 _WORD_ENDS = " \t\n;&|()<>"
 _OPENERS = frozenset({'"', "${", "$(", "$((", "'", "`"})
@@ -26,8 +32,7 @@ _LEADS_A_COMMAND = frozenset("if then elif else while until do { ! time coproc".
 _ARITHMETIC, _IN_ARITHMETIC, _LIST, _PATTERN = "))", "inner)", "list)", "pattern)"
 
 
-@dataclass(frozen=True)
-class Ending:
+class Ending(NamedTuple):
     offset: int
     """Just after the line break that ends the command, or the end of the text."""
     lacks: str = ""
@@ -40,8 +45,14 @@ def command_end(text: str, start: int = 0) -> Ending:
     return _Reader(text, start).read()
 
 
+def is_simple(command: str) -> bool:
+    return bool(_SIMPLE_LINE.fullmatch(f"{command}\n"))
+
+
 def slip_in(command: str) -> str:
     """Says what would keep the shell from reading the command as its author does, if anything."""
+    if is_simple(command):
+        return ""
     text, position = f"{command}\n", 0
     while position < len(text):
         reader = _Reader(text, position)

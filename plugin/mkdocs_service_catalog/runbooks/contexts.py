@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from .invocations import Invocation, Word, invocations
-from .shell import Script
+from .shell import Call, Script, Word
 
 _FLAGS = {"kubectl": "--context", "flux": "--context", "helm": "--kube-context"}
 _OTHER_CLIENTS = frozenset(
@@ -22,6 +21,7 @@ _NO_CLIENTS = frozenset(
 )
 _COMMAND_START = re.compile(r"(?:^|[;&|(\n`]|\s-\w*c\s+['\"])\s*(?:sudo\s+)?([\w./-]+)")
 _SHELLS = frozenset({"sh", "bash", "zsh", "ssh"})
+_RUNS_FILES = _SHELLS | {"python", "python3", "source"}
 _WRAPPERS = frozenset("sudo watch time timeout xargs env nohup nice command exec".split())
 _RUNNERS = frozenset("ssh eval parallel doas stdbuf".split())
 _WRAPPER_WORD = re.compile(r"-|\d|\w+=")
@@ -30,8 +30,10 @@ _ONLY_TEXT = frozenset("echo printf grep egrep rg jq yq cd ls cat which type com
 _KUBECTL_OPTIONS_WITH_VALUE = frozenset("-n --namespace -v --as --as-group --user --token --request-timeout".split())
 _KUBECTL_LOCAL = frozenset("completion krew kustomize options plugin help".split())
 _OWN_TARGET = re.compile(r"--(?:kube-)?(?:context|cluster|server|apiserver)(?:=|$)|--kubeconfig(?:=|$)")
+_OWN_SERVER = re.compile(r"-s(?:=|$)")
 _FOR_A_CLUSTER = re.compile(r"--(?:namespace|all-namespaces|kubeconfig|kube-context)(?:=|$)")
 _OWN_NAMESPACES = frozenset("aws az gcloud ctr vault nomad temporal".split())
+_REACH_NO_CLUSTER = _ONLY_TEXT | _NO_CLIENTS | _OWN_NAMESPACES
 _CLIENT = re.compile(r"(?<![\w./:=-])(?:(?:/\w+)*/bin/)?(?:kubectl(?:-\w+)*|flux|helm)(?![\w./:=-])")
 _SCRIPT = re.compile(r"^\.|^(?:scripts?|hack|bin|tools)/|\.(?:sh|bash|py)$|^(?:make|just|task)$")
 _KUBECTL_VERBS = frozenset(
@@ -50,42 +52,39 @@ class ContextSlots:
 
 
 def context_slots(script: Script) -> ContextSlots:
-    if script.is_whole:
-        return slots_in(script.source, invocations(script))
-    return ContextSlots(problem="the command could not be parsed" if _CLIENT.search(script.source.decode()) else "")
-
-
-def slots_in(source: bytes, calls: list[Invocation]) -> ContextSlots:
-    found = ContextSlots()
+    source, found = script.source, ContextSlots()
+    if not script.is_whole:
+        return ContextSlots(problem="the command could not be parsed" if _CLIENT.search(source.decode()) else "")
     runs_a_shell = False
-    for call in calls:
+    for call in script.calls:
         words = _unwrapped(call)
         program = words[0].text.rpartition("/")[2]
         runs_a_shell |= program in _SHELLS
-        runs_file = program in _SHELLS | {"python", "python3", "source"} and any(
-            _SCRIPT.search(word.text) for word in words[1:]
-        )
         if program in _FLAGS and b"KUBECONFIG=" in source[: words[0].start]:
             found.problem = "the command names its own"
         elif program in _FLAGS:
             _add_slot(found, program, words)
         elif _is_other_client(program) or not words[0].is_literal or _SCRIPT.search(words[0].text):
             found.problem = f"it is not known how {words[0].text} takes one"
-        elif runs_file or (program not in _ONLY_TEXT and any(_CLIENT.search(word.text) for word in words[1:])):
+        elif _runs_a_script_or_client(program, words[1:]):
             found.problem = f"{program} runs a command of its own"
         elif words[0] != call.words[0] and (_CLIENT.search(words[0].text) or _starts_other_client(words[0].text)):
             found.problem = f"{call.program} runs a command of its own"
         elif _hands_on_to_a_client(program, words):
             found.problem = f"{program} runs a command of its own"
-        elif program not in _ONLY_TEXT | _NO_CLIENTS | _OWN_NAMESPACES and any(
-            _FOR_A_CLUSTER.match(word.text) for word in words[1:]
-        ):
+        elif program not in _REACH_NO_CLUSTER and any(_FOR_A_CLUSTER.match(word.text) for word in words[1:]):
             found.problem = f"it is not known how {words[0].text} takes one"
     if runs_a_shell:
         mentions = len(_CLIENT.findall(source.decode()))
         if mentions > len(found.slots) or _starts_other_client(source.decode()):
             found.problem = found.problem or "another shell runs a command"
     return found
+
+
+def _runs_a_script_or_client(program: str, arguments: list[Word]) -> bool:
+    if program in _RUNS_FILES and any(_SCRIPT.search(word.text) for word in arguments):
+        return True
+    return program not in _ONLY_TEXT and any(_CLIENT.search(word.text) for word in arguments)
 
 
 def _is_other_client(program: str) -> bool:
@@ -107,7 +106,7 @@ def _hands_on_to_a_client(program: str, words: list[Word]) -> bool:
     )
 
 
-def _unwrapped(call: Invocation) -> list[Word]:
+def _unwrapped(call: Call) -> list[Word]:
     """The words from the program on that any `watch` or `xargs` runs."""
     previous = ""
     for index, word in enumerate(call.words):
@@ -121,21 +120,22 @@ def _unwrapped(call: Invocation) -> list[Word]:
     return call.words
 
 
-def _verb(words: list[Word]) -> str:
+def _verb(words: list[str]) -> str:
     for previous, word in pairwise(words):
-        if not word.text.startswith("-") and previous.text not in _KUBECTL_OPTIONS_WITH_VALUE:
-            return word.text
+        if not word.startswith("-") and previous not in _KUBECTL_OPTIONS_WITH_VALUE:
+            return word
     return ""
 
 
 def _add_slot(found: ContextSlots, program: str, words: list[Word]) -> None:
-    own = words[: next((index for index, word in enumerate(words) if word.text == "--"), len(words))]
+    texts = [word.text for word in words]
+    own = texts[: texts.index("--")] if "--" in texts else texts
     verb = _verb(own) if program == "kubectl" else ""
-    if any(_OWN_TARGET.match(word.text) or (verb and word.text.partition("=")[0] == "-s") for word in own):
+    if any(map(_OWN_TARGET.match, own)) or (verb and any(map(_OWN_SERVER.match, own))):
         found.problem = "the command names its own"
     elif verb in ("config", "ctx", "ns"):
         found.problem = f"kubectl {verb} works on your kubeconfig"
     elif verb not in _KUBECTL_LOCAL:
         # kubectl refuses options before the name of a plugin.
-        is_plugin = verb and verb == own[1].text and verb not in _KUBECTL_VERBS
-        found.slots.append((own[-1 if is_plugin else 0].end, _FLAGS[program]))
+        is_plugin = verb and verb == own[1] and verb not in _KUBECTL_VERBS
+        found.slots.append((words[len(own) - 1 if is_plugin else 0].end, _FLAGS[program]))

@@ -113,5 +113,5 @@ class _TypeIn:
             f"""kubectl patch {target} --type=merge -p '{{"metadata":{{"finalizers":null}}}}'""",
             "As a last resort, remove the finalizers. The object goes, and what the operator would have cleaned up "
             "stays.",
-            stated_risk="destructive",
+            risk="destructive",
         )

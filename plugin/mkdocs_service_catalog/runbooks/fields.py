@@ -2,16 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from .invocations import invocations
 from .labels import NO_LABEL, is_any_name, label_of, places_in
-from .placeholders import Quoting, quotings
-from .shell import Script, parse
+from .shell import Script, is_part_of_command, parse
+
+Quoting = Literal["bare", "single", "double", "plain"]
+"""`plain` takes only values that need no quoting, as something after the shell reads the text again."""
 
 _SUPPLIED = re.compile(
     r"_|HOME|USER|USERNAME|LOGNAME|SHELL|PATH|PWD|OLDPWD|TERM|LANG|TZ|TMPDIR|EDITOR|VISUAL|PAGER|DISPLAY|HOSTNAME|"
@@ -22,9 +23,22 @@ _SUPPLIED = re.compile(
 """By the shell, or by the usual environment."""
 _VARIABLE = re.compile(r"\s*\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?\?[^{}]*)?\})", re.ASCII)
 """One with a default needs no value, and one that is cut or counted cannot be replaced by it."""
+_MAY_EXPAND = re.compile(r"\$[\w{]")
 _MAY_SET = re.compile(r"=|\b(?:for|select|read|mapfile|readarray|getopts|printf)\b")
 _LOOKS_SET = re.compile(r"(?<![^\s;&(])(\w+)=|\bfor (\w+)|\$\{(\w+):?=")
 _READS_INTO = frozenset({"read", "mapfile", "readarray", "getopts"})
+_JOINS_ITS_ARGUMENTS = frozenset({"eval", "ssh", "watch", "su", "trap", "let"})
+_READS_CODE = frozenset(
+    "sh bash zsh ash dash ksh psql mysql mariadb cqlsh sqlite3 mongosh python python3 perl ruby node awk sed".split()
+)
+_FILTERS = frozenset({"awk", "sed"})
+"""These take their code as an argument, so what is piped to them is data."""
+_QUOTES: dict[str, Quoting] = {"raw_string": "single", "string": "double"}
+_COMPARES_NUMBERS = re.compile(r"\s-(?:eq|ne|[lg][te])\s")
+_UNQUOTABLE = frozenset(
+    "heredoc_body heredoc_start ansi_c_string arithmetic_expansion expansion simple_expansion comment subscript "
+    "c_style_for_statement".split()
+)
 
 
 class Field(NamedTuple):
@@ -41,7 +55,7 @@ class Field(NamedTuple):
 def fields_of(commands: Iterable[str]) -> dict[str, tuple[Field, ...]]:
     """For each of a runbook's commands that has any, in the order in which they stand."""
     commands = list(commands)
-    readings = {command: _read(command) for command in commands if "<" in command or "$" in command}
+    readings = {command: _read(command) for command in commands if "<" in command or _MAY_EXPAND.search(command)}
     if not any(reading.fields for reading in readings.values()):
         return {}
     own = set[str]()
@@ -77,14 +91,14 @@ def _read(command: str) -> _Reading:
     quoted = quotings(script, [node for node, _ in variables])
     fields = sorted(Field(*each, quoting) for each, quoting in zip(named, quoted, strict=True))
     names = {script.source[field.start : field.end].decode(): field.name for field in fields}
-    places = [(names[text], label) for call in invocations(script) for text, label in places_in(call) if text in names]
+    places = [(names[text], label) for call in script.calls for text, label in places_in(call) if text in names]
     values = _assignments(script) if "=" in command else ()
     return _Reading(fields, places, [(names[value], f"${name}") for name, value in values if value in names])
 
 
 def _variables(script: Script) -> Iterator[tuple[Node, str]]:
     """Those that this shell expands. What stands in single quotes is for another one."""
-    for node in script.find("[(simple_expansion) (expansion)] @node") if script.is_whole else []:
+    for node in (*script.find("simple_expansion"), *script.find("expansion")) if script.is_whole else []:
         match = _VARIABLE.fullmatch(script.text(node))
         if match and not _SUPPLIED.fullmatch(name := match[1] or match[2]):
             yield node, f"${name}"
@@ -92,8 +106,8 @@ def _variables(script: Script) -> Iterator[tuple[Node, str]]:
 
 def _assignments(script: Script) -> Iterator[tuple[str, str]]:
     """One before a command is for that command alone, and not for its arguments."""
-    for node in script.find("(variable_assignment) @node"):
-        if not (node.parent and node.parent.type == "command"):
+    for node in script.find("variable_assignment"):
+        if not is_part_of_command(node):
             name, _, value = script.text(node).partition("=")
             yield re.split(r"\W", name)[0], value.strip("'\"")
 
@@ -104,9 +118,10 @@ def _set_by(command: str) -> frozenset[str]:
     if not script.is_whole:
         return frozenset(name for names in _LOOKS_SET.findall(command) for name in names)
     names = {name for name, value in _assignments(script) if value not in (f"${name}", f"${{{name}}}")}
-    names.update(map(script.text, script.find("(for_statement variable: (_) @node)")))
+    for loop in script.find("for_statement"):
+        names.update(map(script.text, loop.children_by_field_name("variable")))
     names.update(re.findall(r"\$\{(\w+):?=", command))
-    for call in invocations(script):
+    for call in script.calls:
         if call.program in _READS_INTO:
             names.update(word.text for word in call.words[1:])
         elif call.program == "printf" and len(call.words) > 2 and call.words[1].text == "-v":
@@ -124,3 +139,50 @@ def _labels(readings: list[_Reading]) -> dict[str, str]:
             # `POD=<name>` stands wherever `$POD` does, and the variable's name says more than the field's.
             places[name] |= {label_of(variable, places[variable])} if is_any_name(name) else places[variable]
     return {field.name: label_of(field.name, places[field.name]) for each in readings for field in each.fields}
+
+
+def quotings(script: Script, variables: Sequence[Node] = ()) -> list[Quoting]:
+    """One for each of the script's placeholders, and then for each of the variables."""
+    places = [(start, script.root.descendant_for_byte_range(start, end)) for start, end in script.placeholders]
+    places += ((node.start_byte, node.parent) for node in variables)
+    if not places or not script.is_whole:
+        return ["plain"] * len(places)
+    reread = []
+    for call in script.calls:
+        programs = [word.text.rpartition("/")[2] for word in call.words]
+        first = next((i for i, name in enumerate(programs) if name in _JOINS_ITS_ARGUMENTS | _READS_CODE), None)
+        if first is not None:
+            is_fed = programs[first] not in _FILTERS and b"|" in script.source[: call.words[0].start]
+            end = max(call.words[-1].end, *(node.end_byte for node in (call.node, *call.redirects)))
+            reread.append((0 if is_fed else call.words[first].end, end))
+    return [
+        "plain"
+        if script.source[start - 1 : start] in (b"\\", b"$") or any(low <= start < high for low, high in reread)
+        else _quoting(script, node, start)
+        for start, node in places
+    ]
+
+
+def _is_code(script: Script, node: Node, start: int) -> bool:
+    """Backticks, arithmetic, and a string within a string, as in JSON or a jq filter."""
+    before = script.source[node.start_byte : start]
+    if node.type in _QUOTES:
+        return before[1:].count(b'"') % 2 == 1
+    if node.type == "test_command" and _COMPARES_NUMBERS.search(script.text(node)):
+        return True
+    return node.type in ("command_substitution", "compound_statement", "test_command") and before.startswith(
+        (b"`", b"((")
+    )
+
+
+def _quoting(script: Script, node: Node | None, start: int) -> Quoting:
+    nearest: Quoting | None = None
+    while node:
+        if node.type in _UNQUOTABLE or (
+            (nearest is None or node.type not in _QUOTES) and _is_code(script, node, start)
+        ):
+            return "plain"
+        # A substitution starts afresh, also inside double quotes.
+        nearest = nearest or _QUOTES.get(node.type) or ("bare" if node.type == "command_substitution" else None)
+        node = node.parent
+    return nearest or "bare"

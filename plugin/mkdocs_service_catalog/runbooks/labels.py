@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from .invocations import Invocation
 from .mentions import options_and_operands
+from .shell import Call
 
 NO_LABEL = ""
 _ANY_NAME = "any name"
@@ -81,7 +81,7 @@ def is_any_name(name: str) -> bool:
     return _named(name) == _ANY_NAME
 
 
-def places_in(call: Invocation) -> Iterator[tuple[str, str]]:
+def places_in(call: Call) -> Iterator[tuple[str, str]]:
     """Each text that the command takes for an object's name, with the label that would name such an object."""
     texts = [word.text for word in call.words]
     start = next((i for i, text in enumerate(texts) if text in ("kubectl", "oc", "flux", "helm", "argocd")), None)

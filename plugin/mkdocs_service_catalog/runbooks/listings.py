@@ -5,11 +5,9 @@ A command that is taken for output is lost as a step, so a line is a command unl
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Literal
 
 from ..loading.fences import fences_in
-from .prompts import is_session_line
 from .risk import risk_of
 
 Shape = Literal["table", "listing", "sentence"]
@@ -104,7 +102,6 @@ def is_only_listing(code: str) -> bool:
     return above is not None
 
 
-@lru_cache(maxsize=4096)
 def holds_other_code(markdown: str, expected: str, is_commonmark: bool) -> bool:
     """Whether a runbook's text, or what its steps expect, holds something to run that may do more than read."""
     blocks = fences_in(markdown, is_commonmark=is_commonmark)
@@ -130,3 +127,35 @@ def is_typed_by_root(line: str, *, needs_a_sign: bool) -> bool:
     if not re.match("# [a-z./]", line) or _own_shape(typed) or _PROSE.search(_QUOTED.sub("", typed)):
         return False
     return not needs_a_sign or bool(_SHELL_SIGN.search(typed))
+
+
+_ENVIRONMENT = r"(?:\([^()\n]{1,80}\) ?){0,3}"
+_PLACE = r"[~/][^\s$#%]*+"
+_WHO = (
+    r"\[[^\[\]\s][^\[\]\n]{0,80}\](?<! \]) ?"
+    r"|[\w.-]+@[\w.-]+(?::[^\n$#%]{0,120}| [^\s$#%]+(?: [^\s$#%]+){0,2} ?| )?"
+    r"|-?(?:ba|z|a)?sh-[\d.]+"
+)
+_PROMPT = re.compile(
+    rf"[ \t]*+{_ENVIRONMENT}(?:(?:{_WHO})[$#%]|(?:{_PLACE} ?{_ENVIRONMENT}|[\w.-]+:{_PLACE}(?: [\w.-]+)?|[\w.-]+)?\$>?"
+    rf"|(?:/[\w-]*|~) #|{_PLACE} %|{_PLACE}#|(?:{_PLACE} )?[❯λ]|➜(?:  \S+(?: git:\(\S+\))?(?: ✗)?)?|PS(?: [^>\n]+)?>)"
+    r"(?:[ \u00a0]+|$)"
+)
+_WEAK = re.compile(rf"{_ENVIRONMENT}(?:% +|> +(?![/.]|\S+$))")
+"""Output starts with these too, and so may a command."""
+_CLIENT = re.compile(r"(?:[a-z]\w*=[*!]?[#>]|(?:mysql|sqlite|cqlsh\S*|MariaDB \[.*?\]|[\w.-]+:\d+(?:\[\d+\])?)>|>>>) ")
+CONTINUED = re.compile(r"(?:(?:heredoc|[db]?quote|pipe|for|while|if|then|else|cmdand|cmdor|cmdsubst) ?)*>(?: |$)")
+"""What Bash and zsh show while they wait for the rest of a command."""
+
+
+def after_prompt(line: str, first: str = "") -> str | None:
+    """What was typed, if the line has a shell's prompt. `first` is the session's first line."""
+    match = _PROMPT.match(line)
+    if not match and (weak := _WEAK.match(first)) and line.startswith(weak[0].rstrip() + " "):
+        return line[len(weak[0].rstrip()) :].lstrip(" ")
+    return line[match.end() :] if match else None
+
+
+def is_session_line(line: str) -> bool:
+    """What is typed into a database's client is part of a session, but is no command for a shell."""
+    return bool(_PROMPT.match(line) or _CLIENT.match(line))

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from .invocations import invocations
-from .pipelines import plain_calls
-from .shell import parse
+from .shell import Script
 
 _NAME = re.compile(r"[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?")
 _KINDS = {
@@ -23,35 +21,37 @@ _TAKES_A_VALUE = frozenset(
     "--kubeconfig --cluster --user --as --request-timeout --label-selector -L --label-columns --template "
     "--patch-file --field-manager --kustomization-file".split()
 )
-_MAY_MENTION = re.compile(r" -n| --namespace|kustomization|helmrelease|\bks\b|\bhr\b|\bapp", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     kind: str
     """`Namespace`, `Kustomization`, `HelmRelease` or `Application`."""
     name: str
 
 
-def mentions(command: str) -> Iterator[Mention]:
-    if not _MAY_MENTION.search(command):
-        return
-    for call in plain_calls(command) or invocations(parse(command)):
-        words = [word.text for word in call.words[1:]]
-        # Its options are too many to tell a value from a name, so only a name right after the verb counts.
-        if call.program == "argocd" and len(words) > 2 and words[0] == "app" and words[1] in _OF_ONE_APPLICATION:
-            name = words[2].rpartition("/")[2]
-            yield from [Mention("Application", name)] if _NAME.fullmatch(name) else []
-        if call.program not in ("kubectl", "flux", "helm"):
+def mentions(script: Script) -> Iterator[Mention]:
+    for call in script.calls:
+        if call.program not in ("argocd", "kubectl", "flux", "helm"):
             continue
-        options, operands = options_and_operands(words)
-        named = [("Namespace", options.get("-n") or options.get("--namespace", ""))]
-        if call.program != "helm" and operands[:1] not in (["create"], ["explain"]):
-            objects = [(options.get("--kind", ""), options.get("--name", "")), *_objects(operands[1:])]
-            for kind, name in objects:
-                if known := _KINDS.get(kind.lower().partition(".")[0]):
-                    named.append((known, name))
-        yield from (Mention(kind, name) for kind, name in named if _NAME.fullmatch(name))
+        words = [word.text for word in call.words[1:]]
+        for kind, name in _of_argocd(words) if call.program == "argocd" else _named(call.program, words):
+            if _NAME.fullmatch(name):
+                yield Mention(kind, name)
+
+
+def _of_argocd(words: list[str]) -> Iterator[tuple[str, str]]:
+    """Its options are too many to tell a value from a name, so only a name right after the verb counts."""
+    if len(words) > 2 and words[0] == "app" and words[1] in _OF_ONE_APPLICATION:
+        yield "Application", words[2].rpartition("/")[2]
+
+
+def _named(program: str, words: list[str]) -> Iterator[tuple[str, str]]:
+    options, operands = options_and_operands(words)
+    yield "Namespace", options.get("-n") or options.get("--namespace", "")
+    if program != "helm" and operands[:1] not in (["create"], ["explain"]):
+        for kind, name in [(options.get("--kind", ""), options.get("--name", "")), *_objects(operands[1:])]:
+            if known := _KINDS.get(kind.lower().partition(".")[0]):
+                yield known, name
 
 
 def options_and_operands(words: list[str]) -> tuple[dict[str, str], list[str]]:

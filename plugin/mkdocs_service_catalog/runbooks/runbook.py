@@ -1,17 +1,20 @@
-"""The shape of a runbook."""
+"""A runbook and its steps."""
 
+import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ..model.insights import Risk
 from ..model.platform import Key
 from ..model.secrets import MASK
-from .fields import Field, fields_of
+from .commands import Analysis, analyse
+from .fields import fields_of
 from .listings import holds_other_code
-from .risk import ORDER, risk_of
+from .risk import worst
 
 FENCE_MARK = "\ue001steps{}\ue001"
 """Stands in a runbook's body where a shell fence was."""
@@ -22,29 +25,33 @@ def is_path(reference: str) -> bool:
     return bool(re.fullmatch(r"[^\s:]*(?:/[^\s:]*|\.[A-Za-z]\w*(?:#\S*)?)|[^:]*/[^:]*\.[A-Za-z]\w{1,3}", reference))
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
+    """As it is written or generated. `Runbook.groups` fills in the rest, from `number` on."""
+
     command: str = ""
     """Empty for a step that is only an instruction."""
     text: str = ""
     expect: str = ""
     is_markdown: bool = False
     """A shell comment is plain text; `text` and `expect` of a mapping are prose."""
-    stated_risk: Risk | None = None
-    path: tuple[Key, ...] = ()
+    risk: Risk | None = None
+    """Where none is stated, `Runbook.groups` gives that of the command."""
+    path: Sequence[Key] = ()
     """Where it stands in the insights."""
     about: str = ""
     """The slug of another service that the step looks at."""
     is_masked: bool = False
     """Its command held a secret, and has a field in its place."""
-    environments: tuple[str, ...] = ()
+    environments: Sequence[str] = ()
     """Where it applies, if not everywhere."""
     is_variant: bool = False
     """It is the step before it, for other environments."""
-
-    @property
-    def risk(self) -> Risk | None:
-        return self.stated_risk or (risk_of(self.command) if self.command else None)
+    number: int = 0
+    """The variants of a step share it."""
+    html: str = ""
+    no_context: str = ""
+    raising: Sequence[tuple[str, str, Risk]] = ()
+    """These three are as in `Analysis`."""
 
 
 class Source(Protocol):
@@ -61,23 +68,7 @@ class Given:
         return self.ready
 
 
-def _with_secret_fields(groups: list[list[Step]]) -> list[list[Step]]:
-    """Each mask becomes a field of its own, as nothing tells any more which of them hide the same secret."""
-    written = "\n".join(step.command for group in groups for step in group)
-    if MASK not in written:
-        return groups
-    names = (f"<secret-{number}>" if number > 1 else "<secret>" for number in count(1))
-    free = (name for name in names if name not in written)
-
-    def with_fields(step: Step) -> Step:
-        # After `<<<` a field needs a blank, to be seen as one.
-        command = re.sub(MASK, lambda _: next(free), step.command.replace(f"<<<{MASK}", f"<<< {MASK}"))
-        return replace(step, command=command, is_masked=True)
-
-    return [[with_fields(step) if MASK in step.command else step for step in group] for group in groups]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Runbook:
     title: str
     id: str = ""
@@ -100,29 +91,86 @@ class Runbook:
     """It is a Markdown file of its own. Its `path`, and that of each step, is a line."""
     is_commonmark: bool = False
     """Its body is written for GitHub or Hugo, and not for MkDocs."""
+    analysed: str = ""
+    """What `analyse_runbook` made of it, where that is kept. It stays JSON, as most rebuilds render few pages."""
 
     @property
     def groups(self) -> list[list[Step]]:
-        return _with_secret_fields([source.steps() for source in self.sources])
+        return _analysed(self).groups
 
     @property
     def steps(self) -> list[Step]:
         return [step for group in self.groups for step in group]
 
     @property
-    def fields(self) -> dict[str, tuple[Field, ...]]:
-        """By command, for those that have any."""
-        return fields_of(step.command for step in self.steps)
+    def risk(self) -> Risk | None:
+        return _analysed(self).risk
+
+    @property
+    def generated_steps(self) -> Iterator[Step]:
+        """Without the cost of analysing them."""
+        return (step for source in self.sources if self.is_generated for step in source.steps())
 
     @property
     def varies(self) -> bool:
-        return self.is_generated and any(step.environments for step in self.steps)
+        return any(step.environments for step in self.generated_steps)
 
-    @property
-    def risk(self) -> Risk | None:
-        steps = self.steps
-        worst = max((step.risk for step in steps if step.risk), key=ORDER.index, default=None)
-        if worst != "read" or not self.body:
-            return worst
+
+class Analysed(NamedTuple):
+    risk: Risk | None
+    groups: list[list[Step]]
+
+
+@lru_cache(maxsize=128)
+def _analysed(runbook: Runbook) -> Analysed:
+    if not runbook.analysed:
+        return analyse_runbook(runbook)[0]
+    risk, groups = json.loads(runbook.analysed)
+    return Analysed(risk, [list(map(Step._make, group)) for group in groups])
+
+
+def analyse_runbook(runbook: Runbook) -> tuple[Analysed, list[tuple[Step, Analysis]]]:
+    """With each command's own analysis, which the checks compare with its step."""
+    groups = _with_secret_fields([source.steps() for source in runbook.sources])
+    fields = fields_of([step.command for group in groups for step in group])
+    commands: list[tuple[Step, Analysis]] = []
+    number = 0
+
+    def completed(step: Step) -> Step:
+        nonlocal number
+        number += not step.is_variant
+        if not step.command:
+            return step._replace(number=number)
+        found = analyse(step.command, fields.get(step.command, ()))
+        commands.append((step, found))
+        risk = step.risk or found.risk
+        return step._replace(
+            risk=risk, number=number, html=found.html, no_context=found.no_context, raising=found.raising
+        )
+
+    groups = [list(map(completed, group)) for group in groups]
+    return Analysed(_risk(runbook, [step for group in groups for step in group]), groups), commands
+
+
+def _risk(runbook: Runbook, steps: list[Step]) -> Risk | None:
+    risks = {step.risk for step in steps if step.risk}
+    if risks == {"read"} and runbook.body:
         expected = "\n".join(step.expect for step in steps)
-        return "unknown" if holds_other_code(self.body, expected, self.is_commonmark) else worst
+        return "unknown" if holds_other_code(runbook.body, expected, runbook.is_commonmark) else "read"
+    return worst(*risks) if risks else None
+
+
+def _with_secret_fields(groups: list[list[Step]]) -> list[list[Step]]:
+    """Each mask becomes a field of its own, as nothing tells any more which of them hide the same secret."""
+    written = "\n".join(step.command for group in groups for step in group)
+    if MASK not in written:
+        return groups
+    names = (f"<secret-{number}>" if number > 1 else "<secret>" for number in count(1))
+    free = (name for name in names if name not in written)
+
+    def with_fields(step: Step) -> Step:
+        # After `<<<` a field needs a blank, to be seen as one.
+        command = re.sub(MASK, lambda _: next(free), step.command.replace(f"<<<{MASK}", f"<<< {MASK}"))
+        return step._replace(command=command, is_masked=True)
+
+    return [[with_fields(step) if MASK in step.command else step for step in group] for group in groups]

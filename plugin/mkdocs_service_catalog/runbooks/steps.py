@@ -3,17 +3,24 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate, groupby, takewhile
 from textwrap import dedent
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..model.insights import WrittenStep
 from ..model.platform import Key
-from .command_end import command_end
-from .listings import Shape, is_surely_a_command, is_typed_by_root, opens_a_shell, shape_of
-from .pipelines import is_plain
-from .prompts import CONTINUED, after_prompt, is_session_line
+from .command_end import command_end, is_simple
+from .listings import (
+    CONTINUED,
+    Shape,
+    after_prompt,
+    is_session_line,
+    is_surely_a_command,
+    is_typed_by_root,
+    opens_a_shell,
+    shape_of,
+)
 from .risk import risk_of
 from .runbook import Step
 
@@ -22,14 +29,12 @@ _MOST_UNFINISHED = 20
 """Each is read to the end of its runbook, which a huge one must not cost for every line."""
 
 
-@dataclass(frozen=True)
-class _Line:
+class _Line(NamedTuple):
     text: str
     path: tuple[Key, ...]
 
 
-@dataclass(frozen=True)
-class _Piece:
+class _Piece(NamedTuple):
     kind: Literal["command", "comment", "output", "sentence"]
     text: str
     path: tuple[Key, ...]
@@ -67,7 +72,7 @@ def steps_of_list(items: Sequence[str | WrittenStep], path: tuple[Key, ...]) -> 
             assert isinstance(item, WrittenStep)
             step = _written_step(item, (*path, index))
             if steps and not steps[-1].command and not steps[-1].is_markdown and not step.text:
-                step = replace(step, text=steps.pop().text)
+                step = step._replace(text=steps.pop().text)
             steps.append(step)
     return [step for step in steps if step.command or step.text or step.expect]
 
@@ -75,12 +80,11 @@ def steps_of_list(items: Sequence[str | WrittenStep], path: tuple[Key, ...]) -> 
 def _written_step(item: WrittenStep, path: tuple[Key, ...]) -> Step:
     """All of a `run` is one step."""
     command, expect = item.run, item.expect
-    if not is_plain(command):
-        pieces = list(_pieces([_Line(line, path) for line in command.split("\n")]))
-        if "\n".join(piece.text for piece in pieces if piece.kind != "output") != command:
-            command = "\n".join(piece.text for piece in pieces if piece.kind != "output").strip("\n")
-            output = (f"`` {piece.text} ``" for piece in pieces if piece.kind == "output" and piece.text.strip())
-            expect = "\n".join([expect, *output]).strip()
+    pieces = list(_pieces([_Line(line, path) for line in command.split("\n")]))
+    typed = "\n".join(piece.text for piece in pieces if piece.kind != "output")
+    if typed != command:
+        output = (f"`` {piece.text} ``" for piece in pieces if piece.kind == "output" and piece.text.strip())
+        command, expect = typed.strip("\n"), "\n".join([expect, *output]).strip()
     return Step(command, item.text, expect, True, item.risk, path)
 
 
@@ -146,7 +150,7 @@ class _Script:
             elif self._may_hold_listings and (shape := shape_of(texts, index, shape)):
                 yield _Piece("sentence" if shape == "sentence" else "output", line.text, line.path)
             else:
-                end, is_unclosed = (end, False) if is_plain(line.text) else self._end(index)
+                end, is_unclosed = self._end(index)
                 while self._may_hold_listings and end < len(texts) and _is_wrapped(texts[end - 1], texts[end]):
                     end, is_unclosed = self._end(end)
                 yield _Piece("command", self._text[self._starts[index] : self._starts[end] - 1], line.path, is_unclosed)
@@ -154,6 +158,8 @@ class _Script:
 
     def _end(self, start: int) -> tuple[int, bool]:
         lines = self._lines
+        if is_simple(lines[start].text):
+            return start + 1, False
         if self._unfinished < _MOST_UNFINISHED:
             ending = command_end(self._text, self._starts[start])
             if not ending.lacks:
@@ -202,7 +208,7 @@ def _session(lines: list[str], path: tuple[Key, ...]) -> Iterator[_Piece]:
             # Just above a prompt is where a comment would stand.
             is_above_a_prompt = any(map(is_session_line, lines[index : index + 1]))
             typed = line[2:] if is_typed_by_root(line, needs_a_sign=is_above_a_prompt) else None
-        if typed is None and not has_begun and is_plain(line) and _is_typed_without_prompt(line):
+        if typed is None and not has_begun and _is_typed_without_prompt(line):
             yield _Piece("command", line, path)
         elif typed is None and not line.startswith("#"):
             yield _Piece("output", line, path) if has_begun else _Piece("comment", f"# {line}", path)
@@ -216,7 +222,8 @@ def _session(lines: list[str], path: tuple[Key, ...]) -> Iterator[_Piece]:
 
 
 def _is_typed_without_prompt(line: str) -> bool:
-    return line[:1].islower() and (risk_of(line) != "unknown" or is_surely_a_command(line))
+    is_bare = re.fullmatch(r"[a-z][\w-]*(?: [^<>$]*)?", line) and is_simple(line.rstrip())
+    return bool(is_bare) and (risk_of(line) != "unknown" or is_surely_a_command(line))
 
 
 def _typed_command(typed: str, lines: list[str], following: int) -> list[str]:
@@ -262,7 +269,7 @@ def _steps(pieces: Iterable[_Piece]) -> list[Step]:
                 comments.append(comment.strip())
                 after_command = False
     for index, output in expected.items():
-        steps[index] = replace(steps[index], expect="\n".join(output).strip())
+        steps[index] = steps[index]._replace(expect="\n".join(output).strip())
     if text := "\n".join(comments).strip():
         steps.append(Step(text=text, path=piece.path))
     return steps

@@ -1,9 +1,12 @@
 """Generated steps for all environments at once: where they agree a step is given once, and otherwise labelled."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
+from ..model.places import MOST_COLUMNS, OWN_CLUSTER, OnCluster, stands_for_any
 from ..model.platform import Platform, Service
+from ..model.slugs import slugify
 from ..model.tools import tool_of
 from .runbook import Step
 
@@ -41,7 +44,83 @@ def merged(
             position = order.index(purpose) + 1
             variants.setdefault(purpose, {}).setdefault(aim(step, environment), []).append(environment)
     return [
-        step if len(names) == len(environments) else replace(step, environments=tuple(names), is_variant=index > 0)
+        step if len(names) == len(environments) else step._replace(environments=tuple(names), is_variant=index > 0)
         for purpose in order
         for index, (step, names) in enumerate(variants[purpose].items())
     ]
+
+
+_NAME_FIELD = "<cluster-name>"
+
+Located = tuple[Step, str]
+"""With the place of the service that it looks at."""
+
+
+class ClusterSteps:
+    def __init__(
+        self, service: Service, environment: str, platform: Platform, steps_on: Callable[[str], Iterable[Located]]
+    ) -> None:
+        self._service, self._environment, self._platform = service, environment, platform
+        self._has_several = len(platform.clusters.get(environment, ())) > 1
+        each = {place: list(steps_on(place)) for place in service.places_in([environment])}
+        located = dict.fromkeys(pair for pairs in each.values() for pair in pairs)
+        general = self._generalised(list(located))
+        self._places: dict[Step, list[str]] = {}
+        for pair in located:
+            self._places.setdefault(general[pair], []).append(pair[1])
+        steps = merged(list(each), lambda place: dict.fromkeys(general[pair] for pair in each[place]))
+        self.steps = [step._replace(environments=(), is_variant=False) for step in steps]
+
+    def _subject(self, step: Step) -> Service:
+        return self._platform.services.get(step.about, self._service)
+
+    def _generalised(self, located: list[Located]) -> dict[Located, Step]:
+        """Commands that differ only in their cluster's name are one, as for `till-north` and `till-south`."""
+        shared = Counter(step for step, _ in located)
+        general = {
+            (step, at): step._replace(
+                command=re.sub(rf"(?<=-){re.escape(at.cluster)}(?![\w.])", _NAME_FIELD, step.command)
+            )
+            for step, at in located
+            if shared[step] == 1 and isinstance(at, OnCluster) and at.cluster
+        }
+        counts = Counter(general.values())
+        return {pair: general[pair] if pair in general and counts[general[pair]] > 1 else pair[0] for pair in located}
+
+    def aimed(self, step: Step) -> Step:
+        """An environment has one context. Where it has several clusters, the reader gives that of the one meant."""
+        subject, places = self._subject(step), self._places[step]
+        clusters = list(dict.fromkeys(self._runs_on(step, subject, place) for place in places))
+        is_for_all = _NAME_FIELD not in step.command and places == subject.places_in([self._environment])
+        if not any(clusters):
+            meant = [place.cluster for place in places if isinstance(place, OnCluster)]
+            return step._replace(text=f"{step.text} For {_named(meant)}.") if meant and not is_for_all else step
+        named = "each of its clusters" if is_for_all and len(clusters) > MOST_COLUMNS else _named(clusters)
+        step = step._replace(text=f"{step.text} On {named}.")
+        sole = clusters[0] if len(clusters) == 1 and not stands_for_any(clusters[0]) else ""
+        if sole and (sole == self._environment or not self._has_several):
+            return step
+        field = f"<{slugify(sole) if sole[:1].isalpha() else 'cluster'}-context>"
+        command = re.sub(r"(?:^|(?<=\$\())(kubectl|flux) ", rf"\1 --context {field} ", step.command)
+        return step._replace(command=command)
+
+    def _runs_on(self, step: Step, service: Service, place: str) -> str:
+        """Flux's Kustomizations are on the cluster of the service that applies all others."""
+        cluster = service.facts_in(place).cluster
+        if step.command.startswith(("kubectl ", "flux get helmreleases ")):
+            return cluster
+        if not (cluster and self._has_several and step.command.startswith("flux ") and service.facts.origin):
+            return ""
+        seen = {service.slug}
+        while (holder := self._platform.services.get(service.facts_in(place).part_of)) and holder.slug not in seen:
+            seen.add(holder.slug)
+            service = holder
+        home = cluster.partition("/")[0]
+        return home if service.is_deployed(OnCluster(self._environment, home)) else ""
+
+
+def _named(clusters: list[str]) -> str:
+    names = ", ".join(name if stands_for_any(name) else f"`{name or OWN_CLUSTER}`" for name in clusters)
+    if len(clusters) > 1:
+        return f"each of the clusters {names}"
+    return names if stands_for_any(clusters[0]) else f"the cluster {names}"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ...model.platform import Service
@@ -11,16 +12,30 @@ from ..context import Context
 from ..document import Choice, PageRunbooks
 
 
-def book_of(
-    context: Context, key: str, name: str, runbooks: list[Runbook], service: Service | None = None
+def page_runbooks(
+    context: Context,
+    key: str,
+    name: str,
+    runbooks: list[Runbook],
+    service: Service | None = None,
+    file: Path | None = None,
 ) -> PageRunbooks:
+    """Those that are not generated were written in the file, or else in the service's insights."""
+    if analysis := context.review.analyses.get(file or (service.slug if service else "")):
+        runbooks = [
+            each if each.is_generated else replace(each, sources=(), analysed=analysis.runbooks[each.anchor])
+            for each in runbooks
+        ]
     references = {text: _reference_url(text, context) for runbook in runbooks for text in runbook.see_also}
     return PageRunbooks(key, name, runbooks, references, _environment_choices(context, runbooks, service))
 
 
-def named_in(book: PageRunbooks) -> Iterator[str]:
+book_of = page_runbooks
+
+
+def named_in(shown: PageRunbooks) -> Iterator[str]:
     """The other services that its steps look at."""
-    return (step.about for runbook in book.runbooks if runbook.is_generated for step in runbook.steps)
+    return (step.about for runbook in shown.runbooks for step in runbook.generated_steps)
 
 
 def _environment_choices(context: Context, runbooks: list[Runbook], service: Service | None) -> list[Choice]:

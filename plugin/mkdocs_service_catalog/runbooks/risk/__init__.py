@@ -3,14 +3,14 @@
 from functools import lru_cache
 
 from ...model.insights import Risk
-from .fields import raising
-from .levels import ORDER
+from .raising import raising
+from .rules import ORDER, worst
 from .structure import risk_of_script
 
-__all__ = ["ORDER", "raising_values", "risk_of"]
+__all__ = ["ORDER", "raising_values", "risk_of", "worst"]
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=4096)
 def risk_of(command: str) -> Risk:
     try:
         return risk_of_script(command)
@@ -23,12 +23,7 @@ def raising_values(command: str) -> list[tuple[str, str, Risk]]:
 
     The expressions hold in Python and in JavaScript. Of one field's, the worst comes first.
     """
-    return list(_raising_values(command)) if "<" in command or "$" in command else []
-
-
-@lru_cache(maxsize=1 << 14)
-def _raising_values(command: str) -> tuple[tuple[str, str, Risk], ...]:
     try:
-        return tuple(raising(command, risk_of))
+        return list(raising(command, risk_of))
     except (RecursionError, UnicodeError):
-        return ()
+        return []

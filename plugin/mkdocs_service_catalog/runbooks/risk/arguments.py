@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from ..invocations import Word
+from ..shell import Word
 from .rules import Rule
 
 

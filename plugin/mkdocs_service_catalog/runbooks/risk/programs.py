@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ...model.insights import Risk
-from ..invocations import Word
+from ..shell import Word
 from .arguments import Arguments, Option, read_arguments
-from .filters import awk_strings, risk_of_awk, risk_of_sed
-from .levels import worst
-from .mongo import risk_of_mongo
+from .languages import awk_strings, risk_of_awk, risk_of_mongo, risk_of_sed, risk_of_sql
 from .requests import CLIENTS, risks_of_request
-from .rules import Rule, programs, risk_of_file, risk_of_variable, words
-from .sql import risk_of_sql
+from .rules import Rule, programs, risk_of_file, risk_of_variable, words, worst
 
 _SYSTEM_FOLDER = re.compile(
     r"^(?:/usr(?:/local(?:/kafka)?|/lib/postgresql/\d+)?|/opt(?:/\w[\w.-]*)+)?/s?bin/(?=[^/]+$)"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from ...model.insights import Risk
-from ..invocations import Word
+from ..shell import Word
 from .arguments import Arguments
 from .rules import data
 

@@ -10,7 +10,6 @@ from typing import Any
 import yaml
 
 from ...model.insights import Risk
-from .levels import ORDER
 
 _DATA = Path(__file__).with_name("data")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -126,3 +125,10 @@ def risk_of_variable(assignment: str, is_for_command: bool = False) -> Risk:
     if _variables("harmless").fullmatch(name):
         return "read"
     return "unknown" if is_for_command or _variables("steering").fullmatch(name) else "read"
+
+
+ORDER: tuple[Risk, ...] = ("read", "unknown", "change", "destructive")
+
+
+def worst(*risks: Risk) -> Risk:
+    return max(risks, key=ORDER.index, default="read")

@@ -7,13 +7,10 @@ from functools import partial
 from tree_sitter import Node
 
 from ...model.insights import Risk
-from ..invocations import Invocation, Word, invocations
-from ..pipelines import plain_calls
-from ..shell import Script, parse
-from .filters import awk_strings
-from .levels import worst
+from ..shell import Call, Script, Word, is_part_of_command, parse
+from .languages import awk_strings
 from .programs import Context, risk_of_words
-from .rules import risk_of_file, risk_of_variable
+from .rules import risk_of_file, risk_of_variable, worst
 
 _DEEPEST = 8
 _MOST_OPERATORS = 2000
@@ -24,67 +21,59 @@ _SUBSTITUTION = re.compile(r"\\.|`((?:\\.|[^`\\])*)`|[$<>]\((?!\()|`", re.DOTALL
 _SILENT = re.compile(r"""(?:sudo +)?(?::|true|cat +/dev/null|(?:echo(?: +-n)?|printf)(?: +(?:''|""))?)""")
 _UNSEEN = Word("$_", False, 0, 0)
 """Input that the script does not show."""
-_PARTS = """
-(file_redirect) @redirect (heredoc_redirect) @heredoc (variable_assignment) @assignment
-(for_statement variable: (_) @variable) (unset_command (_) @variable) (declaration_command) @declaration
-(function_definition) @doubtful (command (regex) @doubtful) (test_command "[") @test
-[(expansion) (regex) (extglob_pattern)] @text (command_substitution "`") @backticks
-"""
+_TELLING = frozenset(
+    "file_redirect heredoc_redirect variable_assignment for_statement unset_command declaration_command expansion "
+    "regex extglob_pattern command_substitution test_command function_definition".split()
+)
+"""The nodes that have a risk besides that of the commands in them."""
 
 
 def risk_of_script(command: str, depth: int = 0) -> Risk:
-    if depth > _DEEPEST:
-        return "unknown"
-    shell = partial(risk_of_script, depth=depth + 1)
-    # What `echo` or `awk` pipes on may be code, which takes the parser to follow.
-    calls = None if _MISREAD.search(command) else plain_calls(command)
-    if calls and not any(_may_print_code(call) for call in calls):
-        inputs = [None, *map(_printed_by, calls)]
-        return worst(
-            *(risk_of_words(call.words, Context(shell, fed)) for call, fed in zip(calls, inputs, strict=False))
-        )
-    if sum(map(command.count, ("(", "|", "&&"))) > _MOST_OPERATORS:
+    if depth > _DEEPEST or command.count("(") + command.count("|") + command.count("&&") > _MOST_OPERATORS:
         return "unknown"
     script = parse(command)
     if not script.is_whole:
         return "unknown"
-    risks = set(_risks_of_syntax(script, Context(shell)))
+    shell = partial(risk_of_script, depth=depth + 1)
+    risks: set[Risk] = {"unknown" if _MISREAD.search(command) else "read"}
+    for kind in _TELLING.intersection(script.nodes):
+        for node in script.nodes[kind]:
+            risks.update(_risks_of_node(script, node, Context(shell)))
     before = None
-    for invocation in invocations(script):
-        risks.add(risk_of_words(invocation.words, Context(shell, _input(script, invocation, before))))
-        before = invocation
-    return worst(*risks, "unknown" if _MISREAD.search(command) else "read")
+    for call in script.calls:
+        risks.add(risk_of_words(call.words, Context(shell, _input(script, call, before))))
+        before = call
+    return worst(*risks)
 
 
-def _may_print_code(call: Invocation) -> bool:
-    return call.program in ("echo", "printf") or (call.program == "awk" and any('"' in w.text for w in call.words))
+def _risks_of_node(script: Script, node: Node, context: Context) -> Iterator[Risk]:
+    text = script.text(node)
+    match node.type:
+        case "file_redirect":
+            yield _risk_of_redirect(script, node)
+        case "heredoc_redirect" if _expands(script, node):
+            yield from _risks_of_text(_body(script, node), context)
+        case "variable_assignment":
+            yield risk_of_variable(text, is_for_command=is_part_of_command(node))
+        case "for_statement":
+            yield from (risk_of_variable(script.text(name)) for name in node.children_by_field_name("variable"))
+        case "unset_command" | "declaration_command":
+            words = (child for child in node.named_children if child.type != "variable_assignment")
+            yield from (risk_of_variable(script.text(word)) for word in words)
+        case "expansion" | "regex" | "extglob_pattern":
+            yield "unknown" if node.type == "regex" and is_part_of_command(node) else "read"
+            yield from _risks_of_text(text, context)
+        case "command_substitution" if _has(node, "`") and ("\\`" in text or "\\$" in text or text.count("`") > 2):
+            yield "unknown"
+            yield from _risks_of_text(text, context)
+        case "test_command" if _has(node, "[") and re.search(r"\s>|\n", text):
+            yield "unknown"
+        case "function_definition":
+            yield "unknown"
 
 
-def _risks_of_syntax(script: Script, context: Context) -> Iterator[Risk]:
-    for kind, nodes in script.captures(_PARTS).items():
-        for node in nodes:
-            text = script.text(node)
-            match kind:
-                case "redirect":
-                    yield _risk_of_redirect(script, node)
-                case "assignment":
-                    yield risk_of_variable(text, is_for_command=bool(node.parent and node.parent.type == "command"))
-                case "variable":
-                    yield risk_of_variable(text)
-                case "declaration":
-                    words = (child for child in node.named_children if child.type != "variable_assignment")
-                    yield from (risk_of_variable(script.text(word)) for word in words)
-                case "heredoc" if _expands(script, node):
-                    yield from _risks_of_text(_body(script, node), context)
-                case "text":
-                    yield from _risks_of_text(text, context)
-                case "backticks" if "\\`" in text or "\\$" in text or text.count("`") > 2:
-                    yield "unknown"
-                    yield from _risks_of_text(text, context)
-                case "test" if re.search(r"\s>|\n", text):
-                    yield "unknown"
-                case "doubtful":
-                    yield "unknown"
+def _has(node: Node, token: str) -> bool:
+    return any(child.type == token for child in node.children)
 
 
 def _risks_of_text(text: str, context: Context) -> Iterator[Risk]:
@@ -138,9 +127,9 @@ def _body(script: Script, heredoc: Node) -> str:
     return re.split(r"(?<!\\)\n", text, maxsplit=1)[-1]
 
 
-def _input(script: Script, invocation: Invocation, before: Invocation | None) -> Word | None:
+def _input(script: Script, call: Call, before: Call | None) -> Word | None:
     """What the command reads, if anything."""
-    inputs = [node for node in invocation.redirects if script.text(node).lstrip("0").startswith("<")]
+    inputs = [node for node in call.redirects if script.text(node).lstrip("0").startswith("<")]
     if inputs:
         node = inputs[-1]
         if node.type == "heredoc_redirect":
@@ -155,11 +144,11 @@ def _input(script: Script, invocation: Invocation, before: Invocation | None) ->
                 else Word("$_;" + text.strip('"'), False, 0, 0)
             )
         return None if script.text(node).endswith("/dev/null") else _UNSEEN
-    is_piped = before and script.source[before.words[-1].end : invocation.words[0].start].strip(b" \\\n") == b"|"
+    is_piped = before and script.source[before.words[-1].end : call.words[0].start].strip(b" \\\n") == b"|"
     return _printed_by(before) if before and is_piped else None
 
 
-def _printed_by(call: Invocation) -> Word | None:
+def _printed_by(call: Call) -> Word | None:
     if call.program not in ("echo", "printf", "awk"):
         return None if call.program in ("true", ":") else _UNSEEN
     # `$_` stands for what the printing may add, so a pipe can show harm but never the absence of it.

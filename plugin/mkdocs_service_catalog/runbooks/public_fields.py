@@ -7,9 +7,8 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from ..runbooks.fields import Field
-from ..runbooks.invocations import Word, invocations
-from ..runbooks.shell import Script
+from .fields import Field
+from .shell import Script, Word
 
 
 def _set(words: str) -> frozenset[str]:
@@ -49,7 +48,7 @@ _ASSIGNED = re.compile(rb"(?<![^\s;&(])(\w+)=['\"]?\Z")
 def public_fields(script: Script, fields: Sequence[Field]) -> set[Field]:
     if not fields or not script.is_whole:
         return set()
-    calls = invocations(script)
+    calls = script.calls
     names = [word for call in calls for word in _names(call.words)]
     # What is only printed goes nowhere.
     if len(calls) == 1 and calls[0].program == "echo" and not calls[0].redirects and b"$(" not in script.source:

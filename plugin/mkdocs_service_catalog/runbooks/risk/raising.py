@@ -10,13 +10,11 @@ from itertools import dropwhile
 
 from ...model.insights import Risk
 from ..fields import fields_of
-from ..invocations import Word, invocations
-from ..shell import parse
+from ..shell import Word, parse
 from .arguments import Arguments, read_arguments
-from .levels import ORDER
 from .programs import called, inner_words
 from .requests import CLIENTS, redirecting_values
-from .rules import Patterns, data, programs, words
+from .rules import ORDER, Patterns, data, programs, words
 
 _ANY = "zz"
 """Stands for any text in a value that is tried."""
@@ -59,10 +57,10 @@ def _expression(glob: str) -> str:
 
 
 def _suggested(command: str, mark: str, depth: int) -> Iterator[str]:
-    for invocation in invocations(parse(command)):
-        yield from _for_call(invocation.words, mark)
+    for call in parse(command).calls:
+        yield from _for_call(call.words, mark)
         # Any string may be a script.
-        for word in invocation.words if depth < _DEEPEST else ():
+        for word in call.words if depth < _DEEPEST else ():
             if mark in word.text and " " in word.text.replace(mark, ""):
                 yield from _suggested(word.text, mark, depth + 1)
 
