@@ -179,10 +179,6 @@ class Urls:
     def asset(self, name: str) -> str:
         return self.file(f"{ASSETS}/{name}")
 
-    def anchor(self, name: str) -> str:
-        """The id that a part of this page gets."""
-        return name
-
     def outside(self, url: str) -> str:
         """A URL from the top of the site, which may lie above the prefix."""
         return self._to_top + url

@@ -1,6 +1,5 @@
 // Shows one service of the incident pack at a time, and keeps the reader's place. The browser's own memory, a count of
 // pixels, would lead to another runbook after a reload.
-import "./pack_steps.js";
 import "./oncall.js";
 import "./runbook.js";
 import { elementAt } from "./address.js";
@@ -53,7 +52,6 @@ function showServiceOf(element) {
   const section = element?.closest(".sc-pack-service");
   if (!section || section.classList.contains("sc-shown")) return;
   pack.querySelector(".sc-shown")?.classList.remove("sc-shown");
-  window.scUnfold(section);
   section.classList.add("sc-shown");
 }
 

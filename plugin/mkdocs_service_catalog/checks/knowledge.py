@@ -11,9 +11,8 @@ from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
 from ..loading import limits
 from ..loading.inputs import Inputs
 from ..loading.repository import code_address
-from ..loading.rules_file import parse_rules, unused_in
 from ..model.platform import Catalog, Service
-from ..model.rules import RULES_FILE
+from ..model.proposals import RULES_FILE
 from ..model.supporting import runs_nothing
 from ..runbooks.runbook import is_path
 from .subject import Subject
@@ -126,6 +125,9 @@ def unused_rules(subject: Subject) -> Iterator[Diagnostic]:
         if not catalogs:
             yield finding("unread-file", Location(file), "Only an import reads rules, and none has read these yet.")
             continue
+        # Few sites have rules, and their records are slow to import.
+        from ..loading.rules_file import parse_rules, unused_in
+
         try:
             rules = parse_rules(file, Inputs(subject.options).read(file, limits.INSIGHTS_BYTES))
         except InputError as error:

@@ -14,7 +14,7 @@ from .context import LONGEST_LIST, Attachment, Context, Page
 from .document import Document, PageRunbooks
 from .parts.alerts import MOST_SERVICES, AlertDocument, Responder, RuleView, meaning_of, responder, with_placeholders
 from .parts.redirects import redirect
-from .parts.runbooks import book_of, named_in
+from .parts.runbooks import named_in, page_runbooks
 from .runbooks import file_book, file_links, lead_to
 
 _ANCHORS = ("top", "rule", "operations")
@@ -106,7 +106,7 @@ def _book(alert: Alert, context: Context) -> PageRunbooks | None:
     service = review.platform.services.get(slug)
     if service and not runbook:
         runbook = first_response(service, review.platform, review.graph, review.options.environments)
-    return book_of(context, slug, service.name, [runbook], service) if service and runbook else None
+    return page_runbooks(context, slug, service.name, [runbook], service) if service and runbook else None
 
 
 def _rule(defined: Defined, context: Context) -> RuleView:

@@ -17,7 +17,7 @@ from ..runbooks.custom_types import type_runbooks
 from ..urls import Layout
 from .context import Context, Page
 from .document import Document, Ref
-from .parts.runbooks import book_of, named_in
+from .parts.runbooks import named_in, page_runbooks
 from .services import version_order
 
 _ANCHORS = ("top", "overview", "versions", "instances", "deleting", "operations", "fields")
@@ -44,7 +44,9 @@ def _unseen(review: Review) -> str:
 
 def _type(found: CustomType, context: Context) -> Document:
     folder, review, refs = context.layout.type_folder(found), context.review, context.refs
-    book = book_of(context, folder, found.kind, type_runbooks(found, review.platform, review.options.environments))
+    book = page_runbooks(
+        context, folder, found.kind, type_runbooks(found, review.platform, review.options.environments)
+    )
     holders = [*found.providers, *found.users]
     notes = [note for service in holders[:50] for note in context.kubernetes_findings(service.slug)]
     notes += (note for note in context.findings[""] if note.severity == "note" and note.code in MANIFEST_CODES)

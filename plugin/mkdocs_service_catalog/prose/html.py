@@ -70,12 +70,8 @@ class Prose:
         """For a full URL, or one from the top of the site."""
         return url if is_openable(url) else self.urls.outside(url)
 
-    def _unknown(self, url: str) -> str:
-        """Something else may serve it."""
-        return url
-
     def _claim(self, name: str) -> str:
-        return self.urls.anchor(claim(_THEME_PREFIX.sub("", name) or "section", self._taken))
+        return claim(_THEME_PREFIX.sub("", name) or "section", self._taken)
 
     def _fit(self, tag: re.Match[str], renamed: dict[str, str]) -> str:
         def attribute(match: re.Match[str]) -> str:
@@ -83,9 +79,9 @@ class Prose:
             if name in ("id", "name", "for"):
                 value = renamed.get(value, value)
             elif name == "href" and value.startswith("#"):
-                value = "#" + (renamed.get(unquote(value[1:])) or self.urls.anchor(value[1:]))
+                value = "#" + (renamed.get(unquote(value[1:])) or value[1:])
             elif name in ("href", "src") and is_internal(value):
-                value = escape(self.href(unescape(value)) or self._unknown(unescape(value)))
+                value = escape(self.href(unescape(value)) or unescape(value))
             return f' {name}="{value}"'
 
         return f"<{tag[1]}{_ATTRIBUTE.sub(attribute, tag[2])}>"

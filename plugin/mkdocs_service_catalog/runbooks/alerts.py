@@ -17,6 +17,24 @@ from .runbook import Runbook
 
 _JOB = re.compile(r"""\bjob\s*=\s*["']([\w.-]+)["']""")
 _REPORTS_ON_OTHERS = re.compile(r"metrics|exporter|kubelet|cadvisor|blackbox|probe")
+_CODE = re.compile(r"(`+|~{3,})(?!`)(?s:.*?)\1")
+_LINK = re.compile(
+    r"""(?:\]\(|^ {0,3}\[[^\]^\n]+\]:)[ \t]*(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))"""
+    r"""|\b(?:src|href)=["']([^"'\n]+)""",
+    re.MULTILINE,
+)
+_NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\#?{]")
+_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
+
+
+class FileLink(NamedTuple):
+    written: str
+    line: int
+    target: Path | None
+    """None where the repository has no such file."""
+    fragment: str
+    left_out: Diagnostic | None = None
+    """Why a picture that is there is not published."""
 
 
 class Defined(NamedTuple):
@@ -152,27 +170,8 @@ def _linked(url: str, by_stem: Mapping[str, list[Written]]) -> list[Written]:
     named = by_stem.get(key_of(re.sub(r"\.(?:mdx?|markdown|html?)$", "", last)), []) if last else []
     in_place = [written for written in named if key_of(written.file.file.parent.name) == key_of(folders[-1])]
     # Another project's page may end in the same word.
-    return in_place or named * bool(len(folders) < 2 or re.search("(?:run|play)book", url, re.IGNORECASE))
-
-
-_CODE = re.compile(r"(`+|~{3,})(?!`)(?s:.*?)\1")
-_LINK = re.compile(
-    r"""(?:\]\(|^ {0,3}\[[^\]^\n]+\]:)[ \t]*(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))"""
-    r"""|\b(?:src|href)=["']([^"'\n]+)""",
-    re.MULTILINE,
-)
-_NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\#?{]")
-_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
-
-
-class FileLink(NamedTuple):
-    written: str
-    line: int
-    target: Path | None
-    """None where the repository has no such file."""
-    fragment: str
-    left_out: Diagnostic | None = None
-    """Why a picture that is there is not published."""
+    is_ours = len(folders) < 2 or re.search("(?:run|play)book", url, re.IGNORECASE)
+    return in_place or (named if is_ours else [])
 
 
 def is_picture(file: Path) -> bool:

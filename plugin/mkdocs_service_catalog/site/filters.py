@@ -27,10 +27,6 @@ def breakable(name: str) -> Markup:
     return Markup("<wbr>").join(re.split(r"(?<=[a-z/_.])(?=[A-Z])|(?<=[/_.])(?=[a-z])", name))
 
 
-def samples(html: Markup) -> Markup:
-    return Markup(re.sub(r"<(/?)code\b", r"<\1samp", str(html))) if "<code" in html else html
-
-
 def reflowed(text: str) -> str:
     """Joins the lines of a paragraph that was wrapped in source code, and keeps those of a list."""
     return re.sub(r"(?<=\S)\n(?![\n*-]| *(?:[*-]|\d+\.) ) *", " ", text.strip())
@@ -93,7 +89,6 @@ FILTERS = {
         is_scattered,
         others,
         reflowed,
-        samples,
         ticks,
         version,
     )

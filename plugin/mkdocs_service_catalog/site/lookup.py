@@ -136,19 +136,12 @@ def _triage_links(slug: str, graph: Dependencies, index: dict[str, int]) -> dict
 
 
 def lookup_data(
-    directory: Directory,
-    entries_of: Callable[[str], list[Entry]],
-    url: Callable[[str, str], str],
-    without: Container[str] = (),
+    directory: Directory, entries_of: Callable[[str], list[Entry]], url: Callable[[str, str], str]
 ) -> dict[str, Any]:
-    """`url` leads to an anchor in a folder. `without` are keys that the scripts can read from the page."""
+    """`url` leads to an anchor in a folder."""
 
     def runbooks(folder: str) -> list[Entry]:
-        kept = (
-            {key: value for key, value in entry.items() if key not in without} if without else entry
-            for entry in entries_of(folder)
-        )
-        return [entry | {"url": url(folder, entry["url"])} for entry in kept]
+        return [entry | {"url": url(folder, entry["url"])} for entry in entries_of(folder)]
 
     services = [
         service

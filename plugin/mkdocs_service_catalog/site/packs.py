@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from urllib.parse import quote, unquote
 
@@ -9,28 +10,78 @@ from markupsafe import Markup
 
 from ..checks.review import Review
 from ..pages.context import LONGEST_LIST, Attachment, Context
+from ..pages.document import Document, Ref
 from ..pages.teams import pack_names
 from ..urls import Layout, PageLink
 from .assets import PACK_SCRIPTS, STYLES
-from .directory import PackDocument, directory_of
-from .lookup import data_script, lookup_data
+from .lookup import Directory, data_script, directory_of, lookup_data
+from .pack_section import PackUrls, pack_anchor
 from .renderer import Publisher
-from .section import PackUrls, pack_anchor
+
+_SLOT = "\ue002{}\ue002"
+"""Stands for the data or a section, which are too large to pass through a template."""
+_SLOTS = re.compile(_SLOT.format(r"(\w+)").encode())
+_LINK = re.compile(rb' href="#((?:services|runbooks|alerts)/[^/"<>]+)/?([^"<>]*)"(?=[^<>]*>)')
 
 
-def pages(review: Review, layout: Layout) -> Iterator[Attachment]:
+@dataclass(frozen=True, kw_only=True)
+class PackDocument(Document):
+    directory: Directory
+    contents: list[Ref]
+    upstreams: list[Ref]
+    """The services of other owners that it holds too."""
+    files: list[PageLink]
+    folders: list[str]
+    """The pages that have a part in it, in order."""
+    owner: str
+    """Empty for the pack of the whole platform."""
+
+
+def pages(review: Review, layout: Layout) -> Iterator[Attachment[Publisher]]:
     if review.has_anything:
-        yield Attachment("incident-pack.html", partial(_content, ""))
-    yield from (Attachment(name, partial(_content, owner)) for owner, name in pack_names(review).items())
+        yield Attachment("incident-pack.html", partial(_pack, ""))
+    yield from (Attachment(name, partial(_pack, owner)) for owner, name in pack_names(review).items())
 
 
-def _content(owner: str, context: Context, publisher: Publisher) -> Iterator[bytes]:
-    platform = context.review.platform
-    own = [service.slug for service in platform.by_name if service.owner == owner or not owner]
+def _pack(owner: str, context: Context, publisher: Publisher) -> Iterator[bytes]:
+    document = _document(owner, context, publisher)
+    assets, settings = publisher.renderer.templates.assets, publisher.renderer.settings
+    urls, held = PackUrls(settings.layout, settings.site_url), {quote(folder).encode() for folder in document.folders}
+    frame = publisher.html(
+        document,
+        urls=urls,
+        date=publisher.marks.stamp.date,
+        sections=[Markup(_SLOT.format(number)) for number in range(len(document.folders))],
+        data=Markup(_SLOT.format("data")),
+        styles=assets.joined(*STYLES, "pack.css"),
+        scripts=assets.joined(*PACK_SCRIPTS),
+    )
+    first, *rest = _SLOTS.split(frame)
+    yield first
+    for slot, after in zip(rest[::2], rest[1::2], strict=True):
+        if slot == b"data":
+            yield data_script(
+                lookup_data(document.directory, lambda f: publisher.output(f).rendered.lookup, pack_anchor)
+            )
+        else:
+            yield _LINK.sub(partial(_link, held, urls), publisher.output(document.folders[int(slot)]).section)
+        yield after
+
+
+def _link(held: set[bytes], urls: PackUrls, found: re.Match[bytes]) -> bytes:
+    """What the pack lacks is on the site."""
+    if found[1] in held:
+        return found[0]
+    page = urls.on_site(urls.layout.url(unquote(found[1]))).encode()
+    return b' href="%b#%b"' % (page, found[2]) if found[2] else b' href="%b"' % page
+
+
+def _document(owner: str, context: Context, publisher: Publisher) -> PackDocument:
+    own = [service.slug for service in context.review.platform.by_name if service.owner == owner or not owner]
     slugs = _with_upstreams(own, context.review) if owner else own
     directory = directory_of(context, set(slugs))
     others = (folder for slug in slugs for folder in directory.books[slug] if folder != f"services/{slug}")
-    document = PackDocument(
+    return PackDocument(
         template="incident-pack.html",
         folder="",
         title=f"Incident pack of {owner}" if owner else "Incident pack",
@@ -42,7 +93,6 @@ def _content(owner: str, context: Context, publisher: Publisher) -> Iterator[byt
         files=[PageLink(publisher.output(folder).rendered.title, folder) for folder in directory.files],
         owner=owner,
     )
-    return pack(document, publisher)
 
 
 def _with_upstreams(own: list[str], review: Review) -> list[str]:
@@ -56,45 +106,3 @@ def _with_upstreams(own: list[str], review: Review) -> list[str]:
         found.update(dict.fromkeys(last))
         limit = LONGEST_LIST if limit is None else limit - len(last)
     return [*own, *sorted(found.keys() - own)]
-
-
-_SLOT = "\ue002{}\ue002"
-"""Stands for the data or a section, which are too large to pass through a template."""
-_SLOTS = re.compile(_SLOT.format(r"(\w+)").encode())
-_LINK = re.compile(rb' href="#((?:services|runbooks|alerts)/[^/"]+)/?([^"]*)"')
-
-
-def pack(document: PackDocument, publisher: Publisher) -> Iterator[bytes]:
-    templates, settings = publisher.renderer.templates, publisher.renderer.settings
-    urls, held = PackUrls(settings.layout, "", settings.site_url), {quote(f).encode() for f in document.folders}
-
-    def link(found: re.Match[bytes]) -> bytes:
-        """What this pack lacks is on the site."""
-        if found[1] in held:
-            return found[0]
-        return b' href="%b%b"' % (
-            urls.on_site(settings.layout.url(unquote(found[1]))).encode(),
-            found[2] and b"#" + found[2],
-        )
-
-    frame = publisher.html(
-        document,
-        urls=urls,
-        date=publisher.marks.stamp.date,
-        sections=[Markup(_SLOT.format(number)) for number in range(len(document.folders))],
-        data=Markup(_SLOT.format("data")),
-        styles=templates.assets.joined(*STYLES, "pack.css"),
-        scripts=templates.assets.joined(*PACK_SCRIPTS),
-    )
-    first, *rest = _SLOTS.split(frame)
-    yield first
-    for slot, after in zip(rest[::2], rest[1::2], strict=True):
-        if slot == b"data":
-            on_the_page = () if "parts/runbooks.html" in templates.overridden else ("title", "text")
-            data = lookup_data(
-                document.directory, lambda f: publisher.output(f).rendered.lookup, pack_anchor, on_the_page
-            )
-            yield data_script(data)
-        else:
-            yield _LINK.sub(link, publisher.output(document.folders[int(slot)]).section)
-        yield after

@@ -14,13 +14,13 @@ from ..prose.converter import Converter, Dialect
 from ..prose.html import Prose, plain
 from ..prose.links import Targets
 from ..urls import Layout, Urls
-from .html import headings_in, page_html
+from .html import headings_in
 from .lookup import lookup_entry
 from .markdown import page_markdown
+from .pack_section import PackUrls, section_html
 from .rendered import Output, Rendered, compressed
-from .runbooks import runbook_view, split
+from .runbooks import render_runbooks
 from .search import search_entries
-from .section import PackUrls, section_html
 from .templates import Templates
 
 MERMAID = "mermaid.min.js"
@@ -67,15 +67,15 @@ class Renderer:
         convert, templates, layout = self._convert, self.templates, self.settings.layout
         convert.has_read_files = False
         templates.catalog.reads.clear()
-        urls, book = Urls(layout, document.folder, at_home=True), document.book and split(document.book)
+        urls, book = Urls(layout, document.folder, at_home=True), document.book
         prose = Prose(convert, resolve, urls, [*document.anchors, *(r.anchor for r in (book.runbooks if book else ()))])
-        views = [runbook_view(runbook, book, prose, urls) for runbook in book.runbooks] if book else []
-        html = page_html(document, views, templates, prose, urls)
+        views, runbooks_html = render_runbooks(document, templates, prose)
+        runbooks = {"runbooks": views, "runbooks_html": runbooks_html} if book else {}
+        html = templates.render(document.template, document, prose=prose, urls=urls, **runbooks)
         if self.settings.serves_mermaid and 'class="mermaid"' in html:
             # Material fetches it from another host unless it is there already.
             html += f'<script src="{escape(urls.asset(MERMAID))}"></script>\n'
-        pack_urls = PackUrls(layout, document.folder, self.settings.site_url)
-        section = section_html(document, book, templates, convert, resolve, pack_urls)
+        section = section_html(document, str(runbooks_html), templates, PackUrls(layout, self.settings.site_url))
         own = [] if book and book.is_borrowed else views
         summary = _FIRST_SENTENCE.match(plain(convert(document.summary)) if document.summary else "")
         rendered = Rendered(

@@ -1,6 +1,5 @@
 """The Jinja environment."""
 
-import re
 from contextlib import suppress
 from functools import cache, partial
 from importlib.metadata import version
@@ -70,7 +69,7 @@ def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
     )
     environment.filters.update(FILTERS, rows=list)
     environment.globals.update(lead_to=partial(PageLink, ""))
-    environment.tests.update(openable=is_openable, escapable=re.compile("[&<>\"']").search)
+    environment.tests.update(openable=is_openable)
     return environment
 
 

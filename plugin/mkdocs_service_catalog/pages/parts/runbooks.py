@@ -30,9 +30,6 @@ def page_runbooks(
     return PageRunbooks(key, name, runbooks, references, _environment_choices(context, runbooks, service))
 
 
-book_of = page_runbooks
-
-
 def named_in(shown: PageRunbooks) -> Iterator[str]:
     """The other services that its steps look at."""
     return (step.about for runbook in shown.runbooks for step in runbook.generated_steps)

@@ -23,7 +23,7 @@ from ..document import Document, Findable, Note, Ref
 from ..parts.configuration import Row, configuration_of
 from ..parts.overview import Overview, overview_of
 from ..parts.redirects import redirect
-from ..parts.runbooks import book_of, named_in
+from ..parts.runbooks import named_in, page_runbooks
 from ..provenance import Cited
 from ..routes import slugs_in
 from ..runbooks import lead_to
@@ -147,7 +147,7 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
     review, slug = context.review, service.slug
     platform, environments, folder = review.platform, review.platform.environments, f"services/{slug}"
     generated = first_response(service, platform, review.graph, review.options.environments)
-    book = book_of(context, slug, service.name, [*review.runbooks[slug], *filter(None, [generated])], service)
+    book = page_runbooks(context, slug, service.name, [*review.runbooks[slug], *filter(None, [generated])], service)
     overview, tool, urls = overview_of(review, service, context.history), tool_of(service), context.urls(folder)
     ways, kong = review.routes.ways_by_slug.get(slug, []), review.routes.kong_by_slug.get(slug, [])
     facts, (differing, parameters) = Facts(context, service), configuration_of(context, service)

@@ -1,0 +1,89 @@
+"""A page as its part of an incident pack, where all pages are one."""
+
+import re
+from html import escape, unescape
+from urllib.parse import quote, urljoin
+
+from markupsafe import Markup
+
+from ..pages.document import Document
+from ..prose.links import is_internal
+from ..urls import Layout, PageLink, Urls
+from .templates import Templates
+
+_IN_A_PACK = re.compile(r"((?:services|runbooks|alerts)/[^/?#]+)/(?:index\.html)?(?:#(.*))?")
+# Text and values have their angle brackets escaped, so only an attribute has a `>` ahead of any `<`.
+_ANCHOR = re.compile(r' (?:href="#|(?:id|name|for)=")(?=[^"<>]*"[^<>]*>)')
+_LINK = re.compile(r' href="([^"<>#][^"<>]*)"(?=[^<>]*>)')
+_IMAGE = re.compile(r'<img(?: alt="(?P<alt>[^"]*)"| src="(?P<src>[^"]*)"| [\w-]+="[^"]*")*>')
+_HEADING = re.compile(r"<(/?)h([2-5])\b")
+_COLOURED = re.compile(r'<span class="sh-[a-z]">([^<]*)</span>')
+_SOURCE = re.compile(r' data-source="[^"<>]*"(?=>)')
+
+
+def pack_anchor(folder: str, anchor: str = "") -> str:
+    return f"#{quote(folder)}{'/' if anchor else ''}{anchor}"
+
+
+class PackUrls(Urls):
+    """Links lead inside the pack where they can, and otherwise to the site, as the pack may be anywhere."""
+
+    def __init__(self, layout: Layout, site_url: str) -> None:
+        super().__init__(layout, "")
+        self._site_url = site_url
+        self._top = quote(f"{layout.prefix}/".lstrip("/"))
+
+    def service(self, slug: str) -> str:
+        return pack_anchor(f"services/{slug}")
+
+    def page(self, folder: str) -> str:
+        return pack_anchor(self.layout.at(folder)) if _IN_A_PACK.fullmatch(f"{folder}/") else super().page(folder)
+
+    def lead(self, lead: PageLink) -> str:
+        return pack_anchor(self.layout.at(lead.folder), lead.anchor)
+
+    def file(self, path: str) -> str:
+        return self.on_site(self._top + quote(self.layout.at(path)))
+
+    def outside(self, url: str) -> str:
+        if url.startswith(self._top) and (found := _IN_A_PACK.fullmatch(url, len(self._top))):
+            return f"#{found[1]}" + (f"/{found[2]}" if found[2] else "")
+        page, _, anchor = url.partition("#")
+        home = next((folder for folder in self.layout.homes if self.layout.url(folder) == page), "")
+        return pack_anchor(home, anchor) if home else self.on_site(url)
+
+    def on_site(self, url: str) -> str:
+        return self._site_url + url if self._site_url else super().outside(url)
+
+
+def section_html(document: Document, runbooks_html: str, templates: Templates, urls: PackUrls) -> str:
+    """`runbooks_html` is what its page shows. A page that the packs leave out gives nothing."""
+    if not document.pack_template:
+        return ""
+    if not document.book or document.book.is_borrowed:
+        return templates.render(document.pack_template, document, urls=urls)
+    html = _moved(_lightened(runbooks_html), document.folder, urls)
+    if document.book.is_the_page:
+        html = _HEADING.sub(lambda tag: f"<{tag[1]}h{int(tag[2]) + 1}", html)
+    return templates.render(document.pack_template, document, runbooks=Markup(html), urls=urls)
+
+
+def _lightened(html: str) -> str:
+    """A pack holds every command, so it does without their colours. It loads nothing, so a picture becomes a link."""
+    html = _COLOURED.sub(r"\1", _SOURCE.sub("", html))
+    return _IMAGE.sub(_link_to, html) if "<img" in html else html
+
+
+def _link_to(image: re.Match[str]) -> str:
+    return f'<a href="{image["src"] or ""}">Image{": " + image["alt"] if image["alt"] else ""}</a>'
+
+
+def _moved(html: str, folder: str, urls: PackUrls) -> str:
+    """Its anchors get the folder before them, and its relative links lead where they did from the page."""
+    page, prefix = f"/{urls.layout.url(folder)}", f"{escape(folder)}/"
+
+    def link(found: re.Match[str]) -> str:
+        url = unescape(found[1])
+        return f' href="{escape(urls.outside(urljoin(page, url)[1:]))}"' if is_internal(url) else found[0]
+
+    return _LINK.sub(link, _ANCHOR.sub(lambda found: found[0] + prefix, html))
