@@ -1,13 +1,14 @@
 // Gives each runbook its fields, environment box and actions, and draws its steps whenever any may have changed.
-import { fieldsOf, placeholderOf } from "./runbook/commands.js";
+
 import { button, copy, say } from "./controls.js";
 import { find, findAll, isOnPage, make } from "./dom.js";
 import { showNamedServices } from "./oncall/named.js";
+import { fieldsOf, placeholderOf } from "./runbook/commands.js";
 import { labelLinks, Offer } from "./runbook/offer.js";
 import { copySteps, markRisk, readStep, stepView } from "./runbook/step_view.js";
 import { stepsOf, worst } from "./runbook/steps.js";
-import { stored } from "./storage.js";
 import { Ticks } from "./runbook/ticks.js";
+import { stored } from "./storage.js";
 
 /** @import { Environment, Step } from "./runbook/steps.js" */
 /** @typedef {{ element: HTMLElement, name: string, stamp: string, environments: Environment[], ticks: Ticks }} Service */
