@@ -53,6 +53,12 @@ def alert(status, **labels):
     }
 
 
+CART = {"alertname": "PodCrashes", "cluster": "west", "namespace": "shop", "pod": "cart-1"}
+MAIL = {"alertname": "PodCrashes", "cluster": "west", "container": "smtp", "namespace": "post", "pod": "mail-12"}
+OVER = {"alertname": "PodCrashes", "cluster": "west", "app": "old", "namespace": "attic", "pod": "db-0"}
+ALERTS = [alert("resolved", **OVER), alert("firing", **CART), alert("firing", **MAIL)]
+
+
 def webhook(alerts):
     common = {k: v for k, v in alerts[0]["labels"].items() if all(a["labels"].get(k) == v for a in alerts)}
     return {

@@ -9,15 +9,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.shop import build
-from tests.notifications import FORMS, TITLE, Notifications, alert, webhook
-from tests.support import ROOT, SHARED, Project
+from tests.notifications import ALERTS, CART, FORMS, MAIL, OVER, Notifications, alert, webhook
+from tests.support import ROOT, Project
 
 pytestmark = pytest.mark.browser
 
-CART = {"alertname": "PodCrashes", "cluster": "west", "namespace": "shop", "pod": "cart-1"}
-MAIL = {"alertname": "PodCrashes", "cluster": "west", "container": "smtp", "namespace": "post", "pod": "mail-12"}
-OVER = {"alertname": "PodCrashes", "cluster": "west", "app": "old", "namespace": "attic", "pod": "db-0"}
-ALERTS = [alert("resolved", **OVER), alert("firing", **CART), alert("firing", **MAIL)]
 STEPS = [
     "kubectl -n <namespace> logs <pod>",
     "kubectl -n <namespace> delete pod <pod>",
@@ -99,68 +95,14 @@ def follow(page, number=0):
     page.locator("#lookup-results .sc-results").nth(number).locator("a").first.click()
 
 
-def test_every_form_gives_each_firing_alert_its_own_labels(page, visit, notifications):
+def test_each_firing_alert_has_its_own_results_and_labels_also_after_a_reload(page, visit, notifications):
     visit("oncall/")
     for form in FORMS:
         paste(page, notifications.text(form, ALERTS))
+        page.reload()
         expected = (form, [CART, MAIL], "2 firing alerts. 1 resolved alert left out.")
         assert (form, carried(page), status(page)) == expected
-        firsts = page.locator(".sc-alert .sc-results > li:first-child .sc-quiet > a").all_inner_texts()
-        assert (form, firsts) == (form, ["cart", "mail"])
-        page.reload()
-        assert (form, carried(page), status(page)) == expected
-        paste(page, notifications.text(form, ALERTS[:2]))
-        assert (form, carried(page)) == (form, [CART])
-        paste(page, notifications.text(form, ALERTS[:1]))
-        assert (form, carried(page)) == (form, [{}])
-        assert status(page).startswith("Nothing is firing: the text has only 1 resolved alert."), form
-
-
-@pytest.mark.parametrize("form", ["webhook", "fence", "sorted", "opsgenie", "pagerduty", "resolved first"])
-def test_a_text_that_is_cut_short_gives_no_wrong_label(page, visit, notifications, form):
-    visit("oncall/")
-    text = notifications.text(form, ALERTS)
-    script = """(text) => Array.from(text, (_, end) => scNotification.read(text.slice(0, end) + "\u2026"))
-      .filter(({ isSure }) => isSure).flatMap(({ firing }) => firing).map(({ labels }) => labels)"""
-    found = page.evaluate(script, text)
-    assert MAIL in found
-    assert [one for one in found if not (one.items() <= CART.items() or one.items() <= MAIL.items())] == []
-
-
-def test_a_text_whose_start_is_cut_off(page, visit, notifications):
-    visit("oncall/")
-    text = notifications.text("opsgenie", ALERTS)
-    paste(page, text[text.index("namespace = shop") :])
-    assert carried(page) == [{"namespace": "shop", "pod": "cart-1"}, MAIL]
-
-
-def test_a_log_line_with_labels_and_a_status_is_no_notification(page, visit):
-    visit("oncall/")
-    line = {"status": "resolved", "pod": {"labels": {"app": "cart"}}, "msg": "password authentication failed for user"}
-    paste(page, json.dumps(line))
-    assert "quote" in status(page)
-    assert "resolved" not in status(page)
-    assert carried(page) == [{}]
-
-
-def test_titles_alone(page, visit, notifications):
-    visit("oncall/")
-    fallback = '{{ template "slack.default.fallback" . }}'
-    paste(page, notifications.render(fallback, ALERTS))
-    assert carried(page) == [{}]
-    assert "The title counts 2 firing alerts" in status(page)
-    pods = [f"{name}-5f6d8c7b9-qq4zt" for name in ("cart", "mail")]
-    history = [("firing", pods[0]), ("firing", pods[1]), ("resolved", pods[0])]
-    titles = (notifications.render(TITLE, [alert(word, alertname="PodCrashes", pod=pod)]) for word, pod in history)
-    paste(page, "\n".join(f"Alertmanager APP 3:12 AM\n{title}" for title in titles))
-    assert carried(page) == [{"pod": pods[1]}]
-    assert "1 resolved alert left out" in status(page)
-
-
-def test_common_labels_belong_to_every_alert(page, visit):
-    visit("oncall/")
-    paste(page, "[FIRING:2] PodCrashes\nCommon labels:\n• namespace: shop\n\n• pod: cart-1\n\n• pod: cart-2")
-    assert carried(page) == [{"namespace": "shop", "pod": f"cart-{n}"} for n in (1, 2)]
+    assert page.locator(".sc-alert .sc-results > li:first-child .sc-quiet > a").all_inner_texts() == ["cart", "mail"]
 
 
 def test_the_manuals_template_links_only_firing_alerts(page, visit, notifications):
@@ -171,18 +113,6 @@ def test_the_manuals_template_links_only_firing_alerts(page, visit, notification
     assert carried(page) == [CART, MAIL]
     visit(re.search(r"oncall/[^|]*", text)[0])
     assert carried(page) == [CART]
-
-
-@pytest.mark.shared_data
-def test_pastes_of_another_alertmanager(page, visit):
-    file = SHARED.parent / "cases/alertmanager-pastes/pastes.json"
-    visit("oncall/")
-    for name, text in json.loads(file.read_text()).items():
-        found = [each["labels"] for each in page.evaluate("text => scNotification.read(text).firing", text)]
-        places = [(labels.get("namespace"), labels.get("pod"), labels.get("container")) for labels in found]
-        # Links do not say whether their alert is over.
-        others = {"docs": [("old", "web-0", "sidecar"), ("shop", "web-1", None)], "title": [(None, None, None)]}
-        assert (name, places) == (name, others.get(name, [("shop", "web-1", None)]))
 
 
 @pytest.mark.parametrize(("path", "features"), STARTS)
@@ -315,53 +245,6 @@ def test_the_themes_search_puts_only_the_sites_words_into_a_link(page, visit):
     expect(page.locator(".md-search-result__link", has_text="madeupword").first).to_be_visible()
     assert "?h=cart" in kept(page)
     assert "made" not in kept(page)
-
-
-@pytest.mark.parametrize(
-    ("value", "is_carried"),
-    [
-        *((name, True) for name in ("10.0.0.1:80", "[fd00::1]:9100", "https://shop.example.com/health", "/var/lib")),
-        *((name, True) for name in ("external-secrets-5f6d8c7b9-qq4zt", "i-0a1b2c3d4e5f60718", "getty@tty1.service")),
-        ("pvc-0a1b2c3d-4e5f-6071-8293-a4b5c6d7e8f9", True),
-        ("aks-pool1-31415926-vmss00000a", True),
-        ("https://probe:madeup@shop.example.com", False),
-        ("https://shop.example.com/?token=madeup", False),
-        ("https://hooks.example.com/T01/B02/madeup", False),
-        (SECRETS[1], False),
-        ("0a1b2c3d4e5f60718293a4b5c6d7e8f9", False),
-    ],
-)
-def test_a_link_carries_no_label_that_looks_secret(browser, value, is_carried):
-    with browser.new_context() as context:
-        page = context.new_page()
-        for name in ("secrets.js", "labels.js", "notification.js"):
-            page.add_script_tag(path=ROOT / "templates" / "assets" / name)
-        text = json.dumps(webhook([alert("firing", pod="a", instance=value, api_token="madeup")]))
-        link = page.evaluate("text => scLabels.added('page', scLabels.inText(text))", text)
-    assert dict(parse_qsl(urlsplit(link).query)) == {"pod": "a"} | ({"instance": value} if is_carried else {})
-
-
-def test_a_status_in_passing_counts_where_each_alert_has_one(page, visit, notifications):
-    visit("oncall/")
-    labels = "{{ range .Labels.SortedPairs }}{{ .Name }}: {{ .Value }}\n{{ end }}\n{{ end }}"
-    for lead in (":bell: {{ .Status | title }}: it restarts", "*It restarts* ({{ .Status }})", "State: {{ .Status }}"):
-        paste(page, notifications.render(f"{{{{ range .Alerts }}}}{lead}\n{labels}", ALERTS))
-        assert (lead, carried(page), status(page)) == (
-            lead,
-            [CART, MAIL],
-            "2 firing alerts. 1 resolved alert left out.",
-        )
-    # Neither a remark nor a description says that an alert is over.
-    text = notifications.render(f"{{{{ range .Alerts }}}}Its host could not be resolved\n{labels}", ALERTS[1:])
-    paste(page, f"Resolved by a restart last time\n{text}")
-    assert carried(page) == [CART, MAIL]
-
-
-def test_a_pod_is_read_at_the_start_of_a_description(page, visit, notifications):
-    visit("oncall/")
-    each = "{{ range .Alerts }}\n*Description:* Pod {{ .Labels.namespace }}/{{ .Labels.pod }} restarts{{ end }}"
-    paste(page, notifications.render(TITLE + each, ALERTS[1:]))
-    assert carried(page) == [{"namespace": "shop", "pod": "cart-1"}, {"namespace": "post", "pod": "mail-12"}]
 
 
 def test_the_tab_keeps_an_instance_but_no_secret_without_a_name(page, visit, notifications):

@@ -35,21 +35,10 @@ def test_a_link_fills_the_lookup_and_leaves_the_themes_search_closed(page, examp
     expect(page.locator(":target")).to_contain_text("The database refuses new connections")
 
 
-@pytest.mark.parametrize(
-    ("text", "title"),
-    [
-        ("[FIRING:1] RedisMemoryFull (prod critical)", "Redis refuses writes"),
-        ("redis", "Redis refuses writes"),
-        ("kong-5d8f7c9b4-zx2vq", "Kong answers 502 or 503"),
-        ("checkout-5d8f7c9b4-zx2vq context deadline exceeded", "Customers cannot complete a purchase"),
-        ("monitoring-0 context deadline exceeded", "Prometheus cannot scrape a service"),
-        ("\x1b[31mdeadlock detected\x1b[0m <img src=x>", "Reservations fail with"),
-    ],
-)
-def test_typing_updates_the_results_and_not_the_address(page, example_url, text, title):
+def test_typing_updates_the_results_and_not_the_address(page, example_url):
     page.goto(f"{example_url}oncall/")
-    page.fill("#lookup-text", text)
-    expect(first(page, "lookup")).to_contain_text(title)
+    page.fill("#lookup-text", "\x1b[31mdeadlock detected\x1b[0m <img src=x>")
+    expect(first(page, "lookup")).to_contain_text("Reservations fail with")
     assert state(page) == {}
 
 

@@ -3,14 +3,11 @@
 import json
 import re
 
-import pytest
-
 from tests.adapters.mcp.test_server import asking
+from tests.finder.support import reports
 from tests.importers.repository import PLANTED, Repository, server, thing
 from tests.pages.rendering import rows
 from tests.support import text_of
-
-pytestmark = pytest.mark.browser
 
 NGINX, AWS = "nginx.ingress.kubernetes.io/", "alb.ingress.kubernetes.io/"
 
@@ -96,25 +93,21 @@ CASES = [
 ]
 
 
-def test_what_comes_before_the_longest_path(project, page, serve):
+def test_what_comes_before_the_longest_path(project):
     repository = Repository(project, "manifests", "k8s")
     repository.run({"k8s/all.yaml": json.loads(json.dumps(OBJECTS)), "k8s/urn.yaml": ACTIONS})
     project.build()
     ask = asking(repository.catalog)
-    page.goto(f"{serve(project.site)}oncall/")
-    for text, expected, words in CASES:
-        page.fill("#lookup-text", text)
-        results, told = page.locator("#lookup-results"), ask("search_services", query=text)
-        serving = results.locator("li:has(.sc-excerpt:text('Serves')) .sc-result-title").all_inner_texts()
-        named = list(dict.fromkeys(re.findall(r"`(\w+)` \(.*\) serves", told)))
-        assert (text, serving, named) == (text, expected, expected)
-        assert words in results.inner_text()
+    for (text, expected, words), report in zip(CASES, reports(project.site, (c[0] for c in CASES)), strict=True):
+        [matches], told = report["alerts"], ask("search_services", query=text)
+        serving = [match["slug"] for match in matches if any(why.startswith("Serves") for why in match["why"])]
+        assert (text, serving, re.findall(r"`(\w+)` \(.*Serves", told)) == (text, expected, expected)
+        assert words in str(report)
         assert words in told
-    assert "LeafTeaTestSlow" not in results.inner_text() + ask("find_runbooks", text="leaf.tea.test")
+    assert "LeafTeaTestSlow" not in str(report) + ask("find_runbooks", text="leaf.tea.test")
     assert "Service: `lid`" in ask("find_runbooks", text="a.test/api/x")
-    page.fill("#lookup-text", "s.test/")
-    assert results.inner_text().startswith("s.test/ is served by the backend shop/sorry in prod.")
-    assert page.errors == []
+    [unseen] = reports(project.site, ["s.test/"])
+    assert unseen["status"].startswith("s.test/ is served by the backend shop/sorry in prod.")
 
     overridden = [row[0] for row in rows(project.page("routes"), "Routes") if "Gets no requests" in row[1]]
     assert [cell.split()[0] for cell in overridden] == ["a.test/api", "b.test/api"]
