@@ -82,6 +82,7 @@ insights:
       - scenario: Logins fail
         symptoms: "`FATAL: password authentication failed for user`"
         steps: [kubectl -n data get pods]
+      - {scenario: The database is gone, symptoms: "`ECONNREFUSED 10.x.x.x:5432`", steps: [ls]}
       - {scenario: A peer is gone, symptoms: "`no route to 172.16.x.x`", steps: [ls]}
 
 # `finds` is every service, in order. `says` is part of why, and `summary` part of what the lookup says above them.
@@ -148,6 +149,8 @@ services_found:
 runbooks_found:
   - {text: "dial tcp 10.42.7.19:5432: i/o timeout", first: Payments hang}
   - {text: "no route to 172.16.4.2", first: A peer is gone}
+  - {text: "connect ECONNREFUSED 10.0.3.4:5432", first: The database is gone}
+  - {text: "fatal: refusing to merge", first: null}
   - {text: 172.16.4.2, first: A peer is gone}
   - {text: "till: bucket photos-7 is throttled", first: Payments hang}
   - {text: 'FATAL: password authentication failed for user "app"', first: Logins fail}

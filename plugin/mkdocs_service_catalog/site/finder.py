@@ -62,6 +62,13 @@ def sentences_by_folder(subject: Subject) -> dict[str, list[str]]:
     }
 
 
+def workloads_of(service: Service) -> list[str]:
+    """Those that are not named as the service is."""
+    facts = service.facts
+    checked = (check.name for check in facts.health_checks if check.kind in ("Deployment", "StatefulSet", "DaemonSet"))
+    return sorted({*(workload.name for workload in facts.workloads), *checked} - {service.slug})
+
+
 def _filled(**values: Any) -> Entry:
     return {name: value for name, value in values.items() if value}
 
@@ -70,7 +77,6 @@ def _keys(service: Service, subject: Subject) -> dict[str, list[str]]:
     platform, facts, slug = subject.platform, service.facts, service.slug
     stated = [facts, *service.deployments.values()]
     containers = (container for workload in facts.workloads for container in workload.containers)
-    checked = (check.name for check in facts.health_checks if check.kind in ("Deployment", "StatefulSet", "DaemonSet"))
     offers = [offer for offer in facts.offers if offer.kind == "Service"]
     provided = platform.provided_by(slug)
 
@@ -83,7 +89,7 @@ def _keys(service: Service, subject: Subject) -> dict[str, list[str]]:
         "hostname": sorted(way.hostname for way, _ in subject.routes.served.get(slug, [])),
         "address": addresses(offer for offer in offers if not offer.prefix) + addresses(facts.routing.backends),
         "release": [place.release for place in stated],
-        "workload": sorted({*(workload.name for workload in facts.workloads), *checked} - {slug}),
+        "workload": workloads_of(service),
         "chart": [place.chart for place in stated],
         "image": [str(Image.of(container)) for container in containers if container.image],
         "owner": [service.owner],

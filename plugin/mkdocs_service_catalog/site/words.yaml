@@ -31,8 +31,10 @@ patterns:
   address: '^(?:([a-zA-Z][a-zA-Z0-9+:]{0,30}://)(?:[^\s/@]{1,200}@)?)?([^\s/:?#@]{1,253})(:[0-9]+)?(/[^\s?#]*)?(?:[?#]\S*)?$'
   # Names of classes have dots too.
   className: '[a-z][A-Z]|\.[A-Z][a-z]'
-  # As a symptom writes an address that is different each time: 10.x.x.x, with or without a port.
-  maskedAddress: '\b(?:[0-9]{1,3}|[xX]{1,3})(?:\.(?:[0-9]{1,3}|[xX]{1,3}|\*)){2}\.(?:[xX]{1,3}\b|\*)(?::(?:[0-9]+|[xX]+)\b)?'
+  # As a symptom writes an address that is different each time: 10.x.x.x. A client's port differs too.
+  maskedAddress: '\b(?:[0-9]{1,3}|[xX]{1,3})(?:\.(?:[0-9]{1,3}|[xX]{1,3}|\*)){2}\.(?:[xX]{1,3}\b|\*)(?::(?:[3-6][0-9]{4}|[xX]+)\b)?'
+  # What follows a workload's name in that of its pod, once in lower case.
+  podSuffix: '(?:-[a-z]+){0,2}-(?:[a-z]*[0-9]|[b-df-hj-np-tv-xz]{5})'
   quotes: '^[\s"''`<]+|[\s"''`>]+$'
   # One image or address is written with and without these.
   optional: '^(?:docker\.io/)(?:library/)?|@sha256:[0-9a-f]*$|\.svc(?:\.cluster(?:\.[a-z0-9-]+)?|\.[a-z0-9-]+\.local)?\.?$'

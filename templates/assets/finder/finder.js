@@ -7,7 +7,7 @@ import { createRouter, servicesOn } from "./routes.js";
  * @property {Record<string, { cost: number, why: string }>} kinds
  * @property {Record<"whole" | "words" | "start" | "inside", number>} fits
  * @property {string} namesake
- * @property {Record<"address" | "className" | "quotes" | "optional" | "maskedAddress", string>} patterns
+ * @property {Record<"address" | "className" | "quotes" | "optional" | "maskedAddress" | "podSuffix", string>} patterns
  * @property {string} ignored
  * @property {string} common
  * @property {string[]} synonyms

@@ -39,7 +39,7 @@ import { createTerms, humpsOf } from "./terms.js";
  * @property {number[]} words Those of the title, then those of the text up to `end`, then the parts of CamelCase words.
  * @property {number} titleEnd
  * @property {number} end
- * @property {{ text: string, pieces: number[][] }[]} quotes Each as the pieces between its placeholders.
+ * @property {{ text: string, needsAddress: boolean, pieces: number[][] }[]} quotes Each as the pieces between its placeholders.
  * @property {string[]} missingTypes
  */
 /** @typedef {ReturnType<typeof buildIndex>} Index */
@@ -139,7 +139,8 @@ export function buildIndex({ words: tables, services, runbooks, alerts }) {
     0.25 + (0.75 * Math.log(1 + entries.length / (count || 1))) / Math.log(1 + entries.length);
   const weights = Float64Array.from(ids, ([term, id]) => (terms.isCommon(term) ? COMMON_WEIGHT : rarity(counts[id])));
   const types = new Set(entries.flatMap(({ runbook }) => kindsOf(runbook)));
-  return { terms, ids, weights, services, entries, types, ...named };
+  const podSuffix = new RegExp(tables.patterns.podSuffix, "iy");
+  return { terms, podSuffix, ids, weights, services, entries, types, ...named };
 }
 
 /**
@@ -186,9 +187,12 @@ function createEncoder({ termOf, withoutVarying, masked }, ids) {
     const title = encode(runbook.title, humps);
     const sequence = title.concat(encode(`${runbook.text.replace(masked, " ")} ${runbook.alerts.join(" ")}`, humps));
     const quotes = runbook.quoted.map((text) => {
-      // The port of a masked address is as little to be relied on.
       const pieces = withoutVarying(text.replace(masked, "<address>")).split(PLACEHOLDER);
-      return { text, pieces: pieces.map((piece) => encode(piece)).filter((piece) => piece.length) };
+      return {
+        text,
+        needsAddress: text.search(masked) >= 0,
+        pieces: pieces.map((piece) => encode(piece)).filter((piece) => piece.length),
+      };
     });
     const missingTypes = runbook.quoted.flatMap(missingTypesIn);
     const words = sequence.concat(humps);

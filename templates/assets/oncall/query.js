@@ -11,7 +11,6 @@ import { hasHumps, humpsOf, locatedWords } from "./terms.js";
 /** On the scale of a word's weight, which is at most 1. */
 export const BONUS = { alert: 100, quote: 3, verbatim: 2, host: 0.5, service: 2.5, pod: 5, type: 10 };
 const UNKNOWN_WEIGHT = 0.8;
-const POD_SUFFIX = /(?:-[a-z]+){0,2}-(?:[a-z]*\d|[b-df-hj-np-tv-xz]{5})/iy;
 
 /** @type {(first: number, second: number) => number} */
 export const pairOf = (first, second) => first * 2 ** 24 + second;
@@ -31,6 +30,7 @@ export function readQuery(index, pasted, labels, servers) {
   const { named, nameWords } = servicesIn(index, text, words, labels, servers);
   return {
     text: text.trim(),
+    hasAddress: index.terms.hasAddress(pasted),
     words: new Set(words.map(({ lower }) => lower)),
     missingTypes: new Set(missingTypesIn(text)),
     named,
@@ -80,8 +80,8 @@ function servicesIn(index, text, words, labels, servers) {
   const nameWords = new Set();
   for (const names of [index.names, index.pods]) {
     for (const { values, from, to } of names.find(words)) {
-      POD_SUFFIX.lastIndex = words[to].end;
-      const isPod = POD_SUFFIX.test(text);
+      index.podSuffix.lastIndex = words[to].end;
+      const isPod = index.podSuffix.test(text);
       if (!isPod && names === index.pods) continue;
       const bonus = isPod ? BONUS.pod : BONUS.service;
       for (const service of values) named.set(service, Math.max(bonus, named.get(service) ?? 0));

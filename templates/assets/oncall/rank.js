@@ -99,7 +99,8 @@ function quotedWeight({ weights }, query, entry, isStranger) {
   const isHeld = (/** @type {number[]} */ piece) =>
     piece.every((id, at) => query.has[id] && (!at || query.pairs.has(pairOf(piece[at - 1], id))));
   let best = 0;
-  for (const { text, pieces } of entry.quotes) {
+  for (const { text, pieces, needsAddress } of entry.quotes) {
+    if (needsAddress && !query.hasAddress) continue;
     if (!pieces.every(isHeld) || !(MESSAGE.test(text) || STATE.test(text) || text === query.text)) continue;
     if (isStranger && GENERIC.some((pattern) => pattern.test(text))) continue;
     const ids = pieces.flat();

@@ -6,7 +6,8 @@ import { wordsOf } from "../finder/finder.js";
 /** @typedef {ReturnType<typeof createTerms>} Terms */
 
 const HUMP = /\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+/gu;
-const TIME = /\b\d{4}-\d\d-\d\d(?:T|\b)|\d\d:\d\d:\d\d(?:[.,]\d+)?Z?|\b\d{1,3}(?:\.\d{1,3}){3}\b/g;
+const TIME = /\b\d{4}-\d\d-\d\d(?:T|\b)|\d\d:\d\d:\d\d(?:[.,]\d+)?Z?/g;
+const ADDRESS = /\b\d{1,3}(?:\.\d{1,3}){3}\b/g;
 
 /** @param {string} word */
 export const hasHumps = (word) => /\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}{2}/u.test(word);
@@ -53,7 +54,10 @@ export function createTerms(tables) {
    * Times and addresses differ from one incident to the next, so neither side has them. `10.x.x.x` is an address too.
    * @param {string} text
    */
-  const withoutVarying = (text) => text.replace(TIME, " ").replace(masked, " ");
+  const withoutVarying = (text) => text.replace(TIME, " ").replace(ADDRESS, " ").replace(masked, " ");
+
+  /** @param {string} text */
+  const hasAddress = (text) => text.search(ADDRESS) >= 0 || text.search(masked) >= 0;
 
   /**
    * Cuts a text into pieces, and marks those that the query has too.
@@ -81,5 +85,5 @@ export function createTerms(tables) {
     return [...pieces, { text: text.slice(done) }];
   }
 
-  return { termOf, isCommon, withoutVarying, highlight, masked };
+  return { termOf, isCommon, withoutVarying, hasAddress, highlight, masked };
 }

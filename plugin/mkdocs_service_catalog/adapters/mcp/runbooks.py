@@ -10,12 +10,15 @@ from typing import NamedTuple
 from ...checks.subject import Subject
 from ...model.tools import tool_of
 from ...runbooks.runbook import Runbook
-from ...site.finder import word_tables
+from ...site.finder import word_tables, workloads_of
 from ...site.lookup import QUOTED
 from ...urls import Layout
 
 _WORD = re.compile(r"[^\W_]+")
-_PLACEHOLDER = re.compile(word_tables()["patterns"]["maskedAddress"] + r"|<[^<>]*>|\$?\{[^{}]*\}|\.{3}|…|\*")
+_MASKED = re.compile(word_tables()["patterns"]["maskedAddress"])
+_ADDRESS = re.compile(rf"\b\d{{1,3}}(?:\.\d{{1,3}}){{3}}\b|{_MASKED.pattern}")
+_POD_SUFFIX = re.compile(word_tables()["patterns"]["podSuffix"])
+_PLACEHOLDER = re.compile(_MASKED.pattern + r"|<[^<>]*>|\$?\{[^{}]*\}|\.{3}|…|\*")
 _IGNORED = frozenset(word_tables()["ignored"].split())
 _SYNONYMS = {word.removesuffix("s"): line.split()[0] for line in word_tables()["synonyms"] for word in line.split()}
 LONGEST_TEXT = 200_000
@@ -43,30 +46,33 @@ def runbooks_for(text: str, subject: Subject, layout: Layout, *, only_whole: boo
     """Best first. A service that the text names offers its first response, unless only the whole text counts."""
     text = text[:LONGEST_TEXT]
     phrase, words = _phrase(text), _words(text)
-    terms, named = {*words, *pairwise(words)}, _named_in(phrase, subject)
+    terms, pods, has_address = {*words, *pairwise(words)}, _pods_in(text, subject), bool(_ADDRESS.search(text))
+    named = list(dict.fromkeys([*pods, *_named_in(phrase, subject)]))
     held = [(slug, f"services/{slug}", runbook) for slug, runbooks in subject.runbooks.items() for runbook in runbooks]
     held += ((next(iter(w.services), ""), layout.runbook_folder(w.file.file), w.runbook) for w in subject.joined.files)
-    books = [(slug, folder, runbook, _terms(runbook)) for slug, folder, runbook in held]
     if only_whole:
         return [
             Match(1, "it quotes this text", slug, folder, runbook.anchor, runbook.title)
             for slug, folder, runbook in held
-            if phrase in _phrase(f"{runbook.title} {runbook.symptoms} {runbook.cause} {runbook.body}")
+            if _mentions(f"{runbook.title} {runbook.symptoms} {runbook.cause} {runbook.body}", text)
         ]
+    books = [(slug, folder, runbook, _terms(runbook)) for slug, folder, runbook in held]
     counts = Counter(term for *_, own in books for term in own & terms)
     is_only_a_name = subject.platform.find(text) is not None
     matches = []
     for slug, folder, runbook, own in books:
         score = sum(math.log(1 + len(books) / counts[term]) for term in own & terms) / math.log(1 + len(books))
+        quotes = _quotes(runbook, has_address=has_address)
         reasons = [
             (100, "it answers this alert", any(_phrase(alert) in phrase for alert in runbook.alerts)),
             (20, "its title is given", len(runbook.title) > 8 and _phrase(runbook.title) in phrase),
-            (5, "it quotes this error", any(all(piece in phrase for piece in pieces) for pieces in _quotes(runbook))),
+            (5, "it quotes this error", any(all(p in phrase for p in pieces) for pieces in quotes)),
             (1, "it has some of these words", len(own & terms) > min(2, len(words) - 1)),
             (1, "it is of this service", is_only_a_name and slug in named),
         ]
         for weight, reason in [(weight, reason) for weight, reason, holds in reasons if holds][:1]:
-            score += weight + (3 if slug in named else 0)
+            # What clearly fits the pod's own service comes before a longer quote of another.
+            score += weight + (10 if slug in pods and weight > 1 else 3 if slug in named else 0)
             matches.append(Match(score, reason, slug, folder, runbook.anchor, runbook.title))
     for name, alert in subject.joined.by_name.items():
         if not alert.claims and not alert.files and _phrase(name) in phrase:
@@ -77,6 +83,27 @@ def runbooks_for(text: str, subject: Subject, layout: Layout, *, only_whole: boo
             Match(3.5, "the text names this service", slug, f"services/{slug}", "first-response", "First response")
         )
     return sorted(matches, key=lambda match: -match.score)
+
+
+def _mentions(said: str, host: str) -> bool:
+    """Also as `10.x.x.x`."""
+    masks = (
+        re.sub("[xX*]+", r"\\d+", masked.partition(":")[0].replace(".", r"\.")) for masked in _MASKED.findall(said)
+    )
+    return _phrase(host) in _phrase(said) or any(re.match(rf"{mask}\b", host.strip()) for mask in masks)
+
+
+def _pods_in(text: str, subject: Subject) -> list[str]:
+    """The services whose pods it names. The longest name of a workload wins."""
+    owners: dict[str, list[str]] = {}
+    for slug, service in subject.platform.services.items():
+        for name in (slug, *workloads_of(service)):
+            owners.setdefault(name, []).append(slug)
+    found = []
+    for word in dict.fromkeys(re.findall(r"[a-z0-9-]{3,253}", text.lower())):
+        names = (word[:at] for at in reversed(range(len(word))) if word[:at] in owners and _POD_SUFFIX.match(word, at))
+        found += owners.get(next(names, ""), [])
+    return found
 
 
 def _named_in(phrase: str, subject: Subject) -> list[str]:
@@ -95,9 +122,11 @@ def _terms(runbook: Runbook) -> set[str | tuple[str, str]]:
     return {*words, *pairwise(words)}
 
 
-def _quotes(runbook: Runbook) -> Iterator[list[str]]:
+def _quotes(runbook: Runbook, *, has_address: bool) -> Iterator[list[str]]:
     """Each error that it quotes, as the pieces between its placeholders."""
     body = runbook.body if runbook.is_file else ""
     for quote in map("".join, QUOTED.findall(f"{runbook.title} {runbook.symptoms} {body}")):
+        if not has_address and _MASKED.search(quote):
+            continue
         if len(_words(quote)) > 1 or re.search("[a-z][A-Z]|[A-Z]{4}", quote):
             yield [_phrase(piece) for piece in _PLACEHOLDER.split(quote) if _words(piece)] or ["\0"]
