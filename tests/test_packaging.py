@@ -8,7 +8,7 @@ import venv
 
 import pytest
 
-from tests.support import REFERENCE, ROOT, SHARED, read_page
+from tests.support import REFERENCE, ROOT, SHARED, read_page, snapshot
 
 
 def run(*command, cwd):
@@ -36,6 +36,7 @@ def test_an_install_outside_the_checkout_builds_a_site(project, tmp_path, form):
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     run(python, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--ignore-installed", source, cwd=home)
     shutil.rmtree(project.folder / "templates")
+    assert snapshot(packages / "mkdocs_service_catalog/templates") == snapshot(ROOT / "templates")
     assert str(packages) in run(python, "-c", "import mkdocs_service_catalog as m; print(m.__file__)", cwd=home)
 
     folder, slug = (REFERENCE, "loki") if SHARED.is_dir() else (ROOT / "catalog", "checkout")

@@ -1,8 +1,8 @@
 """A site with two environments, which the tests of following a runbook share."""
 
-import subprocess
-import sys
+from contextlib import chdir
 
+from mkdocs_service_catalog.cli import main
 from tests.support import Project
 
 QUOTED = "kubectl get events | grep \"over quota\" && echo 'a<b' >out"
@@ -43,7 +43,7 @@ def build_shop(folder, url, *features):
     build(project)
 
 
-def build(project):
-    command = [sys.executable, "-m", "mkdocs_service_catalog", "build"]
-    result = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
+def build(project, *arguments):
+    """For a site that several tests share, which has neither their working directory nor their captured output."""
+    with chdir(project.folder):
+        assert main(["build", *arguments]) == 0

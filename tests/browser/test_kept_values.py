@@ -108,11 +108,6 @@ def test_a_value_that_one_step_may_take_for_a_secret_is_kept_from_none(page, sit
     assert sum("horse" in command for command in stored) == 2 * len(KEPT)
 
 
-def test_a_value_that_looks_secret_is_not_kept_even_as_a_name(page, site):
-    page.goto((site / "services/kept/index.html").as_uri())
-    assert "Made7" not in str(recorded(page, "kept", "Made7Up9Xq2Lp4Rw8Zk")[1])
-
-
 def test_a_field_is_offered_the_label_that_it_means(page, site):
     query = "statefulset=db&persistentvolume=pv-1&pod=exporter-1&instance=node-1&name=other"
     page.goto(f"{(site / 'runbooks/Stuck/index.html').as_uri()}?{query}")

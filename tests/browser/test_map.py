@@ -61,7 +61,7 @@ def test_mouse_keys_and_fingers_move_it(page, site):
     page.goto(site)
     frame = page.locator(".sc-map-frame")
     box, (x, y, zoom) = frame.bounding_box(), place(page)
-    left, top = box["x"] + 20, box["y"] + 20
+    left, top = box["x"] + box["width"] / 2, box["y"] + box["height"] / 3
     page.mouse.move(left, top)
     page.mouse.down()
     page.mouse.move(left + 100, top, steps=2)
@@ -76,6 +76,38 @@ def test_mouse_keys_and_fingers_move_it(page, site):
     moved = place(page)
     page.reload()
     assert place(page) == pytest.approx(moved, abs=2)
+
+
+def test_the_wheel_scrolls_the_page_and_zooms_only_with_control(page, site):
+    page.set_viewport_size({"width": 1280, "height": 600})
+    page.goto(site)
+    page.locator(".sc-map-frame").hover()
+    before, top = place(page), page.evaluate("scrollY")
+    page.mouse.wheel(0, 80)
+    page.wait_for_function("top => scrollY >= top + 79", arg=top)
+    assert place(page) == before
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -100)
+    expect(page).to_have_url(re.compile("view="))
+    assert place(page)[2] > before[2]
+
+
+def test_the_controls_and_the_frame_are_in_view_on_a_laptop(page, example_url):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto(example_url + "architecture/")
+    controls = page.locator(".sc-map :is(input, select, [data-zoom], .sc-map-frame)").all()
+    assert len(controls) == 8
+    for control in controls:
+        expect(control).to_be_in_viewport(ratio=0.99)
+
+
+@pytest.mark.parametrize(("width", "height", "anchor"), [(360, 640, ""), (740, 360, "#map"), (1280, 800, "")])
+def test_a_shared_address_shows_its_service(page, example_url, width, height, anchor):
+    page.set_viewport_size({"width": width, "height": height})
+    page.goto(f"{example_url}architecture/?service=checkout&view=900_-400_1.500{anchor}")
+    expect(page.locator(".sc-chosen")).to_be_in_viewport(ratio=0.99)
+    # It is not under the theme's header either.
+    assert page.locator(".sc-chosen").bounding_box()["y"] > page.locator(".md-header").bounding_box()["height"]
 
 
 def test_without_scripts_it_is_a_picture(browser, site):

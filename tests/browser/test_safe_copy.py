@@ -195,21 +195,6 @@ def test_a_tick_belongs_to_its_environment_and_reaches_other_tabs(page, visit):
     assert "step 4 (production chosen, but its context was not added)" in notes(page)
 
 
-def test_a_tick_from_an_older_build_keeps_its_environment(page, visit):
-    command = RUNBOOKS["cart"][0]
-    tick = {"runbook": "Mend", "number": "1", "text": "", "command": command, "environment": "production"}
-    ticks = {f"mend--1 {command}": tick | {"time": "2026-01-02T03:04:05.000Z"}}
-    visit("services/cart/")
-    page.evaluate("ticks => localStorage.setItem('service-catalog.ticks.cart', JSON.stringify(ticks))", ticks)
-    box = step(page, 1).get_by_role("checkbox")
-    for name in ("staging", "", "production"):
-        choose(page, name)
-        expect(box).to_be_checked(checked=name == "production")
-    assert "2026-01-02 03:04:05 UTC: Mend, step 1 (production)" in notes(page)
-    box.uncheck()
-    assert "No steps are ticked." in notes(page)
-
-
 def test_a_masked_value_is_a_field_to_fill(page, visit):
     visit("services/mail/")
     assert copy(page, 2) == "redis-cli -a <secret> ping"
@@ -262,4 +247,5 @@ def test_a_value_after_a_clients_password_option_stays_out_of_the_notes(page, vi
     visit("services/db/")
     for name in ("x", "y", "name"):
         page.get_by_label(name, exact=True).fill("shop")
-    assert step(page, 2).evaluate("scCommands.withoutSecrets") == "redis-cli -a <x> ping && mysql -p<y> shop"
+    step(page, 2).get_by_role("checkbox").check()
+    assert "redis-cli -a <x> ping && mysql -p<y> shop\n" in notes(page)

@@ -16,6 +16,8 @@ from ..diagnostics import InputError, Location, finding
 from ..loading.document import decoding
 
 STYLES = ("catalog.css", "runbook.css", "oncall.css")
+# Entries that are written into another file: every page, the on-call bundle and a pack.
+_EMBEDDED = ("highlights.js", "oncall.js", "pack.js")
 
 _STATEMENT = re.compile(
     r"""
@@ -32,8 +34,6 @@ _SUBSET = (
 )
 # Types and documentation, which every pack would otherwise carry.
 _JSDOC = re.compile(r"^ */\*\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
-
-PACK_SCRIPTS = ("pack.js",)
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,10 @@ class Assets:
     def published(self) -> dict[str, str | Path]:
         """Each entry as one script, and every other file that is not one of our modules as it is."""
         entries = [name for name, file in self._built_in.items() if not self._module(name, file).exports]
-        others = {name: file for name, file in self._files.items() if name not in self._built_in}
-        bundles = {f"{name}.bundle.js": self.script(f"{name}.js") for name in ("runbook", "map")}
-        return bundles | {name: self.script(name) for name in entries} | others
-
-    def joined(self, *names: str) -> Markup:
-        return self.script(names[0]) if names[0].endswith(".js") else self.styles(*names)
+        scripts = {name: self.script(name) for name in entries if name not in _EMBEDDED}
+        # A user's copy of a template may ask for this name.
+        scripts["runbook.bundle.js"] = scripts["runbook.js"]
+        return scripts | {name: file for name, file in self._files.items() if name not in self._built_in}
 
     def styles(self, *names: str) -> Markup:
         return Markup("\n".join(_text_of(self._files[name]) for name in names))

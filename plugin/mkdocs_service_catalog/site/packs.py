@@ -13,7 +13,7 @@ from ..pages.context import LONGEST_LIST, Attachment, Context
 from ..pages.document import Document, Ref
 from ..pages.teams import pack_names
 from ..urls import Layout, PageLink
-from .assets import PACK_SCRIPTS, STYLES
+from .assets import STYLES
 from .lookup import Directory, data_script, directory_of, lookup_data
 from .pack_section import PackUrls, pack_anchor
 from .renderer import Publisher
@@ -53,8 +53,8 @@ def _pack(owner: str, context: Context, publisher: Publisher) -> Iterator[bytes]
         date=publisher.marks.stamp.date,
         sections=[Markup(_SLOT.format(number)) for number in range(len(document.folders))],
         data=Markup(_SLOT.format("data")),
-        styles=assets.joined(*STYLES, "pack.css"),
-        scripts=assets.joined(*PACK_SCRIPTS),
+        styles=assets.styles(*STYLES, "pack.css"),
+        scripts=assets.script("pack.js"),
     )
     first, *rest = _SLOTS.split(frame)
     yield first
