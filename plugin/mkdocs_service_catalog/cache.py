@@ -1,6 +1,7 @@
 """Keeps results from one build to the next. It may be missing, stale or damaged at any time, and changes no output."""
 
 import hashlib
+import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -22,7 +23,7 @@ F = TypeVar("F")
 
 _FILE = "cache.sqlite"
 _WORTH_STORING = 20
-_LIBRARIES = "jinja2 markdown nh3 pydantic pygments pymdown-extensions pyromark tree-sitter-bash".split()
+_LIBRARIES = "jinja2 markdown msgspec nh3 pydantic pygments pymdown-extensions pyromark tree-sitter-bash".split()
 
 
 def digest(*parts: str | bytes) -> str:
@@ -34,8 +35,13 @@ def digest(*parts: str | bytes) -> str:
 
 
 def digest_of_folder(folder: Path) -> str:
-    files = sorted(file for file in folder.rglob("*") if file.suffix != ".pyc" and file.is_file())
-    return digest(*(part for file in files for part in (file.relative_to(folder).as_posix(), file.read_bytes())))
+    parts: list[str | bytes] = []
+    for top, inner, names in os.walk(folder):
+        inner[:] = sorted(name for name in inner if name != "__pycache__")
+        for name in sorted(names):
+            with suppress(OSError), open(f"{top}/{name}", "rb", buffering=0) as file:
+                parts += file.name.removeprefix(str(folder)), file.read()
+    return digest(*parts)
 
 
 @cache

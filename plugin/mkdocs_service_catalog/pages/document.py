@@ -1,9 +1,10 @@
 """What all documents share."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+import msgspec
 
 from ..diagnostics import Severity
 from ..runbooks.runbook import Runbook
@@ -106,6 +107,16 @@ class Document:
         yield Findable("top", self.title, self.words)
 
 
+def _fields_of(value: object) -> object:
+    if callable(value):
+        raise TypeError(f"A document holds only data, and {value!r} is code.")
+    return str.__str__(value) if isinstance(value, str) else vars(value)
+
+
 def serialised(data: object) -> bytes:
     """Fails on whatever is not plain data."""
-    return json.dumps(data, default=vars, check_circular=False, separators=(",", ":")).encode()
+    try:
+        return msgspec.msgpack.encode(data, enc_hook=_fields_of)
+    except (OverflowError, UnicodeError):
+        # MessagePack holds neither a number beyond 64 bits nor a file name that is not UTF-8.
+        return ascii(data).encode()

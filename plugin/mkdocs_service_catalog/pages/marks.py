@@ -1,5 +1,7 @@
 """What changes with every commit goes into a page last, so that documents and what is made of them can be kept."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from string import hexdigits
 from urllib.parse import quote
@@ -8,6 +10,7 @@ from ..loading.stamp import Stamp
 
 _START = "5c0a7a109d0c"
 STAMP_MARK = f"{_START}stamp"
+_COMMIT = re.compile(rb"commit([0-9]{1,4})x")
 
 
 def commit_mark(catalog: int) -> str:
@@ -21,12 +24,19 @@ class Marks:
     commits: tuple[str, ...]
     """By catalog. Where no commit is known, the branch."""
 
-    def filled(self, text: bytes, stamp: str) -> bytes:
-        """`stamp` is the stamp as this output writes it."""
-        values = {STAMP_MARK: stamp, **{commit_mark(n): quote(commit) for n, commit in enumerate(self.commits)}}
-        for number in (number for number, commit in enumerate(self.commits) if commit.strip(hexdigits)):
-            # Azure DevOps must be told that it is a branch.
-            text = text.replace(f"=GC{commit_mark(number)}".encode(), f"=GB{commit_mark(number)}".encode())
-        for mark, value in values.items():
-            text = text.replace(mark.encode(), value.encode())
-        return text
+    def filled(self, text: bytes, escaped: Callable[[str], str]) -> bytes:
+        """`escaped` writes the stamp as this output needs it."""
+        first, *rest = text.split(_START.encode())
+        pieces = [first]
+        for piece in rest:
+            if piece.startswith(b"stamp"):
+                pieces += escaped(str(self.stamp)).encode(), piece.removeprefix(b"stamp")
+            elif (mark := _COMMIT.match(piece)) and int(mark[1]) < len(self.commits):
+                commit = self.commits[int(mark[1])]
+                if commit.strip(hexdigits) and pieces[-1].endswith(b"=GC"):
+                    # Azure DevOps must be told that it is a branch.
+                    pieces[-1] = pieces[-1][:-1] + b"B"
+                pieces += quote(commit).encode(), piece[mark.end() :]
+            else:
+                pieces += _START.encode(), piece
+        return b"".join(pieces)

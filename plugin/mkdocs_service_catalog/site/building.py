@@ -13,7 +13,7 @@ from ..urls import ASSETS
 from ..workers import parallel_map
 from .overrides import CatalogView
 from .plan import Plan
-from .rendered import Output, Rendered
+from .rendered import Output, Rendered, packed, unpacked
 from .renderer import MERMAID, Publisher, Renderer, Settings
 from .templates import Templates
 
@@ -36,53 +36,45 @@ class Site:
         settings = Settings(plan.layout, host.dialect, host.site_url, bool(review.options.mermaid))
         self._renderer = Renderer(settings, self._templates, plan.targets, plan.convert)
         self._cache = review.options.cache
-        self._memory: dict[str, tuple[str, Rendered]] = self._cache.memory("pages")
-        """By folder, what was last rendered for it, with its key."""
+        self._kept: dict[str, Rendered] = self._cache.memory("pages")
+        """By folder, what was last rendered for it."""
         self._outputs: dict[str, Output] = {}
 
     def output(self, folder: str) -> Output:
         if folder not in self._outputs:
-            self._take(folder, *self._work(folder, None), None)
+            self._take(folder, self._render_if_stale(folder))
         return self._outputs[folder]
 
     def render_all(self) -> None:
         """On all cores, and with the cache. Any fault of an override shows here, before anything is written."""
         folders = [folder for folder in self.plan.pages if folder not in self._outputs]
-        is_stored = not self._memory and self._cache.is_worth_storing(len(folders))
-        store = self._cache.read("pages") if is_stored else {}
-        results = parallel_map(lambda folder: self._work(folder, store), folders, "Rendering pages")
-        fresh, used = {}, []
-        for folder, (key, rendered) in zip(folders, results, strict=True):
-            self._take(folder, key, rendered, store)
-            used.append(key)
-            if key and rendered and is_stored:
-                fresh[key] = rendered.packed()
+        is_stored = not self._kept and self._cache.is_worth_storing(len(folders))
         if is_stored:
-            self._cache.write("pages", fresh, set(used))
+            self._kept |= {folder: unpacked(page) for folder, page in self._cache.read("pages").items()}
+        fresh = {}
+        for folder, page in zip(folders, parallel_map(self._render_if_stale, folders, "Rendering pages"), strict=True):
+            self._take(folder, page)
+            if page:
+                fresh[folder] = page
+        if is_stored:
+            self._cache.write("pages", fresh, self.plan.pages)
         for content in self.files.values() if self.plan.review.options.templates else ():
             next(iter(content()), None)
 
-    def _known(self, folder: str, key: str, store: dict[str, bytes] | None) -> Rendered | None:
-        if key and folder in self._memory and self._memory[folder][0] == key:
-            return self._memory[folder][1]
-        packed = store.get(key) if store else None
-        return Rendered.unpacked(packed) if packed else None
-
-    def _work(self, folder: str, store: dict[str, bytes] | None) -> tuple[str, Rendered | None]:
-        """The page's key, and the page unless it is known by that. One that may not be kept has no key."""
+    def _render_if_stale(self, folder: str) -> bytes | None:
+        """Packed, which is the quickest way back from a worker."""
         document = self.plan.pages[folder].document(self.context)
-        key = self._renderer.key_of(document)
-        known = self._known(folder, key, store)
-        if known and self._renderer.is_current(known, document):
-            return key, None
+        key, kept = self._renderer.key_of(document), self._kept.get(folder)
+        if kept and kept.key == key and self._renderer.is_current(kept, document):
+            return None
         rendered, may_be_kept = self._renderer.render(document)
-        return key if may_be_kept else "", rendered
+        rendered.key = key if may_be_kept else ""
+        return packed(rendered)
 
-    def _take(self, folder: str, key: str, fresh: Rendered | None, store: dict[str, bytes] | None) -> None:
-        rendered = fresh or self._known(folder, key, store)
-        assert rendered
-        self._memory[folder] = key, rendered
-        self._outputs[folder] = Output(rendered, self.context.history.marks(self.plan.pages[folder].source))
+    def _take(self, folder: str, fresh: bytes | None) -> None:
+        if fresh:
+            self._kept[folder] = unpacked(fresh)
+        self._outputs[folder] = Output(self._kept[folder], self.context.history.marks(self.plan.pages[folder].source))
 
     @cached_property
     def publisher(self) -> Publisher:

@@ -1,10 +1,10 @@
 """All that is made of one document, in the form that is kept."""
 
-import json
-import zlib
 from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
+
+import zstandard
+from msgspec import Struct, msgpack
 
 from ..pages.marks import Marks
 from ..prose.plain_text import as_text
@@ -13,8 +13,8 @@ from .lookup import Entry
 from .search import SearchEntry
 
 
-class Rendered(NamedTuple):
-    """Its texts are compressed, and still have their marks."""
+class Rendered(Struct, array_like=True):
+    """Its texts are compressed, and still have their marks. Once unpacked, they share the memory of what was packed."""
 
     title: str
     wide: bool
@@ -27,28 +27,19 @@ class Rendered(NamedTuple):
     lookup: list[Entry]
     headings: list[Heading]
     search: list[SearchEntry]
-    html: bytes
-    markdown: bytes
-    section: bytes
-
-    def packed(self) -> bytes:
-        texts = self.html, self.markdown, self.section
-        return b"".join([json.dumps([*self[:-3], len(self.html), len(self.markdown)]).encode(), b"\n", *texts])
-
-    @classmethod
-    def unpacked(cls, data: bytes) -> "Rendered":
-        head, _, texts = data.partition(b"\n")
-        title, wide, edit_url, summary, links, reads, lookup, headings, search, html, markdown = json.loads(head)
-        parts = (
-            list(map(Heading._make, headings)),
-            [SearchEntry._make([*said, tuple(names)]) for *said, names in search],
-        )
-        rest = texts[:html], texts[html : html + markdown], texts[html + markdown :]
-        return cls(title, wide, edit_url, summary, links, reads, lookup, *parts, *rest)
+    html: memoryview
+    markdown: memoryview
+    section: memoryview
+    key: str = ""
+    """A digest of all else that it was made from. Empty where it may not be used again."""
 
 
-def compressed(text: str) -> bytes:
-    return zlib.compress(text.encode(), 1)
+packed = msgpack.Encoder(enc_hook=str.__str__).encode
+unpacked = msgpack.Decoder(Rendered).decode
+
+
+def compressed(text: str) -> memoryview:
+    return memoryview(zstandard.compress(text.encode(), 1))
 
 
 @dataclass(frozen=True)
@@ -60,12 +51,12 @@ class Output:
 
     @property
     def html(self) -> str:
-        return self.marks.filled(zlib.decompress(self.rendered.html), escape(str(self.marks.stamp))).decode()
+        return self.marks.filled(zstandard.decompress(self.rendered.html), escape).decode()
 
     @property
     def markdown(self) -> bytes:
-        return self.marks.filled(zlib.decompress(self.rendered.markdown), as_text(str(self.marks.stamp)))
+        return self.marks.filled(zstandard.decompress(self.rendered.markdown), as_text)
 
     @property
     def section(self) -> bytes:
-        return self.marks.filled(zlib.decompress(self.rendered.section), escape(str(self.marks.stamp)))
+        return self.marks.filled(zstandard.decompress(self.rendered.section), escape)

@@ -108,4 +108,4 @@ class Publisher:
     def html(self, document: Document, **more: object) -> bytes:
         urls = Urls(self.renderer.settings.layout, document.folder)
         html = self.renderer.templates.render(document.template, document, **{"urls": urls, **more})
-        return self.marks.filled(html.encode(), escape(str(self.marks.stamp)))
+        return self.marks.filled(html.encode(), escape)

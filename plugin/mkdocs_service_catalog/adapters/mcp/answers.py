@@ -163,7 +163,7 @@ class Answers:
     def _stamped(self, blocks: Iterable[str], slug: str | Path | None = None) -> str:
         marks = self._context.history.marks(slug)
         text = _within(list(filter(None, blocks)), _LONGEST_ANSWER, "\n\n")
-        return f"{marks.filled(text.encode(), '').decode()}\n\n{marks.stamp}"
+        return f"{marks.filled(text.encode(), lambda _: '').decode()}\n\n{marks.stamp}"
 
 
 def _within(blocks: list[str], most: int, between: str) -> str:
