@@ -26,7 +26,6 @@ INSTALL = {
     "firefox": "micromamba install -c conda-forge firefox geckodriver",
     "geckodriver": "micromamba install -c conda-forge firefox geckodriver",
     "chromium": "apt-get install chromium",
-    "node": "apt-get install nodejs",
     "actionlint": "micromamba install -c conda-forge actionlint shellcheck",
     "docker-compose": "micromamba install -c conda-forge docker-compose",
     "curl": "apt-get install curl",
