@@ -2,7 +2,7 @@
 
 import { counted, find, findAll, isOnPage, make } from "./dom.js";
 import { handOver } from "./finder/asked.js";
-import { follow, ownerOf, sentencesOf, urlOf } from "./finder/found.js";
+import { follow, moveFocus, ownerOf, sentencesOf, urlOf } from "./finder/found.js";
 
 /** @import { Found } from "./finder/finder.js" */
 
@@ -36,17 +36,11 @@ function start(form) {
     location.assign(event.submitter?.getAttribute("formaction") ?? form.action);
   });
   form.addEventListener("keydown", async (event) => {
-    const stops = [field, ...findAll("a", HTMLAnchorElement, list)];
-    const at = stops.findIndex((stop) => stop === event.target);
-    if (at < 0 || event.isComposing) return;
-    if (event.key === "ArrowDown" || event.key === "ArrowUp") {
-      event.preventDefault();
-      stops[at + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
-    } else if (event.key === "Enter" && at === 0) {
-      event.preventDefault();
-      await update();
-      (list.querySelector("a") ?? (field.value.trim() && toLookup ? toLookup : toTable)).click();
-    }
+    moveFocus(event, [field, ...findAll("a", HTMLElement, list)]);
+    if (event.key !== "Enter" || event.target !== field || event.isComposing) return;
+    event.preventDefault();
+    await update();
+    (list.querySelector("a") ?? (field.value.trim() && toLookup ? toLookup : toTable)).click();
   });
 }
 

@@ -1,7 +1,7 @@
 // Puts the finder's services above the results of Material's search, whose own index takes seconds to build.
-import { counted, findAll, make } from "./dom.js";
+import { counted, find, findAll, make } from "./dom.js";
 import { wordsOf } from "./finder/finder.js";
-import { follow, ownerOf, sentencesOf, urlOf } from "./finder/found.js";
+import { follow, moveFocus, ownerOf, sentencesOf, urlOf } from "./finder/found.js";
 
 /** @import { Found } from "./finder/finder.js" */
 
@@ -85,7 +85,35 @@ function start(field, theirs, theirCount) {
   });
 }
 
+/**
+ * In a page that is opened from a file, Material cannot start its search, and hides it. The finder needs no worker.
+ * @param {HTMLElement} dialog
+ * @param {HTMLInputElement} field
+ * @param {HTMLElement} theirCount
+ */
+function standIn(dialog, field, theirCount) {
+  const toggle = find("#__search", HTMLInputElement);
+  dialog.hidden = false;
+  theirCount.textContent = "Only services are searched, as this page was opened from a file.";
+  toggle.addEventListener("change", () => toggle.checked && field.focus());
+  field.addEventListener("focus", () => toggle.checked || toggle.click());
+  field.form?.addEventListener("submit", (event) => {
+    event.preventDefault();
+    findAll(".sc-found a", HTMLAnchorElement)[0]?.click();
+  });
+  dialog.addEventListener("keydown", (event) => {
+    moveFocus(event, [field, ...findAll(".sc-found :is(a, summary)", HTMLElement)]);
+    if (event.key !== "Escape" && event.key !== "Tab") return;
+    toggle.checked = false;
+    field.blur();
+  });
+}
+
+const [dialog] = findAll(".md-search", HTMLElement);
 const [field] = findAll(".md-search__input", HTMLInputElement);
 const [count, list] = findAll(".md-search-result > *", HTMLElement);
 // Under instant navigation the header stays, and this script may run again.
-if (field && list && !document.querySelector(".sc-found")) start(field, list, count);
+if (field && list && !document.querySelector(".sc-found")) {
+  start(field, list, count);
+  if (dialog.hidden && location.protocol === "file:") standIn(dialog, field, count);
+}

@@ -28,13 +28,13 @@ def reports(site, texts):
     return run_script(_REPORTS, {"catalog": data_of(site / "oncall/bundle.js"), "texts": list(texts)})
 
 
-def write_platform(folder):
+def write_platform(folder, options=None):
     project = Project(folder, None)
     project.catalog(CASES["services"])
     project.write("teams.yaml", CASES["teams"])
     for slug, insights in CASES["insights"].items():
         project.insights(slug, insights)
-    project.configure(theme={"name": "material", "font": False})
+    project.configure(options, theme={"name": "material", "font": False})
     (folder / "docs/index.md").unlink()
     project.write("docs/rota.md", "# Our rota\n\nWhoever has the till on Monday hands over on Friday.\n")
     return project

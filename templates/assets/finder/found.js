@@ -46,6 +46,18 @@ export function follow(field, show) {
   return update;
 }
 
+/**
+ * Lets the arrow keys go through a field and its results.
+ * @param {KeyboardEvent} event
+ * @param {HTMLElement[]} stops
+ */
+export function moveFocus(event, stops) {
+  const at = stops.findIndex((stop) => stop.matches(":focus"));
+  if (at < 0 || event.isComposing || (event.key !== "ArrowDown" && event.key !== "ArrowUp")) return;
+  event.preventDefault();
+  stops[at + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
+}
+
 /** @param {Service} service */
 export const urlOf = (service) => new URL(service.url, INDEX).href;
 
