@@ -21,7 +21,7 @@ test: .venv/.installed-dev test-scripts
 test-scripts: node_modules/.installed
 	node_modules/.bin/biome check --error-on-warnings
 	node_modules/.bin/tsc
-	node --test tests/scripts/*.test.js
+	node --test --test-reporter=dot tests/scripts/*.test.js
 
 node_modules/.installed: package.json
 	npm install --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel=error

@@ -1,6 +1,13 @@
-// Buttons that answer, the notes below them, and the clipboard.
+// What runbooks and the lookup both show: names of risks, buttons that answer, and notes. Also the clipboard.
 import { make } from "./dom.js";
 
+/** @type {Record<string, string>} */
+export const RISK_NAMES = {
+  read: "Read-only",
+  unknown: "Unclassified steps",
+  change: "Makes changes",
+  destructive: "Destructive",
+};
 const ANSWER_TIME = 2500;
 
 /**

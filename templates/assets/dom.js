@@ -1,4 +1,4 @@
-// Makes and finds elements, with their types.
+// The page: its elements, with their types, and its address.
 
 /** @typedef {Node | string | false | null | undefined} Child What is missing or false is left out. */
 
@@ -37,6 +37,25 @@ export function find(selector, type, root = document) {
  */
 export function findAll(selector, type, root = document) {
   return [...root.querySelectorAll(selector)].flatMap((element) => (element instanceof type ? [element] : []));
+}
+
+/** @param {URLSearchParams} query */
+export function rewriteQuery(query) {
+  const search = `${query}`.replaceAll("%2C", ",");
+  try {
+    history.replaceState(history.state, "", location.pathname + (search && `?${search}`) + location.hash);
+  } catch {
+    // Some browsers refuse this for a file. What the page shows does not depend on it.
+  }
+}
+
+/** @param {string} anchor */
+export function elementAt(anchor) {
+  try {
+    return document.getElementById(anchor) ?? document.getElementById(decodeURIComponent(anchor));
+  } catch {
+    return null;
+  }
 }
 
 // Tests import this in Node, which has no document.

@@ -1,22 +1,14 @@
 // The labels of an alert, and the links that carry them. They come from outside, so only known keys count.
+import { elementAt, rewriteQuery } from "./dom.js";
 import { isPlain } from "./secrets.js";
 
 /** @typedef {Record<string, string>} Labels */
 
-export const WORKLOAD_KEYS = [
-  "deployment",
-  "statefulset",
-  "daemonset",
-  "replicaset",
-  "cronjob",
-  "job_name",
-  "workload",
-];
 export const KEYS = [
   ...["alertname", "namespace", "pod", "container", "node", "instance", "job", "service", "app", "cluster"],
   ...["environment", "persistentvolumeclaim", "persistentvolume", "horizontalpodautoscaler", "ingress"],
   ...["poddisruptionbudget", "resourcequota", "name", "device", "mountpoint", "queue"],
-  ...WORKLOAD_KEYS,
+  ...["deployment", "statefulset", "daemonset", "replicaset", "cronjob", "job_name", "workload"],
 ];
 /** @type {Labels} */
 const OTHER_NAMES = {
@@ -34,7 +26,7 @@ const OTHER_NAMES = {
   svc: "service",
 };
 // In an address, the anchor that its labels led to. The address's own anchor moves on as the reader does.
-export const OWNER = "for";
+const OWNER = "for";
 
 /**
  * The key that a label's name stands for, if any.
@@ -76,7 +68,7 @@ export const labelsInQuery = (search) => labelsFrom([...new URLSearchParams(sear
  * Those that may go into an address, and so into history and the host's logs.
  * @param {Labels} labels
  */
-export const shareable = (labels) => Object.fromEntries(Object.entries(labels).filter(([, value]) => isPlain(value)));
+const shareable = (labels) => Object.fromEntries(Object.entries(labels).filter(([, value]) => isPlain(value)));
 
 /**
  * @param {string} url
@@ -94,4 +86,22 @@ export function withLabels(url, labels) {
  */
 export function withoutLabels(search) {
   return new URLSearchParams([...new URLSearchParams(search)].filter(([name]) => !isLabel(name) && name !== OWNER));
+}
+
+/** @type {{ search: string, labels: Labels, owner: Element | Document | null } | undefined} */
+let last;
+
+/** The labels of the address, and the part of the page that they belong to. In a pack, that may be none. */
+export function labelsInAddress() {
+  if (last?.search === location.search) return last;
+  const query = new URLSearchParams(location.search);
+  const labels = labelsInQuery(location.search);
+  const anchor = query.get(OWNER) ?? location.hash.slice(1);
+  const part = elementAt(anchor)?.closest(".sc-runbook, .sc-pack-service");
+  if (part && !query.has(OWNER) && Object.keys(labels).length) {
+    query.append(OWNER, anchor);
+    rewriteQuery(query);
+  }
+  last = { search: location.search, labels, owner: part ?? (document.querySelector(".sc-pack") ? null : document) };
+  return last;
 }

@@ -1,6 +1,5 @@
 // The map that can be explored. It takes the place of the picture, and the address holds its state.
-import { rewriteQuery } from "./address.js";
-import { find, findAll, isOnPage, make } from "./dom.js";
+import { find, findAll, isOnPage, make, rewriteQuery } from "./dom.js";
 import { description, drawnArrows, drawnBox, labelOf } from "./map/drawing.js";
 import { Graph } from "./map/graph.js";
 import { layOut } from "./map/layout.js";

@@ -1,8 +1,7 @@
 // Starts the lookup and the triage, on their page and in a pack. Nothing that was pasted stays in the address.
-import { labelsInAddress, rewriteQuery } from "./address.js";
-import { find, findAll, isOnPage } from "./dom.js";
+import { find, findAll, isOnPage, rewriteQuery } from "./dom.js";
 import { takeAsked } from "./finder/asked.js";
-import { withoutLabels } from "./labels.js";
+import { labelsInAddress, withoutLabels } from "./labels.js";
 import { createLookup } from "./oncall/lookup.js";
 import { showReport } from "./oncall/lookup_results.js";
 import { keepPasted, recallPasted } from "./oncall/pasted.js";

@@ -2,8 +2,7 @@
 // pixels, would lead to another runbook after a reload.
 import "./oncall.js";
 import "./runbook.js";
-import { elementAt } from "./address.js";
-import { find, findAll } from "./dom.js";
+import { elementAt, find, findAll } from "./dom.js";
 import { labelsInQuery, withoutLabels } from "./labels.js";
 
 /** @typedef {{ id?: string, top?: number }} Place An element, and how far it is from the top of the window. */

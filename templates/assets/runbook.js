@@ -1,6 +1,5 @@
 // Gives each runbook its fields, environment box and actions, and draws its steps whenever any may have changed.
-
-import { button, copy, say } from "./controls.js";
+import { button, copy, RISK_NAMES, say } from "./controls.js";
 import { find, findAll, isOnPage, make } from "./dom.js";
 import { showNamedServices } from "./oncall/named.js";
 import { fieldsOf, placeholderOf } from "./runbook/commands.js";
@@ -13,13 +12,6 @@ import { stored } from "./storage.js";
 /** @import { Environment, Step } from "./runbook/steps.js" */
 /** @typedef {{ element: HTMLElement, name: string, stamp: string, environments: Environment[], ticks: Ticks }} Service */
 
-/** @type {Record<string, string>} */
-const RISK_NAMES = {
-  read: "Read-only",
-  unknown: "Unclassified steps",
-  change: "Makes changes",
-  destructive: "Destructive",
-};
 // An incident pack may hold thousands of services. Beyond this many, each waits until it comes into view.
 const MOST_AT_ONCE = 50;
 

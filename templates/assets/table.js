@@ -1,6 +1,5 @@
 // Sorts and filters a table of services. The address holds the state.
-import { rewriteQuery } from "./address.js";
-import { counted, find, findAll, isOnPage, make } from "./dom.js";
+import { counted, find, findAll, isOnPage, make, rewriteQuery } from "./dom.js";
 import { takeAsked } from "./finder/asked.js";
 import { wordsOf } from "./finder/finder.js";
 import { follow, sentencesOf } from "./finder/found.js";

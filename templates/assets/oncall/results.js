@@ -1,12 +1,11 @@
 // What the results of the lookup and of the triage are made of.
+import { RISK_NAMES } from "../controls.js";
 import { find, make } from "../dom.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Runbook, Service } from "./index.js" */
 /** @typedef {(Child | Child[])[]} Children */
 
-/** @type {Record<string, string>} */
-const RISKS = { read: "Read-only", unknown: "Unclassified steps", change: "Makes changes", destructive: "Destructive" };
 const MORE = 25;
 
 /** @type {(href: string, ...children: Children) => HTMLElement} */
@@ -29,7 +28,7 @@ export const disabledBadge = (service) => !service.enabled && badge("off", "Disa
 
 /** @param {Runbook} runbook */
 export const runbookBadges = ({ risk, generated, ofType }) => [
-  ...(risk ? badge(risk, RISKS[risk]) : []),
+  ...(risk ? badge(risk, RISK_NAMES[risk]) : []),
   ...(generated || ofType ? badge("generated", "Generated") : []),
 ];
 

@@ -1,6 +1,5 @@
 // The triage's form. The address holds the services that are ticked, and the environment.
-import { rewriteQuery } from "../address.js";
-import { counted, find, findAll, make } from "../dom.js";
+import { counted, find, findAll, make, rewriteQuery } from "../dom.js";
 import { button } from "./results.js";
 import { createTriage } from "./triage.js";
 import { showDiagnosis } from "./triage_results.js";

@@ -1,8 +1,7 @@
 // What a runbook's page does with the labels of the alert that led to it.
-import { labelsInAddress } from "../address.js";
 import { button } from "../controls.js";
 import { findAll, make } from "../dom.js";
-import { withLabels } from "../labels.js";
+import { labelsInAddress, withLabels } from "../labels.js";
 
 /** @import { Piece } from "./commands.js" */
 /** @import { Labels } from "../labels.js" */
