@@ -4,9 +4,8 @@ import hashlib
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Generator, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -102,35 +101,43 @@ class Cache:
         """
         memory = self.memory(stage)
         new = {key: item for key, item in keyed.items() if key not in memory}
-        results = self._stored(stage, function, new, keyed, stored, label) if stored else map(function, new.values())
-        memory.update(zip(new, map(finish, new.values(), results), strict=True))
+        if stored and self.is_worth_storing(len(new)):
+            results = self._through_file(stage, function, new, keyed, TypeAdapter(stored), label)
+        elif stored:
+            results = parallel_map(function, list(new.values()), label)
+        else:
+            results = (function(item) for item in new.values())
+        with closing(results):
+            memory |= {key: finish(new[key], result) for key, result in zip(new, results, strict=True)}
         for key in memory.keys() - keyed.keys():
             del memory[key]
         return [memory[key] for key in keyed]
 
-    def _stored(
+    def _through_file(
         self,
         stage: str,
         function: Callable[[T], R],
         items: dict[str, T],
         used: Collection[str],
-        kind: type[R],
+        codec: TypeAdapter[R],
         label: str,
-    ) -> Iterable[R]:
-        if not self.is_worth_storing(len(items)):
-            return parallel_map(function, list(items.values()), label)
-        codec, results, fresh = TypeAdapter(kind), {}, {}
+    ) -> Generator[R, None, None]:
+        """Yields each result as it comes, so that the caller works while the workers do."""
+        known, fresh = {}, {}
         for key, value in self.read(stage).items():
             with suppress(ValueError):
                 if key in items:
-                    results[key] = codec.validate_json(value)
-        missing = [key for key in items if key not in results]
-        for key, result in zip(missing, parallel_map(lambda key: function(items[key]), missing, label), strict=True):
-            results[key] = result
-            with suppress(ValueError):
-                fresh[key] = codec.dump_json(result)
+                    known[key] = codec.validate_json(value)
+        with closing(parallel_map(function, [item for key, item in items.items() if key not in known], label)) as made:
+            for key in items:
+                if key in known:
+                    yield known.pop(key)
+                    continue
+                result = next(made)
+                with suppress(ValueError):
+                    fresh[key] = codec.dump_json(result)
+                yield result
         self.write(stage, fresh, used)
-        return [results[key] for key in items]
 
     def memory(self, stage: str) -> dict[str, Any]:
         return {} if self._memory is None else self._memory.setdefault(stage, {})
@@ -174,35 +181,3 @@ class Cache:
 
 def _checksum(stage: str, key: str, value: bytes) -> int:
     return zlib.crc32(value, zlib.crc32(f"{stage}/{key}".encode(), _release()))
-
-
-@dataclass(frozen=True)
-class Kept:
-    file: Path | None = None
-    memory: dict[str, Any] | None = None
-
-    @property
-    def stage(self) -> str:
-        return self.file.stem if self.file else ""
-
-    @property
-    def cache(self) -> Cache:
-        made = Cache(self.file and self.file.parent)
-        made._memory = None if self.memory is None else {self.stage: self.memory}
-        return made
-
-
-def remembered(kept: Kept, keyed: Mapping[str, T], make: Callable[[dict[str, T]], Iterable[F]]) -> list[F]:
-    pairs = {key: {key: item} for key, item in keyed.items()}
-    return kept.cache.map(kept.stage, lambda one: next(iter(make(one))), pairs)
-
-
-def cached_map(
-    function: Callable[[T], R],
-    keyed: Mapping[str, T],
-    kind: type[R],
-    kept: Kept,
-    label: str,
-    finish: Callable[[T, R], F],
-) -> list[F]:
-    return kept.cache.map(kept.stage, function, keyed, stored=kind, label=label, finish=finish)

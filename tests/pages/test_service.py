@@ -1,7 +1,7 @@
 import pytest
 
 from mkdocs_service_catalog.site.filters import version
-from mkdocs_service_catalog.site.html import anchors_in
+from mkdocs_service_catalog.site.rendered import anchors_in
 from tests.pages.rendering import Rendered, rows, section, target
 from tests.support import text_of
 

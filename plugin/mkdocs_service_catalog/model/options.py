@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..cache import Cache, Kept
+from ..cache import Cache
 from ..diagnostics import Diagnostic, Level
 from .fields import Record, Text
 
@@ -101,9 +101,6 @@ class Options:
     @classmethod
     def beside(cls, catalog: Path) -> "Options":
         return cls(catalog, catalog.parent / "service-insights")
-
-    def kept(self, stage: str) -> Kept:
-        return Kept(self.cache.folder and self.cache.folder / stage, self.cache.memory(stage))
 
     def is_production(self, name: str) -> bool:
         stated = self.environments.get(name, Environment()).production

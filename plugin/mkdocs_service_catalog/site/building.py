@@ -58,8 +58,10 @@ class Site:
                 fresh[folder] = page
         if is_stored:
             self._cache.write("pages", fresh, self.plan.pages)
-        for content in self.files.values() if self.plan.review.options.templates else ():
-            next(iter(content()), None)
+        if self.plan.review.options.templates:
+            # An attachment has run its templates by the time that it gives its first piece.
+            contents = list(self.files.values())
+            list(parallel_map(lambda content: any(content()), contents, "Trying templates"))
 
     def _render_if_stale(self, folder: str) -> bytes | None:
         """Packed, which is the quickest way back from a worker."""

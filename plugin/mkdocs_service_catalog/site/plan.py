@@ -96,7 +96,7 @@ def host_in(docs: Path | None, ours: Collection[Path] = ()) -> Host:
 
 
 def _layout(review: Review, host: Host) -> Layout:
-    # The alerts that insights name have had their addresses longest.
+    # Where two names differ only in case, the one that insights use keeps its spelling.
     alerts = own_names((name, name, name) for name in dict.fromkeys([*review.alerts, *review.joined.by_name]))
     files = sorted((each.file for each in review.platform.runbook_files), key=lambda file: len(file.parts))
     runbooks = own_names((file, runbook_name(file), f"{file.parent.name}-{file.stem}") for file in files)

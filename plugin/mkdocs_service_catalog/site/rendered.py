@@ -1,16 +1,37 @@
 """All that is made of one document, in the form that is kept."""
 
+import re
 from dataclasses import dataclass
-from html import escape
+from html import escape, unescape
+from typing import NamedTuple
 
 import zstandard
 from msgspec import Struct, msgpack
 
 from ..pages.marks import Marks
+from ..prose.html import NOT_TITLE
 from ..prose.plain_text import as_text
-from .html import Heading
 from .lookup import Entry
 from .search import SearchEntry
+
+_HEADING = re.compile(r'<h([1-3])\b[^>]*? id="([^"]+)"[^>]*>(.*?)</h\1>', re.DOTALL)
+_ID = re.compile(r'<[a-z][^<>]*? id="([^"]+)"')
+
+
+class Heading(NamedTuple):
+    level: int
+    anchor: str
+    html: str
+
+
+def headings_in(html: str) -> list[Heading]:
+    """Headings in prose and in overridden templates count too, so only the HTML can tell."""
+    found = _HEADING.findall(html)
+    return [Heading(int(level), unescape(anchor), NOT_TITLE.sub("", inner).strip()) for level, anchor, inner in found]
+
+
+def anchors_in(html: str) -> set[str]:
+    return set(map(unescape, _ID.findall(html)))
 
 
 class Rendered(Struct, array_like=True):

@@ -14,11 +14,10 @@ from ..prose.converter import Converter, Dialect
 from ..prose.html import Prose, plain
 from ..prose.links import Targets
 from ..urls import Layout, Urls
-from .html import headings_in
 from .lookup import lookup_entry
 from .markdown import page_markdown
 from .pack_section import PackUrls, section_html
-from .rendered import Output, Rendered, compressed
+from .rendered import Output, Rendered, compressed, headings_in
 from .runbooks import render_runbooks
 from .search import search_entries
 from .templates import Templates

@@ -67,7 +67,7 @@ def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
         auto_reload=False,
         bytecode_cache=compiled_templates("pages"),
     )
-    environment.filters.update(FILTERS, rows=list)
+    environment.filters.update(FILTERS)
     environment.globals.update(lead_to=partial(PageLink, ""))
     environment.tests.update(openable=is_openable)
     return environment

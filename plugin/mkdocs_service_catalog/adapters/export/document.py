@@ -16,8 +16,7 @@ from markdown.util import BLOCK_LEVEL_ELEMENTS
 
 from ...prose.converter import Dialect
 from ...prose.html import plain
-from ...site.html import anchors_in
-from ...site.rendered import Output
+from ...site.rendered import Output, anchors_in
 
 NOTICE = "# Written by `service-catalog export`. Edit the catalog or its insights, not this file."
 

@@ -12,9 +12,8 @@ from mkdocs.structure.toc import AnchorLink, TableOfContents
 from ...prose.converter import Dialect
 from ...site.assets import STYLES
 from ...site.building import Site
-from ...site.html import Heading, anchors_in
 from ...site.plan import Host, HostFile
-from ...site.rendered import Output
+from ...site.rendered import Heading, Output, anchors_in
 from ...urls import ASSETS
 from .config import PLUGIN
 

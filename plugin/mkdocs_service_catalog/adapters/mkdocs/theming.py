@@ -12,7 +12,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 
-from ...site.html import Heading
+from ...site.rendered import Heading
 from ...site.templates import compiled_templates
 from .files import GeneratedPage, contents_of, others_hook
 
