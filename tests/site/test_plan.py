@@ -23,7 +23,7 @@ from .document import Document
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
     names = folder_names(s.facts.chart for s in review.platform.by_name if s.facts.chart)
     folders = {chart: f"charts/{name}" for chart, name in names.items()}
-    yield Page("charts", partial(_charts, folders), nav="Charts", card=lambda _: "Who runs what")
+    yield Page("charts", partial(_charts, folders), nav="Charts")
     for chart, folder in folders.items():
         yield Page(folder, partial(_chart, chart, folder), listed_as="Charts")
 
@@ -70,7 +70,7 @@ def test_a_kind_of_page_is_a_module_and_its_templates(project, tmp_path):
     assert project.page("charts").find("a", string="redis")["href"] == "../charts/redis/"
     assert project.page("services/s0").find("a", string="Redis")["href"].endswith("charts/redis/")
     assert "Generated from service-catalog.json" in text_of(project.page("charts/redis"))
-    assert "Who runs what" in text_of(project.page(""))
+    assert project.page("").find("a", string="Charts")["href"] == "./charts/"
     assert 'href="../charts/" class="md-nav__link"' in read("services/index.html")
     assert "charts/redis/" in [entry["location"] for entry in json.loads(read("search/search_index.json"))["docs"]]
     assert read("charts/redis/index.md").startswith("# redis\n\n- s0\n")

@@ -31,9 +31,7 @@ class Page:
     """Below the prefix."""
     document: Callable[["Context"], Document]
     nav: str = ""
-    """Its title in the sidebar, for an overview."""
-    card: Callable[["Context"], str] | None = None
-    """What the home page says of it."""
+    """Its title in the sidebar and on the home page, for an overview."""
     source: str | Path | None = None
     """The slug or the file whose stamp it bears."""
     holder: str | None = None

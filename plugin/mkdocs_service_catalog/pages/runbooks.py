@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ..cache import digest
 from ..checks.review import Review
-from ..diagnostics import counted
 from ..runbooks.alerts import FileLink, Written, is_picture
 from ..urls import PICTURES, Layout, PageLink
 from .context import SMALL_CATALOG, Attachment, Context, Page, Publisher
@@ -19,8 +18,7 @@ from .parts.runbooks import page_runbooks
 
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
     if files := review.joined.files:
-        card = f"{counted(len(files), 'runbook')} from Markdown files"
-        yield Page("runbooks", _list, "Runbooks", lambda _: card)
+        yield Page("runbooks", _list, "Runbooks")
     for written in files:
         folder = layout.runbook_folder(written.file.file)
         yield Page(folder, partial(runbook_document, written), source=written.file.file, listed_as="Runbooks")
