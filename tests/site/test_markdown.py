@@ -2,14 +2,24 @@
 
 import json
 import re
+from collections import defaultdict
+from dataclasses import is_dataclass, replace
 
 import pytest
+from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
+from pydantic import BaseModel
 
-from tests.pages.rendering import Rendered
-from tests.support import read_page
+from mkdocs_service_catalog.adapters.mkdocs.config import read_options
+from mkdocs_service_catalog.cache import Cache
+from mkdocs_service_catalog.checks.review import review
+from mkdocs_service_catalog.site.building import Site
+from mkdocs_service_catalog.site.plan import Host, Plan
+from tests.pages.rendering import DIALECT, Rendered
+from tests.support import REFERENCE, ROOT, read_page
 
 PARSER = MarkdownIt().enable("table")
+ONLY_ON_THE_PAGE = "script, svg, form, button, thead, .sc-foot, .sc-legend"
 SCRIPT = "cat <<'EOF' | kubectl apply -f -\n  ```\n\tkind: <kind>\nEOF"
 INSIGHTS = {
     "name": "Cart <b> & *Co*",
@@ -101,3 +111,55 @@ def test_a_variable_in_the_values_of_an_unrendered_chart_names_its_section(proje
     markdown = Rendered(project, {"cart": cart}).files["services/cart/index.md"]
     assert "- `ZONE`: `north`, for `java`\n" in markdown
     assert "\n- image: `cart:1`\n" in markdown
+
+
+def strings_in(data):
+    if isinstance(data, str):
+        yield " ".join(data.replace("`", "").split())
+    elif isinstance(data, dict):
+        yield from strings_in([*data, *data.values()])
+    elif isinstance(data, list | tuple):
+        yield from (text for each in data for text in strings_in(each))
+    elif is_dataclass(data) or isinstance(data, BaseModel):
+        yield from strings_in(list(vars(data).values()))
+
+
+def sections(html):
+    """By the title of each section, its text and its links to other sites. What comes first counts as overview."""
+    found = defaultdict(lambda: ["", set()])
+    for part in re.split(r"(?=<h2\b)", html):
+        soup = BeautifulSoup(part, "html.parser")
+        title = soup.h2.extract().get_text().removesuffix("¶") if soup.h2 else "Overview"
+        for element in soup.select(ONLY_ON_THE_PAGE):
+            element.extract()
+        found[title][0] += " ".join(soup.get_text(" ").split())
+        found[title][1] |= {link["href"] for link in soup.select("a[href^=http]")}
+    return found
+
+
+def drift(site):
+    """Each value of a service's data that a section of its page shows, and the same section of its Markdown lacks."""
+    for folder in site.markdown.values():
+        document, output = site.plan.pages[folder].document(site.context), site.output(folder)
+        facts = {text for text in strings_in(document) if not text.isdigit()}
+        facts -= {"", *document.anchors, document.title, getattr(document, "insights_path", "")}
+        page, copy = sections(output.html), sections(PARSER.render(output.markdown.decode()))
+        assert list(page) == list(copy)
+        for title, (text, links) in page.items():
+            shown = (
+                fact for fact in facts if fact in text and re.search(rf"(?<!\S){re.escape(fact)}(?![^\s,.])", text)
+            )
+            yield from ((folder, title, fact) for fact in shown if fact.lower() not in copy[title][0].lower())
+            yield from ((folder, title, link) for link in links - copy[title][1] - {document.edit_url})
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        (ROOT / "mkdocs.yml", None),
+        pytest.param((None, REFERENCE / "service-catalog.json"), marks=pytest.mark.shared_data),
+    ],
+)
+def test_each_fact_on_a_page_is_in_its_markdown(project, inputs):
+    options = replace(read_options(*inputs), cache=Cache())
+    assert sorted(drift(Site(Plan(review(options), Host(dialect=DIALECT))))) == []

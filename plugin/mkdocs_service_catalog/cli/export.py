@@ -1,9 +1,7 @@
 """`service-catalog export`"""
 
 import argparse
-import posixpath
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,37 +23,21 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..adapters.export.folder import Folder
     from ..adapters.export.settings import host_from
-    from ..adapters.export.site import host_around, place_of, plain_files, release_home, themed_files
+    from ..adapters.export.site import Export
     from ..adapters.mkdocs.config import find_config
-    from ..checks.review import review
-    from ..site.building import Site
-    from ..site.plan import Plan
 
-    config_file = find_config(arguments.config_file)
-    options = current_options(arguments)
-    folder = Folder(arguments.folder)
-    docs, below = place_of(folder.path, options.docs or Path("docs"))
-    options = replace(options, docs=docs, prefix=below or options.prefix)
-    release_home(folder, posixpath.join("" if below else options.prefix, "index.md"))
-    host = host_around(folder, docs, below, host_from(_settings(config_file), _say))
-
-    # Plain files lead to each other wherever they are, and not to the site.
-    plan = Plan(review(options), replace(host, site_url="") if arguments.plain else host)
-    problems = [found for found in plan.diagnostics if found.severity != "note"]
+    config_file, options = find_config(arguments.config_file), current_options(arguments)
+    host = host_from(_settings(config_file), _say)
+    export = Export(arguments.folder, options, host, is_plain=arguments.plain)
+    problems = [found for found in export.plan.diagnostics if found.severity != "note"]
     if has_errors(problems) or (arguments.strict and problems):
         raise InputError(*problems)
     for problem in problems:
         _say(str(problem))
-
-    site = Site(plan)
-    site.render_all()
     # With no mkdocs.yml, nothing says what the generator will understand.
-    attr_list = bool(config_file and {"attr_list", "extra", "pymdownx.extra"} & set(host.dialect.extensions))
-    files = plain_files(site) if arguments.plain else themed_files(site, attr_list=attr_list)
-    folder.update({path.removeprefix(f"{below}/"): content for path, content in files.items()})
-    _say(f"Exported {counted(len(site.markdown if arguments.plain else plan.pages), 'page')} to {folder.path}.")
+    attr_list = bool(config_file and {"attr_list", "extra", "pymdownx.extra"} & host.dialect.names)
+    _say(f"Exported {counted(export.write(attr_list=attr_list), 'page')} to {arguments.folder}.")
     return 0
 
 

@@ -64,6 +64,14 @@ def test_a_file_in_the_way_is_named(project, path):
     assert path in refused(project)
 
 
+@pytest.mark.parametrize("form", [[], ["--plain"]])
+def test_an_export_whose_manifest_is_lost_is_not_doubled(project, form):
+    project.catalog({"cart": {}})
+    export(project, "docs", *form)
+    Path("docs", MANIFEST).unlink()
+    assert CART in refused(project, *form)
+
+
 def test_the_users_home_page_takes_the_place_of_ours(exported):
     home = exported.write("docs/index.md", "# Mine\n")
     export(exported)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from ...folders import Refusal, change_files
@@ -16,6 +16,10 @@ def exported_in(docs: Path | None) -> set[Path]:
     return {manifest.parent / name for manifest in manifests for name in _read_manifest(manifest)}
 
 
+def in_the_way(problems: Iterable[str]) -> Refusal:
+    return Refusal("\n".join([*sorted(problems), "Nothing was written. Move or delete what is named above."]))
+
+
 class Folder:
     def __init__(self, path: Path) -> None:
         if path.exists() and not path.is_dir():
@@ -27,7 +31,7 @@ class Folder:
     def update(self, files: Mapping[str, bytes]) -> None:
         """Makes `files` the export, or changes nothing."""
         if problems := {problem for name in {*files, *self.written} if (problem := self._obstacle(name))}:
-            raise Refusal("\n".join([*sorted(problems), "Nothing was written. Move or delete what is named above."]))
+            raise in_the_way(problems)
         digests = {name: _digest(files[name]) for name in sorted(files)}
         wanted = {**files, MANIFEST: _manifest(digests)}
         # Files that stay the same are not touched, which spares a watching generator the work.
