@@ -42,7 +42,7 @@ def test_a_helper_gives_no_version(project, workloads, version):
     )
     assert [each["version"] for each in site.catalog_json["services"]["wiki"]["versions"]] == [version]
     assert ("Image" in text_of(section(site["services/wiki"], "overview"))) == (version == "2")
-    assert ("- Image:" in site.files["services/wiki/index.md"]) == (version == "2")
+    assert ("`2` of the image" in site.files["services/wiki/index.md"]) == (version == "2")
     assert version in text_of(site["services"].select_one("tbody"))
 
 

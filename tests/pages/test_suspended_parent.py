@@ -32,7 +32,7 @@ def test_a_service_under_a_suspended_parent_is_not_plainly_enabled(project):
     )
     assert "Enabled" not in markdown
     assert "Enabled" not in text_of(site["services/till"])
-    assert "`extras`" in next(line for line in markdown.splitlines() if "Suspended parent" in line)
+    assert "[extras]" in next(line for line in markdown.splitlines() if "which is suspended" in line)
 
 
 def test_a_folder_that_a_kustomization_in_flow_style_names_is_no_entry(project):

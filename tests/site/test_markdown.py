@@ -132,6 +132,8 @@ def sections(html):
         title = soup.h2.extract().get_text().removesuffix("¶") if soup.h2 else "Overview"
         for element in soup.select(ONLY_ON_THE_PAGE):
             element.extract()
+        for findings in soup.select(".admonition:has(> .admonition-title:-soup-contains('in the manifests'))"):
+            found["Overview"][0] += " ".join(findings.extract().get_text(" ").split())
         found[title][0] += " ".join(soup.get_text(" ").split())
         found[title][1] |= {link["href"] for link in soup.select("a[href^=http]")}
     return found
