@@ -72,7 +72,7 @@ def test_the_header_lists_pages_runbooks_and_teams_below_the_services(page, site
         "till": ["Till (Legacy)", "till-proxy", "Our rota"],
         "Monday": ["Our rota"],
         "throttled": ["Payments hang"],
-        "ledger-team": ["Till (Legacy)", "ledger-team"],
+        "ledger-team": ["Till (Legacy)", "ledger", "Teams"],
     }.items():
         page.fill(".md-search__input", text)
         page.keyboard.press("End")
