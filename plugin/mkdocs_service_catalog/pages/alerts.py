@@ -1,18 +1,19 @@
 """`alerts/<AlertName>/`: what an alert means, whose it is and what to do, at an address that outlives renaming."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 from ..checks.review import Review
+from ..model.typed_text import as_markdown
 from ..model.written import Spot
 from ..runbooks.alerts import Alert, Defined
 from ..runbooks.first_response import first_response
 from ..urls import Layout, PageLink
 from .context import LONGEST_LIST, Attachment, Context, Page
-from .document import Document, PageRunbooks
-from .parts.alerts import MOST_SERVICES, AlertDocument, Responder, RuleView, meaning_of, responder, with_placeholders
+from .document import Document, PageRunbooks, Ref
+from .parts.alerts import MOST_SERVICES, Meaning, Responder, meaning_of, responder, with_placeholders
 from .parts.redirects import redirect
 from .parts.runbooks import named_in, page_runbooks
 from .runbooks import file_book, file_links, lead_to
@@ -29,9 +30,43 @@ class Answer(NamedTuple):
     symptoms: str
 
 
+class AlertRow(NamedTuple):
+    meaning: Meaning
+    services: list[Ref]
+    leads: list[PageLink]
+
+
+@dataclass(frozen=True)
+class RuleView:
+    severity: str
+    duration: str
+    expr: str
+    summary: str
+    description: str
+    labels: dict[str, str]
+    links: dict[str, str]
+    """Text to URL, which may still have a placeholder."""
+    environments: list[str]
+    file: str
+    url: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlertDocument(Document):
+    rules: list[RuleView]
+    services: list[Responder]
+    more_services: int
+    leads: list[PageLink]
+    """To each runbook that answers it."""
+
+    @property
+    def summary(self) -> str:
+        return as_markdown(next((rule.summary or rule.description for rule in self.rules), ""))
+
+
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
     if alerts := review.joined.by_name:
-        yield Page("alerts", _alerts, "Alerts")
+        yield Page("alerts", _list, "Alerts")
     for name, alert in alerts.items():
         folder = layout.alert_folder(name)
         if len(alert.claims) == 1 and not alert.rules and not alert.files:
@@ -39,7 +74,7 @@ def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
             [(slug, runbook)] = alert.claims
             yield redirect(folder, f"services/{slug}", runbook.title, runbook.anchor)
         else:
-            yield Page(folder, partial(alert_document, name))
+            yield Page(folder, partial(_alert, name))
 
 
 def _leads(alert: Alert, context: Context) -> list[PageLink]:
@@ -61,19 +96,19 @@ def _answers(alert: Alert, context: Context) -> list[Answer]:
     return answers
 
 
-def _alerts(context: Context) -> Document:
-    rows = [
-        (
-            meaning_of(context, name),
-            [context.refs[slug] for slug in alert.services[:MOST_SERVICES]],
-            _leads(alert, context),
-        )
-        for name, alert in context.review.joined.by_name.items()
-    ]
-    return context.document("alerts.html", "alerts", "Alerts", rows=rows)
+def alert_row(context: Context, name: str) -> AlertRow:
+    alert = context.review.joined.by_name[name]
+    services = [context.refs[slug] for slug in alert.services[:MOST_SERVICES]]
+    return AlertRow(meaning_of(context, name), services, _leads(alert, context))
 
 
-def alert_document(name: str, context: Context) -> AlertDocument:
+def _list(context: Context) -> Document:
+    rows = [alert_row(context, name) for name in context.review.joined.by_name]
+    answered = sum(bool(row.leads) for row in rows)
+    return context.document("alerts.html", "alerts", "Alerts", rows=rows, answered=answered)
+
+
+def _alert(name: str, context: Context) -> AlertDocument:
     alert = context.review.joined.by_name[name]
     book = _book(alert, context)
     return AlertDocument(

@@ -36,7 +36,7 @@ def _list(context: Context) -> Document:
 def _api(name: str, context: Context) -> Document:
     platform, layout = context.review.platform, context.layout
     api, row = platform.apis[name], api_row(context, name)
-    definition = api.definition
+    definition, consumers = api.definition, [platform.services[slug] for slug in api.consumers]
     return context.document(
         "pages/api.html",
         layout.api_folder(name),
@@ -53,8 +53,7 @@ def _api(name: str, context: Context) -> Document:
         download=definition.text and _download(name, context.review, layout),
         file=api.file,
         file_url=api.file and context.history.view_url(api.file),
-        owners={each.slug: platform.services[each.slug].owner for each in row.consumers},
-        caught=[each.slug for each in row.consumers if platform.services[each.slug].has_catch_all_owner],
+        consumers=[(context.refs[each.slug], each.owner, each.has_catch_all_owner) for each in consumers],
         has_catch_all_owner=not (isinstance(api.described, CatalogApi) and api.described.owner)
         and any(platform.services[slug].has_catch_all_owner for slug in api.providers[:1]),
     )

@@ -13,6 +13,7 @@ from ..urls import Layout
 from .context import Context, Page
 from .document import Document, Ref
 from .parts.diagram import Drawing, Edge, Node, edge_between, node_of, places_label
+from .services import weight
 from .teams import name_of
 
 _RANKED = 10
@@ -43,6 +44,8 @@ def pages(review: Review, layout: Layout) -> Iterator[Page]:
 def _architecture(context: Context) -> Document:
     graph, platform, refs = context.review.graph, context.review.platform, context.refs
     whole, layers = _service_maps(context), _layer_map(context)
+    core = None if whole or layers else _core_map(context)
+    edges = [edge for drawing in (*whole, layers, core) if drawing for edge in drawing.edges]
     ranked = most_needed(context.review, running(platform.by_name, platform))
     has_order = len(graph.waves) > 1
     return context.document(
@@ -52,7 +55,9 @@ def _architecture(context: Context) -> Document:
         warnings=context.notes(d for d in context.diagnostics if d.code == "dependency-cycle" and d.severity != "note"),
         service_maps=whole,
         layer_map=layers,
-        core_map=None if whole or layers else _core_map(context),
+        core_map=core,
+        has_found_edges=any("found" in edge.style for edge in edges),
+        has_labels=any(edge.label for edge in edges),
         explorer=_explorer_data(context),
         has_opposite_orders=any(graph.wave_of[a] == graph.wave_of[b] for a, b in graph.upstream.edges),
         waves=[[refs[slug] for slug in wave] for wave in graph.waves] if has_order else [],
@@ -66,7 +71,7 @@ def _architecture(context: Context) -> Document:
 def most_needed(review: Review, services: list[Service]) -> list[Needed]:
     """Of services that run something, those that most others need."""
     used_by, downstream = review.graph.used_by, review.graph.downstream
-    needed = (each for each in services if _weight(review, each.slug) and each.enabled and not _is_crd_bundle(each))
+    needed = (each for each in services if weight(review, each.slug) and each.enabled and not _is_crd_bundle(each))
     return [
         Needed(
             Ref(service.slug, service.name, service.enabled),
@@ -77,13 +82,8 @@ def most_needed(review: Review, services: list[Service]) -> list[Needed]:
             downstream.count(service.slug),
             len(downstream.direct(service.slug)),
         )
-        for service in sorted(needed, key=lambda service: -_weight(review, service.slug))[:_RANKED]
+        for service in sorted(needed, key=lambda service: -weight(review, service.slug))[:_RANKED]
     ]
-
-
-def _weight(review: Review, slug: str) -> int:
-    """A service that breaks at once counts for twice as much as one that could not be started again."""
-    return 2 * review.graph.used_by.count(slug) + review.graph.downstream.count(slug)
 
 
 def _is_crd_bundle(service: Service) -> bool:
@@ -154,7 +154,7 @@ def _service_maps(context: Context) -> list[Drawing]:
 def _core_map(context: Context) -> Drawing | None:
     """For a catalog that is too large to draw and has no layers: the services that most others need."""
     graph, services, urls = context.review.graph, context.review.platform.services, context.urls("architecture")
-    ranked = sorted(services, key=lambda slug: (-_weight(context.review, slug), slug))
+    ranked = sorted(services, key=lambda slug: (-weight(context.review, slug), slug))
     nodes = {slug: node_of(services[slug], urls) for slug in ranked[:_CORE]}
     start_up, run_time = (
         Edges(nodes, graph.everywhere, {e: edges.places(*e) for e in edges.edges if e[0] in nodes and e[1] in nodes})

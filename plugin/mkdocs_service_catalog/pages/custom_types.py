@@ -31,10 +31,8 @@ def pages(review: Review, layout: Layout) -> Iterator[Page]:
 
 
 def _types(context: Context) -> Document:
-    types = context.review.types.all
-    refs, counts = [type_ref(context, found) for found in types], [len(found.instances) for found in types]
-    unseen = context.once(_unseen)
-    return context.document("crds.html", "crds", "Custom types", types=refs, counts=counts, unseen=unseen)
+    rows = [(type_ref(context, found), len(found.instances)) for found in context.review.types.all]
+    return context.document("crds.html", "crds", "Custom types", rows=rows, unseen=context.once(_unseen))
 
 
 def _unseen(review: Review) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..checks.review import Review
 from ..kubernetes.running import Version, version_in
@@ -12,15 +12,28 @@ from ..model.platform import Platform, Service
 from ..urls import Layout
 from .context import Context, Page
 from .document import Document, Ref
-from .parts.configuration import Row, configuration_rows, difference_rows, uncompared
+from .parts.configuration import Row, configuration_of, differing
 
 _MOST_ROWS = 25
 """Of one service. Its own page has the rest."""
 _MOST_TOPICS = 3
+_COLUMNS = {"clusters": "Clusters", "context": "Kube context", "file": "Values from"}
+_ONE_TABLE = 60
+"""Up to this many differences share a table. Past it, each service's are folded."""
+_MOST_AGREEING = 20
+"""More would bury the section after them."""
 
 
-@dataclass(frozen=True)
-class Differences:
+class Environment(NamedTuple):
+    name: str
+    size: int
+    clusters: str
+    context: str
+    file: str
+    file_url: str
+
+
+class Differences(NamedTuple):
     service: Ref
     absent_from: list[str]
     """Environments, and clusters that have the service which applies it."""
@@ -32,33 +45,21 @@ class Differences:
     """The first few labels."""
 
 
-@dataclass(frozen=True)
-class Runs:
+class Runs(NamedTuple):
     version: Version | None
     is_unseen: bool
     is_suspended: bool
 
 
-@dataclass(frozen=True)
-class Versions:
+class Versions(NamedTuple):
     service: Ref
-    lines: list[Placed[Runs]]
-    cells: dict[str, list[Placed[Runs]]]
-    """The same for each environment that has the service, unless they are too many for columns."""
-    deployed_in: list[str]
-
-    @property
-    def known(self) -> list[Version]:
-        return list(dict.fromkeys(line.value.version for line in self.lines if line.value.version))
-
-    @property
-    def differs(self) -> bool:
-        return len(self.known) > 1
-
-    @property
-    def shared(self) -> Version | None:
-        """One of them, where all are versions of the same image or chart."""
-        return self.known[0] if len({(each.name, each.is_chart) for each in self.known}) == 1 else None
+    differs: bool
+    shared: Version | None
+    """One of them, where all are versions of the same image or chart."""
+    cells: list[list[Placed[Runs]]]
+    """One for each environment, empty where it lacks the service. One for all, where those are too many."""
+    only_in: list[str]
+    """Where the one cell holds, unless that is everywhere."""
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
@@ -68,42 +69,71 @@ def pages(review: Review, layout: Layout) -> Iterator[Page]:
         yield Page("environments", _environments, "Environments")
 
 
+def production_first(review: Review) -> list[str]:
+    return sorted(review.platform.environments, key=lambda name: not review.options.is_production(name))
+
+
 def _environments(context: Context) -> Document:
     platform = context.review.platform
-    environments, services = platform.environments, platform.by_name
-    has_columns = len(environments) <= MOST_COLUMNS
-    settings, differences, partly_compared = context.review.options.environments, [], []
-    for service in services:
-        rows = [*difference_rows(context, service), *configuration_rows(context, service)]
-        absent, deployed = list(_absences(service, platform)), service.deployed_in(environments)
-        differing = [row for row in rows if row.differs]
-        if absent or differing:
-            shown = differing[:_MOST_ROWS] if context.is_small and has_columns else []
-            topics = [row.parameter for row in differing[:_MOST_TOPICS]]
-            differences.append(Differences(context.refs[service.slug], absent, deployed, shown, len(differing), topics))
-        if any(map(uncompared, rows)):
-            partly_compared.append(context.refs[service.slug])
-    versions = [row for service in services if (row := _versions(service, context, has_columns)).known]
-    clusters = {name: sorted(each) for name, each in platform.clusters.items() if len(each) > 1}
+    services, has_columns = platform.by_name, len(platform.environments) <= MOST_COLUMNS
+    differences, partly_compared = _differences(context, with_rows=context.is_small and has_columns)
+    known = {s.slug: versions for s in services if any(versions := _distinct_versions(s, platform))}
+    unequal = [slug for slug, versions in known.items() if len(versions - {None}) > 1]
+    equal = [slug for slug, versions in known.items() if len(versions - {None}) == 1 and context.is_small]
+    shown, folded = (unequal, equal) if unequal and len(equal) > _MOST_AGREEING else (unequal + equal, [])
+    described = _described(context)
+    twins = [OnCluster(name, cluster) for name, each in platform.clusters.items() if len(each) > 1 for cluster in each]
     return context.document(
         "environments.html",
         "environments",
         "Environments",
-        differences=differences,
-        partly_compared=partly_compared,
-        is_imported=any(service.facts.origin for service in services),
-        unowned=_unowned(context.review.platform),
-        versions=sorted((row for row in versions if context.is_small or row.differs), key=lambda row: not row.differs),
-        unknown_versions=any(not line.value.version for row in versions for line in row.lines),
-        version_total=len(versions),
-        sizes=Counter(name for service in services for name in service.deployed_in(environments)),
-        in_full=context.is_small,
         has_columns=has_columns,
-        clusters={name: listed(each) for name, each in clusters.items()},
-        is_spread=any(not s.is_deployed(OnCluster(n, c)) for s in services for n in clusters for c in clusters[n]),
-        settings=settings,
-        value_urls={name: context.history.view_url(each.file) for name, each in settings.items() if each.file},
+        in_full=context.is_small,
+        versions=[_versions(platform.services[slug], context, has_columns) for slug in shown],
+        folded_versions=[_versions(platform.services[slug], context, has_columns) for slug in folded],
+        version_total=len(known),
+        unequal_total=len(unequal),
+        has_unknown_versions=any(None in versions for versions in known.values()),
+        differences=differences,
+        is_one_table=sum(each.total for each in differences) <= _ONE_TABLE,
+        partly_compared=partly_compared,
+        unowned=_unowned(platform),
+        is_imported=any(service.facts.origin for service in services),
+        has_twins=bool(twins),
+        is_spread=not all(service.is_deployed(place) for service in services for place in twins),
+        environments=described,
+        columns={key: heading for key, heading in _COLUMNS.items() if any(getattr(each, key) for each in described)},
     )
+
+
+def _described(context: Context) -> list[Environment]:
+    platform, settings = context.review.platform, context.review.options.environments
+    sizes = Counter(name for service in platform.by_name for name in service.deployed_in(platform.environments))
+    found = []
+    for name in platform.environments:
+        clusters = listed(sorted(platform.clusters[name])) if len(platform.clusters[name]) > 1 else ""
+        kube_context, file = (settings[name].context, settings[name].file) if name in settings else ("", "")
+        found.append(
+            Environment(name, sizes[name], clusters, kube_context, file, file and context.history.view_url(file))
+        )
+    return found
+
+
+def _differences(context: Context, *, with_rows: bool) -> tuple[list[Differences], list[Ref]]:
+    """With the services that could be compared only in part."""
+    platform = context.review.platform
+    differences, partly_compared = [], []
+    for service in platform.by_name:
+        ref, absent = context.refs[service.slug], list(_absences(service, platform))
+        labels, is_partial = differing(context, service)
+        if absent or labels:
+            tables = configuration_of(context, service) if with_rows and labels else ()
+            rows = [row for table in tables for row in table if row.differs][:_MOST_ROWS]
+            deployed = service.deployed_in(platform.environments)
+            differences.append(Differences(ref, absent, deployed, rows, len(labels), labels[:_MOST_TOPICS]))
+        if is_partial:
+            partly_compared.append(ref)
+    return differences, partly_compared
 
 
 def _absences(service: Service, platform: Platform) -> Iterator[str]:
@@ -124,11 +154,23 @@ def _unowned(platform: Platform) -> list[str]:
     return [key.replace("//", "/") for key in keys if len({table.get(key) for table in tables}) > 1]
 
 
+def _distinct_versions(service: Service, platform: Platform) -> set[Version | None]:
+    return {version_in(service, place) for place in service.places_in(platform.environments)}
+
+
 def _versions(service: Service, context: Context, has_columns: bool) -> Versions:
-    deployed = service.deployed_in(context.review.platform.environments)
+    environments = context.review.platform.environments
     runs = {
         place: [Runs(version_in(service, place), is_unseen(service, place), service.facts_in(place).suspended)]
-        for place in service.places_in(deployed)
+        for place in service.places_in(environments)
     }
-    cells = {name: placed(service.places_in([name]), runs.__getitem__) for name in deployed if has_columns}
-    return Versions(context.refs[service.slug], placed(list(runs), runs.__getitem__), cells, deployed)
+    known = list(dict.fromkeys(each.version for [each] in runs.values() if each.version))
+    columns = [service.places_in([name]) for name in environments] if has_columns else [list(runs)]
+    deployed = service.deployed_in(environments)
+    return Versions(
+        context.refs[service.slug],
+        len(known) > 1,
+        known[0] if len({(each.name, each.is_chart) for each in known}) == 1 else None,
+        [placed(places, runs.__getitem__) if places else [] for places in columns],
+        [] if has_columns or deployed == environments else deployed,
+    )

@@ -15,6 +15,7 @@ from ..urls import Layout
 from .architecture import most_needed
 from .context import LONGEST_LIST, Context, Page
 from .document import Document, Ref
+from .environments import production_first
 from .teams import team_row
 
 _LINES = 5
@@ -81,18 +82,14 @@ def _environments(review: Review) -> list[tuple[str, int, int]]:
     platform = review.platform
     return [
         (name, sum(service.is_deployed(name) for service in platform.by_name), len(platform.clusters[name]))
-        for name in _production_first(review)
+        for name in production_first(review)
     ]
-
-
-def _production_first(review: Review) -> list[str]:
-    return sorted(review.platform.environments, key=lambda name: not review.options.is_production(name))
 
 
 def _ways_in(context: Context) -> WaysIn | None:
     """Those of the first environment that has any: the others mostly repeat them under another domain."""
     review, graph, refs = context.review, context.review.graph, context.refs
-    for environment in _production_first(review) or [""]:
+    for environment in production_first(review) or [""]:
         ways = [w for w, at in review.routes.ways if w.hostname and w.servers and is_among(environment, at or [""])]
         if not ways:
             continue

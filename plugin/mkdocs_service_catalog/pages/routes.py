@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from ..checks.review import Review
 from ..checks.subject import Subject
 from ..kubernetes.routing.answers import Reconciled, Way
+from ..model.places import environment_of
 from ..urls import Layout
 from .context import Context, Page
 from .document import Document
+from .environments import production_first
 
 _CODES = ("route-not-attached", "unresolved-reference", "no-controller")
 
@@ -18,7 +20,9 @@ def pages(review: Review, layout: Layout) -> Iterator[Page]:
 
 
 def _routes(context: Context) -> Document:
-    ways, kong = context.review.routes.ways, context.review.routes.kong
+    review, kong = context.review, context.review.routes.kong
+    ranks = {name: rank for rank, name in enumerate(production_first(review))}
+    ways = sorted(review.routes.ways, key=lambda way: min((ranks[environment_of(at)] for at in way[1]), default=0))
     findings = context.notes(diagnostic for diagnostic in context.diagnostics if diagnostic.code in _CODES)
     return context.document(
         "routes.html", "routes", "Routes", naming=slugs_in(ways, kong), ways=ways, kong=kong, findings=findings

@@ -12,7 +12,7 @@ from ..model.platform import Service
 from ..urls import Layout
 from .context import LONGEST_LIST, Context, Page
 from .document import Document, Note
-from .services import rows_by_slug
+from .services import rows_by_slug, weight
 
 _HAVE_A_COLUMN = frozenset(f"no-{gap}" for gap in GAPS)
 _NO_OWNER, _HAS_FINDINGS = "(none)", "has findings"
@@ -26,7 +26,8 @@ class Lacks(NamedTuple):
     owner: str
     has_catch_all_owner: bool
     runs_nothing: bool
-    dependents: int
+    needed_by: int
+    used_by: int
     gaps: list[str]
     findings: list[Note]
     file: str
@@ -72,6 +73,8 @@ def _scorecard(context: Context) -> Document:
         "Scorecard",
         rows=rows,
         owners=owners,
+        has_start_up=any(row.needed_by for row in rows),
+        has_run_time=any(row.used_by for row in rows),
         choices={
             "owner": sorted((owner or _NO_OWNER for owner in owners), key=str.casefold),
             "missing": [*GAPS, _HAS_FINDINGS],
@@ -94,11 +97,10 @@ def lacks_of(context: Context, services: list[Service]) -> list[Lacks]:
 
     A unit that runs nothing is listed only for its findings, and last.
     """
-    graph = context.review.graph
     rows = (_lacks(context, service) for service in services if service.enabled)
     return sorted(
         (row for row in rows if row.findings or not row.runs_nothing),
-        key=lambda row: (row.runs_nothing, -row.dependents, -graph.used_by.count(row.slug)),
+        key=lambda row: (row.runs_nothing, -weight(context.review, row.slug)),
     )
 
 
@@ -112,6 +114,7 @@ def _lacks(context: Context, service: Service) -> Lacks:
         row.has_catch_all_owner,
         row.runs_nothing,
         row.needed_by,
+        row.used_by,
         [gap for gap in gaps if not is_turned_off(f"no-{gap}", service, review)],
         context.notes(found for found in context.findings[service.slug] if found.code not in _HAVE_A_COLUMN),
         *context.place_of(review.insights_file(service)),

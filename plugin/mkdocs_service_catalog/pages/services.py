@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -39,8 +39,8 @@ class ServiceRow(NamedTuple):
     suspended_in: list[str]
     needed_by: int
     used_by: int
-    facets: dict[str, list[str]]
-    """By filter, the choices that show it."""
+    facets: dict[str, Sequence[str]]
+    """By filter, the choices that show it, and its slug for the finder."""
 
 
 class ServiceTable(NamedTuple):
@@ -80,7 +80,6 @@ def _all(context: Context) -> Document:
         "services",
         "Services",
         warnings=context.warnings(),
-        services=table.rows,
         table=table,
         choices={facet: names for facet, names in choices.items() if names},
     )
@@ -132,6 +131,11 @@ def linked_to(review: Review, services: list[Service], *, is_upstream: bool) -> 
     return sorted({slug for service in services for edges in relations for slug in edges.direct(service.slug)})
 
 
+def weight(review: Review, slug: str) -> int:
+    """How much it is needed. A service that breaks at once counts for twice as much as one that could not restart."""
+    return 2 * review.graph.used_by.count(slug) + review.graph.downstream.count(slug)
+
+
 def service_table(context: Context, services: Iterable[Service], without: str = "") -> ServiceTable:
     """`without` is the column that the page's title already gives."""
     row_of = context.once(rows_by_slug)
@@ -161,10 +165,10 @@ def service_table(context: Context, services: Iterable[Service], without: str = 
 
 def rows_by_slug(review: Review) -> Callable[[str], ServiceRow]:
     """A service is in three tables, and its row is made once."""
-    return cache(partial(row_of, review))
+    return cache(partial(_row_of, review))
 
 
-def row_of(review: Review, slug: str) -> ServiceRow:
+def _row_of(review: Review, slug: str) -> ServiceRow:
     service, environments = review.platform.services[slug], review.platform.environments
     versions, status, suspended_in = versions_of(service, environments), service.status, service.suspended_in
     numbered = [item for item in versions if item.value.number]
@@ -186,6 +190,7 @@ def row_of(review: Review, slug: str) -> ServiceRow:
         needed_by=review.graph.downstream.count(slug),
         used_by=review.graph.used_by.count(slug),
         facets={
+            "slug": slug,
             "layer": [service.layer],
             "owner": [service.owner],
             "tag": service.tags,

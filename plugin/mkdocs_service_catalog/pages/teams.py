@@ -1,9 +1,6 @@
 """`teams/`: a page for each owner, and one for the services that have none."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -13,10 +10,10 @@ from ..model.knowledge import Hidden, known_in_part, partly_known
 from ..model.platform import Platform, Service
 from ..model.teams import Team
 from ..urls import Layout, folder_names
+from .alerts import alert_row
 from .apis import api_row
 from .context import Context, Page
-from .document import Document, Findable, Ref
-from .parts.alerts import meaning_of
+from .document import Document, Ref
 from .scorecard import lacks_of, most_findings
 from .services import linked_to, service_table
 
@@ -30,13 +27,6 @@ class TeamRow(NamedTuple):
     approvers: list[str]
     contact: str
     description: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class TeamDocument(Document):
-    def findable(self) -> Iterator[Findable]:
-        """The search does not split at this hyphen, so a query for one `-team` does not find them all."""
-        yield Findable("top", self.title.replace("-", "\N{NON-BREAKING HYPHEN}"), self.words)
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
@@ -79,18 +69,19 @@ def _list(context: Context) -> Document:
 
 
 def _team(key: str, context: Context) -> Document:
-    review, platform = context.review, context.review.platform
-    team, services, keys = platform.teams.get(key) or Team(), platform.owned[key], platform.team_keys
-    alerts = {name for service in services for name in context.once(_alerts_by_slug).get(service.slug, [])}
-    answered = {name for name in alerts if review.joined.by_name[name].claims or review.joined.by_name[name].files}
+    platform = context.review.platform
+    team, services = platform.teams.get(key) or Team(), platform.owned[key]
+    names = {name for service in services for name in context.once(_alerts_by_slug).get(service.slug, [])}
+    alerts = [alert_row(context, name) for name in sorted(names)]
     below = _below(context, key)
-    teams_path, teams_url = context.place_of(review.options.teams_file)
-    document = context.document(
+    handles = (handle for each in services if each.code_owned for handle in each.code_owned.handles)
+    teams_path, teams_url = context.place_of(context.review.options.teams_file)
+    return context.document(
         "pages/team.html",
         context.layout.team_folder(key),
         name_of(platform, key),
-        words=context.once(owner_words).get(key, ""),
-        names=(context.once(owner_words)[key],) if key else (),
+        words=" ".join(dict.fromkeys([key, *team.aliases, *handles])),
+        names=(key,) if key else (),
         summary=team.description,
         key=key,
         team=team,
@@ -101,19 +92,18 @@ def _team(key: str, context: Context) -> Document:
         own=service_table(context, (each for each in services if not each.has_catch_all_owner), without="owner"),
         caught=service_table(context, (each for each in services if each.has_catch_all_owner), without="owner"),
         unowned=0 if services else len(platform.owned.get("", [])),
-        alerts=[(meaning_of(context, name), name in answered) for name in sorted(alerts)],
-        has_unanswered=alerts != answered,
-        apis=[api_row(context, name) for name, api in platform.apis.items() if keys.get(api.owner, "") == key],
+        alerts=alerts,
+        has_unanswered=not all(row.leads for row in alerts),
+        apis=[api_row(context, name) for name in context.once(_apis_by_team).get(key, [])],
         needs=_linked_teams(context, key, is_upstream=True),
         needed_by=_linked_teams(context, key, is_upstream=False),
         lacks=[row for row in lacks_of(context, services) if row.gaps or row.findings],
         lacking_below={other: name_of(platform, other) for other in below if _lacks_something(context, other)},
-        unknown=known_in_part(s for s in context.once(_partly_known) if keys.get(s.owner, "") in (key, *below)),
+        unknown=known_in_part(s for each in (key, *below) for s in context.once(_partly_known_by_team).get(each, [])),
         longest=most_findings(context),
         teams_path=teams_path,
         teams_url=teams_url,
     )
-    return TeamDocument(**vars(document))
 
 
 def _approvers(services: list[Service]) -> list[str]:
@@ -130,8 +120,18 @@ def _alerts_by_slug(review: Review) -> dict[str, list[str]]:
     return found
 
 
-def _partly_known(review: Review) -> list[Service]:
-    return partly_known(review.platform, Hidden.OBJECTS)
+def _apis_by_team(review: Review) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name, api in review.platform.apis.items():
+        found.setdefault(review.platform.team_keys.get(api.owner, ""), []).append(name)
+    return found
+
+
+def _partly_known_by_team(review: Review) -> dict[str, list[Service]]:
+    found: dict[str, list[Service]] = {}
+    for service in partly_known(review.platform, Hidden.OBJECTS):
+        found.setdefault(review.platform.team_keys.get(service.owner, ""), []).append(service)
+    return found
 
 
 def _children(review: Review) -> dict[str, list[str]]:
@@ -164,24 +164,3 @@ def _linked_teams(context: Context, key: str, *, is_upstream: bool) -> list[tupl
         found.setdefault(platform.team_keys.get(platform.services[slug].owner, ""), []).append(context.refs[slug])
     others = sorted(found.keys() - {key}, key=lambda other: (-len(found[other]), other))
     return [(other, name_of(platform, other), found[other]) for other in others]
-
-
-def owner_words(subject: Subject) -> dict[str, str]:
-    """By owner, what a search should find it by. The search splits names, and `team` would match every other team."""
-    teams = subject.platform.teams
-    words = {key: dict.fromkeys(re.findall(r"[^\W_]+", f"{key} {team.name}".lower())) for key, team in teams.items()}
-    counts = Counter(word for own in words.values() for word in own)
-    rarest = {key: min(map(counts.__getitem__, own), default=0) for key, own in words.items()}
-    # It does not split a handle such as `@acme/web`, except at a hyphen.
-    handles: dict[str, dict[str, None]] = {key: dict.fromkeys([key, *team.aliases]) for key, team in teams.items()}
-    for key, services in subject.platform.owned.items():
-        for owned in filter(None, (service.code_owned for service in services)):
-            handles[key].update(dict.fromkeys(owned.handles))
-    found = {
-        key: [
-            *(w for w in words[key] if counts[w] == rarest[key]),
-            *(h.partition("-")[0] for h in handles[key] if "@" in h),
-        ]
-        for key in teams
-    }
-    return {owner: " ".join(found[key]) for owner, key in subject.platform.team_keys.items()}

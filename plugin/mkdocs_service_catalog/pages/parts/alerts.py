@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from ...model.link_patterns import RuleLink
 from ...model.tools import tool_of
-from ...model.typed_text import as_markdown
-from ...urls import PageLink
 from ..context import LONGEST_LIST, Context
 from ..document import Document, Ref
 
@@ -43,21 +41,6 @@ class Meaning(NamedTuple):
     summary: str
 
 
-@dataclass(frozen=True)
-class RuleView:
-    severity: str
-    duration: str
-    expr: str
-    summary: str
-    description: str
-    labels: dict[str, str]
-    links: dict[str, str]
-    """Text to URL, which may still have a placeholder."""
-    environments: list[str]
-    file: str
-    url: str
-
-
 @dataclass(frozen=True, kw_only=True)
 class RunbookDocument(Document):
     services: list[Responder]
@@ -67,19 +50,6 @@ class RunbookDocument(Document):
     @property
     def summary(self) -> str:
         return self.meanings[0].summary if len(self.meanings) == 1 else ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class AlertDocument(Document):
-    rules: list[RuleView]
-    services: list[Responder]
-    more_services: int
-    leads: list[PageLink]
-    """To each runbook that answers it."""
-
-    @property
-    def summary(self) -> str:
-        return as_markdown(next((rule.summary or rule.description for rule in self.rules), ""))
 
 
 def with_placeholders(text: str) -> str:
