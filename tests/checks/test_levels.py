@@ -105,7 +105,7 @@ def test_scorecard_follows_levels_and_links_to_files(project):
     page = Rendered(project, services, insights, **options)["scorecard"]
     assert [row[:4] for row in rows(page, "By service")] == [
         ["b", "1", "data", "nothing"],
-        ["a", "0", "", "owner runbook purpose"],
+        ["a", "0", "", "owner, runbook, purpose"],
     ]
     assert rows(page, "By owner") == [["data", "1", "0", "0", "0", "0"], ["No owner", "1", "0", "1", "1", "1"]]
     assert [link["href"].removeprefix("https://example.com/r/") for link in page.select("td small a")] == [

@@ -26,7 +26,7 @@ def test_each_schema_is_under_its_environment(project):
         for h in page.select("h3[id^=fields]")
     }
     assert shown == {"In live": ["cups"], "In trial": ["litres"]}
-    assert [row[0] for row in rows(page, "Versions")] == ["v1 live", "v1 trial", "v2 trial"]
+    assert [row[0] for row in rows(page, "Versions")] == ["v1 live", "v2 trial", "v1 trial"]
     assert ["Scope", "Namespaced (live) Cluster (trial)"] in rows(page, "Overview")
     assert "tea.test/v2, which is not served in live." in text_of(page)
 

@@ -43,7 +43,7 @@ def test_an_owner_by_a_catch_all_rule_is_marked_wherever_it_is_named(project):
     assert "catch-all" not in text_of(project.page("services/till"))
     assert "The team has these 3 only by a rule" in text_of(project.page("teams/acme-platform"))
     for folder in ("teams", "scorecard"):
-        assert "@acme/platform3 3 by catch-all" in text_of(project.page(folder))
+        assert "@acme/platform3 all by catch-all" in text_of(project.page(folder))
     assert "Approversa, b, c, d, e, f" in text_of(project.page("teams/approvers-of-apps-bank"))
     assert "- Owner: @acme/platform (catch-all" in (project.site / "services/door/index.md").read_text()
     pack = (project.site / "incident-pack.html").read_text()

@@ -66,6 +66,43 @@ def test_the_ways_in_are_those_of_production(project, hostnames, shown):
     assert lines(Rendered(project, services)[""], "ways-in") == shown
 
 
+def test_routes_begin_with_production_and_have_no_empty_column(project):
+    environments = {"environments": {"staging": {}, "production": {}}}
+    services = {
+        "trial": routed("a.example.com", environments=["staging"]) | environments,
+        "web": routed("b.example.com", environments=["production"]) | environments,
+    }
+    page = Rendered(project, services)["routes"]
+    assert [row[0].split()[-1] for row in rows(page, "Routes")] == ["production", "staging"]
+    assert [text_of(heading) for heading in page.select("thead th")] == ["Hostname and path", "Backend", "Route"]
+    assert "classes and controllers are not known" in text_of(page)
+
+
+def test_versions_that_differ_are_not_buried(project):
+    def chart(name, live, trial):
+        return {"chart": name, "environments": {"live": {"chart_version": live}, "trial": {"chart_version": trial}}}
+
+    services = {f"same-{n}": chart("app", "1.0", "1.0") for n in range(21)} | {"till": chart("till", "1.9", "1.10")}
+    page = Rendered(project, services)["environments"]
+    assert page.h2["id"] == "versions" and "differs for 1 of 22 services" in text_of(page)
+    assert rows(page, "Versions") == [["till chart", "v1.9", "v1.10"]]
+    assert len(rows(page.select_one("details:not([open])"), "Other versions")) == 21
+
+
+def test_the_table_sorts_versions_by_their_rank(project):
+    numbers = {"a": "1.10.0", "b": "1.10.0-rc1", "c": "v1.9", "d": ""}
+    page = Rendered(project, {slug: {"chart": "app", "chart_version": text} for slug, text in numbers.items()})[
+        "services"
+    ]
+    assert [cell["data-sort"] for cell in page.select("td[data-sort]")] == ["3", "2", "1", "0"]
+
+
+def test_the_scorecard_begins_with_what_breaks_most(project):
+    services = {"a": {"depends_on": ["certs"], "uses": ["db"]}, "certs": {}, "db": {}}
+    page = Rendered(project, services)["scorecard"]
+    assert [row[:3] for row in rows(page, "By service")] == [["db", "0", "1"], ["certs", "1", "0"], ["a", "0", "0"]]
+
+
 def test_the_home_page_says_what_is_not_known_and_has_no_empty_panel(project):
     services = {"a": {"owner": "web", "not_inspected": "It is elsewhere."}, "b": {}, "off": {"enabled": False}}
     page = Rendered(project, services, {"a": {"contact": "#web"}})[""]

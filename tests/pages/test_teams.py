@@ -91,9 +91,9 @@ def test_a_team_has_one_page(owned):
     owned.build("--strict")
     page = owned.page("teams/web")
     assert [row[0] for row in rows(page, "Services")] == ["web"]
-    assert rows(page, "Alerts") == [["WebDown", "none here"]]
+    assert rows(page, "Alerts") == [["WebDown", "No runbook here. Of web"]]
     assert (rows(page, "Depends on"), rows(page, "Needed by")) == ([["data", "db"]], [["@acme/apps", "mail"]])
-    assert rows(page, "What is missing")[0][1::2] == ["runbook purpose", "web.yaml"]
+    assert rows(page, "What is missing")[0][1::2] == ["runbook, purpose", "web.yaml"]
     assert page.find("a", href="../../incident-pack-web.html")
     assert owned.page("teams/all").find("a", string="Web")
     assert [row[0] for row in rows(owned.page("teams/no-owner"), "Services")] == ["gone"]

@@ -113,9 +113,8 @@ def _described(context: Context) -> list[Environment]:
     for name in platform.environments:
         clusters = listed(sorted(platform.clusters[name])) if len(platform.clusters[name]) > 1 else ""
         kube_context, file = (settings[name].context, settings[name].file) if name in settings else ("", "")
-        found.append(
-            Environment(name, sizes[name], clusters, kube_context, file, file and context.history.view_url(file))
-        )
+        url = file and context.history.view_url(file)
+        found.append(Environment(name, sizes[name], clusters, kube_context, file, url))
     return found
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ..checks.review import Review
 from ..checks.subject import Subject
-from ..kubernetes.routing.answers import Reconciled, Way
+from ..kubernetes.routing.answers import Control, Reconciled, Way
 from ..model.places import environment_of
 from ..urls import Layout
 from .context import Context, Page
@@ -12,6 +12,7 @@ from .document import Document
 from .environments import production_first
 
 _CODES = ("route-not-attached", "unresolved-reference", "no-controller")
+_UNKNOWN = Control("", "", (), is_broken=False)
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
@@ -25,7 +26,15 @@ def _routes(context: Context) -> Document:
     ways = sorted(review.routes.ways, key=lambda way: min((ranks[environment_of(at)] for at in way[1]), default=0))
     findings = context.notes(diagnostic for diagnostic in context.diagnostics if diagnostic.code in _CODES)
     return context.document(
-        "routes.html", "routes", "Routes", naming=slugs_in(ways, kong), ways=ways, kong=kong, findings=findings
+        "routes.html",
+        "routes",
+        "Routes",
+        naming=slugs_in(ways, kong),
+        ways=ways,
+        has_gateways=any(way.parent for way, _ in ways),
+        has_controls=any(way.control != _UNKNOWN for way, _ in ways),
+        kong=kong,
+        findings=findings,
     )
 
 
