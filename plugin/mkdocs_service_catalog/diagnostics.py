@@ -181,12 +181,13 @@ class Suggester:
 
     def __init__(self, names: Collection[str]) -> None:
         self._names = {name.casefold(): name for name in names}
+        self._guessed: dict[str, str] = {}
         self._guesses_left = self._COMPARISONS // max(len(names), 1)
 
     def __call__(self, name: str) -> str:
-        match = self._names.get(name.strip().casefold())
+        match = self._names.get(name.strip().casefold()) or self._guessed.get(name)
         if match is None and self._guesses_left > 0:
             self._guesses_left -= 1
             close = difflib.get_close_matches(name.casefold(), self._names, n=1, cutoff=0.7)
-            match = self._names[close[0]] if close else None
+            match = self._guessed[name] = self._names[close[0]] if close else ""
         return f' Did you mean "{match}"?' if match else ""

@@ -55,7 +55,7 @@ def _raising_on_sigterm() -> Iterator[None]:
 def main(args: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(args)
     # Nearly all that a command allocates lives to its end, so collections, the last one too, only cost time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     try:
         with _raising_on_sigterm():

@@ -4,12 +4,11 @@ import json
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.fields import is_blank
@@ -21,10 +20,18 @@ _KEEP_BLANKS = ("services", "steps")
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 
 
-@dataclass(slots=True)
-class Lines:
+class Lined(Protocol):
     """The line of a value, and those of the values inside it."""
 
+    @property
+    def line(self) -> int: ...
+
+    @property
+    def inside(self) -> Mapping[Key, "Lined"]: ...
+
+
+@dataclass(slots=True)
+class Lines:
     line: int
     inside: dict[Key, "Lines"] = field(default_factory=dict)
 
@@ -33,19 +40,15 @@ class Lines:
 class Document:
     file: Path
     data: Any
-    find_lines: Callable[[], Lines]
+    lines: Lined
     diagnostics: list[Diagnostic] = field(default_factory=list)
     tags: dict[tuple[Key, ...], str] = field(default_factory=dict)
     """Where Compose's `!reset` and `!override` stand."""
     _positions: dict[int, list[Key]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    @cached_property
-    def _lines(self) -> Lines:
-        return self.find_lines()
-
     def line_of(self, path: tuple[Key, ...]) -> int:
         """Passes over parts of the path that the file lacks, since short forms leave levels out."""
-        lines, data = self._lines, self.data
+        lines, data = self.lines, self.data
         parent: Key | None = None
         for key in path:
             if isinstance(key, int) and parent not in _KEEP_BLANKS:

@@ -2,18 +2,24 @@
 
 import json
 import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, InputError
 from ..model.fields import Unquoted
 from ..model.platform import Key
 from . import limits
-from .document import Document, Lines, decoding, refuse, repeated_key
+from .document import Document, decoding, refuse, repeated_key
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]|\r\n?|\n|[^\s,:{}\[\]"]+')
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]')
+_TOKEN_START = re.compile(r"[^\s,:]")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..)|.)", re.IGNORECASE)
 _BOOLEANS = {True: Unquoted("true"), False: Unquoted("false")}
+_decode = json.JSONDecoder(parse_int=str).raw_decode
 
 
 def parse_json(file: Path, content: bytes) -> Document:
@@ -34,16 +40,15 @@ def parse_json(file: Path, content: bytes) -> Document:
     except json.JSONDecodeError as error:
         raise refuse("syntax", file, *_explain(error)) from None
     except RecursionError:
-        data = None
-        _scan(file, text, [])
+        raise _too_deep(file, text) from None
     # `json` lets half a surrogate pair through, and no page or message that holds one can be written.
     if half := next((match for match in _ESCAPE.finditer(text) if match["half"]), None):
         message = f"{half[0]} is half of a character. Complete it or remove it."
         raise refuse("syntax", file, text.count("\n", 0, half.start()) + 1, message)
-    document = Document(file, data, lambda: _scan(file, text, []))
-    if _spell_booleans(data) > limits.NESTING or repeats:
-        _scan(file, text, document.diagnostics)
-    return document
+    if _spell_booleans(data) > limits.NESTING:
+        raise _too_deep(file, text)
+    top = _Value.top_of(text)
+    return Document(file, data, top, list(top.repeated_keys(file)) if repeats else [])
 
 
 def _explain(error: json.JSONDecodeError) -> tuple[int, str]:
@@ -83,29 +88,57 @@ def _spell_booleans(data: Any) -> int:
     return depth
 
 
-def _scan(file: Path, text: str, repeats: list[Diagnostic]) -> Lines:
-    """Finds the lines of JSON that is known to be well formed."""
-    top = Lines(1)
-    stack: list[tuple[Lines, bool]] = [(top, False)]
-    line = 1
-    keyed: Lines | None = None
-    for match in _TOKEN.finditer(text):
-        token = match[0]
-        container, is_mapping = stack[-1]
-        if token[0] in "\r\n":
-            line += 1
-        elif token in "}]":
-            stack.pop()
-        elif is_mapping and keyed is None:
-            key: Key = json.loads(token) if "\\" in token else token[1:-1]
-            if key in container.inside:
-                repeats.append(repeated_key(file, str(key), line, container.inside[key].line))
-            keyed = container.inside[key] = Lines(line)
-        else:
-            value = keyed or container.inside.setdefault(len(container.inside), Lines(line))
-            keyed = None
-            if token in "{[":
-                stack.append((value, token == "{"))
-                if len(stack) > limits.NESTING + 1:
-                    raise refuse("limit", file, line, limits.TOO_DEEP)
-    return top.inside[0]
+def _too_deep(file: Path, text: str) -> InputError:
+    depth = 0
+    for match in _STRING_OR_BRACKET.finditer(text):
+        depth += (match[0] in "{[") - (match[0] in "}]")
+        if depth > limits.NESTING:
+            break
+    return refuse("limit", file, len(_LINE_BREAK.findall(text, 0, match.start())) + 1, limits.TOO_DEEP)
+
+
+class _Value:
+    """A value in well-formed JSON. Only those on the way to a finding are looked into."""
+
+    def __init__(self, text: str, start: int, line_at_start: int, line: int) -> None:
+        self._text, self._start, self._line_at_start = text, start, line_at_start
+        self.line = line
+        """That of its key, if it has one."""
+
+    @classmethod
+    def top_of(cls, text: str) -> "_Value":
+        text = _LINE_BREAK.sub("\n", text) if "\r" in text else text
+        start = _next_token(text, 0)
+        line = text.count("\n", 0, start) + 1
+        return cls(text, start, line, line)
+
+    @cached_property
+    def inside(self) -> dict[Key, "_Value"]:
+        return dict(self._members())
+
+    def _members(self) -> Iterator[tuple[Key, "_Value"]]:
+        text, start, line = self._text, self._start, self._line_at_start
+        opener, end = text[start], start + 1
+        for index in count() if opener in "{[" else ():
+            first = _next_token(text, end)
+            if text[first] in "}]":
+                return
+            key, end = _decode(text, first) if opener == "{" else (index, first)
+            first_line = line + text.count("\n", start, first)
+            start = _next_token(text, end)
+            line = first_line + text.count("\n", first, start)
+            yield key, _Value(text, start, line, first_line)
+            end = _decode(text, start)[1]
+
+    def repeated_keys(self, file: Path) -> Iterator[Diagnostic]:
+        lines: dict[Key, int] = {}
+        for key, value in self._members():
+            if key in lines:
+                yield repeated_key(file, str(key), value.line, lines[key])
+            lines[key] = value.line
+            yield from value.repeated_keys(file)
+
+
+def _next_token(text: str, position: int) -> int:
+    found = _TOKEN_START.search(text, position)
+    return found.start() if found else len(text)

@@ -126,8 +126,8 @@ def _parsed(content: bytes) -> tuple[Any, Lines] | None:
         stream = parse_yaml_stream(Path(), content, limits.CATALOG_BYTES, keep_tags=True)
         documents = [each for each in stream if isinstance(each.data, dict | list)]
         if len(documents) == 1 and not _object_name(Tree(documents[0].data)):
-            return documents[0].data, documents[0].find_lines()
-        return [each.data for each in documents], Lines(1, dict(enumerate(each.find_lines() for each in documents)))
+            return documents[0].data, documents[0].lines
+        return [each.data for each in documents], Lines(1, dict(enumerate(each.lines for each in documents)))
     return None
 
 

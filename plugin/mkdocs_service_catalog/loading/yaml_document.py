@@ -59,7 +59,7 @@ def parse_yaml(file: Path, content: bytes, limit: int) -> Document:
     if len(documents) > 1:
         message = "A second YAML document starts here, but the file may hold only one. Remove the --- line."
         raise refuse("syntax", file, documents[1].line_of(()), message)
-    return documents[0] if documents else Document(file, None, lambda: Lines(1))
+    return documents[0] if documents else Document(file, None, Lines(1))
 
 
 def parse_yaml_stream(
@@ -135,8 +135,7 @@ class _Builder:
             return None
         problems, self._problems, self._repeated_size = self._problems, [], 0
         tags, self._tags = self._tags, {}
-        lines = node.lines
-        return Document(self._file, node.value, lambda: lines, problems, tags)
+        return Document(self._file, node.value, node.lines, problems, tags)
 
     def _scalar(self, event: Any, line: int) -> str | None:
         value: str = event.value

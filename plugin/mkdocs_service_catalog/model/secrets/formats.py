@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .values import Span, is_harmless, is_stand_in, is_words, looks_like_password, looks_random
 
@@ -18,6 +19,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _SHORTEST_TOKEN = 15
+_token_in = lru_cache(maxsize=4096)(_TOKEN.search)
 _IN_URL = re.compile(
     # A user's name may be an address. An image's digest follows a tag, as a host follows a password.
     r"://(?:\$\{[^\s{}]{1,99}+\}|[^\s/:'\"`]){0,200}+:(?!\d+(?:[/?#,]|$))(?P<password>[^\s'\"`]{1,200})"
@@ -64,7 +66,7 @@ _PIPED = re.compile(
 
 def _has_token(text: str) -> bool:
     """The pattern is slow, so it reads only the words that are long enough."""
-    return any(map(_TOKEN.search, [word for word in text.split() if len(word) >= _SHORTEST_TOKEN]))
+    return any(map(_token_in, [word for word in text.split() if len(word) >= _SHORTEST_TOKEN]))
 
 
 def known_formats(text: str, lower: str) -> Iterator[Span]:

@@ -136,4 +136,4 @@ def _read(form: str, file: Path) -> Document:
     with decoding(file):
         text = content.decode(json.detect_encoding(content))
     # A checkout on Windows must give the same catalog.
-    return Document(file, text.replace("\r\n", "\n"), lambda: Lines(1))
+    return Document(file, text.replace("\r\n", "\n"), Lines(1))

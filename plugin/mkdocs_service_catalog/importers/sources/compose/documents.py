@@ -71,6 +71,6 @@ def _through_aliases(document: Document) -> Tags:
         for key, inner in lines.inside.items():
             yield from walk(inner, (*path, key))
 
-    places = dict(walk(document.find_lines(), ()))
+    places = dict(walk(document.lines, ()))
     tagged = {places[path]: tag for path, tag in document.tags.items() if path in places}
     return {path: tagged[place] for path, place in places.items() if place in tagged}
