@@ -136,15 +136,6 @@ def test_a_file_a_sentence_or_a_neighbour_that_moves_is_no_change(project):
     assert changed(project, {"till": pair_of()["till"]}, pair_of()) == {}
 
 
-def test_a_catalog_from_before_workloads_does_not_drown_the_comment(project):
-    new = pair_of(chart_version="2", workloads=[running()], digests={"Deployment/s/db": "1"})
-    found = compare(
-        project, ({"till": {"namespace": "s"}, "db": {"namespace": "s", "chart_version": "1"}}, {}), (new, {})
-    )
-    assert (found["changed"], found["workloads_compared"]) == ({"db": ["chart version: 1 → 2"]}, False)
-    assert "not compared this time" in project.run("diff", "HEAD").out
-
-
 def test_objects_of_no_service_and_a_new_service(project):
     def write(digest, services):
         meta = {"unowned_digests": {"live": {"Namespace//shop": digest}}}

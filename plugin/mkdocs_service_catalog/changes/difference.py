@@ -46,8 +46,6 @@ class Difference:
     introduced: dict[str, list[Change]]
     """What each added service runs, and its hostnames."""
     unowned: list[Change]
-    is_uneven: bool
-    """One side lacks the facts that only a later release imports, so they are not compared."""
     broken_apis: list[ApiBreakage]
     runbook_files: list[Change]
     is_blind: bool
@@ -106,12 +104,11 @@ def difference(
         sorted(runtime),
         owners_of([*added, *removed, *changed, *affected, *runtime], new.platform, old.platform),
         _lost_pages(old, new),
-        [] if scope.is_uneven else _lost_hostnames(old, new),
+        _lost_hostnames(old, new),
         broken,
         [found for found in diagnostics if found.severity != "note"],
         {slug: introduction(after[slug], new.platform.environments) for slug in added},
         unowned_changes(scope),
-        scope.is_uneven,
         broken_apis,
         list(runbook_changes(old, new)),
         scope.is_blind,

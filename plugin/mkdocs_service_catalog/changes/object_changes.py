@@ -15,7 +15,6 @@ _GRANTING_KINDS = ("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "
 
 
 def object_changes(pair: Pair) -> Iterator[Change]:
-    """Rendered charts add all of these to what an earlier release saw, so an uneven pair tells only of CRDs in both."""
     old, new = pair.old, pair.new
     before, after = _crds_by_kind(old), _crds_by_kind(new)
     if pair.inspected:
@@ -123,7 +122,7 @@ def unowned_changes(scope: Scope) -> list[Change]:
         before, after = _digests(scope, stored, scope.fingerprints("", "", name))
         return _objects("manifests changed: ", _differing(before, after), before, after)
 
-    found = placed(shared, changes_in) if old.services and not scope.is_uneven else []
+    found = placed(shared, changes_in) if old.services else []
     return [item.value.limited("in", item.environments) for item in found]
 
 

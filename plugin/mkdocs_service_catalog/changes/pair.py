@@ -27,12 +27,6 @@ class Scope:
         return list(dict.fromkeys([*self.new.environments, *self.old.environments]))
 
     @cached_property
-    def is_uneven(self) -> bool:
-        """An earlier release imported one side, and recorded less. What that lacks was not added or removed."""
-        has_digests = [any(map(_has_digests, side.services.values())) for side in (self.old, self.new)]
-        return has_digests[0] != has_digests[1] and bool(self.old.services and self.new.services)
-
-    @cached_property
     def has_like_digests(self) -> bool:
         """Format 1 took them of private values too."""
         return (
@@ -101,7 +95,7 @@ class Pair:
         def sight(service: Service, name: str) -> tuple[bool, bool]:
             return is_unseen(service, name), bool(service.facts_in(name).not_inspected)
 
-        if self.scope.is_uneven or self.is_regrouped:
+        if self.is_regrouped:
             return []
         same = [name for name in self.environments if sight(self.old, name) == sight(self.new, name)]
         same = [name for name in same if not is_rendered_on_one_side(self.old, self.new, name)]

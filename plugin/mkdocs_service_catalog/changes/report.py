@@ -13,11 +13,6 @@ _LONGEST_VALUE = 300
 _MOST_NAMES = 100
 _MOST_CHANGES = 30
 _MOST_REMARKS = 10
-_UNEVEN = (
-    "Only one of the two catalogs records workloads, so images, routes, found dependencies and manifests are not "
-    "compared this time."
-)
-
 _BLIND = "Private values are not compared, as the import cannot be repeated for both sides here."
 
 _Section = tuple[str, list[str]]
@@ -48,7 +43,6 @@ def as_data(difference: Difference) -> dict[str, Any]:
         "removed_facts": {slug: [fact.said() for fact in facts] for slug, facts in difference.farewells.items()},
         "runbook_files": [change.said() for change in difference.runbook_files],
         "unowned": [change.said() for change in difference.unowned],
-        "workloads_compared": not difference.is_uneven,
         "private_values_compared": not difference.is_blind,
         "not_compared": [remark.said() for remark in difference.remarks],
     }
@@ -87,7 +81,7 @@ def _summary(difference: Difference, revision: str, quote: Callable[[str], str])
     nothing = "only objects of no service changed" if difference.unowned else "no changes"
     nothing = "no service changed" if difference.runbook_files or difference.broken_apis else nothing
     summary = f"Services compared with {quote(revision)}: {', '.join(parts) or nothing}."
-    remark = _UNEVEN if difference.is_uneven else _BLIND if difference.is_blind else ""
+    remark = _BLIND if difference.is_blind else ""
     remarks = [each.said(quote) for each in difference.remarks[:_MOST_REMARKS]]
     if rest := len(difference.remarks) - len(remarks):
         remarks.append(f"… and {rest:,} more that are not compared.")

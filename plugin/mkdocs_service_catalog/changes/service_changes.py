@@ -89,10 +89,10 @@ def _arrival(service: Service, environment: str) -> Iterator[Change]:
 
 
 def _stated(pair: Pair, key: str, compare: Callable[[Facts, Facts], Iterable[Change]]) -> list[Change]:
-    """A fact that an environment may state for itself. An earlier release kept only its chart version so."""
+    """A fact that an environment may state for itself."""
     old, new = pair.old, pair.new
     own = (getattr(here, key, None) for service in (old, new) for here in service.deployments.values())
-    if all(value in (None, "") for value in own) or (pair.scope.is_uneven and key != "chart_version"):
+    if all(value in (None, "") for value in own):
         return list(compare(old.facts, new.facts))
     known = [n for n in pair.environments if key == "not_inspected" or (states(old, n, key) and states(new, n, key))]
     return pair.by_place(known, lambda n: compare(old.facts_in(n), new.facts_in(n)), always=True)
@@ -189,9 +189,9 @@ def _descriptions(pair: Pair) -> Iterator[Change]:
         yield from if_changed(key, getattr(old.insights, key) or None, getattr(new.insights, key) or None)
     yield from members("uses", (use.service for use in old.uses), (use.service for use in new.uses))
     yield from members("not uses", old.insights.not_uses, new.insights.not_uses)
-    for key in ("lifecycle", "part_of", *["not_inspected"] * (not pair.scope.is_uneven)):
+    for key in ("lifecycle", "part_of", "not_inspected"):
         yield from _fact(pair, key)
-    if not pair.scope.is_uneven and any(is_rendered_on_one_side(old, new, name) for name in pair.environments):
+    if any(is_rendered_on_one_side(old, new, name) for name in pair.environments):
         yield Change("its chart was rendered on one side only, so what it runs is not compared")
     if pair.inspected:
         yield from members("alerts", old.facts.alerts, new.facts.alerts)
@@ -199,7 +199,7 @@ def _descriptions(pair: Pair) -> Iterator[Change]:
     yield from members("tags", old.tags, new.tags)
     yield from members("aliases", old.insights.aliases, new.insights.aliases)
     edited = [key for key in ("intro", "links") if getattr(old, key) != getattr(new, key)]
-    for was, now in ((old.insights, new.insights), *[(old.facts, new.facts)] * (not pair.scope.is_uneven)):
+    for was, now in ((old.insights, new.insights), (old.facts, new.facts)):
         edited += [key for key, value in was if key not in _TOLD_APART and not _is_same(value, getattr(now, key))]
     if edited:
         yield Change(f"edited: {', '.join(edited).replace('_', ' ')}")

@@ -33,7 +33,7 @@ def user_folder() -> Path:
 
 
 def sweep(folder: Path) -> None:
-    """Removes what is old, and what earlier releases kept unencrypted."""
+    """Removes what is old, and whatever is not encrypted."""
     with suppress(OSError):
         for file in folder.iterdir():
             with suppress(OSError):
