@@ -28,9 +28,10 @@ class Update:
     def write(self, name: str, content: bytes) -> None:
         """A file that the target has already is only linked to, so nothing may change it in place afterwards."""
         old, new = f"{self.target}/{name}", f"{self.fresh}/{name}"
-        os.makedirs(os.path.dirname(new), exist_ok=True)
+        if not os.path.isdir(folder := os.path.dirname(new)):
+            os.makedirs(folder, exist_ok=True)
         with suppress(OSError):
-            if os.lstat(old).st_size == len(content) and Path(old).read_bytes() == content:
+            if _holds(old, content):
                 os.link(old, new)
                 return
         with open(new, "xb") as created:
@@ -57,6 +58,13 @@ class Update:
         if name in self.compared:
             return os.path.samefile(old, new)
         return os.access(old, os.R_OK) and filecmp.cmp(old, new, shallow=False)
+
+
+def _holds(path: str, content: bytes) -> bool:
+    if os.lstat(path).st_size != len(content):
+        return False
+    with open(path, "rb", buffering=0) as file:
+        return file.read() == content
 
 
 @contextmanager

@@ -64,6 +64,21 @@ def parallel_map(
                     yield result
 
 
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """For work whose objects nearly all last, so that looking for garbage among them is time lost."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        # They come back as old objects, which the frequent collections pass over.
+        gc.freeze()
+        gc.unfreeze()
+        if was_enabled:
+            gc.enable()
+
+
 def workers_for(items: int) -> int:
     """Forking is safe only on Linux, and only while there is one thread. Elsewhere this process does the work."""
     if sys.platform != "linux" or threading.active_count() > 1:
@@ -100,6 +115,7 @@ def _forked_map(function: Callable[[T], R], items: Sequence[T]) -> Generator[R, 
 def _start(job: Callable[[int], Any]) -> None:
     global _job
     _job = job
+    gc.enable()
     # The parent reports an interrupt, once.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -19,8 +19,11 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..adapters.mkdocs.project import open_project
-    from ..adapters.mkdocs.running import build_site, speaking
+    from ..workers import without_collecting
+
+    with without_collecting():
+        from ..adapters.mkdocs.project import open_project
+        from ..adapters.mkdocs.running import build_site, speaking
 
     level = logging.ERROR if arguments.quiet and not arguments.strict else logging.WARNING
     with speaking(level), open_project(arguments.config_file, arguments.catalog) as project:

@@ -46,6 +46,7 @@ class Provenance:
         self._histories = {file: self._history(catalog) for file, catalog in self._catalogs.items()}
         self._finders = {file: LineFinder(home, partial(self._cited_in, file)) for file, home in self._homes.items()}
         self.spots = lru_cache(maxsize=256)(self._spots)
+        self.cite_in = lru_cache(maxsize=4096)(self._cite_in)
 
     def _home_of(self, file: Path) -> Repository:
         """The repository that holds the file."""
@@ -122,7 +123,7 @@ class Provenance:
     def _spots(self, slug: str, environment: str) -> Spots:
         return Spots(self._subject.platform.services[slug].facts.written, environment)
 
-    def cite_in(self, file: Path, spot: Spot, near: str = "") -> Citation:
+    def _cite_in(self, file: Path, spot: Spot, near: str = "") -> Citation:
         """For a key that a catalog names. `near` is a text to look for, where the key's value has many lines."""
         if not spot.file:
             return Citation()

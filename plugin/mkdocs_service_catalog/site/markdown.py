@@ -24,7 +24,7 @@ from ..prose.html import Prose, Resolver
 from ..prose.markdown import MarkdownProse
 from ..runbooks.runbook import FENCE_MARK, Runbook, Step
 from ..urls import Layout, Urls
-from .templates import compiled_templates
+from .environment import Environment
 
 _HAS_MARKDOWN = re.compile(r"((?:^|/)(?:services|runbooks)/[^/?#]+/)(?:index\.html)?(?=#|$)")
 _STEPS = re.compile(FENCE_MARK.format(r"\d+"))
@@ -72,12 +72,16 @@ def _parts(runbook: Runbook, prose: MarkdownProse, below: int) -> Iterator[tuple
     return zip_longest(prose.pieces(runbook.body, _STEPS, below, runbook.is_commonmark), groups, fillvalue=Markup())
 
 
+def _written(value: object) -> str:
+    return value if isinstance(value, Markup) else plain_text.within_a_line(str(value))
+
+
 def _escaped(value: object) -> Markup:
-    return value if isinstance(value, Markup) else Markup(plain_text.within_a_line(str(value)))
+    return value if isinstance(value, Markup) else Markup(_written(value))
 
 
 def _joined(items: Iterable[object], between: str = "") -> Markup:
-    return Markup(between.join(map(_escaped, items)))
+    return Markup(between.join(map(_written, items)))
 
 
 def _link(text: object, url: str) -> Markup:
@@ -111,16 +115,7 @@ def _marked(write: Callable[..., str]) -> Callable[..., Markup]:
 
 @cache
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(bundled("templates")),
-        autoescape=True,
-        finalize=_escaped,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-        bytecode_cache=compiled_templates("markdown"),
-    )
+    environment = Environment(jinja2.FileSystemLoader(bundled("templates")), _written)
     environment.filters.update(
         aside=_aside,
         cell=_cell,

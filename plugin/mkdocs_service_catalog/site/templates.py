@@ -1,15 +1,10 @@
-"""The Jinja environment."""
+"""The HTML templates: ours, and in their place those of the user."""
 
-from contextlib import suppress
 from functools import cache, partial
-from importlib.metadata import version
 from pathlib import Path
 
 import jinja2
-from jinja2.bccache import Bucket
-from platformdirs import user_cache_path
 
-from .. import __version__
 from ..bundled import bundled
 from ..cache import digest
 from ..diagnostics import InputError, Location, finding
@@ -18,6 +13,7 @@ from ..pages.marks import STAMP_MARK
 from ..prose.links import is_openable
 from ..urls import PageLink
 from .assets import Assets
+from .environment import Environment, as_html
 from .filters import FILTERS
 from .overrides import CatalogView, OverrideLoader, digest_of_overrides, fault_in
 
@@ -58,15 +54,7 @@ class Templates:
 
 
 def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=loader,
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-        bytecode_cache=compiled_templates("pages"),
-    )
+    environment = Environment(loader, as_html)
     environment.filters.update(FILTERS)
     environment.globals.update(lead_to=partial(PageLink, ""))
     environment.tests.update(openable=is_openable)
@@ -76,21 +64,6 @@ def _environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
 @cache
 def _built_in() -> jinja2.Environment:
     return _environment(jinja2.FileSystemLoader(bundled("templates")))
-
-
-def compiled_templates(name: str) -> jinja2.BytecodeCache | None:
-    """As Python keeps its own byte code. It is in the user's cache, since whoever can write there can run code."""
-    with suppress(OSError):
-        folder = user_cache_path("mkdocs-service-catalog") / f"{name}-{__version__}-jinja-{version('jinja2')}"
-        folder.mkdir(parents=True, exist_ok=True)
-        return _Forgiving(str(folder))
-    return None
-
-
-class _Forgiving(jinja2.FileSystemBytecodeCache):
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):
-            super().dump_bytecode(bucket)
 
 
 def _overriding(overrides: Path) -> jinja2.Environment:

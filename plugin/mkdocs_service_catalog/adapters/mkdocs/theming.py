@@ -12,8 +12,8 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 
+from ...site.environment import QuickContext, compiled_templates
 from ...site.rendered import Heading
-from ...site.templates import compiled_templates
 from .files import GeneratedPage, contents_of, others_hook
 
 _SLOT = "sc0slot{}x"
@@ -45,7 +45,7 @@ def lighten(config: MkDocsConfig) -> None:
         if type(env.loader) is jinja2.FileSystemLoader:
             env.loader = _Loader(env.loader.searchpath)
         if _is_stock(config):
-            env.bytecode_cache = compiled_templates("material")
+            env.bytecode_cache, env.context_class = compiled_templates(), QuickContext
         return env
 
     config.theme.get_env = get_env  # type: ignore[method-assign]

@@ -1,0 +1,78 @@
+"""Jinja as our HTML and Markdown templates use it: strict, compiled once, and quick for the usual value and call."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import MethodType
+from typing import Any
+
+import jinja2
+from jinja2 import nodes
+from jinja2.bccache import Bucket
+from jinja2.compiler import CodeGenerator, Frame
+from jinja2.runtime import Context, Macro
+from markupsafe import Markup, escape
+from platformdirs import user_cache_path
+
+from ..cache import digest
+
+_needs_escaping = re.compile("[&<>\"']").search
+
+
+def as_html(value: object) -> str:
+    """As `escape`, without the `Markup` around the result, which would be most of the cost of a value."""
+    if type(value) is Markup or (type(value) is str and not _needs_escaping(value)):
+        return value
+    return escape(value)
+
+
+class _Generator(CodeGenerator):
+    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
+        super().visit_Template(node, frame)
+        # The compiled template calls `escape` on each value that it writes, and on nothing else.
+        self.writeline("escape = environment.written")
+
+
+class QuickContext(Context):
+    def call(self, callee: Any, /, *args: Any, _loop_vars: Any = None, _block_vars: Any = None, **kwargs: Any) -> Any:
+        """Jinja would ask each callee twice whether it wants the context."""
+        if type(callee) is Macro:
+            return callee(self.eval_ctx, *args, **kwargs)
+        if type(callee) is MethodType:
+            return callee(*args, **kwargs)
+        return super().call(callee, *args, _loop_vars=_loop_vars, _block_vars=_block_vars, **kwargs)
+
+
+class Environment(jinja2.Environment):
+    code_generator_class = _Generator
+    context_class = QuickContext
+
+    def __init__(self, loader: jinja2.BaseLoader, written: Callable[[object], str]) -> None:
+        """`written` gives the text for the value of each `{{ }}`."""
+        super().__init__(
+            loader=loader,
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+            bytecode_cache=compiled_templates(),
+        )
+        self.written = written
+
+
+def compiled_templates() -> jinja2.BytecodeCache | None:
+    """As Python keeps its own byte code. It is in the user's cache, since whoever can write there can run code."""
+    with suppress(OSError):
+        compiler = digest(jinja2.__version__, Path(__file__).read_bytes())[:12]
+        folder = user_cache_path("mkdocs-service-catalog") / f"templates-{compiler}"
+        folder.mkdir(parents=True, exist_ok=True)
+        return _Forgiving(str(folder))
+    return None
+
+
+class _Forgiving(jinja2.FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
