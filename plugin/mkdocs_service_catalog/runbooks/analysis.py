@@ -1,8 +1,9 @@
 """The one pass over the runbooks of a service or a file, which the checks and the pages both read."""
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from msgspec import json
 
 from ..model.platform import Key
 from .commands import Analysis
@@ -43,10 +44,10 @@ def analyse_runbooks(runbooks: list[Runbook]) -> RunbooksAnalysis:
     encoded = {}
     for runbook in runbooks:
         analysed, commands = analyse_runbook(runbook)
-        encoded[runbook.anchor] = json.dumps(analysed, separators=(",", ":"), check_circular=False)
+        encoded[runbook.anchor] = json.encode(analysed).decode()
         for step, found in commands:
             for mention in found.mentions:
-                paths.setdefault(mention, []).append(tuple(step.path))
+                paths.setdefault(mention, []).append(step.path)
             hazards += _hazards(runbook, step, found)
     names = [Named(*mention, found[0], len(found)) for mention, found in paths.items()]
     return RunbooksAnalysis(names, hazards, encoded)

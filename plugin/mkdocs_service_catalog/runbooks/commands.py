@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from html import escape
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..model.insights import Risk
 from .command_end import slip_in
@@ -11,7 +12,7 @@ from .contexts import context_slots
 from .fields import Field
 from .mentions import Mention, mentions
 from .public_fields import public_fields
-from .risk import raising_values, risk_of
+from .risk import Raising, raising_values, risk_of
 from .shell import Script, parse
 
 _KEYWORDS = "for in do done while until if then elif else fi case esac function export local | && || > >> << <<< $("
@@ -31,10 +32,9 @@ _Mark = tuple[int, int, str]
 """A byte range, and the attributes of its span."""
 
 
-class Analysis(NamedTuple):
+class Analysis(Struct, frozen=True):
     risk: Risk
-    raising: list[tuple[str, str, Risk]]
-    """Each field, with a pattern for its value and the risk that the step then has."""
+    raising: tuple[Raising, ...]
     mentions: list[Mention]
     slip: str
     """What would keep the shell from reading it as its author does."""
@@ -54,7 +54,7 @@ def analyse(command: str, fields: tuple[Field, ...] = ()) -> Analysis:
         public = public_fields(script, fields)
         holes += ((field.start, field.end, _attributes(field, field in public)) for field in fields)
     html = _marked(script.source, _colours(script) if script.is_whole else [], sorted(holes))
-    raising = raising_values(command) if fields else []
+    raising = tuple(raising_values(command)) if fields else ()
     return Analysis(risk_of(command), raising, list(mentions(script)), slip_in(command), contexts.problem, html)
 
 

@@ -1,8 +1,9 @@
 """Where a command takes a kube context, and where it would reach a cluster without one."""
 
 import re
-from dataclasses import dataclass, field
 from itertools import pairwise
+
+from msgspec import Struct, field
 
 from .shell import Call, Script, Word
 
@@ -30,7 +31,7 @@ _ONLY_TEXT = frozenset("echo printf grep egrep rg jq yq cd ls cat which type com
 _KUBECTL_OPTIONS_WITH_VALUE = frozenset("-n --namespace -v --as --as-group --user --token --request-timeout".split())
 _KUBECTL_LOCAL = frozenset("completion krew kustomize options plugin help".split())
 _OWN_TARGET = re.compile(r"--(?:kube-)?(?:context|cluster|server|apiserver)(?:=|$)|--kubeconfig(?:=|$)")
-_OWN_SERVER = re.compile(r"-s(?:=|$)")
+_OWN_TARGET_OF_KUBECTL = re.compile(rf"{_OWN_TARGET.pattern}|-s(?:=|$)")
 _FOR_A_CLUSTER = re.compile(r"--(?:namespace|all-namespaces|kubeconfig|kube-context)(?:=|$)")
 _OWN_NAMESPACES = frozenset("aws az gcloud ctr vault nomad temporal".split())
 _REACH_NO_CLUSTER = _ONLY_TEXT | _NO_CLIENTS | _OWN_NAMESPACES
@@ -43,8 +44,7 @@ _KUBECTL_VERBS = frozenset(
 )
 
 
-@dataclass
-class ContextSlots:
+class ContextSlots(Struct):
     slots: list[tuple[int, str]] = field(default_factory=list)
     """The byte offset at which each option goes."""
     problem: str = ""
@@ -108,6 +108,8 @@ def _hands_on_to_a_client(program: str, words: list[Word]) -> bool:
 
 def _unwrapped(call: Call) -> list[Word]:
     """The words from the program on that any `watch` or `xargs` runs."""
+    if call.program not in _WRAPPERS:
+        return call.words
     previous = ""
     for index, word in enumerate(call.words):
         name = word.text.rpartition("/")[2]
@@ -131,7 +133,7 @@ def _add_slot(found: ContextSlots, program: str, words: list[Word]) -> None:
     texts = [word.text for word in words]
     own = texts[: texts.index("--")] if "--" in texts else texts
     verb = _verb(own) if program == "kubectl" else ""
-    if any(map(_OWN_TARGET.match, own)) or (verb and any(map(_OWN_SERVER.match, own))):
+    if any(map((_OWN_TARGET_OF_KUBECTL if verb else _OWN_TARGET).match, own)):
         found.problem = "the command names its own"
     elif verb in ("config", "ctx", "ns"):
         found.problem = f"kubectl {verb} works on your kubeconfig"

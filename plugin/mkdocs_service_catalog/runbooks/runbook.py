@@ -1,6 +1,5 @@
 """A runbook and its steps."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,13 +7,16 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple, Protocol
 
+from msgspec import Struct, json
+from msgspec.structs import replace
+
 from ..model.insights import Risk
 from ..model.platform import Key
 from ..model.secrets import MASK
 from .commands import Analysis, analyse
 from .fields import fields_of
 from .listings import holds_other_code
-from .risk import worst
+from .risk import Raising, worst
 
 FENCE_MARK = "\ue001steps{}\ue001"
 """Stands in a runbook's body where a shell fence was."""
@@ -25,7 +27,7 @@ def is_path(reference: str) -> bool:
     return bool(re.fullmatch(r"[^\s:]*(?:/[^\s:]*|\.[A-Za-z]\w*(?:#\S*)?)|[^:]*/[^:]*\.[A-Za-z]\w{1,3}", reference))
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True, gc=False, omit_defaults=True):
     """As it is written or generated. `Runbook.groups` fills in the rest, from `number` on."""
 
     command: str = ""
@@ -36,13 +38,13 @@ class Step(NamedTuple):
     """A shell comment is plain text; `text` and `expect` of a mapping are prose."""
     risk: Risk | None = None
     """Where none is stated, `Runbook.groups` gives that of the command."""
-    path: Sequence[Key] = ()
+    path: tuple[Key, ...] = ()
     """Where it stands in the insights."""
     about: str = ""
     """The slug of another service that the step looks at."""
     is_masked: bool = False
     """Its command held a secret, and has a field in its place."""
-    environments: Sequence[str] = ()
+    environments: tuple[str, ...] = ()
     """Where it applies, if not everywhere."""
     is_variant: bool = False
     """It is the step before it, for other environments."""
@@ -50,7 +52,7 @@ class Step(NamedTuple):
     """The variants of a step share it."""
     html: str = ""
     no_context: str = ""
-    raising: Sequence[tuple[str, str, Risk]] = ()
+    raising: tuple[Raising, ...] = ()
     """These three are as in `Analysis`."""
 
 
@@ -123,10 +125,7 @@ class Analysed(NamedTuple):
 
 @lru_cache(maxsize=128)
 def _analysed(runbook: Runbook) -> Analysed:
-    if not runbook.analysed:
-        return analyse_runbook(runbook)[0]
-    risk, groups = json.loads(runbook.analysed)
-    return Analysed(risk, [list(map(Step._make, group)) for group in groups])
+    return json.decode(runbook.analysed, type=Analysed) if runbook.analysed else analyse_runbook(runbook)[0]
 
 
 def analyse_runbook(runbook: Runbook) -> tuple[Analysed, list[tuple[Step, Analysis]]]:
@@ -140,12 +139,12 @@ def analyse_runbook(runbook: Runbook) -> tuple[Analysed, list[tuple[Step, Analys
         nonlocal number
         number += not step.is_variant
         if not step.command:
-            return step._replace(number=number)
+            return replace(step, number=number)
         found = analyse(step.command, fields.get(step.command, ()))
         commands.append((step, found))
         risk = step.risk or found.risk
-        return step._replace(
-            risk=risk, number=number, html=found.html, no_context=found.no_context, raising=found.raising
+        return replace(
+            step, risk=risk, number=number, html=found.html, no_context=found.no_context, raising=found.raising
         )
 
     groups = [list(map(completed, group)) for group in groups]
@@ -171,6 +170,6 @@ def _with_secret_fields(groups: list[list[Step]]) -> list[list[Step]]:
     def with_fields(step: Step) -> Step:
         # After `<<<` a field needs a blank, to be seen as one.
         command = re.sub(MASK, lambda _: next(free), step.command.replace(f"<<<{MASK}", f"<<< {MASK}"))
-        return step._replace(command=command, is_masked=True)
+        return replace(step, command=command, is_masked=True)
 
     return [[with_fields(step) if MASK in step.command else step for step in group] for group in groups]

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import tree_sitter_bash
+from msgspec import Struct
 from tree_sitter import Language, Node, Parser
 
 _PLACEHOLDER = re.compile(rb"(?<!<)<([A-Za-z][\w.:/|-]*(?: [\w.-]+){0,5})>")
@@ -17,10 +17,11 @@ _EXPANDED = frozenset(
 _NOT_A_WORD = frozenset({"variable_assignment", "comment"})
 _CHAINS = frozenset({"pipeline", "list", "negated_command", "redirected_statement"})
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
+_HAS_REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "redirected_statement"})
 _NOT_PLAIN = re.compile(r"[\s'\"\\$`<({]")
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True, gc=False):
     text: str
     """Without its quotes. Expansions and placeholders stay as written."""
     is_literal: bool
@@ -29,7 +30,7 @@ class Word(NamedTuple):
     end: int
 
 
-class Call(NamedTuple):
+class Call(Struct, gc=False):
     """A simple command."""
 
     program: str
@@ -92,7 +93,7 @@ def _calls(script: Script) -> list[Call]:
         while owner.type in _CHAINS and owner.named_children:
             owner = owner.child_by_field_name("body") or owner.named_children[-1]
         parts[owner] = [*parts.get(owner, ()), *(child for child in statement.named_children if child != body)]
-    if "file_redirect" in script.nodes or "heredoc_redirect" in script.nodes or "redirected_statement" in script.nodes:
+    if not _HAS_REDIRECTS.isdisjoint(script.nodes):
         parts = {node: sorted(_flattened(own), key=lambda part: part.start_byte) for node, own in parts.items()}
     calls = [
         Call(words[0].text.rpartition("/")[2], words, node, redirects)

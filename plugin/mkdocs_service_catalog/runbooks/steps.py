@@ -6,7 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, takewhile
 from textwrap import dedent
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..model.insights import WrittenStep
 from ..model.platform import Key
@@ -29,12 +32,12 @@ _MOST_UNFINISHED = 20
 """Each is read to the end of its runbook, which a huge one must not cost for every line."""
 
 
-class _Line(NamedTuple):
+class _Line(Struct, frozen=True):
     text: str
     path: tuple[Key, ...]
 
 
-class _Piece(NamedTuple):
+class _Piece(Struct, frozen=True):
     kind: Literal["command", "comment", "output", "sentence"]
     text: str
     path: tuple[Key, ...]
@@ -72,7 +75,7 @@ def steps_of_list(items: Sequence[str | WrittenStep], path: tuple[Key, ...]) -> 
             assert isinstance(item, WrittenStep)
             step = _written_step(item, (*path, index))
             if steps and not steps[-1].command and not steps[-1].is_markdown and not step.text:
-                step = step._replace(text=steps.pop().text)
+                step = replace(step, text=steps.pop().text)
             steps.append(step)
     return [step for step in steps if step.command or step.text or step.expect]
 
@@ -269,7 +272,7 @@ def _steps(pieces: Iterable[_Piece]) -> list[Step]:
                 comments.append(comment.strip())
                 after_command = False
     for index, output in expected.items():
-        steps[index] = steps[index]._replace(expect="\n".join(output).strip())
+        steps[index] = replace(steps[index], expect="\n".join(output).strip())
     if text := "\n".join(comments).strip():
         steps.append(Step(text=text, path=piece.path))
     return steps

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import replace
+
 from ..model.places import MOST_COLUMNS, OWN_CLUSTER, OnCluster, stands_for_any
 from ..model.platform import Platform, Service
 from ..model.slugs import slugify
@@ -44,7 +46,7 @@ def merged(
             position = order.index(purpose) + 1
             variants.setdefault(purpose, {}).setdefault(aim(step, environment), []).append(environment)
     return [
-        step if len(names) == len(environments) else step._replace(environments=tuple(names), is_variant=index > 0)
+        step if len(names) == len(environments) else replace(step, environments=tuple(names), is_variant=index > 0)
         for purpose in order
         for index, (step, names) in enumerate(variants[purpose].items())
     ]
@@ -69,17 +71,19 @@ class ClusterSteps:
         for pair in located:
             self._places.setdefault(general[pair], []).append(pair[1])
         steps = merged(list(each), lambda place: dict.fromkeys(general[pair] for pair in each[place]))
-        self.steps = [step._replace(environments=(), is_variant=False) for step in steps]
+        self.steps = [replace(step, environments=(), is_variant=False) for step in steps]
 
     def _subject(self, step: Step) -> Service:
         return self._platform.services.get(step.about, self._service)
 
     def _generalised(self, located: list[Located]) -> dict[Located, Step]:
         """Commands that differ only in their cluster's name are one, as for `till-north` and `till-south`."""
+        if not any(isinstance(at, OnCluster) for _, at in located):
+            return {pair: pair[0] for pair in located}
         shared = Counter(step for step, _ in located)
         general = {
-            (step, at): step._replace(
-                command=re.sub(rf"(?<=-){re.escape(at.cluster)}(?![\w.])", _NAME_FIELD, step.command)
+            (step, at): replace(
+                step, command=re.sub(rf"(?<=-){re.escape(at.cluster)}(?![\w.])", _NAME_FIELD, step.command)
             )
             for step, at in located
             if shared[step] == 1 and isinstance(at, OnCluster) and at.cluster
@@ -94,15 +98,15 @@ class ClusterSteps:
         is_for_all = _NAME_FIELD not in step.command and places == subject.places_in([self._environment])
         if not any(clusters):
             meant = [place.cluster for place in places if isinstance(place, OnCluster)]
-            return step._replace(text=f"{step.text} For {_named(meant)}.") if meant and not is_for_all else step
+            return replace(step, text=f"{step.text} For {_named(meant)}.") if meant and not is_for_all else step
         named = "each of its clusters" if is_for_all and len(clusters) > MOST_COLUMNS else _named(clusters)
-        step = step._replace(text=f"{step.text} On {named}.")
+        step = replace(step, text=f"{step.text} On {named}.")
         sole = clusters[0] if len(clusters) == 1 and not stands_for_any(clusters[0]) else ""
         if sole and (sole == self._environment or not self._has_several):
             return step
         field = f"<{slugify(sole) if sole[:1].isalpha() else 'cluster'}-context>"
         command = re.sub(r"(?:^|(?<=\$\())(kubectl|flux) ", rf"\1 --context {field} ", step.command)
-        return step._replace(command=command)
+        return replace(step, command=command)
 
     def _runs_on(self, step: Step, service: Service, place: str) -> str:
         """Flux's Kustomizations are on the cluster of the service that applies all others."""

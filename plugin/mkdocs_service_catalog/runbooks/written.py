@@ -1,8 +1,11 @@
 """The runbooks that people wrote, from either form of `operations`."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from ..loading.fences import Fence, fences_in
 from ..model.insights import OlderOperations, Procedure, Scenario
@@ -48,7 +51,7 @@ def written_runbooks(service: Service) -> list[Runbook]:
     stated = [claim(anchor_of_id(runbook.id), taken) if runbook.id else "" for runbook in runbooks]
     titles = [" ".join(runbook.title.split()) or "Runbook" for runbook in runbooks]
     return [
-        replace(runbook, title=title, anchor=anchor or claim(slugify(title) or "runbook", taken))
+        dataclasses.replace(runbook, title=title, anchor=anchor or claim(slugify(title) or "runbook", taken))
         for runbook, title, anchor in zip(runbooks, titles, stated, strict=True)
     ]
 
@@ -130,7 +133,7 @@ class Block:
         for step in steps_of_fence(self.code, (), is_console=self.is_console):
             first = step.command.partition("\n")[0].strip()
             position = max(position, self.code.find(first, position))
-            steps.append(step._replace(path=(self.line + self.code.count("\n", 0, position),)))
+            steps.append(replace(step, path=(self.line + self.code.count("\n", 0, position),)))
             position += len(first)
         return steps
 

@@ -1,8 +1,9 @@
 """A page as its part of an incident pack, where all pages are one."""
 
 import re
+from collections.abc import Container
 from html import escape, unescape
-from urllib.parse import quote, urljoin
+from urllib.parse import quote, unquote, urljoin
 
 from markupsafe import Markup
 
@@ -11,9 +12,12 @@ from ..prose.links import is_internal
 from ..urls import Layout, PageLink, Urls
 from .templates import Templates
 
+_TO_A_PAGE = "~5c0a7a109d0d"
+"""Stands before a link to a page that a pack may or may not hold."""
+_MARKED_LINK = re.compile(rb'%b#([^/"<]+(?:/[^/"<]+)?)/?([^"<]*)' % _TO_A_PAGE.encode())
 _IN_A_PACK = re.compile(r"((?:services|runbooks|alerts)/[^/?#]+)/(?:index\.html)?(?:#(.*))?")
 # Text and values have their angle brackets escaped, so only an attribute has a `>` ahead of any `<`.
-_ANCHOR = re.compile(r' (?:href="#|(?:id|name|for)=")(?=[^"<>]*"[^<>]*>)')
+_ANCHORS = {start: re.compile(start + r'(?=[^"<>]*"[^<>]*>)') for start in (' href="#', ' id="', ' name="', ' for="')}
 _LINK = re.compile(r' href="([^"<>#][^"<>]*)"(?=[^<>]*>)')
 _IMAGE = re.compile(r'<img(?: alt="(?P<alt>[^"]*)"| src="(?P<src>[^"]*)"| [\w-]+="[^"]*")*>')
 _HEADING = re.compile(r"<(/?)h([2-5])\b")
@@ -34,26 +38,37 @@ class PackUrls(Urls):
         self._top = quote(f"{layout.prefix}/".lstrip("/"))
 
     def service(self, slug: str) -> str:
-        return pack_anchor(f"services/{slug}")
+        return _TO_A_PAGE + pack_anchor(f"services/{slug}")
 
     def page(self, folder: str) -> str:
-        return pack_anchor(self.layout.at(folder)) if _IN_A_PACK.fullmatch(f"{folder}/") else super().page(folder)
+        return self.lead(PageLink("", folder)) if _IN_A_PACK.fullmatch(f"{folder}/") else super().page(folder)
 
     def lead(self, lead: PageLink) -> str:
-        return pack_anchor(self.layout.at(lead.folder), lead.anchor)
+        return _TO_A_PAGE + pack_anchor(self.layout.at(lead.folder), lead.anchor)
 
     def file(self, path: str) -> str:
         return self.on_site(self._top + quote(self.layout.at(path)))
 
     def outside(self, url: str) -> str:
         if url.startswith(self._top) and (found := _IN_A_PACK.fullmatch(url, len(self._top))):
-            return f"#{found[1]}" + (f"/{found[2]}" if found[2] else "")
+            return f"{_TO_A_PAGE}#{found[1]}" + (f"/{found[2]}" if found[2] else "")
         page, _, anchor = url.partition("#")
         home = next((folder for folder in self.layout.homes if self.layout.url(folder) == page), "")
-        return pack_anchor(home, anchor) if home else self.on_site(url)
+        return _TO_A_PAGE + pack_anchor(home, anchor) if home else self.on_site(url)
 
     def on_site(self, url: str) -> str:
         return self._site_url + url if self._site_url else super().outside(url)
+
+    def settled(self, html: bytes, held: Container[bytes]) -> bytes:
+        """For a pack that holds these quoted folders. What it lacks is on the site."""
+
+        def link(found: re.Match[bytes]) -> bytes:
+            if found[1] in held:
+                return found[0][len(_TO_A_PAGE) :]
+            page = escape(self.on_site(self.layout.url(unquote(found[1])))).encode()
+            return b"%b#%b" % (page, found[2]) if found[2] else page
+
+        return _MARKED_LINK.sub(link, html)
 
 
 def section_html(document: Document, runbooks_html: str, templates: Templates, urls: PackUrls) -> str:
@@ -70,7 +85,7 @@ def section_html(document: Document, runbooks_html: str, templates: Templates, u
 
 def _lightened(html: str) -> str:
     """A pack holds every command, so it does without their colours. It loads nothing, so a picture becomes a link."""
-    html = _COLOURED.sub(r"\1", _SOURCE.sub("", html))
+    html = "".join(_COLOURED.split(_SOURCE.sub("", html)))
     return _IMAGE.sub(_link_to, html) if "<img" in html else html
 
 
@@ -86,4 +101,6 @@ def _moved(html: str, folder: str, urls: PackUrls) -> str:
         url = unescape(found[1])
         return f' href="{escape(urls.outside(urljoin(page, url)[1:]))}"' if is_internal(url) else found[0]
 
-    return _LINK.sub(link, _ANCHOR.sub(lambda found: found[0] + prefix, html))
+    for start, anchor in _ANCHORS.items():
+        html = (start + prefix).join(anchor.split(html))
+    return _LINK.sub(link, html)

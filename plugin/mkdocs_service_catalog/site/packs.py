@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from markupsafe import Markup
 
@@ -21,7 +21,6 @@ from .renderer import Publisher
 _SLOT = "\ue002{}\ue002"
 """Stands for the data or a section, which are too large to pass through a template."""
 _SLOTS = re.compile(_SLOT.format(r"(\w+)").encode())
-_LINK = re.compile(rb' href="#((?:services|runbooks|alerts)/[^/"<>]+)/?([^"<>]*)"(?=[^<>]*>)')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +55,7 @@ def _pack(owner: str, context: Context, publisher: Publisher) -> Iterator[bytes]
         styles=assets.styles(*STYLES, "pack.css"),
         scripts=assets.script("pack.js"),
     )
-    first, *rest = _SLOTS.split(frame)
+    first, *rest = _SLOTS.split(urls.settled(frame, held))
     yield first
     for slot, after in zip(rest[::2], rest[1::2], strict=True):
         if slot == b"data":
@@ -64,16 +63,8 @@ def _pack(owner: str, context: Context, publisher: Publisher) -> Iterator[bytes]
                 lookup_data(document.directory, lambda f: publisher.output(f).rendered.lookup, pack_anchor)
             )
         else:
-            yield _LINK.sub(partial(_link, held, urls), publisher.output(document.folders[int(slot)]).section)
+            yield urls.settled(publisher.output(document.folders[int(slot)]).section, held)
         yield after
-
-
-def _link(held: set[bytes], urls: PackUrls, found: re.Match[bytes]) -> bytes:
-    """What the pack lacks is on the site."""
-    if found[1] in held:
-        return found[0]
-    page = urls.on_site(urls.layout.url(unquote(found[1]))).encode()
-    return b' href="%b#%b"' % (page, found[2]) if found[2] else b' href="%b"' % page
 
 
 def _document(owner: str, context: Context, publisher: Publisher) -> PackDocument:

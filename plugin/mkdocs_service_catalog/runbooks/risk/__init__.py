@@ -3,11 +3,11 @@
 from functools import lru_cache
 
 from ...model.insights import Risk
-from .raising import raising
+from .raising import Raising, raising
 from .rules import ORDER, worst
 from .structure import risk_of_script
 
-__all__ = ["ORDER", "raising_values", "risk_of", "worst"]
+__all__ = ["ORDER", "Raising", "raising_values", "risk_of", "worst"]
 
 
 @lru_cache(maxsize=4096)
@@ -18,11 +18,8 @@ def risk_of(command: str) -> Risk:
         return "unknown"
 
 
-def raising_values(command: str) -> list[tuple[str, str, Risk]]:
-    """Each is a field's name, an expression for its whole value in any case, and the risk with such a value.
-
-    The expressions hold in Python and in JavaScript. Of one field's, the worst comes first.
-    """
+def raising_values(command: str) -> list[Raising]:
+    """Of one field's, the worst comes first."""
     try:
         return list(raising(command, risk_of))
     except (RecursionError, UnicodeError):

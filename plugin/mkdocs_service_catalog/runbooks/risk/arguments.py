@@ -1,14 +1,15 @@
 """Sorts a program's words into subcommands, options and operands, as its rule describes them."""
 
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..shell import Word
 from .rules import Rule
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
+class Option(Struct, frozen=True, gc=False):
     name: str
     value: Word | None
     is_certain: bool
@@ -18,8 +19,7 @@ class Option:
         return f"{self.name}={self.value.text}" if self.value else self.name
 
 
-@dataclass(slots=True)
-class Arguments:
+class Arguments(Struct):
     rule: Rule
     options: list[Option] = field(default_factory=list)
     operands: list[Word] = field(default_factory=list)
@@ -79,7 +79,7 @@ def _read_option(found: Arguments, word: Word, rest: list[Word], is_certain: boo
     for name, tail in pieces:
         value = None
         if equals if is_long else tail.startswith("=") or (tail and (name in rule.values or name in rule.attached)):
-            value = word._replace(text=tail if is_long else tail.removeprefix("="))
+            value = replace(word, text=tail if is_long else tail.removeprefix("="))
         elif name in rule.values and rest:
             value = rest.pop()
         found.options.append(Option(name, value, is_certain))

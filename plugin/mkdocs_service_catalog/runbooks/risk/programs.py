@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from ...model.insights import Risk
 from ..shell import Word
@@ -21,8 +22,7 @@ _SAYS_NOTHING = re.compile(r"(?:-n\s*)?(?i:q|quit|x)?\s*(?:\n\$_)?")
 _TRUE = frozenset({"client", "server", "true"})
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     shell: Callable[[str], Risk]
     input: Word | None = None
 
@@ -39,7 +39,7 @@ def called(command: list[Word]) -> tuple[Rule, list[Word]] | None:
 
 
 def risk_of_words(command: list[Word], context: Context) -> Risk:
-    path = _SYSTEM_FOLDER.sub("", command[0].text)
+    path = _SYSTEM_FOLDER.sub("", command[0].text) if "/" in command[0].text else command[0].text
     name = path.rpartition("/")[2]
     if not command[0].is_literal and not re.fullmatch(r"\S*/[\w.-]+", command[0].text):
         return "unknown"
@@ -52,7 +52,12 @@ def risk_of_words(command: list[Word], context: Context) -> Risk:
         risk = worst(*_risks_of_find(rest, context))
     else:
         arguments = read_arguments(rule, rest)
-        risk = worst(*_own_risks(arguments), *_inner_risks(arguments, context), *_risks_of_code(arguments, context))
+        risks = [*_own_risks(arguments)]
+        if arguments.rule.runs:
+            risks += _inner_risks(arguments, context)
+        if arguments.rule.language:
+            risks += _risks_of_code(arguments, context)
+        risk = worst(*risks)
     # Anything may hide behind `./kubectl`.
     return risk if name == path else worst(risk, "unknown")
 
@@ -63,9 +68,11 @@ def _own_risks(arguments: Arguments) -> Iterator[Risk]:
     if arguments.is_doubtful or (rule.commands and arguments.operands):
         yield "unknown"
     if not is_dry:
-        yield "read" if any(o.name in rule.reads and _is_on(o) for o in arguments.options) else rule.risk
-        operands = " ".join(word.text for word in arguments.operands) if rule.operands else ""
-        yield from (risk for pattern, risk in rule.operands if pattern.fullmatch(operands))
+        only_reads = rule.reads and any(option.name in rule.reads and _is_on(option) for option in arguments.options)
+        yield "read" if only_reads else rule.risk
+        if rule.operands:
+            operands = " ".join(word.text for word in arguments.operands)
+            yield from (risk for pattern, risk in rule.operands if pattern.fullmatch(operands))
     for option in arguments.options:
         if option.name in rule.writes and option.value and option.value.text != "-":
             yield risk_of_file(option.value.text)
@@ -98,7 +105,7 @@ def inner_words(arguments: Arguments) -> list[Word]:
 
 def _inner_risks(arguments: Arguments, context: Context) -> Iterator[Risk]:
     rule = arguments.rule
-    if not rule.runs or (rule.runs == "command" and _is_dry(arguments)):
+    if rule.runs == "command" and _is_dry(arguments):
         return
     inner = inner_words(arguments)
     if rule.runs.startswith("after --") and arguments.dashes is None and arguments.operands[rule.skip :]:
@@ -134,8 +141,6 @@ def _risk_of_shell(code: Word, context: Context) -> Risk:
 
 def _risks_of_code(arguments: Arguments, context: Context) -> Iterator[Risk]:
     rule, operands = arguments.rule, arguments.operands
-    if not rule.language:
-        return
     if rule.language in CLIENTS:
         yield from risks_of_request(arguments, has_input=context.input is not None)
         return
@@ -191,7 +196,7 @@ def _risks_of_find(expression: list[Word], context: Context) -> Iterator[Risk]:
             inner = []
             while rest and (part := rest.pop()).text not in (";", "+"):
                 inner.append(part)
-            yield risk_of_words(_filled(inner, ["{}"]), replace(context, input=None)) if inner else "unknown"
+            yield risk_of_words(_filled(inner, ["{}"]), Context(context.shell)) if inner else "unknown"
         elif word.text == "-delete":
             yield "destructive"
         elif word.text.startswith(("-fprint", "-fls")):

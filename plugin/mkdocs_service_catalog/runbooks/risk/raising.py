@@ -21,12 +21,18 @@ _ANY = "zz"
 _SPELLED = re.compile(r"\(\?[a-z]+:|\\.|\[[^\]]*\]|([:/=]?)([A-Za-z_][\w-]+|0)")
 _DEEPEST = 3
 
+Raising = tuple[str, str, Risk]
+"""A field's name, an expression for its whole value in any case, and the risk with such a value.
+
+The expression holds in Python and in JavaScript.
+"""
+
 
 class _Expression(str):
     """For values that cannot be tried one by one. Each makes a read unknown."""
 
 
-def raising(command: str, judge: Callable[[str], Risk]) -> Iterator[tuple[str, str, Risk]]:
+def raising(command: str, judge: Callable[[str], Risk]) -> Iterator[Raising]:
     higher = ORDER[ORDER.index(judge(command)) + 1 :]
     command, names = _with_placeholders(command) if higher else (command, {})
     for mark, name in names.items():

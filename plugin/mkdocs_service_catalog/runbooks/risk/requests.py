@@ -9,6 +9,8 @@ from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
+from msgspec.structs import replace
+
 from ...model.insights import Risk
 from ..shell import Word
 from .arguments import Arguments
@@ -106,7 +108,7 @@ def _data(arguments: Arguments) -> list[Word]:
     """What may be added to the address as its query."""
     if arguments.rule.language == "httpie":
         items = _without_method(arguments.operands)[1:]
-        return [item._replace(text=item.text.replace("==", "=", 1)) for item in items if _separator(item) == "=="]
+        return [replace(item, text=item.text.replace("==", "=", 1)) for item in items if _separator(item) == "=="]
     sent = (o for o in arguments.options if o.name == "-d" or o.name.startswith("--data"))
     return [option.value for option in sent if option.value]
 

@@ -18,6 +18,9 @@ _OWN_WORDS = ("reads", "groups", "code", "attached")
 _HARMLESS_FILE = re.compile(r"/dev/(?:null|stdout|stderr|tty|fd/[12])")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(?:(?:\[\w*\])?\+?=(.*))?", re.DOTALL)
 
+ORDER: tuple[Risk, ...] = ("read", "unknown", "change", "destructive")
+_WORST_FIRST = ORDER[::-1]
+
 Patterns = tuple[tuple[re.Pattern[str], Risk], ...]
 
 
@@ -77,7 +80,7 @@ def programs() -> Rule:
 
 def _commands(written: dict[str, Any]) -> dict[str, Any]:
     # Worst first, because the first pattern that matches counts.
-    found = {name: {"risk": risk} for risk in reversed(ORDER) for name in written.get(risk, "").split()}
+    found = {name: {"risk": risk} for risk in _WORST_FIRST for name in written.get(risk, "").split()}
     return found | {name: rule for names, rule in written.get("commands", {}).items() for name in names.split()}
 
 
@@ -127,8 +130,8 @@ def risk_of_variable(assignment: str, is_for_command: bool = False) -> Risk:
     return "unknown" if is_for_command or _variables("steering").fullmatch(name) else "read"
 
 
-ORDER: tuple[Risk, ...] = ("read", "unknown", "change", "destructive")
-
-
 def worst(*risks: Risk) -> Risk:
-    return max(risks, key=ORDER.index, default="read")
+    for risk in _WORST_FIRST:
+        if risk in risks:
+            return risk
+    return "read"

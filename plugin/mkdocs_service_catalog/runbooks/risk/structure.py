@@ -129,6 +129,8 @@ def _body(script: Script, heredoc: Node) -> str:
 
 def _input(script: Script, call: Call, before: Call | None) -> Word | None:
     """What the command reads, if anything."""
+    if not call.redirects and not before:
+        return None
     inputs = [node for node in call.redirects if script.text(node).lstrip("0").startswith("<")]
     if inputs:
         node = inputs[-1]
