@@ -11,7 +11,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 
 from benchmarks.catalog import invent_catalog
 from benchmarks.generate import write_catalog
@@ -52,6 +52,12 @@ createLookup(input);
 const output = performance.now() - start;
 """
 Catalog = dict[str, Any]
+
+
+def launched(playwright: Playwright) -> Browser:
+    return playwright.chromium.launch(
+        executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell")
+    )
 
 
 def run_script(source: str, given: object) -> Any:
@@ -131,7 +137,7 @@ def main() -> None:
     parser.add_argument("--catalog", type=Path, action="append", default=[], help="also measure rates on this catalog")
     args = parser.parse_args()
     with TemporaryDirectory() as temporary, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = launched(playwright).new_page()
         for number, file in enumerate([EXAMPLE, *args.catalog]):
             _print_rates(_built(file.resolve(), Path(temporary, str(number))), file, args.seed)
         folder = Path(temporary, "generated")
