@@ -2,7 +2,8 @@
 
 import { counted, find, findAll, isOnPage, make } from "./dom.js";
 import { handOver } from "./finder/asked.js";
-import { follow, moveFocus, ownerOf, sentencesOf, urlOf } from "./finder/found.js";
+import { follow, moveFocus, urlOf } from "./finder/found.js";
+import { ownerOf, sentencesOf } from "./finder/sentences.js";
 
 /** @import { Found } from "./finder/finder.js" */
 
@@ -11,7 +12,9 @@ const MOST = 6;
 /** @param {Found} found */
 function itemOf(found) {
   const { service } = found;
-  const sentences = sentencesOf(found).map((sentence) => make("span", {}, sentence));
+  const sentences = sentencesOf(found)
+    .slice(0, 3)
+    .map((sentence) => make("span", {}, sentence));
   const heading = [make("strong", {}, service.name), " ", make("small", {}, ownerOf(service))];
   return make("li", {}, make("a", { href: urlOf(service) }, heading, sentences));
 }

@@ -1,7 +1,8 @@
 // Puts the finder's services above the results of Material's search, whose own index takes seconds to build.
 import { counted, find, findAll, make } from "./dom.js";
 import { wordsOf } from "./finder/finder.js";
-import { follow, moveFocus, ownerOf, sentencesOf, urlOf } from "./finder/found.js";
+import { follow, moveFocus, urlOf } from "./finder/found.js";
+import { ownerOf, sentencesOf } from "./finder/sentences.js";
 
 /** @import { Found } from "./finder/finder.js" */
 
@@ -24,7 +25,9 @@ function itemOf(found) {
     { className: "md-search-result__article md-typeset" },
     make("div", { className: "md-search-result__icon md-icon" }),
     make("h1", {}, service.name, " ", owner),
-    sentencesOf(found).map((sentence) => make("p", {}, sentence)),
+    sentencesOf(found)
+      .slice(0, 3)
+      .map((sentence) => make("p", {}, sentence)),
   );
   article.dataset.mdScore = `${Number.MAX_VALUE}`;
   const link = make("a", { className: "md-search-result__link", href: urlOf(service), tabIndex: -1 }, article);
@@ -71,6 +74,11 @@ function start(field, theirs, theirCount) {
       if (isRepeat) item.remove();
       return !isRepeat;
     });
+    // A page's names are its tags, which weigh most, and need not be shown.
+    for (const tag of findAll(".md-tag", HTMLElement, theirs)) {
+      if (plain(tag.textContent) === plain(tag.closest("article")?.querySelector("h1")?.textContent ?? ""))
+        tag.remove();
+    }
     const exact = items.find((item) => plain(item.querySelector("h1")?.textContent ?? "") === plain(field.value));
     if (exact && exact !== items[0]) theirs.prepend(exact);
   }

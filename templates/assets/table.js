@@ -2,7 +2,8 @@
 import { counted, find, findAll, isOnPage, make, rewriteQuery } from "./dom.js";
 import { takeAsked } from "./finder/asked.js";
 import { wordsOf } from "./finder/finder.js";
-import { follow, sentencesOf } from "./finder/found.js";
+import { follow } from "./finder/found.js";
+import { sentencesOf } from "./finder/sentences.js";
 
 /** @import { Found } from "./finder/finder.js" */
 
@@ -69,7 +70,7 @@ function start(table) {
     for (const { element, facets } of rows) {
       const own = found?.get(facets.slug);
       element.hidden = Boolean(found && !own) || !chosen.every(({ name, value }) => facets[name].includes(value));
-      if (!own || own.kind === "name") continue;
+      if (!own || own.kind === "name" || own.why[0][1] === own.service.name) continue;
       const why = make("div", { className: "sc-quiet sc-why" }, sentencesOf(own)[0]);
       why.style.cssText = "max-width: 24em; font-weight: 400; white-space: normal; overflow-wrap: anywhere";
       element.cells[0].append(why);

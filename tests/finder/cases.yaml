@@ -19,6 +19,7 @@ services:
   till-proxy:
     owner: edge-team
     description: Stands before the till.
+    offers: [{name: api, namespace: shop}]
   store:
     owner: data-team
     namespace: data
@@ -90,6 +91,9 @@ services_found:
   - {text: till, finds: [till, till-proxy]}
   - {text: TILL-pro, finds: [till-proxy]}
   - {text: legacy, finds: [till]}
+  - {text: tillproxy, finds: [till-proxy]}
+  - {text: teller-5f6d8c7b9-qq4zt, finds: [till], says: Its pods are named after teller.}
+  - {text: till-proxy-0, finds: [till-proxy]}
   - {text: chiv, finds: [archive]}
   - {text: billing, finds: [till], says: It is also called billing.}
   - {text: cashier, finds: [till], says: Its release is cashier.}
@@ -108,12 +112,17 @@ services_found:
 
   - {text: "ghcr.io/cloudnative-pg/postgresql:16.9", finds: [store], says: It runs the image ghcr.io/}
   - {text: ghcr.io/cloudnative-pg/postgresql, finds: [archive, store]}
+  - {text: "registry.example.com/acme/drawer:2.0", finds: [till], says: "drawer:1.2"}
+  - {text: "drawer:main", finds: [till]}
+  - {text: "tier:silver", finds: []}
   - {text: "postgresql:15", finds: [archive]}
   - {text: '"docker.io/library/redis:7.4.5"', finds: [archive]}
   - {text: "redis:7.4.5@sha256:0a1b2c", finds: [archive]}
 
   - {text: pay-api.shop, finds: [till], says: Its internal address is pay-api.shop}
   - {text: "http://pay-api.shop.svc.cluster.local:8080/charge?id=1", finds: [till]}
+  - {text: api.shop.svc, finds: [till-proxy]}
+  - {text: "http://till/pay", finds: [till]}
   - {text: "attic-0.attic.data.svc:5432", finds: [archive]}
   - {text: pg-rw.data.svc.cluster.local, finds: [store], says: Its internal addresses start like pg.data}
   - {text: ledgerdb, finds: [till], says: It calls ledgerdb.example.net.}
@@ -156,6 +165,7 @@ runbooks_found:
   - {text: 'FATAL: password authentication failed for user "app"', first: Logins fail}
   - {text: 'teller-5f6d8c7b9-qq4zt FATAL: password authentication failed for user "app"', first: The till is locked out}
   - {text: 'pg-0 FATAL: password authentication failed for user "app"', first: Logins fail}
+  - {text: "very-old-0 out of luck", first: null}
   - {text: "old-0 out of luck", first: First response}
   - {text: "ghcr.io/cloudnative-pg/postgresql:16.9", first: Logins fail}
   - {text: zebra quartz, first: null}

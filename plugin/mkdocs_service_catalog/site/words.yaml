@@ -21,8 +21,9 @@ kinds:
   tag: {cost: 25, why: "It has the tag {}."}
   consumed: {cost: 35, why: "It uses the API {}."}
   description: {cost: 60, why: "{}"}
-# Only a name is searched inside its words.
+# Only a name is searched inside its words, and across them.
 fits: {whole: 0, words: 10, start: 20, inside: 40}
+pod: "Its pods are named after {}."
 namesake: "The host only starts with its name, {}."
 
 # Each must mean the same to Python and to JavaScript.
@@ -35,6 +36,8 @@ patterns:
   maskedAddress: '\b(?:[0-9]{1,3}|[xX]{1,3})(?:\.(?:[0-9]{1,3}|[xX]{1,3}|\*)){2}\.(?:[xX]{1,3}\b|\*)(?::(?:[3-6][0-9]{4}|[xX]+)\b)?'
   # What follows a workload's name in that of its pod, once in lower case.
   podSuffix: '(?:-[a-z]+){0,2}-(?:[a-z]*[0-9]|[b-df-hj-np-tv-xz]{5})'
+  # An image before its tag. With only a number after a bare name, it is more likely a host.
+  repository: '^([^\s@]+/[^\s:@/]+|[^\s:@/]+(?!:[0-9]+$)):[\w.-]+(?:@sha256:\w+)?$'
   quotes: '^[\s"''`<]+|[\s"''`>]+$'
   # One image or address is written with and without these.
   optional: '^(?:docker\.io/)(?:library/)?|@sha256:[0-9a-f]*$|\.svc(?:\.cluster(?:\.[a-z0-9-]+)?|\.[a-z0-9-]+\.local)?\.?$'

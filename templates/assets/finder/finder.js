@@ -6,8 +6,9 @@ import { createRouter, servicesOn } from "./routes.js";
  * @typedef {object} Words The tables of `site/words.yaml`.
  * @property {Record<string, { cost: number, why: string }>} kinds
  * @property {Record<"whole" | "words" | "start" | "inside", number>} fits
+ * @property {string} pod
  * @property {string} namesake
- * @property {Record<"address" | "className" | "quotes" | "optional" | "maskedAddress" | "podSuffix", string>} patterns
+ * @property {Record<"address" | "className" | "quotes" | "optional" | "maskedAddress" | "podSuffix" | "repository", string>} patterns
  * @property {string} ignored
  * @property {string} common
  * @property {string[]} synonyms
@@ -26,7 +27,7 @@ import { createRouter, servicesOn } from "./routes.js";
 /** @typedef {[before: string, matched: string, after: string]} Line */
 /** @typedef {{ kind: string, value: string, phrase: string }} Key */
 /**
- * `kind` is that of the key which matched, or `route`, `otherPath` or `namesake`.
+ * `kind` is that of the key which matched, or `route`, `otherPath`, `pod` or `namesake`.
  * @template {Service} [S=Service]
  * @typedef {{ service: S, kind: string, why: Line[], serves?: boolean }} Found
  */
@@ -45,7 +46,7 @@ const lineOf = (sentence, matched) => [sentence.split("{}")[0], matched, sentenc
  * @template {Service} S
  * @param {{ words: Words, services: S[] }} index
  */
-export function createFinder({ words: { kinds, fits, namesake, patterns }, services }) {
+export function createFinder({ words: { kinds, fits, pod, namesake, patterns }, services }) {
   const [quotes, optional] = [patterns.quotes, patterns.optional].map((pattern) => new RegExp(pattern, "g"));
   const unquoted = (/** @type {string} */ text) => text.slice(0, LONGEST_TEXT).replace(quotes, "");
   const phraseOf = (/** @type {string} */ text) =>
@@ -75,12 +76,11 @@ export function createFinder({ words: { kinds, fits, namesake, patterns }, servi
    * @param {string} phrase
    */
   function bestOf(keys, phrase) {
-    const bare = phrase.trim();
+    const [start, joined] = [phrase.trimEnd(), phrase.replaceAll(" ", "")];
     let best;
     for (const key of keys) {
-      if (!key.phrase.includes(bare)) continue;
-      const isStart = key.phrase.includes(` ${bare}`);
-      if (!isStart && key.kind !== "name") continue;
+      const isStart = key.phrase.includes(start);
+      if (!isStart && !(key.kind === "name" && key.phrase.replaceAll(" ", "").includes(joined))) continue;
       const fit = key.phrase === phrase ? "whole" : key.phrase.includes(phrase) ? "words" : "start";
       const cost = kinds[key.kind].cost + fits[isStart ? fit : "inside"];
       if (!best || cost < best.cost) best = { cost, key };
@@ -91,16 +91,18 @@ export function createFinder({ words: { kinds, fits, namesake, patterns }, servi
   /**
    * One key holds the whole text, or else each piece of it is in some key.
    * @param {string} text
+   * @param {string} [only] The one kind that counts.
    * @returns {Found<S>[]}
    */
-  function byWords(text) {
+  function byWords(text, only) {
     const whole = phraseOf(text);
     const pieces = text
       .split(/\s+/)
       .map(phraseOf)
       .filter((piece) => piece.trim());
     if (!pieces.length || pieces.length > MOST_PIECES) return [];
-    const ranked = entries.flatMap(({ service, keys }) => {
+    const ranked = entries.flatMap(({ service, keys: all }) => {
+      const keys = only ? all.filter(({ kind }) => kind === only) : all;
       const best = bestOf(keys, whole);
       const each = best || pieces.length === 1 ? [best] : pieces.map((piece) => bestOf(keys, piece));
       const hits = each.filter((hit) => hit !== undefined);
@@ -133,7 +135,7 @@ export function createFinder({ words: { kinds, fits, namesake, patterns }, servi
    */
   function byHost(host) {
     const labels = host.replace(optional, "").split(".");
-    let found = exactly(["address", "call"], host);
+    let found = exactly(labels.length > 1 ? ["call"] : ["name", "alias", "call"], host);
     if (found.length) return found;
     if (labels.length === 1) return byWords(host);
     const [name, namespace] = labels.slice(-2);
@@ -145,6 +147,21 @@ export function createFinder({ words: { kinds, fits, namesake, patterns }, servi
     if (found.length) return found;
     const why = [lineOf(namesake, labels[0])];
     return exactly(["name", "workload"], labels[0]).map(({ service }) => ({ service, kind: "namesake", why }));
+  }
+
+  /**
+   * The longest name of a workload wins.
+   * @param {string} name
+   * @returns {Found<S>[]}
+   */
+  function byPod(name) {
+    const dashes = /^[a-z0-9-]{1,253}$/.test(name) ? [...name.matchAll(/-/g)] : [];
+    for (const { index } of dashes.reverse()) {
+      const [workload, suffix] = [name.slice(0, index), name.slice(index)];
+      const found = suffix.match(`^${patterns.podSuffix}`) ? exactly(["name", "workload"], workload) : [];
+      if (found.length) return found.map(({ service }) => ({ service, kind: "pod", why: [lineOf(pod, workload)] }));
+    }
+    return [];
   }
 
   /**
@@ -161,8 +178,19 @@ export function createFinder({ words: { kinds, fits, namesake, patterns }, servi
       const seen = new Set();
       return all.filter(({ service }) => !seen.has(service) && seen.add(service));
     }
-    const found = byWords(text);
-    return address?.isSure && !found.length ? byHost(address.host) : found;
+    const host = address?.isSure ? address.host : "";
+    // What runs may have another tag than Git has.
+    const repository = text.match(patterns.repository)?.[1] ?? "";
+    for (const attempt of [
+      () => (host ? exactly(["address"], host) : []),
+      () => byWords(text),
+      () => byWords(repository, "image"),
+      () => (host ? byHost(host) : byPod(text)),
+    ]) {
+      const found = attempt();
+      if (found.length) return found;
+    }
+    return [];
   }
 
   return { find, addressIn, route, exactly };

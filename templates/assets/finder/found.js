@@ -1,8 +1,8 @@
-// What the header's search, the home page's box and the tables share: the finder, and how its results read.
+// What the header's search, the home page's box and the tables share: the finder, behind a field.
 import { make } from "../dom.js";
 import { createFinder } from "./finder.js";
 
-/** @import { Found, Index, Line, Service } from "./finder.js" */
+/** @import { Found, Index, Service } from "./finder.js" */
 
 const script = /** @type {HTMLScriptElement} */ (document.currentScript);
 const INDEX = new URL("finder-index.js", script.src).href;
@@ -60,20 +60,3 @@ export function moveFocus(event, stops) {
 
 /** @param {Service} service */
 export const urlOf = (service) => new URL(service.url, INDEX).href;
-
-/** @param {Service} service */
-export const ownerOf = ({ owner, enabled }) => [owner, !enabled && "disabled"].filter(Boolean).join(" \u00b7 ");
-
-/**
- * Why it matched. Where that is its name, what it is says more.
- * @param {Found} found
- * @returns {(string | HTMLElement)[][]}
- */
-export function sentencesOf({ service, kind, why }) {
-  const about = service.keys.description?.[0];
-  const isPlain = kind === "name" && why.length === 1 && why[0][1] === service.name;
-  if (isPlain && about) return [[about]];
-  /** @type {(line: Line) => (string | HTMLElement)[]} */
-  const marked = ([before, matched, after]) => (before ? [before, make("mark", {}, matched), after] : [matched]);
-  return why.slice(0, 3).map(marked);
-}

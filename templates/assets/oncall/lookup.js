@@ -19,6 +19,7 @@ import { rank } from "./rank.js";
  * @property {boolean} [isAlert] The runbook is an alert's own page.
  * @property {boolean} [isStranger] The text comes from the pod of another service.
  * @property {boolean} [isWeak]
+ * @property {string} [kind]
  * @property {Line[]} [why]
  * @property {boolean} [serves]
  * @property {string} [summary] Of the whole answer, if this match is the first.

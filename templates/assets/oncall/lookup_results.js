@@ -1,5 +1,6 @@
 // Shows the lookup's report.
 import { make } from "../dom.js";
+import { sentencesOf } from "../finder/sentences.js";
 import { withLabels } from "../labels.js";
 import { alertOf, statusOf } from "./report.js";
 import {
@@ -55,16 +56,15 @@ function shortened(pieces) {
  * @param {Labelled} answer
  * @param {Catalog["alerts"]} alerts
  */
-function itemOf({ service, runbook, alert, why, isAlert, isStranger, reason }, { highlight, labels }, alerts) {
+function itemOf(match, { highlight, labels }, alerts) {
+  const { service, runbook, alert, kind = "", why, isAlert, isStranger, reason } = match;
   const name = service && [
     link(withLabels(service.url, labels), marked(highlight(service.name))),
     ...(disabledBadge(service) || []),
   ];
   if (!runbook) {
     const plain = reason === "first" ? "The text names this service." : "It has no runbooks.";
-    const lines = why?.map(([before, matched, after]) =>
-      excerpt(before, before ? make("mark", {}, matched) : matched, after),
-    );
+    const lines = service && why && sentencesOf({ service, kind, why }).map((sentence) => excerpt(sentence));
     return make("li", {}, title(name), service && quiet(ownership(service)), lines ?? excerpt(plain));
   }
   const severity = runbook.severity ? badge("off", runbook.severity) : [];

@@ -82,7 +82,9 @@ function servicesIn(index, text, words, labels, servers) {
     for (const { values, from, to } of names.find(words)) {
       index.podSuffix.lastIndex = words[to].end;
       const isPod = index.podSuffix.test(text);
-      if (!isPod && names === index.pods) continue;
+      // A workload called "java" does not make `till-java-0` its pod.
+      const isInside = from > 0 && text.slice(words[from - 1].end, words[from].start) === "-";
+      if (names === index.pods && (!isPod || isInside)) continue;
       const bonus = isPod ? BONUS.pod : BONUS.service;
       for (const service of values) named.set(service, Math.max(bonus, named.get(service) ?? 0));
       for (let at = from; at <= to; at++) nameWords.add(at);

@@ -15,7 +15,7 @@ _LONGEST_TEXT, _MOST_PIECES, _MOST_LINES = 4000, 12, 6
 class Found(NamedTuple):
     slug: str
     kind: str
-    """That of the key which matched, or `route`, `otherPath` or `namesake`."""
+    """That of the key which matched, or `route`, `otherPath`, `pod` or `namesake`."""
     why: list[list[str]]
     """Sentences, each as the words before what matched, that, and the words after it."""
     serves: bool = False
@@ -52,6 +52,12 @@ def address_in(text: str) -> Address | None:
     return Address(host.lower().rstrip("."), path, is_sure)
 
 
+def workloads_for(pod: str) -> Iterator[str]:
+    """The names that its workload may have, the longest first."""
+    suffix = _pattern("podSuffix")
+    return (pod[:at] for at in reversed(range(len(pod))) if suffix.match(pod, at))
+
+
 class Finder:
     def __init__(self, index: list[Entry]) -> None:
         self._keys = {
@@ -72,15 +78,30 @@ class Finder:
             found = [*self._exactly(("name", "alias"), text), *routed, *self._exactly(("call",), address.host)]
             first: dict[str, Found] = {}
             return [each for each in found if first.setdefault(each.slug, each) is each]
-        return self._by_words(text) or (self._by_host(address.host) if address and address.is_sure else [])
+        host = address.host if address and address.is_sure else ""
+        # What runs may have another tag than Git has.
+        repository = tagged[1] if (tagged := _pattern("repository").match(text)) else ""
+        return (
+            (self._exactly(("address",), host) if host else [])
+            or self._by_words(text)
+            or self._by_words(repository, only="image")
+            or (self._by_host(host) if host else self._by_pod(text))
+        )
 
-    def _by_words(self, text: str) -> list[Found]:
+    def _by_pod(self, name: str) -> list[Found]:
+        for workload in workloads_for(name) if re.fullmatch("[a-z0-9-]{1,253}", name) else ():
+            if found := self._exactly(("name", "workload"), workload):
+                return [Found(each.slug, "pod", [_sentence(word_tables()["pod"], workload)]) for each in found]
+        return []
+
+    def _by_words(self, text: str, only: str = "") -> list[Found]:
         """One key holds the whole text, or else each piece of it is in some key."""
         whole, pieces = _phrase(text), [piece for piece in map(_phrase, text.split()) if piece.strip()]
         if not 0 < len(pieces) <= _MOST_PIECES:
             return []
         ranked = []
-        for slug, keys in self._keys.items():
+        for slug, own in self._keys.items():
+            keys = [key for key in own if key.kind == only] if only else own
             best = _best(keys, whole)
             each = [best] if best or len(pieces) == 1 else [_best(keys, piece) for piece in pieces]
             if len(hits := list(filter(None, each))) == len(each):
@@ -92,7 +113,7 @@ class Finder:
     def _by_host(self, host: str) -> list[Found]:
         """For one that no route has."""
         labels = _pattern("optional").sub("", host).split(".")
-        if found := self._exactly(("address", "call"), host):
+        if found := self._exactly(("call",) if len(labels) > 1 else ("name", "alias", "call"), host):
             return found
         if len(labels) == 1:
             return self._by_words(host)
@@ -101,9 +122,8 @@ class Finder:
         found = self._exactly(("address",), f"{name}.{namespace}")
         while name and not found:
             found, name = self._exactly(("stem",), f"{name}.{namespace}"), name.rpartition("-")[0]
-        before, after = word_tables()["namesake"].split("{}")
-        namesakes = self._exactly(("name", "workload"), labels[0])
-        return found or [Found(each.slug, "namesake", [[before, labels[0], after]]) for each in namesakes]
+        why = [_sentence(word_tables()["namesake"], labels[0])]
+        return found or [Found(each.slug, "namesake", why) for each in self._exactly(("name", "workload"), labels[0])]
 
     def _exactly(self, kinds: tuple[str, ...], text: str) -> list[Found]:
         phrase, found = _phrase(text), []
@@ -128,22 +148,26 @@ class Finder:
 
 
 def _best(keys: list[_Key], phrase: str) -> tuple[int, _Key] | None:
-    kinds, fits, bare = word_tables()["kinds"], word_tables()["fits"], phrase.strip()
+    kinds, fits = word_tables()["kinds"], word_tables()["fits"]
 
     def costs() -> Iterator[tuple[int, _Key]]:
-        for key in (key for key in keys if bare in key.phrase):
-            if f" {bare}" in key.phrase:
+        for key in keys:
+            if phrase.rstrip() in key.phrase:
                 fit = "whole" if phrase == key.phrase else "words" if phrase in key.phrase else "start"
                 yield kinds[key.kind]["cost"] + fits[fit], key
-            elif key.kind == "name":
+            elif key.kind == "name" and phrase.replace(" ", "") in key.phrase.replace(" ", ""):
                 yield fits["inside"], key
 
     return min(costs(), key=lambda pair: pair[0], default=None)
 
 
 def _why(key: _Key) -> list[str]:
-    before, after = word_tables()["kinds"][key.kind]["why"].split("{}")
-    return [before, key.value, after]
+    return _sentence(word_tables()["kinds"][key.kind]["why"], key.value)
+
+
+def _sentence(form: str, matched: str) -> list[str]:
+    before, after = form.split("{}")
+    return [before, matched, after]
 
 
 def _line(route: Entry) -> list[str]:

@@ -13,11 +13,11 @@ from ...runbooks.runbook import Runbook
 from ...site.finder import word_tables, workloads_of
 from ...site.lookup import QUOTED
 from ...urls import Layout
+from .finding import workloads_for
 
 _WORD = re.compile(r"[^\W_]+")
 _MASKED = re.compile(word_tables()["patterns"]["maskedAddress"])
 _ADDRESS = re.compile(rf"\b\d{{1,3}}(?:\.\d{{1,3}}){{3}}\b|{_MASKED.pattern}")
-_POD_SUFFIX = re.compile(word_tables()["patterns"]["podSuffix"])
 _PLACEHOLDER = re.compile(_MASKED.pattern + r"|<[^<>]*>|\$?\{[^{}]*\}|\.{3}|…|\*")
 _IGNORED = frozenset(word_tables()["ignored"].split())
 _SYNONYMS = {word.removesuffix("s"): line.split()[0] for line in word_tables()["synonyms"] for word in line.split()}
@@ -101,8 +101,7 @@ def _pods_in(text: str, subject: Subject) -> list[str]:
             owners.setdefault(name, []).append(slug)
     found = []
     for word in dict.fromkeys(re.findall(r"[a-z0-9-]{3,253}", text.lower())):
-        names = (word[:at] for at in reversed(range(len(word))) if word[:at] in owners and _POD_SUFFIX.match(word, at))
-        found += owners.get(next(names, ""), [])
+        found += next((owners[name] for name in workloads_for(word) if name in owners), [])
     return found
 
 
