@@ -11,11 +11,11 @@ import pytest
 import yaml
 
 from mkdocs_service_catalog.importers.manifest import manifests_in
-from mkdocs_service_catalog.importers.render.workshop import workshop
+from mkdocs_service_catalog.importers.render.toolchain import toolchain
 from mkdocs_service_catalog.importers.request import Request
 from mkdocs_service_catalog.importers.sources.argocd.application import Repository
 from mkdocs_service_catalog.importers.sources.argocd.following import Estate
-from mkdocs_service_catalog.importers.sources.argocd.own import Own
+from mkdocs_service_catalog.importers.sources.argocd.own_sources import Own
 from mkdocs_service_catalog.importers.sources.folders import Folders, Settings, values_of
 from tests.support import SHARED
 
@@ -42,7 +42,7 @@ data: {values: {{ include "dump" (merge (dict) .Values) | quote }}, json: {{ toJ
 def rendered(repository, entry, url, values=()):
     """Each Application that an import finds, by name."""
     request = Request(repository, {"e": [entry]}, {"e": list(values)})
-    with workshop(request) as tools:
+    with toolchain(request) as tools:
         part = Folders(repository, tools).work_in(
             repository / entry, Settings("argocd", "top", values_of(request, "e"))
         )

@@ -11,7 +11,7 @@ from mkdocs_service_catalog.importers.found import Applied, Found, by_cluster
 from mkdocs_service_catalog.importers.imported import Origin
 from mkdocs_service_catalog.importers.manifest import Manifest
 from mkdocs_service_catalog.importers.request import Request
-from mkdocs_service_catalog.importers.sources.twins import entries_by_place
+from mkdocs_service_catalog.importers.sources.layout import entries_by_place
 from mkdocs_service_catalog.importers.stitch import stitch
 from mkdocs_service_catalog.model.options import Options
 from mkdocs_service_catalog.model.places import ANY_CLUSTER

@@ -6,14 +6,13 @@ from pathlib import Path
 import pytest
 import yaml
 
+from mkdocs_service_catalog.importers.extract.from_rules import apply_rules
 from mkdocs_service_catalog.importers.extract.routing import routing_facts
-from mkdocs_service_catalog.importers.extract.running import RunningRecorder
-from mkdocs_service_catalog.importers.extract.taught import apply_rules
 from mkdocs_service_catalog.importers.extract.values.objects import read_from_values
-from mkdocs_service_catalog.importers.extract.values.release import Release
 from mkdocs_service_catalog.importers.extract.written import Ledger
-from mkdocs_service_catalog.importers.found import Applied, Environment, Found
+from mkdocs_service_catalog.importers.found import Applied, Environment, Found, Release
 from mkdocs_service_catalog.importers.manifest import Manifest
+from mkdocs_service_catalog.importers.stitch import RunningRecorder
 from mkdocs_service_catalog.loading.rules_file import parse_rules
 from mkdocs_service_catalog.model.tree import Tree
 from tests.importers.repository import DEPLOYMENT, PLANTED, Repository, chart, server, thing

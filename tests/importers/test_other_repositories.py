@@ -11,12 +11,12 @@ import pytest
 
 from mkdocs_service_catalog.importers.checkout import Checkout
 from mkdocs_service_catalog.importers.imported import Imported
-from mkdocs_service_catalog.importers.remedies import with_remedies
 from mkdocs_service_catalog.importers.remotes import address_of, remote_in
 from mkdocs_service_catalog.importers.render.boundary import NotInspected
 from mkdocs_service_catalog.importers.render.consent import clone_for, remember_checkouts
-from mkdocs_service_catalog.importers.render.workshop import workshop
+from mkdocs_service_catalog.importers.render.toolchain import toolchain
 from mkdocs_service_catalog.importers.request import Request
+from mkdocs_service_catalog.importers.rules import with_remedies
 from mkdocs_service_catalog.importers.sources.identity import Claim, elected
 from tests.importers.flux.repository import ks, release, source
 from tests.importers.repository import DEPLOYMENT, PLANTED, Repository, chart, images, thing, values, workload
@@ -272,9 +272,9 @@ def test_a_pull_brings_the_revision_once(tmp_path, parts):
     requests, commit = [], parts.git("rev-parse", "v1.2.0^{commit}")
     os.environ["no_proxy"] = "127.0.0.1"
     with served(parts, requests) as url:
-        with workshop(Request(tmp_path)) as tools:
+        with toolchain(Request(tmp_path)) as tools:
             assert (tools.clones.at(url, "v1.2.0"), requests) == (None, [])
-        with workshop(Request(tmp_path, pull_charts=True)) as tools:
+        with toolchain(Request(tmp_path, pull_charts=True)) as tools:
             assert b"till:1" in tools.clones.at(url, "v1.2.0").content("base/a.yaml")
             assert b"till:2" in tools.clones.at(url, "").content("base/a.yaml")
             with pytest.raises(NotInspected, match="no branch or tag v9"):
@@ -282,7 +282,7 @@ def test_a_pull_brings_the_revision_once(tmp_path, parts):
             with pytest.raises(NotInspected, match="could not be fetched"):
                 tools.clones.at(parts.folder.as_uri(), "main")
         requests.clear()
-        with workshop(Request(tmp_path, pull_charts=True)) as tools:
+        with toolchain(Request(tmp_path, pull_charts=True)) as tools:
             assert (b"till:1" in tools.clones.at(url, commit).content("base/a.yaml"), requests) == (True, [])
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from mkdocs_service_catalog.importers.render.boundary import NotInspected
-from mkdocs_service_catalog.importers.render.workshop import workshop
+from mkdocs_service_catalog.importers.render.toolchain import toolchain
 from mkdocs_service_catalog.importers.request import Request
 from mkdocs_service_catalog.model.fields import Unquoted
 
@@ -25,7 +25,7 @@ TEXTS = [
 @pytest.fixture
 def templating(need, tmp_path):
     need("helm")
-    with workshop(Request(tmp_path)) as tools:
+    with toolchain(Request(tmp_path)) as tools:
         yield tools.templating
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mkdocs_service_catalog.loading.schema_files import SCHEMA_FOLDER
+from mkdocs_service_catalog.loading.catalog_file import SCHEMA_FOLDER
 from mkdocs_service_catalog.pages.services import version_order
 from tests.pages.rendering import Rendered, rows
 from tests.support import text_of

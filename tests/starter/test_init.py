@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
-from mkdocs_service_catalog.starter.source import UNSET, installed_source
+from mkdocs_service_catalog.starter import UNSET, installed_source
 from tests.support import snapshot
 
 WORKFLOW = ".github/workflows/service-catalog.yml"

@@ -11,16 +11,14 @@ from ..model.knowledge import is_rendered_on_one_side
 from ..model.places import environments_of
 from ..model.placing import is_unseen, places_of
 from ..urls import folder_names, type_names
-from .api_changes import ApiBreakage, api_breakages
+from .breaking import ApiBreakage, Breakage, api_breakages, breakages
 from .change import Change
-from .crd_changes import Breakage, breakages
 from .edge_changes import edge_changes
 from .impact import owners_of
 from .object_changes import unowned_changes
 from .pair import Pair, Scope
 from .regrouping import Regrouping
-from .runbook_changes import runbook_changes
-from .service_changes import deployed_changes, described_changes, farewell, hiding_holder, introduction
+from .service_changes import deployed_changes, described_changes, farewell, hiding_holder, introduction, runbook_changes
 
 
 class LostHostname(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from ..checks.subject import Subject
 from ..diagnostics import counted
 from ..graph.edges import Edges, Reached
-from ..kubernetes.reconciling import reconciled_by
+from ..kubernetes.types import reconciled_by
 from ..model.knowledge import Hidden, known_in_part, partly_known
 from ..model.platform import Platform, Service
 

@@ -1,9 +1,10 @@
-"""How one service differs from what it was."""
+"""How one service, or the Markdown runbooks, differ from what they were."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from ..checks.subject import Subject
 from ..kubernetes.comparison import Side, content_of
 from ..kubernetes.running import Image, images_in, images_of
 from ..model.catalog import Deployment, Facts
@@ -14,6 +15,7 @@ from ..model.places import OnCluster, listed, shortest
 from ..model.placing import placed, places_of, states
 from ..model.platform import Platform, Service
 from ..model.secrets import MASK
+from ..runbooks.alerts import Written
 from ..runbooks.runbook import Runbook
 from .change import Change, if_changed, listing, members, transition
 from .object_changes import manifest_changes, object_changes
@@ -234,3 +236,23 @@ def _source(service: Service, runbook: Runbook) -> Any:
     for key in runbook.path:
         value = value[key] if isinstance(key, int) else getattr(value, key)
     return value
+
+
+def runbook_changes(old: Subject, new: Subject) -> Iterator[Change]:
+    was, now = _by_path(old), _by_path(new)
+    for path in sorted({*was, *now}):
+        if path not in was:
+            yield Change("added: {}", path)
+        elif path not in now:
+            yield Change("removed: {}", path).limited("with the answer to", was[path].runbook.alerts)
+        elif _content(was[path]) != _content(now[path]):
+            yield Change(f"changed: {{}}{risk_shift(was[path].runbook, now[path].runbook)}", path)
+
+
+def _by_path(subject: Subject) -> dict[str, Written]:
+    return {subject.repository.path_of(written.file.file): written for written in subject.joined.files}
+
+
+def _content(written: Written) -> object:
+    file = written.file
+    return file.title, file.body, file.stated_alerts, file.stated_services

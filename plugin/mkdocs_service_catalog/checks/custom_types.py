@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ..diagnostics import Diagnostic, finding, some
-from ..kubernetes.groups import usual_plural
 from ..kubernetes.ordering import ImpliedEdge, applier_of
+from ..kubernetes.types import usual_plural
 from ..model.kubernetes import Crd, CustomResource
 from ..model.platform import Platform, Service
 from ..model.tools import tool_of

@@ -62,9 +62,8 @@ def _say(message: str) -> None:
 
 
 def _auto(arguments: argparse.Namespace) -> int:
-    from ..importers.sources.auto.choices import choices_in
+    from ..importers.sources.auto.choices import KINDS, choices_in
     from ..importers.sources.auto.left_out import left_out
-    from ..importers.sources.misfits import KINDS
     from ..loading.rules_file import rules_for
     from .choosing import chosen, with_options
 
@@ -95,8 +94,7 @@ def _named(arguments: argparse.Namespace) -> int:
 
 
 def _list_entries(importer: str, request: Request, inputs: str) -> int:
-    from ..importers.sources.auto.choices import choices_in
-    from ..importers.sources.misfits import misfit
+    from ..importers.sources.auto.choices import choices_in, misfit
 
     choices = choices_in(request)
     fitting = [each.request for each in choices.best + choices.others if each.importer == importer]
@@ -154,7 +152,7 @@ def _catalog(arguments: argparse.Namespace) -> Path:
 def _example_insights(output: "Output", config_file: Path | None) -> list[Path]:
     """What `init` wrote for the services about to be replaced. Left behind, it would fail a strict check."""
     from ..model.options import Options
-    from ..starter.examples import example_services, unedited_insights
+    from ..starter import example_services, unedited_insights
 
     if output.typed_services.keys().isdisjoint(example_services()):
         return []
@@ -179,7 +177,7 @@ def _import(
     from ..importers.render.consent import remember, remember_checkouts
     from ..importers.sources.deployers.placement import refuse_deployed
     from ..loading.edge import refuse_stray_link
-    from ..starter.examples import example_services
+    from ..starter import example_services
     from .import_summary import slim_catalog, summary_of
 
     refuse_stray_link(request.path)

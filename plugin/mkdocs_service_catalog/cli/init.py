@@ -12,7 +12,7 @@ from ..folders import Refusal, change_files
 from .arguments import Commands, add_command
 
 if TYPE_CHECKING:
-    from ..starter.files import ExistingSite
+    from ..starter import ExistingSite
 
 # An ApplicationSet passes over hidden folders, and Flux by default over .github/.
 _OTHER_PLACES = ("service-catalog", ".service-catalog", ".github/service-catalog")
@@ -33,7 +33,7 @@ def register(commands: Commands) -> None:
 
 
 def _source(text: str) -> str:
-    from ..starter.source import unusable_source
+    from ..starter import unusable_source
 
     if problem := unusable_source(text.strip()):
         raise argparse.ArgumentTypeError(problem)
@@ -46,8 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ..importers.sources.deployers.placement import Placement
     from ..importers.sources.deployers.reach import Reach
     from ..loading.git import repository_root
-    from ..starter.files import Starter
-    from ..starter.source import installed_source
+    from ..starter import Starter, installed_source
 
     folder = arguments.folder.resolve()
     existing = next(each for each in (folder, *folder.parents) if each.exists())
@@ -83,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _site_in(folder: Path) -> "ExistingSite | None":
     from ..adapters.mkdocs.config import PLUGIN, plugins_in, read_options, read_settings
-    from ..starter.files import ExistingSite
+    from ..starter import ExistingSite
 
     config = next(filter(Path.exists, (folder / "mkdocs.yml", folder / "mkdocs.yaml")), None)
     if not config:

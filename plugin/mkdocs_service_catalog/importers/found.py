@@ -1,5 +1,6 @@
 """What a source finds, for the extractors to read."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from ..model.rules import KeyRule
 from ..model.tree import Tree
 from .imported import Origin
 from .manifest import Manifest
+
+_ACTION = re.compile(r"\{\{-?\s*\$?\.(Release\.Name|Release\.Namespace|Values(?:\.\w+)+)\s*-?\}\}")
 
 
 class Section(NamedTuple):
@@ -148,3 +151,38 @@ def by_cluster(
         )
         for name, place in zip(names, places, strict=True)
     }
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    namespace: str
+    chart: str
+    version: str
+    values: Tree
+    parent: ChartValues | None = None
+    """The rendered chart that depends on this one."""
+    alias: str = ""
+    """The key that its values have in that one's."""
+    has_siblings: bool = False
+    """That one depends on other charts too, which were not rendered either."""
+
+    @property
+    def fullname(self) -> str:
+        return self.values.text("global", "fullnameOverride") or self.values.text("fullnameOverride")
+
+    def manifest(self, api_version: str, kind: str, name: str, **fields: Any) -> Manifest:
+        metadata = {"name": name, "namespace": self.namespace} | fields.pop("metadata", {})
+        return Manifest({"apiVersion": api_version, "kind": kind, "metadata": metadata, **fields})
+
+    def filled(self, value: Any) -> Any:
+        """With the simplest template actions filled in, as most charts do to their values."""
+        if isinstance(value, dict):
+            return {key: self.filled(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(self.filled, value))
+        return _ACTION.sub(self._value_of, value) if isinstance(value, str) and "{{" in value else value
+
+    def _value_of(self, action: re.Match[str]) -> str:
+        known = {"Release.Name": self.name, "Release.Namespace": self.namespace}
+        return known.get(action[1]) or self.values.text(*action[1].split(".")[1:]) or action[0]

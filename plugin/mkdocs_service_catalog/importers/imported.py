@@ -1,4 +1,4 @@
-"""What an importer hands back, and the slugs that it gives."""
+"""What an importer hands back: its services, their slugs, and caveats on what it could not see."""
 
 import re
 from collections import Counter
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ..diagnostics import Diagnostic
 from ..loading.catalog_file import unsafe_slug
 from ..model.options import Fingerprints
+from ..model.secrets import is_made_of_words
 from ..model.slugs import claim
 
 
@@ -70,3 +71,21 @@ def slug_of(name: str) -> str:
 
 def without_empty(entry: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if value}
+
+
+class HidesObjects(str):
+    """Whole objects may be missing, as those of a remote base."""
+
+
+class Remark(str):
+    """Nothing is unknown."""
+
+
+def is_field_name(key: str) -> bool:
+    """Whether a caveat may quote it. An unquoted comma makes a key of the rest of a value, which may be private."""
+    return bool(re.fullmatch(r"[A-Za-z]{1,40}", key)) and is_made_of_words(key)
+
+
+def caveat_record(text: str) -> dict[str, Any]:
+    hides = "objects" if isinstance(text, HidesObjects) else "nothing" if isinstance(text, Remark) else ""
+    return {"text": str(text), "hides": hides} if hides else {"text": text}

@@ -1,9 +1,11 @@
-"""A Kubernetes object, read without trusting its shape."""
+"""A Kubernetes object, read without trusting its shape, and the line that declares it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from ..diagnostics import InputError, Location
 from ..loading import limits
 from ..loading.yaml_document import parse_yaml_stream
 from ..model.tree import Tree
@@ -100,3 +102,15 @@ def manifests_in(file: Path, content: bytes, *, keep_tags: bool = False) -> Iter
     for document in parse_yaml_stream(file, content, limits.CATALOG_BYTES, keep_tags=keep_tags):
         if isinstance(document.data, dict):
             yield Manifest(document.data)
+
+
+def place_of(wanted: Manifest, file: Path) -> Location:
+    """An affix or a variable may have changed the name, so the longest that is part of it counts, else the first."""
+    candidates = []
+    with suppress(InputError, OSError):
+        for document in parse_yaml_stream(file, file.read_bytes(), limits.CATALOG_BYTES):
+            manifest = Manifest(document.data)
+            if manifest.kind == wanted.kind:
+                likeness = len(manifest.name) * (manifest.name in wanted.name)
+                candidates.append((-likeness, manifest.namespace != wanted.namespace, document.line_of(())))
+    return Location(file, min(candidates)[-1] if candidates else 1)

@@ -19,8 +19,7 @@ class Importer:
     options: tuple[str, ...] = ()
 
     def __call__(self, request: Request) -> "Imported":
-        from .remedies import with_remedies
-        from .rules import with_rules
+        from .rules import with_remedies, with_rules
 
         imported: Imported = resolve_name(f"{__package__}.sources.{self.function}")(request)
         return with_rules(with_remedies(imported, request), request)

@@ -1,15 +1,17 @@
-"""Finishes any import with the links that its rules give, the rules that it had no use for, and one that it lacks."""
+"""Finishes any import with the links of its rules, and with the rules and options that would reveal more."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import chain
 from typing import Any
 
+from ..diagnostics import Location, counted, finding
 from ..loading.rules_file import unused_in
 from ..model.options import sounds_like_production
-from ..model.places import is_among
+from ..model.places import deployments_of, is_among
 from ..model.proposals import FILL_IN, Proposals, RulesReport, UnusedRule
 from ..model.rules import Rules
 from ..model.tree import Tree
@@ -21,6 +23,9 @@ from .sources.layout import Layout
 Entry = dict[str, Any]
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+_REMEDY = re.compile(r"(?<=mport with )(?:--checkout \S+=DIR|--own-source \S*[^\s.]|--branch \S*[^\s.])")
+_FEWEST_JUDGED = 10
+_BLIND_SHARE = 0.9
 
 
 def with_rules(imported: Imported, request: Request) -> Imported:
@@ -116,3 +121,26 @@ def _with_holes(entry: Tree, environment: str) -> Iterator[tuple[str, str]]:
         "manifests": [deployment.text("source") or entry.text("source")],
     }
     yield from ((what, text) for what, texts in facts.items() for text in texts if _VARIABLE.search(text))
+
+
+def with_remedies(imported: Imported, request: Request) -> Imported:
+    remedies = Counter[str]()
+    services = {slug: Tree(entry) for slug, entry in imported.services.items()}
+    for slug, entry in services.items():
+        places = [entry, *deployments_of(entry)]
+        reasons = [place.text("not_inspected") for place in places]
+        caveats = [caveat.text("text") for place in places for caveat in place.each("caveats")]
+        for option in set(_REMEDY.findall(" ".join(reasons + caveats))):
+            if option.startswith("--checkout"):
+                request.rules.proposals.add_option(slug, "workloads", option)
+            remedies[option] += 1
+    unseen = sum(bool(entry.text("not_inspected")) and not entry.each("workloads") for entry in services.values())
+    # Once a catalog has recorded as much, it is what the repository is like, and no news.
+    is_news = len(request.uninspected) < _BLIND_SHARE * len(request.slugs) or not request.slugs
+    if len(services) >= _FEWEST_JUDGED and unseen >= _BLIND_SHARE * len(services):
+        best = min(remedies, key=lambda option: (-remedies[option], option), default="")
+        remedy = f"Import with {best}." if best else "The notes on them say why."
+        message = f"{unseen:,} of {counted(len(services), 'service')} were not inspected. {remedy}"
+        found = finding("not-inspected", Location(request.path), message)
+        imported.diagnostics.append(replace(found, severity="error") if is_news else found)
+    return imported

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ..cache import digest
@@ -14,28 +15,61 @@ from ..model.places import OnCluster, environment_of, environments_of, is_among
 from ..model.secrets import Masker
 from ..workers import parallel_map
 from .checkout import Checkout
-from .extract import running
 from .extract.alerts import alerts_in, rules_in, rules_in_files
 from .extract.code_links import add_code_links
 from .extract.custom_types import TypeRecorder
 from .extract.descriptions import add_descriptions
 from .extract.digests import digests_of
+from .extract.from_rules import apply_rules
+from .extract.needs import NeedRecorder
+from .extract.object_index import ObjectIndex
 from .extract.objectives import add_objectives
+from .extract.offers import offers_of
 from .extract.own_files import give_own_sources
 from .extract.routing import routing_facts
 from .extract.scoped import beyond, by_environment, common, joined, joined_by_name
-from .extract.taught import apply_rules
 from .extract.unread import unread_in
-from .extract.written import Ledger
+from .extract.variables import variable_records
+from .extract.workloads import rank, workload_of
+from .extract.written import Citations
 from .found import Applied, Environment, Found, by_origin
-from .imported import Imported, Origin, without_empty
+from .imported import Imported, Origin, caveat_record, without_empty
 from .manifest import Manifest
 from .request import Request
 from .tracing.tracer import Tracer, tracers_of
 
+_RUNNING_KEYS = ("workloads", "variables", "offers", "needs", "caveats")
 Entry = dict[str, Any]
 
 _NOTHING: Entry = {"wait": False, "health_checks": [], "depends_on": [], "compose_files": []}
+
+
+class _RunningRecorder:
+    """Records all that one environment shows of what its services run, offer and need."""
+
+    def __init__(self, environment: Environment, repository: Path, *, names_only: bool) -> None:
+        self.around = ObjectIndex(environment.objects, repository)
+        self._names_only = names_only
+        self._offers = offers_of(environment.services.values(), self.around)
+        self._needs = NeedRecorder(environment.services.values(), self.around)
+
+    def records(self, found: Found, name: str, citations: Citations) -> dict[str, list[dict[str, Any]]]:
+        running = [self.around.running[applied] for applied in found.applied if applied in self.around.running]
+        running.sort(key=lambda each: rank(each, name))
+        parts = [part for each in running for part in each.parts]
+        workloads = [workload_of(each, self.around) for each in parts]
+        for each, record in zip(parts, workloads, strict=True):
+            citations.note_workload(each, record)
+        return {
+            "workloads": [each for each in workloads if each.keys() - {"namespace", "from_values", "read_from"}],
+            "variables": variable_records(
+                running, self.around, self._needs.crowded, citations, names_only=self._names_only
+            ),
+            "offers": sorted(self._offers[found], key=str),
+            "needs": self._needs.records(found, citations.tracer),
+            "caveats": [caveat_record(text) for text in (*found.caveats, *self._needs.caveats(found))]
+            + [{"text": text, "refused": True} for text in found.refusals],
+        }
 
 
 def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], request: Request) -> Imported:
@@ -141,7 +175,7 @@ class _Stitcher:
         self.types = TypeRecorder({name: [a.manifest for a in here.objects] for name, here in environments.items()})
         self._tracers = tracers
         self._recorders = {
-            name: running.RunningRecorder(here, request.path.resolve(), names_only=request.names_only)
+            name: _RunningRecorder(here, request.path.resolve(), names_only=request.names_only)
             for name, here in environments.items()
         }
 
@@ -152,10 +186,10 @@ class _Stitcher:
         """The first place that shows the service gives the facts at the top. Those that differ are in each."""
         everywhere, seen = list(each.values()), {name: found for name, found in each.items() if found.is_seen}
         first = next((found for found in everywhere if not found.facts.get("not_inspected")), everywhere[0])
-        ledgers = {name: Ledger(self._tracers[name]) for name in each}
+        citations = {name: Citations(self._tracers[name]) for name in each}
 
         def cite_route(name: str, applied: Applied, route: Entry) -> Entry:
-            return ledgers[name].note_route(applied, route)
+            return citations[name].note_route(applied, route)
 
         entry = {
             "origin": str(origin),
@@ -171,9 +205,9 @@ class _Stitcher:
         stated = self._deployments(each, first)
         self._add_differences(entry, stated, origin, each)
         records = {
-            name: self._recorders[name].records(found, origin.name, ledgers[name]) for name, found in seen.items()
+            name: self._recorders[name].records(found, origin.name, citations[name]) for name, found in seen.items()
         }
-        for key in running.KEYS:
+        for key in _RUNNING_KEYS:
             lists = {name: here[key] for name, here in records.items()}
             entry[key] = (
                 joined_by_name(lists, "values", "sources") if key == "variables" else joined(lists, in_order=True)
@@ -182,8 +216,8 @@ class _Stitcher:
         entry["alert_rules"] = joined(rules, in_order=True)
         entry["alerts"] = sorted({*entry["alerts"], *(rule["alert"] for rule in entry["alert_rules"])})
         for name, found in each.items():
-            ledgers[name].note_service(found)
-        entry["written"] = joined({name: ledger.records() for name, ledger in ledgers.items()}, in_order=True)
+            citations[name].note_service(found)
+        entry["written"] = joined({name: cited.records() for name, cited in citations.items()}, in_order=True)
         _add_digests(entry, stated, {name: found for name, found in each.items() if found.watched or name in seen})
         entry["environments"] |= by_environment(stated)
         return without_empty(entry)

@@ -1,16 +1,46 @@
 """Each custom type, with who provides it, who acts on it and who creates instances."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
+from pathlib import Path
 
+import yaml
+
+from ..graph.dependencies import Dependencies
 from ..model.kubernetes import Crd, CustomResource
 from ..model.places import is_among
 from ..model.platform import Platform, Service
 from ..model.tools import tool_of
-from .groups import is_custom, usual_plural, well_known_charts
+
+_BUILT_IN = re.compile(
+    r"|apps|batch|policy|autoscaling|extensions|kustomize\.config\.k8s\.io|(?:admissionregistration|apiextensions"
+    r"|apiregistration|authentication|authorization|certificates|coordination|discovery|events|flowcontrol\.apiserver"
+    r"|internal\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io"
+)
+_IRREGULAR = {"NetworkAttachmentDefinition": "network-attachment-definitions"}
+
+
+def is_custom(group: str) -> bool:
+    """Flux's own types are there before anything that it applies."""
+    return not _BUILT_IN.fullmatch(group) and not group.endswith(".fluxcd.io")
+
+
+def usual_plural(kind: str) -> str:
+    """The plural that Kubernetes' generators would give."""
+    name = kind.lower()
+    if re.search("[^aeiou]y$", name):
+        return f"{name[:-1]}ies"
+    return _IRREGULAR.get(kind) or name + ("es" if name.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+@cache
+def well_known_charts() -> dict[str, list[str]]:
+    charts: dict[str, list[str]] = yaml.load(Path(__file__).with_name("charts.yaml").read_bytes(), yaml.CSafeLoader)
+    return charts
 
 
 @dataclass
@@ -147,3 +177,23 @@ def _installs(service: Service, environments: list[str]) -> list[_Install]:
 
 def _services(installs: list[_Install]) -> list[Service]:
     return list({install.service.slug: install.service for install in installs}.values())
+
+
+@dataclass
+class Reconciled:
+    kinds: list[str] = field(default_factory=list)
+    places: set[str] = field(default_factory=set)
+
+
+def reconciled_by(operator: str, types: Types, graph: Dependencies) -> dict[str, Reconciled]:
+    """By slug, in order."""
+    found: dict[str, Reconciled] = {}
+    for custom in types.operated.get(operator, []):
+        for service, resource in (pair for pair in custom.instances if pair[0].slug):
+            places = set(filter(resource.is_in, graph.deployed[operator] & graph.deployed[service.slug]))
+            if places and service.slug != operator:
+                entry = found.setdefault(service.slug, Reconciled())
+                entry.places |= places
+                if custom.kind not in entry.kinds:
+                    entry.kinds.append(custom.kind)
+    return dict(sorted(found.items()))

@@ -11,18 +11,17 @@ from ..model.apis import Api, ApiFile, Definition, Described
 from ..model.platform import Catalog, Service
 from ..model.secrets import Masker
 from ..model.slugs import claim, slugify
-from .beside import Beside
 from .catalog_file import normal_slug
-from .definition_secrets import masked_definition
-from .definitions import read_definition, type_of
+from .definitions import masked_definition, read_definition, type_of
 from .edge import real
+from .linked_files import LinkedFiles
 from .references import gathered
 
 _SAYS_NOTHING = frozenset("openapi swagger api schema spec service index".split())
 
 
 def read_apis(
-    catalogs: Sequence[Catalog], services: Mapping[str, Service], beside: Beside, mask: Masker
+    catalogs: Sequence[Catalog], services: Mapping[str, Service], linked: LinkedFiles, mask: Masker
 ) -> tuple[dict[str, Api], list[Diagnostic]]:
     apis: dict[str, Api] = {}
     texts: dict[str, tuple[str, Location]] = {}
@@ -34,9 +33,9 @@ def read_apis(
     files: dict[str, object] = {}
     for slug, service in services.items():
         for index, written in enumerate(service.insights.apis):
-            top, place = beside.top_of(beside.options.insights.resolve().parent), service.known_at("apis", index)
+            top, place = linked.top_of(linked.options.insights.resolve().parent), service.known_at("apis", index)
             # Others refer to the API by name, so that stays while the insights are under a former slug.
-            (file, text, problem), name = _read(written, top, beside), _name_of(written, normal_slug(place.file.stem))
+            (file, text, problem), name = _read(written, top, linked), _name_of(written, normal_slug(place.file.stem))
             identity = real(file) if file else written.file
             if files.setdefault(name, identity) != identity:
                 wanted, name = name, claim(f"{slug}-{slugify(written.file.replace('/', ' '))}", set(apis))
@@ -52,7 +51,7 @@ def read_apis(
                 api.definition = Definition(written.type, problem=problem)
                 message = f'The definition of {name}, "{written.file}", cannot be read. {problem}'
                 found.append(_unread(place, message, [slug], is_fault="://" not in written.file))
-    found += _define(apis, texts, beside, mask)
+    found += _define(apis, texts, linked, mask)
     found += _join(apis, services)
     return dict(sorted(apis.items())), found
 
@@ -64,14 +63,14 @@ def _name_of(written: ApiFile, slug: str) -> str:
     return written.name or (slug if stem.lower() in _SAYS_NOTHING or not stem else stem)
 
 
-def _read(written: ApiFile, top: Path, beside: Beside) -> tuple[Path | None, str, str]:
+def _read(written: ApiFile, top: Path, linked: LinkedFiles) -> tuple[Path | None, str, str]:
     """The file and its text, or why there are none."""
     if "://" in written.file:
         return None, "", "Nothing is fetched, so put it in the repository."
-    for folder in (top, beside.options.insights, beside.options.catalog.parent):
+    for folder in (top, linked.options.insights, linked.options.catalog.parent):
         file = Path(os.path.normpath(real(folder) / written.file.lstrip("/").replace("\0", "")))
         try:
-            if file.is_relative_to(top) and (text := beside.text(file)) is not None:
+            if file.is_relative_to(top) and (text := linked.text(file)) is not None:
                 return file, text, ""
         except InputError as error:
             return None, "", error.diagnostics[0].message
@@ -104,20 +103,20 @@ def _definitions(
 
 
 def _define(
-    apis: dict[str, Api], texts: dict[str, tuple[str, Location]], beside: Beside, mask: Masker
+    apis: dict[str, Api], texts: dict[str, tuple[str, Location]], linked: LinkedFiles, mask: Masker
 ) -> list[Diagnostic]:
     found = []
     definitions = _definitions(
-        apis, {name: text for name, (text, _) in texts.items()}, beside.options.cache, "apis", mask
+        apis, {name: text for name, (text, _) in texts.items()}, linked.options.cache, "apis", mask
     )
-    top = beside.top_of(beside.options.insights.resolve().parent) if texts else Path()
+    top = linked.top_of(linked.options.insights.resolve().parent) if texts else Path()
 
     def read(file: Path) -> str | None:
-        return beside.text(file) if file.is_relative_to(top) else None
+        return linked.text(file) if file.is_relative_to(top) else None
 
     split = (name for name, definition in definitions.items() if definition.is_split and apis[name].file)
     wholes = {name: gathered(texts[name][0], texts[name][1].file, read) for name in split}
-    for name, whole in _definitions(apis, wholes, beside.options.cache, "split-apis", mask).items() if wholes else ():
+    for name, whole in _definitions(apis, wholes, linked.options.cache, "split-apis", mask).items() if wholes else ():
         # The download stays the file as it was written.
         written = definitions[name]
         definitions[name] = replace(whole, text=written.text, suffix=written.suffix) if written.text else whole

@@ -1,11 +1,11 @@
-"""Reads the catalog into its entries and its hash."""
+"""Reads the catalog into its entries and its hash, and the CRD schemas that it names."""
 
 import hashlib
 import json
 import pickle
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,10 +15,14 @@ from ..cache import digest
 from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
 from ..model.catalog import SCHEMA_VERSION, CatalogHead, Meta
 from ..model.fields import Unquoted, keys_of
-from ..model.platform import Place
+from ..model.kubernetes import SCHEMA_FOLDER
+from ..model.platform import Place, Service
+from ..model.secrets import Masker
 from . import limits
+from .document import NoSuchFile, Reader
 from .json_document import parse_json
-from .privacy import migrated
+from .masking import masked
+from .privacy import migrated, private_schema
 from .validation import kind_of, validate
 from .yaml_document import parse_yaml
 
@@ -138,3 +142,27 @@ def typed(value: Any) -> Any:
             return value.lower() == "true"
         return json.loads(value) if _NUMBER.fullmatch(value) else str(value)
     return value
+
+
+def read_schemas(
+    catalog: Path, services: Iterable[Service], read: Reader, mask: Masker
+) -> tuple[dict[str, Any], list[Diagnostic]]:
+    """By file name."""
+    schemas: dict[str, Any] = {}
+    diagnostics: list[Diagnostic] = []
+    for service in services:
+        for index, crd in enumerate(service.facts.crds):
+            if not crd.schema_file or crd.schema_file in schemas:
+                continue
+            file = catalog.parent / SCHEMA_FOLDER / crd.schema_file
+            try:
+                schemas[crd.schema_file] = masked(
+                    private_schema(parse_json(file, read(file, limits.CATALOG_BYTES)).data), mask
+                )
+            except NoSuchFile:
+                message = f"{SCHEMA_FOLDER}/{crd.schema_file} is missing, so {crd.kind} has no field reference."
+                location = service.in_catalog.at("crds", index, "schema_file")
+                diagnostics.append(finding("missing-schema", location, message, service.slug))
+            except InputError as error:
+                diagnostics += error.diagnostics
+    return schemas, diagnostics

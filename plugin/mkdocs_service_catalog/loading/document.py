@@ -4,7 +4,7 @@ import json
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +18,8 @@ from . import limits
 # The lists in which a blank item is reported. The model drops it from all others, and counts without it.
 _KEEP_BLANKS = ("services", "steps")
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
+
+Reader = Callable[[Path, int], bytes]
 
 
 class Lined(Protocol):
@@ -67,6 +69,42 @@ class Document:
     @property
     def root(self) -> Place:
         return Place(self.file, self.line_of)
+
+    def packed_lines(self) -> str:
+        """All that `line_of` needs, and none of the values."""
+        return json.dumps(_packed(self.data, self.lines), separators=(",", ":"))
+
+
+def place_in(file: Path, packed_lines: str) -> Place:
+    """Few files have a finding, so the lines stay packed until one is asked for."""
+    document: Document | None = None
+
+    def line_of(path: tuple[Key, ...]) -> int:
+        nonlocal document
+        if not path:
+            return 1
+        document = document or Document(file, *_unpacked(*json.loads(packed_lines)))
+        return document.line_of(path)
+
+    return Place(file, line_of)
+
+
+def _packed(data: Any, lines: Lined) -> tuple[int, Any]:
+    if isinstance(data, dict):
+        return lines.line, {key: _packed(value, lines.inside[key]) for key, value in data.items()}
+    if isinstance(data, list):
+        return lines.line, list(map(_packed, data, lines.inside.values()))
+    return lines.line, None if is_blank(data) else 0
+
+
+def _unpacked(line: int, packed: Any) -> tuple[Any, Lines]:
+    if not isinstance(packed, dict | list):
+        return packed, Lines(line)
+    members = packed.items() if isinstance(packed, dict) else enumerate(packed)
+    inside = {key: _unpacked(*member) for key, member in members}
+    data = {key: value for key, (value, _) in inside.items()}
+    lines = Lines(line, {key: lines for key, (_, lines) in inside.items()})
+    return data if isinstance(packed, dict) else list(data.values()), lines
 
 
 def _item_keys(data: Any) -> list[Key]:

@@ -11,8 +11,7 @@ from ..model.places import OnCluster
 from ..model.platform import Key, Place, Service
 from ..model.secrets import Masker
 from .catalog_file import CatalogFile, unsafe_slug
-from .masking import masked_entry, masked_texts, settings
-from .secret_findings import secrets_in_text, source_of
+from .masking import masked_entry, masked_texts, secrets_in_text, settings, source_of
 from .validation import validate
 
 

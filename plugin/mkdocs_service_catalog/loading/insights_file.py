@@ -2,25 +2,22 @@
 
 import os
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from ..cache import Cache, digest
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.insights import Insights
-from ..model.platform import Key, Place
+from ..model.platform import Place
 from ..model.secrets import Masker
 from . import limits
 from .catalog_file import normal_slug
-from .masking import masked, masked_texts
-from .secret_findings import secrets_in_text, source_of
+from .document import Reader, place_in
+from .masking import masked, masked_texts, secrets_in_text, source_of
 from .validation import validate
 from .yaml_document import parse_yaml
-
-Reader = Callable[[Path, int], bytes]
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,8 @@ class InsightsFile:
 class _Parsed:
     data: Any
     diagnostics: list[Diagnostic]
-    is_readable: bool = True
+    lines: str = ""
+    """Empty where the file is no YAML."""
 
 
 def is_insights_file(file: Path) -> bool:
@@ -73,28 +71,16 @@ def read_insights(files: Sequence[Path], read: Reader, mask: Masker, cache: Cach
         try:
             document = parse_yaml(file, contents[file], limits.INSIGHTS_BYTES)
         except InputError as error:
-            return _Parsed(None, list(error.diagnostics), is_readable=False)
+            return _Parsed(None, list(error.diagnostics))
         data = masked(document.data, mask)
         texts = masked_texts(document.data, data, mask)
         found = secrets_in_text(texts, document.root, source_of(contents[file]), normal_slug(file.stem))
-        return _Parsed(data, [*document.diagnostics, *found])
+        return _Parsed(data, [*document.diagnostics, *found], document.packed_lines())
 
     def validated(file: Path, parsed: _Parsed) -> InsightsFile:
-        place, slug = _place_in(file, contents[file]), normal_slug(file.stem)
+        place, slug = place_in(file, parsed.lines), normal_slug(file.stem)
         insights, problems = validate(Insights, parsed.data, place, slug, slug)
-        return InsightsFile(
-            place, parsed.diagnostics + problems, insights if parsed.is_readable else None, digests[file]
-        )
+        return InsightsFile(place, parsed.diagnostics + problems, insights if parsed.lines else None, digests[file])
 
     keyed = {key: file for file, key in digests.items()}
     yield from cache.map("insights", parse, keyed, stored=_Parsed, label="Reading insights", finish=validated)
-
-
-def _place_in(file: Path, content: bytes) -> Place:
-    """Few files have a finding, so their lines are not kept, but found by parsing again."""
-    document = lru_cache(partial(parse_yaml, file, content, limits.INSIGHTS_BYTES))
-
-    def line_of(path: tuple[Key, ...]) -> int:
-        return document().line_of(path) if path else 1
-
-    return Place(file, line_of)

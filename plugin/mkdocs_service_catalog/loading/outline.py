@@ -13,7 +13,7 @@ from ..diagnostics import InputError
 from ..model.secrets import is_made_of_words
 from ..model.tree import Tree
 from . import limits
-from .document import Lines, lines_of
+from .document import Lined, Lines, lines_of
 from .yaml_document import parse_yaml_stream
 
 LARGEST = 2_000_000
@@ -36,7 +36,7 @@ class Node:
     key: str = ""
     """An item of a list goes by its name, and only without one by its position, as `#0`."""
     parent: "Node | None" = None
-    lines: Lines | None = None
+    lines: Lined | None = None
     source: list[str] = field(default_factory=list)
     """The text that `lines` counts in."""
     offset: int = 0
@@ -120,7 +120,7 @@ def outline_of(name: str, content: bytes) -> Node:
     return Node(data, name, lines=lines, source=source, is_template=is_template)
 
 
-def _parsed(content: bytes) -> tuple[Any, Lines] | None:
+def _parsed(content: bytes) -> tuple[Any, Lined] | None:
     """Objects go by kind and name, so that it does not matter what else their file holds."""
     with suppress(InputError):
         stream = parse_yaml_stream(Path(), content, limits.CATALOG_BYTES, keep_tags=True)

@@ -14,11 +14,11 @@ from ..model.platform import Catalog, CodeOwned, Service
 from ..model.tree import Tree
 from . import limits
 from .approvers import OWNERS, Approvers
-from .beside import Beside
 from .code_owners import Rules, code_owners_in, forge_by_files, forge_of, places, text_of
 from .document import read_bytes
 from .edge import Edge
 from .git import git
+from .linked_files import LinkedFiles
 
 _FEWEST_CAUGHT = 3
 
@@ -35,9 +35,9 @@ class _Files(NamedTuple):
 
 
 class Owners:
-    def __init__(self, catalogs: Sequence[Catalog], services: Collection[Service], beside: Beside) -> None:
+    def __init__(self, catalogs: Sequence[Catalog], services: Collection[Service], linked: LinkedFiles) -> None:
         self._catalogs = {catalog.file: catalog for catalog in catalogs}
-        self._services, self._beside = services, beside
+        self._services, self._linked = services, linked
         self._files: dict[Path, _Files] = {}
         self._paths = cache(self._paths_by_slug)
         self._is_wide: dict[tuple[Path, str, int], bool] = {}
@@ -59,7 +59,7 @@ class Owners:
     def _sources(self, service: Service) -> tuple[list[str], list[str]]:
         """Those in production, or with none the first, and then the rest."""
         names = service.places_in(list(service.environments))
-        main = [name for name in names if self._beside.options.is_production(environment_of(name))] or [""]
+        main = [name for name in names if self._linked.options.is_production(environment_of(name))] or [""]
         return [service.facts_in(name).source for name in main], [service.facts_in(n).source for n in ("", *names)]
 
     def _of_sources(self, service: Service, sources: list[str]) -> list[CodeOwned]:
@@ -123,7 +123,7 @@ class Owners:
 
     def _holds(self, file: Path) -> bool:
         try:
-            return self._beside.content(file) is not None
+            return self._linked.content(file) is not None
         except InputError:
             return False
 
@@ -133,20 +133,20 @@ class Owners:
             name = next((name for name in meta.code_owners if name.endswith("CODEOWNERS")), "")
             rules = Rules(meta.code_owners[name], name, meta.repository, meta.forge) if name else None
             return _Files(rules, name, Approvers(Path(), meta.code_owners.get), None)
-        top = self._beside.top_of(catalog.resolve().parent)
+        top = self._linked.top_of(catalog.resolve().parent)
 
         def read(name: str) -> str | None:
-            content = self._beside.content(top / name, is_awaited=name == OWNERS)
+            content = self._linked.content(top / name, is_awaited=name == OWNERS)
             return None if content is None else text_of(top / name, content)
 
         return _Files(*self._rules_in(top, meta.repository), Approvers(top, _unless_folder(top, read)), top)
 
     def _rules_in(self, top: Path, imported_from: str) -> tuple[Rules | None, str]:
-        remote = self._beside.options.source_url or imported_from or git(top, "remote", "get-url", "origin")
+        remote = self._linked.options.source_url or imported_from or git(top, "remote", "get-url", "origin")
         forge = forge_by_files(remote, lambda name: self._holds(top / name))
         for name in places(forge or forge_of(remote)):
             try:
-                if (content := self._beside.content(top / name)) is None:
+                if (content := self._linked.content(top / name)) is None:
                     continue
                 rules = Rules(text_of(top / name, content), name, remote, forge)
             except InputError as error:

@@ -9,21 +9,21 @@ from ..cache import Cache, digest
 from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
 from ..model.catalog import CatalogHead, Facts
 from ..model.options import Options
+from ..model.places import OnCluster, environment_of, shortest
 from ..model.platform import Catalog, Platform, Service
 from ..model.secrets import Masker
 from . import limits
 from .apis import read_apis
-from .beside import Beside
-from .catalog_file import catalog_sha, normal_slug, parse_catalog
+from .catalog_file import catalog_sha, normal_slug, parse_catalog, read_schemas
+from .document import Reader
 from .entries import Entries
 from .formerly import new_slugs, under_new_slugs, with_former_slugs, with_more_insights
-from .holders import with_suspended_holders
 from .inputs import Inputs
-from .insights_file import Reader, insights_files, misplaced_insights, read_insights
+from .insights_file import insights_files, misplaced_insights, read_insights
+from .linked_files import LinkedFiles
 from .masking import masked
 from .merging import joined
 from .runbook_files import read_runbooks, runbook_files
-from .schema_files import read_schemas
 from .teams import Teams
 
 
@@ -127,13 +127,13 @@ def load_from(
         unowned[name] = digests | unowned.get(name, {})
     sha = catalog_sha([catalog.sha for catalog in catalogs]) if options.others else catalogs[0].sha
     written = read_runbooks(runbooks, read, mask, options.cache, diagnostics)
-    beside = Beside(options, read)
-    teams = Teams(catalogs, beside, mask)
+    linked = LinkedFiles(options, read)
+    teams = Teams(catalogs, linked, mask)
     services = with_suspended_holders(teams.assigned(services), environments)
-    apis, problems = read_apis(catalogs, services, beside, mask)
+    apis, problems = read_apis(catalogs, services, linked, mask)
     teams.know([*(api.owner for api in apis.values()), *(s.owner for c in catalogs for s in c.head.systems.values())])
     platform = Platform(
-        services, environments, sha, schemas, unowned, catalogs, written, teams.by_key, teams.keys, apis, beside.digests
+        services, environments, sha, schemas, unowned, catalogs, written, teams.by_key, teams.keys, apis, linked.digests
     )
     return replace(platform, stand_ins=stand_ins), _discreet([*diagnostics, *teams.diagnostics, *problems], mask)
 
@@ -151,3 +151,34 @@ def _masked_head(head: CatalogHead, mask: Masker) -> CatalogHead:
 def _discreet(diagnostics: list[Diagnostic], mask: Masker) -> list[Diagnostic]:
     """Messages name keys, and a slip of the syntax can turn a secret into one."""
     return [replace(diagnostic, message=mask(diagnostic.message)) for diagnostic in diagnostics]
+
+
+def with_suspended_holders(services: dict[str, Service], environments: list[str]) -> dict[str, Service]:
+    def is_ever_suspended(service: Service) -> bool:
+        return service.facts.suspended or any(here.suspended for here in service.deployments.values())
+
+    if not any(map(is_ever_suspended, services.values())):
+        return services
+    joined = dict(services)
+    for slug, service in services.items():
+        deployed, above = service.places_in(environments or [""]), dict[str, list[str]]()
+        for name in deployed:
+            if holder := _suspended_above(service, services, name):
+                above.setdefault(holder, []).append(name)
+        if above:
+            places = {holder: [] if names == deployed else shortest(names, deployed) for holder, names in above.items()}
+            joined[slug] = replace(service, suspended_above=places)
+    return joined
+
+
+def _suspended_above(service: Service, services: dict[str, Service], environment: str) -> str:
+    """The nearest."""
+    seen, cluster = {service.slug}, service.facts_in(environment).cluster
+    while (holder := services.get(service.facts_in(environment).part_of)) and holder.slug not in seen:
+        # A service on one cluster has the environment for its place, while its holder may be on several.
+        place = OnCluster(environment_of(environment), cluster)
+        if holder.is_deployed(environment_of(environment)) and holder.facts_in(place).suspended:
+            return holder.slug
+        seen.add(holder.slug)
+        service = holder
+    return ""

@@ -12,11 +12,10 @@ from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.platform import RunbookFile, runbook_name
 from ..model.secrets import Masker
 from . import limits
-from .document import decoding
+from .document import Reader, decoding
 from .edge import IGNORED, real
 from .front_matter import end_of_front_matter, read_front_matter
 from .inputs import Inputs
-from .insights_file import Reader
 
 _INDEXES = frozenset("index _index readme summary _sidebar _footer home".split())
 _TITLE = re.compile(

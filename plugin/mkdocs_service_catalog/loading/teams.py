@@ -16,10 +16,9 @@ from ..model.platform import Catalog, Place, Service
 from ..model.secrets import Masker
 from ..model.teams import Team
 from . import limits
-from .beside import Beside
-from .masking import masked
+from .linked_files import LinkedFiles
+from .masking import masked, source_of
 from .owners import Owners
-from .secret_findings import source_of
 from .validation import kind_of, validate
 from .yaml_document import parse_yaml, parse_yaml_stream
 
@@ -27,8 +26,8 @@ _UNDESCRIBED = Team.model_construct()
 
 
 class Teams:
-    def __init__(self, catalogs: Sequence[Catalog], beside: Beside, mask: Masker) -> None:
-        self._beside, self._catalogs = beside, catalogs
+    def __init__(self, catalogs: Sequence[Catalog], linked: LinkedFiles, mask: Masker) -> None:
+        self._linked, self._catalogs = linked, catalogs
         self._spellings: dict[str, str] = {}
         self.diagnostics: list[Diagnostic] = []
         self.by_key: dict[str, Team] = {}
@@ -54,10 +53,10 @@ class Teams:
         self._spellings[key.casefold()] = key
 
     def _read(self, mask: Masker) -> list[tuple[str, Team, Place]]:
-        options, teams = self._beside.options, []
+        options, teams = self._linked.options, []
         file, found, is_ours = options.teams_file, list[Diagnostic](), True
         try:
-            content = self._beside.content(file)
+            content = self._linked.content(file)
             if content is None:
                 self.diagnostics += self._absent(file)
                 return []
@@ -79,7 +78,7 @@ class Teams:
         return teams
 
     def _absent(self, file: Path) -> Iterator[Diagnostic]:
-        if self._beside.options.teams:
+        if self._linked.options.teams:
             message = "The teams option names a file that does not exist. Create it, or correct the option."
             yield finding("unreadable-file", Location(file), message)
         elif os.path.lexists(other := file.with_suffix(".yml")):
@@ -104,7 +103,7 @@ class Teams:
     def assigned(self, services: dict[str, Service]) -> dict[str, Service]:
         services = self._spelled_alike(services)
         self.know(service.owner for service in services.values() if not _is_open(service))
-        owners = Owners(self._catalogs, services.values(), self._beside)
+        owners = Owners(self._catalogs, services.values(), self._linked)
         services = {slug: self._owned(each, owners) if _is_open(each) else each for slug, each in services.items()}
         self.diagnostics += owners.diagnostics
         services = self._spelled_alike(services)

@@ -1,8 +1,8 @@
-"""The catalog's facts about alerting rules."""
+"""The catalog's facts about alerting rules, service level objectives and dashboards."""
 
 from pydantic import Field
 
-from .fields import ByName, Code, Text
+from .fields import ByName, Code, Many, Text
 from .kubernetes import Scoped
 
 
@@ -31,3 +31,29 @@ class AlertRule(Scoped):
     """The file that defines it, from the top of the repository."""
     key: Text = ""
     """The path of its key in that file."""
+
+
+class Objective(Scoped):
+    """A service level objective."""
+
+    name: Text
+    """Its name."""
+    target: Text = ""
+    """In per cent."""
+    window: Text = ""
+    """The time that it is measured over."""
+    description: Code = ""
+    """What it promises."""
+    alerts: Many[Text] = Field(default_factory=list)
+    """The alerts that fire when it is at risk."""
+    file: Text = ""
+    """The file that defines it, from the top of the repository."""
+
+
+class Dashboard(Scoped):
+    """A Grafana dashboard that Git defines."""
+
+    title: Text
+    """As Grafana lists it."""
+    file: Text = ""
+    """The file that defines it, from the top of the repository."""

@@ -4,13 +4,12 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from .alerts import AlertRule
+from .alerts import AlertRule, Dashboard, Objective
 from .apis import CatalogApi
 from .fields import ByName, Many, Ownership, Prose, Record, Slug, Text, Unquoted
 from .kubernetes import Crd, CustomResource, Operator
 from .link_patterns import RuleLink
 from .needs import Need, Offer
-from .objectives import Dashboard, Objective
 from .proposals import RulesReport
 from .routing import Routing
 from .teams import System, Team

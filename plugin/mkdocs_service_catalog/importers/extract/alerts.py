@@ -33,7 +33,6 @@ _ANNOTATIONS = {
 
 
 def alerts_in(manifests: Iterable[Manifest]) -> list[str]:
-    """The names, as the first release recorded them."""
     files = [manifest for manifest in manifests if manifest.kind in _RULE_KINDS]
     rules = (rule for file in files for group in file.spec.each("groups") for rule in group.each("rules"))
     return sorted({rule.text("alert") for rule in rules} - {""})

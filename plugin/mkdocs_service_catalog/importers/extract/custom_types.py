@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ...kubernetes.groups import is_custom
 from ...kubernetes.schemas import dropped_fields
+from ...kubernetes.types import is_custom
 from ...loading.catalog_file import typed
 from ...loading.masking import masked
 from ...loading.privacy import private_schema

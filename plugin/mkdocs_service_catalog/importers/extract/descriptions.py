@@ -1,9 +1,9 @@
-"""What a service's own chart or README says that it is."""
+"""What a service's labels, annotations, own chart or README say that it is."""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -14,9 +14,24 @@ from ...diagnostics import InputError
 from ..checkout import Checkout
 from ..manifest import manifests_in
 
+_KEYS = {
+    "owner": ("owner", "owners", "owned-by", "team", "squad", "maintainer", "tenant"),
+    "description": ("description",),
+    "layer": ("layer", "part-of"),
+}
 _INNER = frozenset("app base bases overlay overlays chart helm deploy k8s kubernetes manifests".split())
 _BOILERPLATE = re.compile(r"(?i)^an? helm chart for kubernetes\W*$|^(?:todo|note|warning|see|run|to|if|install)\b")
 _LONGEST = 400
+
+
+def labelled(field: str, marks: Iterable[Mapping[str, str]]) -> str:
+    """A key counts under any prefix, so `a8r.io/owner` and `example.com/team` both name the owner."""
+    for of_one in marks:
+        for wanted in _KEYS[field]:
+            for key, value in sorted(of_one.items()):
+                if key.rpartition("/")[2].lower() == wanted and value.strip():
+                    return value.strip()
+    return ""
 
 
 def add_descriptions(entries: Mapping[str, dict[str, Any]], checkout: Checkout) -> None:

@@ -15,8 +15,8 @@ from ..manifest import manifests_in
 from ..tracing.tracer import Tracer
 from .addresses import Address, addresses_in, in_arguments, in_text
 from .conventions import mappings
+from .object_index import ObjectIndex, space
 from .pods import CHART, Running
-from .surroundings import Surroundings, space
 from .variables import expanded, variables_in
 from .workloads import volumes_of
 from .written import cited
@@ -47,7 +47,7 @@ _SETTINGS_OF = {
 class NeedRecorder:
     """For one environment."""
 
-    def __init__(self, services: Iterable[Found], around: Surroundings) -> None:
+    def __init__(self, services: Iterable[Found], around: ObjectIndex) -> None:
         self._around = around
         self._mentions: dict[Applied, list[tuple[str, Mention]]] = {}
         self._loaders: defaultdict[Applied, set[Found]] = defaultdict(set)

@@ -8,8 +8,8 @@ from ..found import Applied, Found
 from ..imported import without_empty
 from ..manifest import Manifest
 from .meanings import convention_for
+from .object_index import ObjectIndex
 from .pods import CHART, JOBS
-from .surroundings import Surroundings
 
 Entry = dict[str, Any]
 
@@ -35,7 +35,7 @@ def secret_made_by(manifest: Manifest) -> str:
     return manifest.spec.text("writeConnectionSecretToRef", "name")
 
 
-def offers_of(services: Iterable[Found], around: Surroundings) -> defaultdict[Found, list[Entry]]:
+def offers_of(services: Iterable[Found], around: ObjectIndex) -> defaultdict[Found, list[Entry]]:
     """A Service is offered by whoever runs its pods, which need not be who applies it."""
     holders = [(applied, found) for found in services for applied in (*found.applied, *found.secrets)]
     owners = {applied: found for applied, found in holders if applied in around.running}
@@ -59,7 +59,7 @@ def _offer(kind: str, name: str, namespace: str = "", *, default: bool = False) 
     return without_empty(record | {"prefix": name.endswith("*"), "default": default})
 
 
-def _others(applied: Applied, around: Surroundings) -> Iterator[Entry]:
+def _others(applied: Applied, around: ObjectIndex) -> Iterator[Entry]:
     manifest = applied.manifest
     if not manifest.name.strip():
         return

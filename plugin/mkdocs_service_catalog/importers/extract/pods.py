@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ...kubernetes.groups import is_custom
+from ...kubernetes.types import is_custom
 from ...model.rules import KindRule
 from ...model.tree import Tree
 from ..found import Applied

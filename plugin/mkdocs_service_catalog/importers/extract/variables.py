@@ -12,9 +12,9 @@ from ...model.tree import Tree
 from ..found import Applied
 from ..imported import without_empty
 from ..tracing.tracer import Tracer
+from .object_index import ObjectIndex
 from .pods import CHART, Running
-from .surroundings import Surroundings
-from .written import Ledger
+from .written import Citations
 
 _LONGEST = 500
 
@@ -31,7 +31,7 @@ class Variable:
     """Its key in the ConfigMap that holds it."""
 
 
-def variables_in(container: Tree, running: Running, around: Surroundings) -> dict[str, Variable]:
+def variables_in(container: Tree, running: Running, around: ObjectIndex) -> dict[str, Variable]:
     found = {}
     for source in container.each("envFrom"):
         held = around.named("ConfigMap", source.text("configMapRef", "name"), running.manifest)
@@ -45,7 +45,7 @@ def variables_in(container: Tree, running: Running, around: Surroundings) -> dic
     return found
 
 
-def _variable(variable: Tree, running: Running, around: Surroundings) -> Variable:
+def _variable(variable: Tree, running: Running, around: ObjectIndex) -> Variable:
     source = variable.at("valueFrom")
     for kind, key in (("Secret", "secretKeyRef"), ("ConfigMap", "configMapKeyRef")):
         if source.has(key):
@@ -83,7 +83,7 @@ def _place_of(name: str, variable: Variable, container: Tree, tracer: Tracer) ->
 
 
 def variable_records(
-    workloads: Iterable[Running], around: Surroundings, crowded: set[Applied], ledger: Ledger, *, names_only: bool
+    workloads: Iterable[Running], around: ObjectIndex, crowded: set[Applied], citations: Citations, *, names_only: bool
 ) -> list[dict[str, Any]]:
     """Containers with the same variables share a record, so thirty CronJobs of one application cost one."""
     records: dict[str, dict[str, Any]] = {}
@@ -102,7 +102,7 @@ def variable_records(
                     sources[name] = variable.source or "its manifest"
                 else:
                     values[name] = value
-                ledger.note(_place_of(name, variable, container, ledger.tracer), "variable", name, label)
+                citations.note(_place_of(name, variable, container, citations.tracer), "variable", name, label)
             if record := without_empty({"values": values, "sources": sources}):
                 key = json.dumps(record)
                 records.setdefault(key, {"containers": [], **record})["containers"] += [label] if label else []

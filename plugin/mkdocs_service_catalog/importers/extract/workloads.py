@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...kubernetes.groups import is_custom
+from ...kubernetes.types import is_custom
 from ...model.tree import Tree
 from ..imported import without_empty
 from ..manifest import Manifest
 from .meanings import COUNT, is_off
+from .object_index import ObjectIndex
 from .pods import CHART, CONTAINER, JOBS, Running
-from .surroundings import Surroundings
 
 Entry = dict[str, Any]
 
@@ -34,7 +34,7 @@ def rank(running: Running, name: str) -> tuple[bool, bool, bool, bool, int, str]
     return running.manifest.kind in JOBS, is_operated, not has_its_image, name not in own, len(own), own
 
 
-def workload_of(running: Running, around: Surroundings) -> Entry:
+def workload_of(running: Running, around: ObjectIndex) -> Entry:
     manifest, spec = running.manifest, running.manifest.spec
     containers = [_container(each, is_init=False) for each in running.pod.each("containers")]
     # Sidecars are often listed first.
@@ -131,7 +131,7 @@ def _metric(metric: Tree) -> str:
     return f"{source.text('name') or source.text('metric', 'name')} {target}".strip()
 
 
-def volumes_of(running: Running, around: Surroundings) -> Iterator[tuple[Entry, Tree | None]]:
+def volumes_of(running: Running, around: ObjectIndex) -> Iterator[tuple[Entry, Tree | None]]:
     """Each volume that holds data, with the `spec` of its claim where Git shows that."""
 
     def volume(name: str, mounted_as: str, spec: Tree | None, kind: str = "") -> tuple[Entry, Tree | None]:

@@ -26,7 +26,7 @@ def cited(node: Node | None) -> Entry:
     return without_empty({"file": node.file, "key": ".".join(_keys(node))}) if node else {}
 
 
-class Ledger:
+class Citations:
     def __init__(self, tracer: Tracer) -> None:
         self.tracer = tracer
         self._places: dict[str, tuple[str, list[str]]] = {}

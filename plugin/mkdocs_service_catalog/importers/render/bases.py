@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...cache import digest
 from ...model.secrets import public_url
-from ..caveats import HidesObjects
+from ..imported import HidesObjects
 from ..remotes import Remote, address_of, checkout_flag, remote_in
 from .boundary import Boundary, Entry, NotInspected, Reading, kustomization_in
 from .clones import Clone, Clones

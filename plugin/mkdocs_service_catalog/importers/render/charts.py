@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...diagnostics import Diagnostic
-from ...kubernetes.groups import is_custom
+from ...kubernetes.types import is_custom
 from ...loading import limits
 from ...loading.edge import Edge, real
 from ...model.tree import Tree
-from ..caveats import Remark
+from ..imported import Remark
 from .boundary import Boundary, NotInspected
 from .clones import Clones
-from .steady import steadied
+from .determinism import steadied
 from .values import as_yaml, for_helm, values_in
 
 Pull = Callable[[str, str, str], Path]

@@ -11,8 +11,8 @@ from threading import Lock
 
 from ...folders import Refusal
 from ...loading.edge import Edge, real
-from ..caveats import HidesObjects
 from ..checkout import Checkout
+from ..imported import HidesObjects
 from ..remotes import address_of, shown
 from ..request import Request
 from .boundary import NotInspected

@@ -24,10 +24,10 @@ from . import causes
 from .boundary import NotInspected
 from .charts import Chart, Copier
 from .clones import Clones
+from .determinism import steadied
 from .memo import Memo, identity_of
 from .processes import OFFLINE, Processes
 from .secrecy import SEPARATOR, without_secrets
-from .steady import steadied
 from .values import Inputs, Values, for_helm, merged, values_in
 
 _EXACT_VERSION = re.compile(r"v?\d+\.\d+\.\d+(?:[-+_][\w.+-]+)?|(?:.*@)?sha256:\w+")

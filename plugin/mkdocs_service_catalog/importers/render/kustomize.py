@@ -15,7 +15,7 @@ from ...folders import Refusal
 from ...loading.catalog_file import typed
 from ...model.secrets import public_url
 from ...model.tree import Tree
-from ..caveats import HidesObjects
+from ..imported import HidesObjects
 from ..manifest import ORIGIN_ANNOTATION, Manifest
 from . import causes
 from .bases import MOUNT, Bases

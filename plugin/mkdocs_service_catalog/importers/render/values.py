@@ -17,7 +17,7 @@ from ...loading.document import refuse
 from ...loading.yaml_document import parse_yaml_stream
 from ...model.fields import Unquoted
 from .boundary import NotInspected
-from .steady import steadied, steadied_values
+from .determinism import steadied, steadied_values
 
 Values = dict[str, Any]
 

@@ -20,9 +20,9 @@ from ...loading.edge import Edge
 from ...loading.yaml_document import parse_yaml_stream
 from ...model.secrets import public_url
 from ...model.tree import Tree
-from ..caveats import HidesObjects
 from ..extract.pods import running_in
 from ..found import feed
+from ..imported import HidesObjects
 from ..manifest import Manifest, manifests_in
 from ..render.boundary import Boundary, NotInspected, kustomization_in
 from ..render.charts import is_chart
@@ -30,17 +30,18 @@ from ..render.helm import Install
 from ..render.overlay import Edit
 from ..render.references import is_address
 from ..render.source import Source
+from ..render.toolchain import Toolchain
 from ..render.unknowns import rendered_by
 from ..render.values import Inputs, ValuesFile, read_values
-from ..render.workshop import Workshop
 from ..request import Request
-from .chart_names import bears_name
-from .glimpses import glimpsed
 from .inflating import Inflater
 from .releases import Installed
+from .remote_workloads import remote_workloads
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _LOOKS_LIKE_MANIFEST = re.compile(rb"""^\W{0,8}apiVersion["']?\s*:""", re.MULTILINE)
+_BRACES = re.compile(r"\{([^{}]*)\}")
+_MOST = 1_000
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,8 @@ class Part:
 
 
 class Folders:
-    def __init__(self, repository: Path, workshop: Workshop) -> None:
-        self._repository, self._workshop, self._edge = repository, workshop, workshop.checkout.edge
+    def __init__(self, repository: Path, toolchain: Toolchain) -> None:
+        self._repository, self._toolchain, self._edge = repository, toolchain, toolchain.checkout.edge
         self._boundary = Boundary(self._edge)
         self._parts: dict[str, Part] = {}
         self._locks: defaultdict[str, Lock] = defaultdict(Lock)
@@ -111,7 +112,7 @@ class Folders:
             if inner.name.startswith(".") or inner.name == "node_modules" or not (is_yaml or inner.is_dir()):
                 continue
             if note := self._boundary.left_out(inner):
-                self._workshop.notes.append(note)
+                self._toolchain.notes.append(note)
             elif inner.is_dir() and not inner.is_symlink():
                 yield from filter(self._stands_alone, self._walk(inner))
             elif is_yaml:
@@ -145,22 +146,22 @@ class Folders:
     def _render(self, path: Path, settings: Settings) -> Part:
         with self._part(path) as part:
             objects = (
-                ((m, path) for m in _in_file(path, self._workshop.notes))
+                ((m, path) for m in _in_file(path, self._toolchain.notes))
                 if path.is_file()
                 else self._built(part, settings)
             )
             for manifest, file in objects:
                 part.installed.take(manifest.placed_in(settings.namespace), file)
             if unread := [text for text in part.installed.caveats if isinstance(text, HidesObjects)]:
-                self._glimpse(part, " ".join(unread), settings)
+                self._add_remote_workloads(part, " ".join(unread), settings)
             feed(part.installed.applied, None if path.is_file() else path)
         return part
 
-    def _glimpse(self, part: Part, unread: str, settings: Settings) -> None:
+    def _add_remote_workloads(self, part: Part, unread: str, settings: Settings) -> None:
         """An Application's own overrides could change whatever is seen."""
         installed = part.installed
         if not settings.edit:
-            seen = glimpsed(part.path, self._boundary, [each.manifest for each in installed.applied], unread)
+            seen = remote_workloads(part.path, self._boundary, [each.manifest for each in installed.applied], unread)
             installed.applied += [replace(each, manifest=each.manifest.placed_in(settings.namespace)) for each in seen]
 
     @contextmanager
@@ -172,20 +173,22 @@ class Folders:
             part.installed.problem, part.is_broken = str(problem), problem.broken
         except InputError as error:
             part.diagnostics += error.diagnostics
-        self._workshop.on_built()
+        self._toolchain.on_built()
 
     def _built(self, part: Part, settings: Settings) -> Iterator[tuple[Manifest, Path | None]]:
         folder, source = part.path, Source(self._repository, self._edge)
         spec = Tree(settings.overrides.data | {"path": os.path.relpath(folder, self._repository)})
-        inflater = Inflater(self._edge, self._workshop.helm, part.installed, settings.inputs)
+        inflater = Inflater(self._edge, self._toolchain.helm, part.installed, settings.inputs)
         components = (folder / name for name in spec.texts("components") if not is_address(name, folder))
         edits = inflater.edits([folder, *filter(self._boundary.has, components)], settings.namespace)
         if settings.edit:
             edit = edits.setdefault(folder, Edit(typed(self._boundary.settings_of(folder).data)))
             edit.settings = settings.edit(edit.settings)
-        built = self._workshop.kustomize.build(source, spec, edits, is_partial=inflater.is_partial)
+        built = self._toolchain.kustomize.build(source, spec, edits, is_partial=inflater.is_partial)
         if not (
-            built.documents or part.installed.applied or glimpsed(folder, self._boundary, [], " ".join(built.caveats))
+            built.documents
+            or part.installed.applied
+            or remote_workloads(folder, self._boundary, [], " ".join(built.caveats))
         ):
             built.require_objects()
         part.installed.caveats += built.caveats
@@ -202,7 +205,7 @@ class Folders:
             own = _chart_name(self._boundary.content(folder / "Chart.yaml")) or folder.name
             part.chart = Tree({"name": own})
             name = settings.release or re.sub(r"[^a-z0-9]+", "-", own.lower()).strip("-")[:53]
-            rendered = rendered_by(self._workshop.helm, replace(settings, release=name).install_of(folder, self._edge))
+            rendered = rendered_by(self._toolchain.helm, replace(settings, release=name).install_of(folder, self._edge))
             part.chart = rendered.settings
             part.installed = Installed.of(rendered, name, settings.namespace, folder / "values.yaml")
             feed(part.installed.applied, *settings.inputs.paths, folder)
@@ -268,3 +271,24 @@ def _in_file(file: Path, notes: list[Diagnostic]) -> list[Manifest]:
                 message = f"This object has no {lacking[0]}, so it is left out."
                 notes.append(finding("not-inspected", Location(file, document.line_of(())), message))
     return found
+
+
+def alternatives(pattern: str) -> list[str]:
+    """`{a,b}.yaml` as `a.yaml` and `b.yaml`."""
+    found, pending = [], [pattern]
+    while pending:
+        text = pending.pop()
+        if match := _BRACES.search(text):
+            pending += (
+                text[: match.start()] + choice + text[match.end() :] for choice in reversed(match[1].split(","))
+            )
+        else:
+            found.append(text)
+        if len(found) + len(pending) > _MOST:
+            raise NotInspected(f"One of its patterns passes the limit of {_MOST:,} alternatives.")
+    return found
+
+
+def bears_name(file: str, chart: str) -> bool:
+    """As `prod/web.yaml`, `web/prod.yaml` and `values-web.yaml` do for the chart in a folder `web`."""
+    return bool(re.search(rf"(?:^|[/.]|values[-_]){re.escape(chart)}(?:[/.]|[-_]values)", file))

@@ -7,8 +7,8 @@ from pathlib import Path
 from ...loading.edge import real
 from ...model.places import environment_of
 from ...model.rules import ClusterRule, EnvironmentRule, Rules, VariableRule
-from ..caveats import Remark
 from ..found import Section
+from ..imported import Remark
 
 
 class HeldVariables:

@@ -9,9 +9,9 @@ from ...loading.catalog_file import typed
 from ...loading.edge import Edge
 from ...model.secrets import public_url
 from ...model.tree import Tree
-from ..caveats import HidesObjects, Remark
 from ..extract.values.objects import read_from_values
-from ..extract.values.release import Release
+from ..found import Release
+from ..imported import HidesObjects, Remark
 from ..manifest import Manifest, manifests_in
 from ..render.boundary import Boundary, NotInspected, kustomization_in
 from ..render.charts import is_chart

@@ -1,26 +1,29 @@
-"""What the folders of a repository say of its services, and the layers that follow."""
+"""What the folders of a repository say of its clusters and services, and the layers that follow."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from ...folders import Refusal
+from ...model.places import places_on
 from ..found import Environment, by_origin
 from ..imported import Origin
 from ..manifest import Manifest
 from ..request import Request
+from .stages import STAGES
 
 Home = tuple[str, ...]
 """The folders of a path that tell one service from another: `apps/base/shop` and `apps/shop/prod` have one home."""
 
 _ROOTS = frozenset("kubernetes k8s manifests gitops deploy flux fluxcd kustomizations".split())
-_STAGES = frozenset("dev development test qa uat stage stg staging prod production".split())
-_NOISE = _STAGES | frozenset(
+_NOISE = STAGES | frozenset(
     "base bases overlay overlays env envs environments cluster clusters app main common shared default "
     "templates resources upstream".split()
 )
-_ABOVE_CLUSTERS = _STAGES | {"clusters", "envs", "environments"}
+_ABOVE_CLUSTERS = STAGES | {"clusters", "envs", "environments"}
 _OF_TEAMS = frozenset("namespaces tenants teams".split())
 _COLLECTIONS = _OF_TEAMS | frozenset(
     "apps applications infra infrastructure platform services workloads components controllers operators addons "
@@ -172,7 +175,7 @@ def _by_folder(paths: Mapping[Origin, str], voters: list[Origin], layout: Layout
         )
         votes[home[:1]] += 1 if is_grouped or is_of_a_team(home[:2]) else -1
     # One group may be called `dev`. Where most services lie below such a name, it is an environment's.
-    staged = {origin: layout.home_of(path, kept=_STAGES) for origin, path in paths.items()}
+    staged = {origin: layout.home_of(path, kept=STAGES) for origin, path in paths.items()}
     staged = {origin: home for origin, home in staged.items() if home[1:2] != homes[origin][1:2]}
     sizes, staged_sizes = (Counter(homes[origin][:1] for origin in each) for each in (homes, staged))
     layers = {}
@@ -185,3 +188,33 @@ def _by_folder(paths: Mapping[Origin, str], voters: list[Origin], layout: Layout
             is_own = len(home) == 1 and bears(origin.name, home[0]) and not layout.is_generic(home[0])
             layers[origin] = home[0] if home and not is_own else ""
     return layers
+
+
+def entries_by_place(request: Request) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for environment, written in request.entries.items():
+        paths = {_parts(request, path): path for path in written}
+        names = _what_tells_apart(list(paths))
+        for index, parts in enumerate(paths if len(paths) > 1 else ()):
+            for rule in (
+                rule for rule in request.rules.clusters if rule.entry and _parts(request, rule.entry) == parts
+            ):
+                rule.mark_used()
+                names[index] = rule.name
+        if len(set(names)) < len(names):
+            raise Refusal(f"Two clusters of {environment} have one name: {', '.join(names)}. Name each in the rules.")
+        found |= dict(zip(places_on(environment, names), paths.values(), strict=True))
+    return found
+
+
+def _parts(request: Request, path: str) -> tuple[str, ...]:
+    return PurePosixPath(os.path.relpath(request.path / path, request.path)).parts
+
+
+def _what_tells_apart(paths: list[tuple[str, ...]]) -> list[str]:
+    """`00` and `01` of `clusters/prod/00/flux` and `clusters/prod/01/flux`."""
+    while all(len(parts) > 1 for parts in paths) and len({parts[0] for parts in paths}) == 1:
+        paths = [parts[1:] for parts in paths]
+    while all(len(parts) > 1 for parts in paths) and len({parts[-1] for parts in paths}) == 1:
+        paths = [parts[:-1] for parts in paths]
+    return ["-".join(parts) or "root" for parts in paths]

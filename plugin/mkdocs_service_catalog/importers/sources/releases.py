@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...model.tree import Tree
-from ..caveats import HidesObjects
 from ..extract.values.objects import read_from_values
-from ..extract.values.release import Release
-from ..found import Applied, ChartValues, Found
+from ..found import Applied, ChartValues, Found, Release
+from ..imported import HidesObjects
 from ..manifest import Manifest
 from ..render.helm import Rendered
 from ..render.secrecy import CLUSTER_LABEL

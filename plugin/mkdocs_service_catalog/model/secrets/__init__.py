@@ -2,7 +2,7 @@
 
 from .harmless import shown_of, shown_path
 from .masker import Masker, mask_text, mask_value
-from .settings import is_secret
+from .names import is_secret
 from .tokens import is_made_of_words, public_host, public_url, with_public_urls, without_tokens
 from .values import MASK, Span
 

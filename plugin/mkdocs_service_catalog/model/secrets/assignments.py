@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from .english import is_no_english
-from .names import hint_of
-from .settings import is_secret
-from .values import JUDGED, Span, is_words, looks_like_password, looks_random
+from .names import hint_of, is_secret
+from .values import JUDGED, Span, is_no_english, is_words, looks_like_password, looks_random
 
 _NAMED = re.compile(
     r"(?<![\w.-])(?P<name>(?P<option>-)?+[\w.-]{1,120}+)(?:\\?[\"']\]?)?"

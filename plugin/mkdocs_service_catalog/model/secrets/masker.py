@@ -7,8 +7,8 @@ from functools import lru_cache
 from .assignments import assignments
 from .clients import client_arguments
 from .formats import known_formats
+from .names import is_secret
 from .prose import in_prose
-from .settings import is_secret
 from .values import MASK, Span, is_words, looks_like_password, looks_random
 
 _HINTS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "salt", "psk", "jwt", "cookie", "_pat")

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from .english import is_no_english
-from .names import hint_of
-from .settings import is_secret
-from .values import Span, is_words, looks_like_password, looks_random
+from .names import hint_of, is_secret
+from .values import Span, is_no_english, is_words, looks_like_password, looks_random
 
 _HINTS = ("pass", "pw", "secret", "token", "key", "cred", "login", "log in", "sign in")
 _VALUE = (

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...checks.subject import Subject
 from ...graph.edges import Edges
 from ...kubernetes.needs.joining import Found
-from ...kubernetes.reconciling import reconciled_by
+from ...kubernetes.types import reconciled_by
 from ...model.insights import DependencyNote
 from ...model.knowledge import Hidden, gap_in, known_in_part, partly_known
 from ...model.kubernetes import CustomResource

@@ -6,10 +6,10 @@ from typing import Any
 
 from ....model.routing import GATEWAY_API
 from ....model.tree import Tree
+from ...found import Release
 from ...manifest import Manifest
 from ..conventions import variables_of
 from ..meanings import is_off
-from .release import Release
 from .routes import hostnames, ingress
 
 _KINDS = {kind.lower(): kind for kind in ("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job")}

@@ -6,12 +6,12 @@ from typing import Any
 
 from ....model.routing import GATEWAY_API, ROUTE_KINDS
 from ....model.tree import Tree
+from ...found import Release
 from ...imported import without_empty
 from ...manifest import Manifest
 from ..conventions import Section, Settings, mappings
 from ..meanings import HOSTNAME, Key, is_switched_off
 from ..scale import is_job, is_main
-from .release import Release
 
 HOST = "Host"
 """The kind of what stands for a route of which only the hostnames are known."""

@@ -11,25 +11,23 @@ from ....diagnostics import Diagnostic, InputError
 from ....loading.edge import Edge
 from ....model.secrets import public_url
 from ....model.tree import Tree
-from ...caveats import Remark
 from ...checkout import Checkout
 from ...extract.values.objects import read_from_values
-from ...extract.values.release import Release
-from ...found import Applied, feed
+from ...found import Applied, Release, feed
+from ...imported import Remark
 from ...manifest import Manifest
 from ...render.boundary import Boundary, NotInspected
 from ...render.clones import Clone
+from ...render.toolchain import Toolchain
 from ...render.unknowns import rendered_by, undecided
 from ...render.values import Inputs, ValuesFile, values_in
-from ...render.workshop import Workshop
 from ...request import Request
-from ..folders import Folders, Part, Settings
-from ..patterns import alternatives
+from ..folders import Folders, Part, Settings, alternatives
 from ..releases import Installed
 from .clusters import Overlays
 from .helm import HelmValues
 from .kustomize import edited, remote_patches, spec_of
-from .own import Own, without_clones
+from .own_sources import OwnSources, without_clones
 from .plugins import is_for_another_tool, plain_form
 from .source import expanded, is_synced, kube_version_in, patched, sources_of, tool_for, unfollowed
 from .unknowns import OF_CLUSTER, Disguise, with_texts, without_placeholders
@@ -55,7 +53,7 @@ class Synced:
 class Repository:
     """What all the Applications of one import share."""
 
-    def __init__(self, request: Request, own: Own, tools: Workshop) -> None:
+    def __init__(self, request: Request, own: OwnSources, tools: Toolchain) -> None:
         self.request, self.own, self.tools = request, own, tools
         self.overlays = Overlays(tools.checkout, own)
         self._folders: dict[Path, Folders] = {}

@@ -9,47 +9,45 @@ from typing import NamedTuple
 
 from ....diagnostics import Diagnostic, InputError, Location, counted, finding, has_errors
 from ....model.places import OnCluster
-from ...caveats import Remark
 from ...found import Environment
-from ...imported import Imported, Origin
+from ...imported import Imported, Origin, Remark
 from ...manifest import Manifest
-from ...render.workshop import Workshop, workshop
+from ...render.toolchain import Toolchain, toolchain
 from ...request import Request
 from ...stitch import stitch
 from ..applications import split_collections
+from ..auto.choices import misfit
 from ..auto.survey import Survey
 from ..folders import Folders, Settings, path_in, values_of
-from ..layout import Layout, give_layers
-from ..misfits import misfit
+from ..layout import Layout, entries_by_place, give_layers
 from ..releases import Installed
 from ..slugs import give_slugs
-from ..twins import entries_by_place
 from .application import Repository
-from .following import Estate, Unit, is_argo
+from .environments import stages_of
+from .following import ArgoInstance, Unit, is_argo
 from .naming import Named, name_services
-from .own import Own
+from .own_sources import OwnSources
 from .services import places_of
-from .stages import stages_of
 
 
 def import_argocd(request: Request) -> Imported:
-    with workshop(request) as tools:
-        repository = Repository(request, Own(tools.checkout, request.own_sources, tools.clones), tools)
+    with toolchain(request) as tools:
+        repository = Repository(request, OwnSources(tools.checkout, request.own_sources, tools.clones), tools)
         entries = {name: _entries(request, name, tools) for name in request.entries}
-        estates = [estate for name in entries for estate in _estates(name, entries[name].read, repository)]
+        instances = [instance for name in entries for instance in _instances(name, entries[name].read, repository)]
     for name, paths in request.entries.items():
-        if not any(estate.units for estate in estates if estate.name == name):
+        if not any(instance.units for instance in instances if instance.name == name):
             raise misfit(request, f"{', '.join(paths)} holds no Application or ApplicationSet.")
-    units = [unit for estate in estates for unit in estate.units.values()]
+    units = [unit for instance in instances for unit in instance.units.values()]
     # A catalog without a broken file's objects would pass for a whole one.
     if faults := [fault for unit in units for fault in unit.synced.faults]:
         raise InputError(*dict.fromkeys(faults))
 
-    named = name_services(estates, is_placed=bool(request.namespaces))
+    named = name_services(instances, is_placed=bool(request.namespaces))
     origins = {unit: each.origin for unit, each in named.items()}
     environments: dict[str, Environment] = {}
     for name in request.entries:
-        environments |= places_of([each for each in estates if each.name == name], named, tools.checkout)
+        environments |= places_of([each for each in instances if each.name == name], named, tools.checkout)
     groups = [{o for o in origins.values() if o.kind == kind} for kind in ("Application", "ApplicationSet")]
     layout = Layout(request)
     parts = split_collections(environments, layout)
@@ -58,7 +56,7 @@ def import_argocd(request: Request) -> Imported:
     slugs = given.slugs
     imported = stitch(environments, slugs, request)
     given.record_in(imported)
-    imported.diagnostics += (note for estate in estates for note in estate.notes)
+    imported.diagnostics += (note for instance in instances for note in instance.notes)
     for unit in (unit for unit in named if unit.synced.installed.problem):
         slug = slugs[origins[unit]]
         # A first import takes the repository as it is. After that, an Application that breaks is news.
@@ -73,7 +71,7 @@ def import_argocd(request: Request) -> Imported:
     imported.diagnostics = list(dict.fromkeys([*imported.diagnostics, *tools.notes]))
     imported.is_worse = has_errors(imported.diagnostics)
     imported.diagnostics += _unreached(Survey(tools.checkout), units)
-    imported.diagnostics += _mixed(estates, request)
+    imported.diagnostics += _mixed(instances, request)
     return imported
 
 
@@ -115,21 +113,21 @@ def _unreached(survey: Survey, units: list[Unit]) -> Iterator[Diagnostic]:
         yield finding("unreached-application", Location(survey.root / files[0]), message)
 
 
-def _mixed(estates: list[Estate], request: Request) -> Iterator[Diagnostic]:
+def _mixed(instances: list[ArgoInstance], request: Request) -> Iterator[Diagnostic]:
     """Only rendering shows that one entry serves several environments, so `import auto` cannot have known."""
-    for estate in estates:
-        units = [unit for unit in estate.units.values() if unit.manifest.kind == "Application"]
+    for instance in instances:
+        units = [unit for unit in instance.units.values() if unit.manifest.kind == "Application"]
         if len(stages := stages_of([unit.manifest for unit in units])) > 1:
-            flags = " ".join(f"--env {stage}={path}" for stage in stages for path in request.entries[estate.name])
+            flags = " ".join(f"--env {stage}={path}" for stage in stages for path in request.entries[instance.name])
             message = (
-                f"The Applications of {estate.name} are named for {', '.join(stages)}. "
+                f"The Applications of {instance.name} are named for {', '.join(stages)}. "
                 f"To show those as environments, give each the same entry: {flags}"
             )
             yield finding("proposed-rule", units[0].location, message)
             return
 
 
-def _estates(name: str, entries: dict[str, Installed], repository: Repository) -> list[Estate]:
+def _instances(name: str, entries: dict[str, Installed], repository: Repository) -> list[ArgoInstance]:
     """Entries that declare one Application in different ways cannot be those of one Argo CD, so each has its own."""
     request = repository.request
     declared = [
@@ -139,11 +137,11 @@ def _estates(name: str, entries: dict[str, Installed], repository: Repository) -
     if any(one[key] != other[key] for one, other in combinations(declared, 2) for key in one.keys() & other.keys()):
         places = entries_by_place(replace(request, entries={name: list(entries)}))
         homes = {place.cluster: path for place, path in places.items() if isinstance(place, OnCluster)}
-        return [Estate(name, entries[path], repository, home) for home, path in homes.items()]
+        return [ArgoInstance(name, entries[path], repository, home) for home, path in homes.items()]
     whole = Installed()
     for entry in entries.values():
         whole.add(entry)
-    return [Estate(name, whole, repository)]
+    return [ArgoInstance(name, whole, repository)]
 
 
 class _Entries(NamedTuple):
@@ -151,7 +149,7 @@ class _Entries(NamedTuple):
     unreadable: list[Diagnostic]
 
 
-def _entries(request: Request, name: str, tools: Workshop) -> _Entries:
+def _entries(request: Request, name: str, tools: Toolchain) -> _Entries:
     """One that cannot be built does not stop the others of its environment."""
     entries = _Entries({}, [])
     for path in request.entries[name]:
@@ -164,7 +162,7 @@ def _entries(request: Request, name: str, tools: Workshop) -> _Entries:
     return entries
 
 
-def _entry(request: Request, name: str, path: str, tools: Workshop) -> Installed | Diagnostic:
+def _entry(request: Request, name: str, path: str, tools: Toolchain) -> Installed | Diagnostic:
     root, entry = tools.checkout.root, Installed()
     settings = Settings(request.namespaces.get(name, "argocd"), request.release, values_of(request, name, path))
     work = Folders(root, tools).work_in(path_in(root, path), settings)

@@ -12,8 +12,8 @@ from ....model.tree import Tree
 from ...checkout import Checkout, is_aside
 from ...manifest import Manifest
 from ...render.secrecy import CLUSTER_LABEL
-from ..auto.names import stage_in
-from .own import Own
+from ..stages import stage_in
+from .own_sources import OwnSources
 from .parameters import Parameters, flattened, normalized, selects, templates_in
 from .source import sources_of
 from .unknowns import OF_CLUSTER, variable_for
@@ -26,7 +26,6 @@ LIST_THEM = "List them under clusters in catalog-rules.yaml."
 
 _READ = re.compile(r"""metadata"?[. ]+"?(labels|annotations)"?(?:\.([\w./-]*\w)|\s+"([^"]+)")""")
 _SHARED = re.compile(r"(?:.*-)?(?:bases?|common|shared|defaults?|templates?|components?|values|all|crds?|patches)")
-_SPELLINGS = ({"prod", "production", "prd"}, {"staging", "stage", "stg", "stag"}, {"dev", "development", "devel"})
 _MOST_KEPT = 200
 _NAME = r"[a-z0-9][a-z0-9._-]*"
 
@@ -131,7 +130,7 @@ def marks_read_by(spec: Tree) -> list[str]:
 class Overlays:
     """What the repository's paths say of clusters, as `web/north` does where a template has `web/{{name}}`."""
 
-    def __init__(self, checkout: Checkout, own: Own) -> None:
+    def __init__(self, checkout: Checkout, own: OwnSources) -> None:
         self._checkout, self._own = checkout, own
 
     @cached_property
@@ -199,11 +198,6 @@ class Overlays:
 
 def bears_name(path: str, name: str) -> bool:
     return bool(name and re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", path))
-
-
-def denotes(word: str, environment: str) -> bool:
-    spellings = next((each for each in _SPELLINGS if environment.lower() in each), {environment.lower()})
-    return word.lower() in spellings
 
 
 def _pattern_of(path: str, variables: list[str]) -> str:

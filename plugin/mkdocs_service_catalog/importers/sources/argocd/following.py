@@ -10,16 +10,15 @@ from ....diagnostics import Diagnostic, InputError, Location, finding
 from ....loading import limits
 from ....model.proposals import FILL_IN
 from ...found import Applied, feed
-from ...manifest import Manifest
-from ..places import place_of
+from ...manifest import Manifest, place_of
 from ..releases import Installed
 from .application import Renderer, Repository, Synced
 from .clusters import LIST_THEM, Cluster
+from .environments import environments_for, sharing
 from .generators import MOST_APPLICATIONS, TooMany, cluster_generators
 from .guesses import labels_asked_by, likely
 from .sets import Expansion, Generated
 from .source import sources_of
-from .stages import environments_for, sharing
 from .unknowns import OF_CLUSTER
 
 _HOME = re.compile(r"argo-?cd|^argo$|gitops")
@@ -73,7 +72,7 @@ class Unit:
         return place_of(self.declared.manifest, self.declared.file or Path())
 
 
-class Estate:
+class ArgoInstance:
     """What one Argo CD deploys in one environment."""
 
     def __init__(self, name: str, entry: Installed, repository: Repository, home: str = "") -> None:

@@ -14,7 +14,7 @@ from ....model.tree import Tree
 from ...checkout import Checkout
 from ...render.boundary import Boundary, NotInspected
 from ...render.values import merged
-from .own import Own
+from .own_sources import OwnSources
 from .parameters import Parameters, Syntax, flattened, normalized, selects
 
 MOST_APPLICATIONS = 2_000
@@ -38,7 +38,7 @@ class TooMany(Exception):
 
 class Generators:
     def __init__(
-        self, syntax: Syntax, checkout: Checkout, own: Own, clusters: Callable[[Tree], list[Parameters]]
+        self, syntax: Syntax, checkout: Checkout, own: OwnSources, clusters: Callable[[Tree], list[Parameters]]
     ) -> None:
         """`clusters` answers a cluster generator's settings."""
         self._syntax, self._checkout, self._own, self._clusters = syntax, checkout, own, clusters

@@ -3,20 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ...caveats import Remark
+from ...imported import Remark
 from ...manifest import Manifest
+from ..stages import denotes
 from .application import Repository
-from .clusters import (
-    IN_CLUSTER,
-    LIST_THEM,
-    NOT_IN_GIT,
-    Cluster,
-    Overlays,
-    bears_name,
-    denotes,
-    facts_for,
-    marks_read_by,
-)
+from .clusters import IN_CLUSTER, LIST_THEM, NOT_IN_GIT, Cluster, Overlays, bears_name, facts_for, marks_read_by
 from .generators import cluster_generators, kind_of, within
 from .sets import Expansion, Generated
 from .source import sources_of

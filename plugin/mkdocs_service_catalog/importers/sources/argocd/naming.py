@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 from ....model.places import ANY_CLUSTER
 from ....model.secrets import public_url
 from ...imported import Origin
-from .clusters import IN_CLUSTER, Cluster, bears_name, denotes
-from .following import Estate, Unit
+from ..stages import denotes
+from .clusters import IN_CLUSTER, Cluster, bears_name
+from .following import ArgoInstance, Unit
 from .parameters import normalized
 from .source import sources_of
 from .unknowns import OF_CLUSTER
@@ -29,32 +30,32 @@ class Named(NamedTuple):
     """Its name, if no other environment were imported."""
 
 
-def services_in(estate: Estate) -> list[Unit]:
+def services_in(instance: ArgoInstance) -> list[Unit]:
     """An ApplicationSet stands for the Applications that could not be listed."""
-    return [u for u in estate.units.values() if u.manifest.kind == "Application" or u.synced.installed.problem]
+    return [u for u in instance.units.values() if u.manifest.kind == "Application" or u.synced.installed.problem]
 
 
-def name_services(estates: list[Estate], *, is_placed: bool) -> dict[Unit, Named]:
+def name_services(instances: list[ArgoInstance], *, is_placed: bool) -> dict[Unit, Named]:
     """Leaves out an Application that is only guessed, and would deploy nothing where its siblings do."""
     names: dict[Unit, str] = {}
     clusters: dict[Unit, str] = {}
     each: defaultdict[str, list[Unit]] = defaultdict(list)
     taken: dict[tuple[str, str, str], Unit] = {}
-    for estate in estates:
-        for (_, _, name), group in _across_clusters(estate).items():
+    for instance in instances:
+        for (_, _, name), group in _across_clusters(instance).items():
             kept = _without_idle(group)
-            placed = dict(zip(kept, _clusters_of(kept, estate.clusters), strict=True))
+            placed = dict(zip(kept, _clusters_of(kept, instance.clusters), strict=True))
             is_one = len(set(placed.values())) == len(kept)
             for unit, cluster in placed.items():
                 own = name if is_one else _without(unit.manifest.name, []) or name
-                first = taken.setdefault((estate.name, own, cluster or estate.home), unit)
-                if estate.home and first not in estate.units.values():
+                first = taken.setdefault((instance.name, own, cluster or instance.home), unit)
+                if instance.home and first not in instance.units.values():
                     # Two Argo CDs name one cluster. If they give it the same, either stands for both.
                     if unit.is_guessed and _sources(first) == _sources(unit):
                         continue
-                    cluster = f"{cluster} of {estate.home}"
-                names[unit], clusters[unit] = own, cluster or estate.home
-        each[estate.name] += (unit for unit in services_in(estate) if unit in names)
+                    cluster = f"{cluster} of {instance.home}"
+                names[unit], clusters[unit] = own, cluster or instance.home
+        each[instance.name] += (unit for unit in services_in(instance) if unit in names)
     origins = _origins(each.values(), names | _across_environments(each, names), clusters, is_placed=is_placed)
     return {unit: Named(origins[unit], clusters[unit], name) for unit, name in names.items()}
 
@@ -63,12 +64,12 @@ def _sources(unit: Unit) -> list[object]:
     return [source.data for source in sources_of(unit.manifest)]
 
 
-def _across_clusters(estate: Estate) -> dict[tuple[str, str, str], list[Unit]]:
+def _across_clusters(instance: ArgoInstance) -> dict[tuple[str, str, str], list[Unit]]:
     sets: defaultdict[object, list[Unit]] = defaultdict(list)
-    for unit in services_in(estate):
+    for unit in services_in(instance):
         sets[unit.declared].append(unit)
     groups: defaultdict[tuple[str, str, str], list[Unit]] = defaultdict(list)
-    suffixed = _without_clusters([unit for unit in services_in(estate) if not unit.generated], estate.clusters)
+    suffixed = _without_clusters([unit for unit in services_in(instance) if not unit.generated], instance.clusters)
     for units in sets.values():
         keys = list(_keys_of_place([unit for unit in units if unit.generated]))
         for unit in units:
@@ -208,11 +209,11 @@ def _across_environments(each: dict[str, list[Unit]], names: dict[Unit, str]) ->
 
 
 def _origins(
-    estates: Iterable[list[Unit]], names: dict[Unit, str], clusters: dict[Unit, str], *, is_placed: bool
+    instances: Iterable[list[Unit]], names: dict[Unit, str], clusters: dict[Unit, str], *, is_placed: bool
 ) -> dict[Unit, Origin]:
     """A name that no environment has twice is one service. Where its namespace differs, its origin has none."""
     groups: defaultdict[tuple[str, str, str], list[Unit]] = defaultdict(list)
-    for units in estates:
+    for units in instances:
         spaces = Counter(key[:2] for key in {(u.manifest.kind, names[u], u.manifest.namespace) for u in units})
         seen = Counter[tuple[str, ...]]()
         for unit in units:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ....model.rules import PluginRule
 from ....model.tree import Tree
-from ...caveats import is_field_name
+from ...imported import is_field_name
 from ...render.boundary import kustomization_in
 from ...render.charts import is_chart
 

@@ -1,44 +1,49 @@
 """Turns one environment's Applications into services."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from pathlib import Path
 
-from ...caveats import HidesObjects, Remark
 from ...checkout import Checkout
-from ...extract.labels import labelled
+from ...extract.descriptions import labelled
 from ...extract.pods import running_in
 from ...found import Environment, Found, by_cluster
-from ...imported import Origin
+from ...imported import HidesObjects, Origin, Remark
 from ...manifest import Manifest
 from .clusters import LIST_THEM
-from .following import Estate, Unit, is_argo
+from .following import ArgoInstance, Unit, is_argo
 from .guesses import caveats_of_guess
 from .naming import Named
 from .parameters import selects
 from .sets import caveats_of_set
-from .waves import waits_in
 
 _UPDATER = "argocd-image-updater.argoproj.io/"
 _BY_HAND = Remark("Argo CD syncs it only when someone asks, so the cluster may be behind Git.")
 _EMPTY = HidesObjects(f"Its folder is empty for the clusters that were guessed. Others may get more. {LIST_THEM}")
+_HEALTH = re.compile(
+    r"resource\.customizations\.health\.argoproj\.io_Application\b|argoproj\.io/Application:.*?health\.lua"
+)
 
 
-def places_of(estates: list[Estate], named: Mapping[Unit, Named], checkout: Checkout) -> dict[str, Environment]:
+def places_of(instances: list[ArgoInstance], named: Mapping[Unit, Named], checkout: Checkout) -> dict[str, Environment]:
     """Of one environment."""
-    services = [pair for estate in estates for pair in _services(estate, named, checkout)]
+    services = [pair for instance in instances for pair in _services(instance, named, checkout)]
     _share_sources(services)
     objects = [applied for _, found in services for applied in found.applied]
     held = {applied.manifest.identity for applied in objects}
-    given = (applied for estate in estates for applied in estate.entry.applied)
+    given = (applied for instance in instances for applied in instance.entry.applied)
     rest = [applied for applied in given if not is_argo(applied.manifest) and applied.manifest.identity not in held]
-    return by_cluster(estates[0].name, services, [*rest, *objects], [a.manifest for a in rest if not a.from_values])
+    return by_cluster(instances[0].name, services, [*rest, *objects], [a.manifest for a in rest if not a.from_values])
 
 
-def _services(estate: Estate, named: Mapping[Unit, Named], checkout: Checkout) -> Iterator[tuple[Origin, Found]]:
-    waits = waits_in(estate, checkout)
-    for unit in filter(named.__contains__, estate.units.values()):
+def _services(
+    instance: ArgoInstance, named: Mapping[Unit, Named], checkout: Checkout
+) -> Iterator[tuple[Origin, Found]]:
+    waits = waits_in(instance, checkout)
+    for unit in filter(named.__contains__, instance.units.values()):
         origin, found = named[unit].origin, _service(unit, checkout.root)
         found.facts["cluster"] = named[unit].cluster
         if origin.name != unit.manifest.name:
@@ -125,3 +130,27 @@ def _namespace(destination: str, objects: list[Manifest]) -> str:
     """The destination is only a default, which objects may all override."""
     namespaces = {each.namespace for each in objects} - {""}
     return namespaces.pop() if len(namespaces) == 1 else destination
+
+
+def waits_in(instance: ArgoInstance, checkout: Checkout) -> dict[Unit, list[Unit]]:
+    """Each Application with those of the wave before it. What an ApplicationSet makes is in no wave."""
+    waves: defaultdict[Unit | None, defaultdict[int, list[Unit]]] = defaultdict(lambda: defaultdict(list))
+    for unit in (unit for unit in instance.units.values() if unit.declared.manifest.kind == "Application"):
+        wave = unit.manifest.marks.get("argocd.argoproj.io/sync-wave", "").strip()
+        waves[unit.parent][int(wave) if re.fullmatch(r"[-+]?\d{1,9}", wave) else 0].append(unit)
+    steps = [pair for level in waves.values() for pair in pairwise(level[number] for number in sorted(level))]
+    if not steps or not any(_HEALTH.search(" ".join(text.split())) for text in _settings(instance, checkout)):
+        return {}
+    return {unit: earlier for earlier, later in steps for unit in later}
+
+
+def _settings(instance: ArgoInstance, checkout: Checkout) -> Iterator[str]:
+    """Argo CD's own, which are often installed by other means from elsewhere in the repository."""
+    installed = (instance.entry, *(unit.synced.installed for unit in instance.units.values()))
+    manifests = (applied.manifest for each in installed for applied in each.applied)
+    if own := [str(m.data) for m in manifests if m.name == "argocd-cm" or m.text("chart") == "argo-cd"]:
+        yield from own
+        return
+    for name in (name for name in checkout.files if name.endswith((".yaml", ".yml", ".tf", ".tftpl"))):
+        if b"argoproj.io" in (content := checkout.content(name)):
+            yield re.sub(r"(?m)^\s*#.*", "", content.decode(errors="replace"))

@@ -9,8 +9,8 @@ from typing import Any
 from ....model.tree import Tree
 from ...manifest import Manifest
 from ...render.boundary import NotInspected
+from ...render.toolchain import Toolchain
 from ...render.values import merged, values_in
-from ...render.workshop import Workshop
 from .clusters import (
     ANNOTATIONS,
     IN_CLUSTER,
@@ -26,7 +26,7 @@ from .clusters import (
     marks_read_by,
 )
 from .generators import MOST_APPLICATIONS, Generators, TooMany, cluster_generators, kind_of, within
-from .own import Own
+from .own_sources import OwnSources
 from .parameters import Parameters, Syntax, flattened
 from .source import patched, unfollowed
 from .unknowns import OF_CLUSTER, variable_for
@@ -54,7 +54,9 @@ class Generated:
 class Expansion:
     """Of one ApplicationSet in one environment."""
 
-    def __init__(self, manifest: Manifest, known: list[Cluster], own: Own, overlays: Overlays, tools: Workshop) -> None:
+    def __init__(
+        self, manifest: Manifest, known: list[Cluster], own: OwnSources, overlays: Overlays, tools: Toolchain
+    ) -> None:
         """`known` are the clusters that Git's Secrets or the rules give."""
         self._manifest, self._known, self._own, self._overlays = manifest, known, own, overlays
         self._checkout, self._syntax = tools.checkout, Syntax(manifest.spec, tools.templating)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ....model.secrets import public_url
 from ....model.tree import Tree
-from ...caveats import is_field_name
+from ...imported import is_field_name
 from ...manifest import Manifest
 from ...render.boundary import NotInspected, kustomization_in
 from ...render.charts import is_chart

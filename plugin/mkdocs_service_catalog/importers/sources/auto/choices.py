@@ -8,22 +8,25 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ....diagnostics import some
+from ....folders import Refusal
 from ....model.options import sounds_like_production
 from ...checkout import Checkout
 from ...remotes import address_of
 from ...request import Request
 from ..deployers.declarations import ANY
+from ..stages import in_order, is_stage, stage_in
 from .compose import compose_roots
 from .doubts import few_applications, few_objects, ill_named, other_deployer, unfilled_values, unrelated
 from .graph import WORKLOADS, Graph, folder_of, joined
 from .layouts import CLEARLY, Layout, layouts_of
-from .names import in_order, is_stage, lists_environments, set_aside, stage_in
+from .names import lists_environments, set_aside
 from .roots import Root, Roots, as_folders
 from .survey import Survey
 from .values import values_elsewhere, variants
 
 _TITLES = {"flux": "Flux", "argocd": "Argo CD", "manifests": "plain manifests", "compose": "Compose"}
 _MOST_FILES = 5
+KINDS = "Flux, Argo CD, Kubernetes manifests, Helm charts, Compose files or Backstage entities"
 
 
 @dataclass(frozen=True)
@@ -318,3 +321,10 @@ class _Chooser:
         if files := sorted(set(files) - set_aside(files)) or files:
             folder = posixpath.commonpath(list(map(folder_of, files))) or "."
             yield Choice("manifests", Request(self._request.path, {"default": [folder]}))
+
+
+def misfit(request: Request, message: str) -> Refusal:
+    commands = [f"\n  {each.request.command(each.importer)}" for each in choices_in(request).best]
+    if not commands:
+        return Refusal(f"{message} The repository shows no sign of {KINDS}.")
+    return Refusal(f"{message} What fits this repository:{''.join(commands)}")

@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from ..compose.files import FILE_NAMES, files_in
+from ..compose.project import FILE_NAMES, files_in
+from ..stages import is_stage
 from .graph import Graph, closure, folder_of, joined
 from .layouts import CLEARLY
-from .names import is_stage, set_aside
+from .names import set_aside
 from .roots import Root
 
 _CALLED_SO = re.compile(r"(?:^|[-_.])compose(?:[-_.]|$)")

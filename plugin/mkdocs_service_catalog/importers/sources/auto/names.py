@@ -4,15 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ....model.options import sounds_like_production
 from ...checkout import is_aside
+from ..stages import is_stage, stage_in
 
-_WORDS = (
-    "dev|devel|develop|development|test|testing|tst|qa|uat|sit|sandbox|sbox|sbx|int|integration|stage|staging|stg"
-    "|acc|acceptance|prod|production|prd|live|perf"
-)
-_STAGE = re.compile(rf"(?:^|[-_.])((?:(?:non|pre)-?)?(?:{_WORDS})\d*)(?=[-_.]|$)")
-_SYNONYMS = {"production": "prod", "prd": "prod", "stage": "staging", "stg": "staging", "development": "dev"}
 _LISTS = re.compile(r"(?:.*[-_])?(?:clusters|envs?|environments?|overlays?|stages|sites)")
 _SHARED = re.compile(r"_.*|(?:base|common|shared|global|default)s?|all(?:[-_].*)?")
 _RETIRED = re.compile(
@@ -27,21 +21,6 @@ _TWIN = re.compile(
 def parts_of(path: str) -> list[str]:
     """The names of its folders and its file, without the extension."""
     return re.sub(r"(?i)\.(?:ya?ml|json)$", "", path).split("/")
-
-
-def stage_in(name: str) -> str:
-    """The word for an environment in a name such as `web-staging`."""
-    found = _STAGE.search(name.lower())
-    return found[1] if found else ""
-
-
-def is_stage(name: str) -> bool:
-    return bool(name) and stage_in(name) == name.lower()
-
-
-def usual(name: str) -> str:
-    """The same for `prod` and `production`."""
-    return _SYNONYMS.get(name.lower(), name)
 
 
 def lists_environments(folder: str) -> bool:
@@ -84,13 +63,3 @@ def set_aside(paths: Iterable[str]) -> set[str]:
 def tells_twins(name: str) -> bool:
     """Whether it is a number, a colour or a region."""
     return bool(_TWIN.fullmatch(name.lower()))
-
-
-def in_order(names: Iterable[str]) -> list[str]:
-    """Production first, then what comes just before it."""
-
-    def rank(name: str) -> tuple[bool, bool, bool, str]:
-        is_late = re.search("stag|^stg|uat|pre-?prod", stage_in(name))
-        return usual(name) != "prod", not sounds_like_production(name), not is_late, name
-
-    return sorted(set(names), key=rank)

@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections import Counter
 
-from ..chart_names import bears_name
+from ..folders import bears_name
+from ..stages import stage_in
 from .graph import Graph, folder_of, is_within, joined
-from .names import is_shared, parts_of, stage_in
+from .names import is_shared, parts_of
 
 _KEY = re.compile(r"""(?m)^["']?([\w.-]+)["']? *:""")
 _NOT_VALUES = ("templates", "charts", "crds", "ci", "tests", "test", "files", "examples", "docs")

@@ -6,15 +6,14 @@ from typing import Any
 
 from ....diagnostics import InputError, has_errors, in_file_order
 from ....folders import Refusal
-from ....loading.definition_secrets import masked_definition
+from ....loading.definitions import masked_definition
 from ....loading.git import repository_root
 from ....loading.privacy import private_texts
 from ....model.secrets import Masker
 from ...extract.code_links import marked_code
 from ...imported import Imported, assign_slugs, without_empty
 from ...request import Request
-from .descriptions import description_of, links_of
-from .entity import SERVICE_KINDS, Entity, Reference
+from .entity import SERVICE_KINDS, Entity, Reference, description_of, links_of
 from .files import read_entities
 from .others import others_in
 from .relations import Relations

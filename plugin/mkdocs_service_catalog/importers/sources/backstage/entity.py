@@ -1,12 +1,13 @@
-"""Backstage's entities, and the references between them."""
+"""Backstage's entities, what each says of itself, and the references between them."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from ...imported import Origin
+from ...imported import Origin, without_empty
 from .values import Value
 
 SERVICE_KINDS = ("component", "resource")
@@ -16,6 +17,10 @@ _KEYS = {
     "spec": ("type", "lifecycle", "owner", "system", "dependsOn", "dependencyOf", "providesApis", "consumesApis"),
 }
 _REFERENCE = re.compile(r"(?:([^:/]+):)?(?:([^/]+)/)?([^:/].*)")
+# Code is matched only to be passed over.
+_CODE_OR_RELATIVE_LINK = re.compile(
+    r"(?P<code>```.*?```|`[^`]*`)|!?\[(?P<text>[^\[\]]*)\]\((?!<?(?:[a-zA-Z][\w+.-]*:|//))[^()]*\)", re.DOTALL
+)
 
 
 class Reference(NamedTuple):
@@ -94,3 +99,23 @@ def _report_stray_keys(sections: dict[str, Value]) -> None:
             if known not in sections[home].mapping():
                 meant = f"{home}.{known}".lstrip(".")
                 value.at(key).report("unknown-key", f'"{key}" is not read here. Did you mean "{meant}"?')
+
+
+def description_of(entity: Entity) -> str:
+    """A relative link leads into Backstage or the entity's repository. On our site it would be a broken one."""
+    text = entity.metadata.at("description").text()
+    return _CODE_OR_RELATIVE_LINK.sub(lambda match: match["code"] or match["text"], text)
+
+
+def links_of(entity: Entity) -> Iterator[dict[str, str]]:
+    for link in entity.metadata.at("links").each():
+        is_bare = isinstance(link.data, str)
+        url = link.text() if is_bare else link.at("url").text()
+        if re.match(r"[a-zA-Z][\w+.-]*:", url):
+            yield without_empty({"text": "" if is_bare else link.at("title").text(), "url": url})
+        elif url:
+            link.report(
+                "not-inspected", f'Skipped the link "{url}", which works only inside Backstage. Give a full URL.'
+            )
+        else:
+            link.report("wrong-type", "This link has no url. Add one, or check the indentation.")

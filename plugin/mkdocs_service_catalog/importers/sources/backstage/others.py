@@ -10,8 +10,7 @@ from ....loading.catalog_file import typed
 from ....loading.definitions import names_other_files
 from ....loading.references import gathered
 from ...imported import without_empty
-from .descriptions import description_of, links_of
-from .entity import Entity, Reference
+from .entity import Entity, Reference, description_of, links_of
 from .relations import Relations
 from .values import Reading
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ....diagnostics import InputError, finding
 from ....loading import limits
-from ....loading.document import Document, Lines, read_bytes
+from ....loading.document import Document, Lined, read_bytes
 from ....loading.yaml_document import parse_yaml_stream
 from ....model.platform import Key
 
@@ -66,7 +66,7 @@ def _retyped(text: str) -> str:
 def _through_aliases(document: Document) -> Tags:
     """An alias brings the tags of its anchor along. It shares the lines of what is inside the anchor."""
 
-    def walk(lines: Lines, path: tuple[Key, ...]) -> Iterator[tuple[tuple[Key, ...], int]]:
+    def walk(lines: Lined, path: tuple[Key, ...]) -> Iterator[tuple[tuple[Key, ...], int]]:
         yield path, id(lines.inside)
         for key, inner in lines.inside.items():
             yield from walk(inner, (*path, key))

@@ -7,8 +7,7 @@ from pathlib import Path
 from ....diagnostics import Location, counted
 from ....folders import Refusal
 from ....loading.git import git, repository_root
-from .exclusions import IGNORE_FILE
-from .reach import Objection, Reach
+from .reach import IGNORE_FILE, Objection, Reach
 
 
 class Placement:

@@ -1,37 +1,38 @@
-"""Imports each cluster of a Flux repository."""
+"""Imports each cluster of a Flux repository, and reports what it could not see."""
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 
-from ....diagnostics import Location, finding
+from ....diagnostics import Diagnostic, Location, finding
 from ....folders import Refusal
 from ....graph.digraph import Digraph
 from ....model.places import OnCluster, environment_of
+from ...extract.from_rules import give_kind_rules
 from ...extract.pods import running_in
-from ...extract.taught import give_kind_rules
 from ...found import Applied, Environment, by_cluster
 from ...imported import Imported, Origin
+from ...manifest import Manifest, place_of
 from ...render.charts import is_chart
-from ...render.workshop import Workshop, workshop
+from ...render.toolchain import Toolchain, toolchain
 from ...request import Request
 from ...stitch import stitch
+from ..auto.choices import misfit
 from ..held_variables import HeldVariables
-from ..layout import Layout, give_layers
-from ..misfits import misfit
+from ..layout import Layout, entries_by_place, give_layers
 from ..releases import Installed
-from ..twins import entries_by_place
 from .cluster import Cluster
 from .holdings import Holding, holdings_in, slugs_for
-from .problems import problems_in
 from .published import PublishedCharts
 from .releases import Installer
-from .services import releases_in, services_in
+from .services import MOST_REFUSALS, releases_in, services_in
 from .sources import Sources
 
 _CLUSTER = re.compile("cluster|flux", re.IGNORECASE)
 _KINDS = ("Kustomization", "HelmRelease")
+_GROUPS = {"Kustomization": "kustomize.toolkit.fluxcd.io", "HelmRelease": "helm.toolkit.fluxcd.io"}
 
 
 def import_flux(request: Request) -> Imported:
@@ -41,7 +42,7 @@ def import_flux(request: Request) -> Imported:
     entries = {place: _folder(repository, path) for place, path in paths.items()}
     clusters = {}
     installed: dict[Applied, Installed] = {}
-    with workshop(request) as tools:
+    with toolchain(request) as tools:
         published = PublishedCharts(tools)
         for name, entry in entries.items():
             sources = Sources(tools.checkout, root, tools.scratch, request, tools.clones)
@@ -120,7 +121,7 @@ def _has_flux(cluster: Cluster) -> bool:
 
 
 def _install(
-    cluster: Cluster, sources: Sources, tools: Workshop, published: PublishedCharts
+    cluster: Cluster, sources: Sources, tools: Toolchain, published: PublishedCharts
 ) -> dict[Applied, Installed]:
     releases = [applied for unit in cluster.units.values() for applied in releases_in(unit)]
     objects = (applied for unit in cluster.units.values() for applied in unit.applied)
@@ -133,3 +134,46 @@ def _folder(repository: Path, path: str) -> Path:
     if not folder.is_dir() or not folder.is_relative_to(repository):
         raise Refusal(f"{path} is not a folder in {repository.name}. Entries and --source-root start from REPO.")
     return folder
+
+
+def problems_in(
+    cluster: Cluster, installed: Mapping[Applied, Installed], slugs: Mapping[Origin, str], entry: Path
+) -> Iterator[Diagnostic]:
+    for origin, unit in cluster.units.items():
+        if unit.problem:
+            location = place_of(unit.kustomization, unit.declared_in or entry)
+            code = "broken-folder" if unit.problem.broken else "not-inspected"
+            yield finding(code, location, f"{slugs[origin]} was not inspected. {unit.problem}")
+        for text in unit.caveats:
+            yield finding(
+                "not-inspected", place_of(unit.kustomization, unit.declared_in or entry), f"{slugs[origin]}: {text}"
+            )
+        for text in list(dict.fromkeys(unit.refusals))[:MOST_REFUSALS]:
+            location = place_of(unit.kustomization, unit.declared_in or entry)
+            yield finding("refused-by-flux", location, f"{slugs[origin]}: {text}")
+        for applied in unit.applied:
+            if applied in installed and (problem := installed[applied].problem):
+                message = f"{slugs.get(applied.manifest.origin, slugs[origin])} was not inspected. {problem}"
+                yield finding("not-inspected", place_of(applied.manifest, applied.file or entry), message)
+            elif why := unit.unexpanded.get(applied):
+                message = f"What the ResourceSet {applied.manifest.name} generates is not in the catalog. {why}"
+                yield finding("not-inspected", place_of(applied.manifest, applied.file or entry), message)
+            elif meant := _meant_as(applied.manifest):
+                found = applied.manifest
+                message = (
+                    f'{slugs[origin]} applies {found.name} as a "{found.kind}" of {found.text("apiVersion")}, '
+                    f"which Flux does not know, so the folder fails. Write the kind {meant} in {_GROUPS[meant]}."
+                )
+                yield finding("broken-folder", place_of(found, applied.file or entry), message)
+
+
+def _meant_as(manifest: Manifest) -> str:
+    """The kind of Flux that an object misspells. The cluster refuses it, and with it the whole folder."""
+    if "${" in manifest.kind + manifest.group:
+        return ""
+    for kind, group in _GROUPS.items():
+        # Each of these groups has one kind. Other projects have kinds of the same names, but in groups unlike these.
+        is_near = manifest.kind.lower() == kind.lower() and get_close_matches(manifest.group.lower(), [group], 1, 0.85)
+        if (is_near or manifest.group.lower() == group) and (manifest.group, manifest.kind) != (group, kind):
+            return kind
+    return ""

@@ -1,7 +1,7 @@
 """Follows Flux Kustomizations from an entry folder, as Flux does."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain
@@ -11,18 +11,16 @@ from typing import TypeVar
 from ....diagnostics import InputError
 from ....model.rules import Rules
 from ....model.tree import Tree
-from ...caveats import HidesObjects, Remark
 from ...found import Applied
-from ...imported import Origin
+from ...imported import HidesObjects, Origin, Remark
 from ...manifest import Manifest, manifests_in
 from ...render.boundary import Boundary, NotInspected
 from ...render.kustomize import Built
 from ...render.overlay import with_images_merged
 from ...render.source import Source
-from ...render.workshop import Workshop
+from ...render.toolchain import Toolchain
 from ..held_variables import HeldVariables
 from .fields import unfollowed
-from .refusals import without_namespace
 from .resource_sets import generated_by, is_resource_set
 from .sources import Sources
 from .variables import Variables, secret_to_come, with_booleans
@@ -33,6 +31,10 @@ _OPT_OUT = "kustomize.toolkit.fluxcd.io/substitute"
 _MOST_KUSTOMIZATIONS = 20_000
 _ENDLESS = HidesObjects(
     f"Kustomizations that it applies were not followed: a name is too long, or there are {_MOST_KUSTOMIZATIONS:,}."
+)
+_NAMESPACED = frozenset(
+    "ConfigMap CronJob DaemonSet Deployment HTTPRoute Ingress Job PersistentVolumeClaim Role RoleBinding Secret "
+    "Service ServiceAccount StatefulSet HelmRelease HelmRepository GitRepository OCIRepository".split()
 )
 
 
@@ -77,7 +79,7 @@ class _Build:
 class Cluster:
     """One environment. A Kustomization may need a source or variables from a later one, so each waits its turn."""
 
-    def __init__(self, sources: Sources, tools: Workshop, held: HeldVariables | None = None) -> None:
+    def __init__(self, sources: Sources, tools: Toolchain, held: HeldVariables | None = None) -> None:
         self._sources, self._tools, self._held = sources, tools, held or HeldVariables(Rules())
         self.units: dict[Origin, Unit] = {}
         self.objects: dict[Origin, Manifest] = {}
@@ -329,3 +331,14 @@ def _parsed(text: str, substituted: str = "") -> Manifest:
 def _without(items: list[T], gone: list[T]) -> list[T]:
     identities = set(map(id, gone))
     return [item for item in items if id(item) not in identities]
+
+
+def without_namespace(manifests: Iterable[Manifest]) -> Iterator[str]:
+    for manifest in manifests:
+        is_known = manifest.is_flux() or "." not in manifest.group or manifest.group.endswith(".k8s.io")
+        if manifest.kind in _NAMESPACED and is_known and not manifest.namespace and not manifest.is_secret:
+            yield (
+                f"Flux refuses {manifest.kind} {manifest.name}, which has no namespace. "
+                "Give it one, or set targetNamespace on the Kustomization."
+            )
+            return

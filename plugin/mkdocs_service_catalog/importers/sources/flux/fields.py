@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ....diagnostics import some
 from ....model.tree import Tree
-from ...caveats import HidesObjects, Remark, is_field_name
+from ...imported import HidesObjects, Remark, is_field_name
 from ...manifest import Manifest
 
 _MOST_NAMED = 5

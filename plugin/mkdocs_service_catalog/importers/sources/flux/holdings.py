@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from ...caveats import HidesObjects
 from ...found import Applied
-from ...imported import Origin, slug_of
+from ...imported import HidesObjects, Origin, slug_of
 from ...manifest import Manifest
 from ...request import Request
 from ..applications import Application, applications_in

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....loading.edge import Edge
-from ...caveats import Remark
 from ...checkout import is_aside
+from ...imported import Remark
 from ...remotes import address_of
 from ...render.boundary import NotInspected
 from ...render.clones import Clone
-from ...render.workshop import Workshop
+from ...render.toolchain import Toolchain
 from ..layout import bears
 
 _EXACT = re.compile(r"[=v ]*(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)")
@@ -26,8 +26,8 @@ class Packed(NamedTuple):
 class PublishedCharts:
     """Many an organisation keeps a chart beside its releases, and has CI publish it for Flux to fetch."""
 
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop, self._checkout = workshop, workshop.checkout
+    def __init__(self, toolchain: Toolchain) -> None:
+        self._toolchain, self._checkout = toolchain, toolchain.checkout
 
     def find(self, url: str, name: str, version: str) -> Packed | None:
         """A name and an exact version tell a chart anywhere. A range does so only at this repository's address."""
@@ -41,7 +41,7 @@ class PublishedCharts:
             folder, stated = own[0]
             said = f"Its chart was read from {folder.relative_to(root).as_posix()}, which is {name} {stated}."
             return Packed(folder, self._checkout.edge, Remark(f"{said} The published copy was not compared."))
-        if exact and (found := self._workshop.clones.chart(name, exact[1])):
+        if exact and (found := self._toolchain.clones.chart(name, exact[1])):
             return Packed(
                 found[1], found[0].edge, Remark(f"Its chart, {name} {exact[1]}, was read from {found[0].url}.")
             )
@@ -61,6 +61,6 @@ class PublishedCharts:
         if versions in ("", "*", "latest"):
             return "-" not in stated
         try:
-            return bool(self._workshop.templating.allowed_by(versions, [stated]))
+            return bool(self._toolchain.templating.allowed_by(versions, [stated]))
         except NotInspected:
             return False

@@ -10,25 +10,23 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ....kubernetes.groups import is_custom
+from ....kubernetes.types import is_custom
 from ....loading import limits
 from ....loading.catalog_file import typed
 from ....loading.edge import Edge
+from ....model.secrets import public_url
 from ....model.tree import Tree
-from ...caveats import Remark
 from ...extract.values.objects import read_from_values
-from ...extract.values.release import Release
-from ...found import Applied, feed
-from ...imported import Origin
+from ...found import Applied, Release, feed
+from ...imported import Origin, Remark
 from ...manifest import Manifest, manifests_in
 from ...render.boundary import Boundary, NotInspected
 from ...render.helm import Install, Rendered
 from ...render.source import Source
+from ...render.toolchain import Toolchain
 from ...render.unknowns import undecided, with_unknowns
 from ...render.values import Values, ValuesFile, values_in
-from ...render.workshop import Workshop
 from ..releases import Installed
-from .charts import whereabouts
 from .fields import unfollowed
 from .published import Packed, PublishedCharts
 from .sources import Elsewhere, Sources
@@ -52,10 +50,10 @@ class Installer:
         sources: Sources,
         objects: Mapping[Origin, Manifest],
         applied: Iterable[Applied],
-        workshop: Workshop,
+        toolchain: Toolchain,
         published: PublishedCharts,
     ) -> None:
-        self._sources, self._objects, self._workshop, self._published = sources, objects, workshop, published
+        self._sources, self._objects, self._toolchain, self._published = sources, objects, toolchain, published
         applied = list(applied)
         self._config_maps = {each.manifest.origin: each for each in applied if each.manifest.kind == "ConfigMap"}
         self._api_versions = _served(each.manifest for each in applied)
@@ -71,16 +69,16 @@ class Installer:
             values = given.inputs.read()
             inputs = replace(given.inputs, api_versions=self._api_versions, with_crds=_has_crds(spec))
             inputs = replace(inputs, with_hooks=not all(spec.flag(on, "disableHooks") for on in ("install", "upgrade")))
-            bare = Install(Path(), self._workshop.checkout.edge, name, namespace, inputs)
+            bare = Install(Path(), self._toolchain.checkout.edge, name, namespace, inputs)
             packed = self._packed(holder, chart, facts)
             if install := self._with_chart(bare, holder, chart, facts, packed, given.caveats):
-                rendered = with_unknowns(self._workshop.helm.render, _without_defaults(install, given.unread))
+                rendered = with_unknowns(self._toolchain.helm.render, _without_defaults(install, given.unread))
                 installed = Installed.of(self._post_rendered(rendered, spec), name, namespace, applied.file)
                 own = install.chart if install.chart.is_dir() else None
                 paths = filter(None, [*(each.file for each in reversed(install.inputs.files)), own])
-                feed(installed.applied, *(path for path in paths if not self._workshop.clones.edge_of(path)))
+                feed(installed.applied, *(path for path in paths if not self._toolchain.clones.edge_of(path)))
                 given.caveats += [packed.remark] if packed else []
-                self._workshop.on_built()
+                self._toolchain.on_built()
         except NotInspected as error:
             problem = str(error)
             if packed:
@@ -110,7 +108,7 @@ class Installer:
 
     def _packed(self, holder: Manifest, spec: Tree, facts: dict[str, str]) -> Packed | None:
         """A download is the real thing, and so comes first."""
-        is_pulled = self._workshop.helm.may_pull and facts.get("repo_url")
+        is_pulled = self._toolchain.helm.may_pull and facts.get("repo_url")
         if is_pulled or not facts or _source_of(holder, spec).kind not in _REGISTRIES:
             return None
         return self._published.find(facts["repo_url"], facts["chart"], facts["chart_version"])
@@ -131,9 +129,9 @@ class Installer:
             chart, edge = packed.folder, packed.edge
             files = [_in_folder(Boundary(edge), chart / name) for name in names]
         elif reference.kind in _REGISTRIES:
-            if not (self._workshop.helm.may_pull and facts.get("repo_url")):
+            if not (self._toolchain.helm.may_pull and facts.get("repo_url")):
                 return None
-            chart = self._workshop.helm.pull(facts["repo_url"], facts["chart"], facts["chart_version"])
+            chart = self._toolchain.helm.pull(facts["repo_url"], facts["chart"], facts["chart_version"])
             edge, files = install.edge, [_in_archive(chart, name) for name in names]
         else:
             try:
@@ -169,10 +167,10 @@ class Installer:
             is_hook = spec.text("postRenderStrategy") == "nohooks" and "helm.sh/hook" in manifest.marks
             (untouched if is_own_crd or is_hook else objects).append(manifest)
         for renderer in spec.each("postRenderers") if objects else ():
-            folder = Path(tempfile.mkdtemp(dir=self._workshop.scratch))
+            folder = Path(tempfile.mkdtemp(dir=self._toolchain.scratch))
             text = "\n---\n".join(json.dumps(typed(manifest.data)) for manifest in objects)
             (folder / "rendered.yaml").write_text(text, "utf-8")
-            built = self._workshop.kustomize.build(Source(folder, Edge(folder)), renderer.at("kustomize"))
+            built = self._toolchain.kustomize.build(Source(folder, Edge(folder)), renderer.at("kustomize"))
             objects = [each for text in built.documents for each in manifests_in(Path("kustomize"), text.encode())]
         marked = (manifest.marked(spec.at("commonMetadata")) for manifest in objects)
         return replace(rendered, objects=[(each, files.get(each.origin)) for each in (*untouched, *marked)])
@@ -238,3 +236,39 @@ def _in_archive(chart: Path, name: str) -> ValuesFile | None:
             return ValuesFile(name, content.read()) if content else None
     except (tarfile.TarError, OSError, EOFError):
         raise NotInspected("Its chart is no archive that can be read.") from None
+
+
+def chart_of(release: Manifest, objects: Mapping[Origin, Manifest]) -> dict[str, str]:
+    """As it may be published."""
+    facts = whereabouts(release, objects)
+    return facts | {"repo_url": public_url(facts["repo_url"])} if facts else {}
+
+
+def whereabouts(release: Manifest, objects: Mapping[Origin, Manifest]) -> dict[str, str]:
+    """With the address whole, which a download needs."""
+    holder, spec = release, release.spec.at("chart", "spec")
+    if release.spec.get("chartRef"):
+        reference = release.reference(release.spec.at("chartRef"))
+        source = _public(objects.get(reference))
+        if source is None:
+            return {}
+        if reference.kind == "OCIRepository":
+            repository, _, chart = source.spec.text("url").partition("?")[0].rstrip("/").rpartition("/")
+            versions = (source.spec.text("ref", key) for key in ("digest", "semver", "tag"))
+            version, tag = next(filter(None, versions), "latest"), source.spec.text("ref", "tag")
+            if tag and source.spec.text("ref", "digest"):
+                version = f"{tag}@{version}"
+            return {"chart": chart, "chart_version": version, "repo_url": repository}
+        holder, spec = source, source.spec
+    reference = holder.reference(spec.at("sourceRef"))
+    source = _public(objects.get(reference))
+    return {
+        "chart": spec.text("chart"),
+        # A chart in Git or a bucket is whatever is there.
+        "chart_version": "" if reference.kind in ("GitRepository", "Bucket") else spec.text("version"),
+        "repo_url": source.spec.text("url") if source else "",
+    }
+
+
+def _public(source: Manifest | None) -> Manifest | None:
+    return None if source is None or source.is_secret else source

@@ -4,20 +4,19 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from ....model.secrets import shown_of
-from ...caveats import HidesObjects
-from ...extract.labels import labelled
+from ...extract.descriptions import labelled
 from ...extract.meanings import is_operated
 from ...extract.pods import running_in
 from ...found import Applied, Found
-from ...imported import Origin, without_empty
+from ...imported import HidesObjects, Origin, without_empty
 from ...manifest import Manifest
 from ..applications import Application, parts_of, secrets_apart, share_out, source_of
 from ..held_variables import from_rules
 from ..layout import Layout
-from .charts import chart_of
 from .cluster import Cluster, Unit
 from .fields import not_as_written
 from .holdings import Holding, is_flux_itself, own_in
+from .releases import chart_of
 
 MOST_REFUSALS = 5
 

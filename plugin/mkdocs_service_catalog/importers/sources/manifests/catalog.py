@@ -8,17 +8,17 @@ from ....diagnostics import Diagnostic, InputError, Location, finding
 from ....folders import Refusal
 from ....model.routing import ROUTE_KINDS, VENDOR_KINDS
 from ...extract.alerts import rules_in, rules_in_files
+from ...extract.from_rules import give_kind_rules
 from ...extract.pods import JOBS, running_in
-from ...extract.taught import give_kind_rules
 from ...found import Environment, Found
 from ...imported import Imported, Origin, assign_slugs
+from ...manifest import place_of
 from ...render.charts import is_chart
-from ...render.workshop import workshop
+from ...render.toolchain import toolchain
 from ...request import Request
 from ...stitch import stitch
+from ..auto.choices import misfit
 from ..folders import Folders, Part, Settings, path_in, values_of
-from ..misfits import misfit
-from ..places import place_of
 from .services import Applies, services_in
 
 _NO_SERVERS = (*JOBS, *ROUTE_KINDS, *VENDOR_KINDS, "Ingress", "Gateway", "Chart", "Folder")
@@ -26,7 +26,7 @@ _NO_SERVERS = (*JOBS, *ROUTE_KINDS, *VENDOR_KINDS, "Ingress", "Gateway", "Chart"
 
 def import_manifests(request: Request) -> Imported:
     repository = request.path.resolve()
-    with workshop(request) as tools:
+    with toolchain(request) as tools:
         folders, started = Folders(repository, tools), {}
         for name, entries in request.entries.items():
             work = []

@@ -7,8 +7,8 @@ from pathlib import Path
 from ....model.routing import GATEWAY_API, ROUTE_KINDS
 from ....model.tree import Tree
 from ...extract.conventions import mappings
+from ...extract.object_index import ObjectIndex, space
 from ...extract.offers import secret_made_by
-from ...extract.surroundings import Surroundings, space
 from ...extract.vendor_routes import vendor_route
 from ...found import Applied
 from ...manifest import Manifest
@@ -28,7 +28,7 @@ def is_route(manifest: Manifest) -> bool:
 class Owners:
     """An object belongs to the workloads that it selects or that name it, else to the one that it is kept with."""
 
-    def __init__(self, heads: list[Applied], objects: list[Applied], around: Surroundings) -> None:
+    def __init__(self, heads: list[Applied], objects: list[Applied], around: ObjectIndex) -> None:
         self._around = around
         self._users: defaultdict[tuple[str, str, str], list[Applied]] = defaultdict(list)
         self._by_name: defaultdict[tuple[str, str], list[Applied]] = defaultdict(list)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ....model.routing import GATEWAY_API
-from ...extract.labels import labelled
-from ...extract.surroundings import Surroundings, space
+from ...extract.descriptions import labelled
+from ...extract.object_index import ObjectIndex, space
 from ...found import Applied, Found
 from ...imported import Origin
 from ...manifest import Manifest
@@ -40,7 +40,7 @@ def services_in(parts: list[Part], repository: Path) -> Applies:
     first_of = {again: kept for (kept, _), again in reversed(versions.items())}
     everything = [*first.values(), *first_of]
     objects = [applied for applied in everything if not applied.manifest.is_secret]
-    around = Surroundings(objects, repository)
+    around = ObjectIndex(objects, repository)
     # A Gateway runs pods too, though its controller makes them.
     heads = [
         a for a in objects if a in around.running or (a.manifest.group, a.manifest.kind) == (GATEWAY_API, "Gateway")
@@ -85,7 +85,7 @@ def _twice(first: Applied, again: Applied, repository: Path) -> str:
     )
 
 
-def _service(head: Applied, part: Part, around: Surroundings) -> Found:
+def _service(head: Applied, part: Part, around: ObjectIndex) -> Found:
     manifest, running = head.manifest, around.running.get(head)
     marks = [manifest.marks, running.labels if running else {}]
     facts = {

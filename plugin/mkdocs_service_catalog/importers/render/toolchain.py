@@ -21,7 +21,7 @@ from .templating import Templating
 
 
 @dataclass(frozen=True)
-class Workshop:
+class Toolchain:
     scratch: Path
     pool: Executor
     kustomize: Kustomize
@@ -33,13 +33,13 @@ class Workshop:
     notes: list[Diagnostic]
     """About files that were left out. They differ from clone to clone, so the catalog does not hold them."""
 
-    def within(self, checkout: Checkout) -> "Workshop":
+    def within(self, checkout: Checkout) -> "Toolchain":
         """For a folder of this repository or of a clone. No note can name a clone's file."""
         return self if checkout is self.checkout else replace(self, checkout=checkout, notes=[])
 
 
 @contextmanager
-def workshop(request: Request) -> Iterator[Workshop]:
+def toolchain(request: Request) -> Iterator[Toolchain]:
     with (
         tempfile.TemporaryDirectory(prefix="service-catalog-") as name,
         # Apart, since what is in the scratch folder is trusted to hold no links.
@@ -55,7 +55,7 @@ def workshop(request: Request) -> Iterator[Workshop]:
             helm = Helm(scratch, processes, memo, notes, clones, may_pull=request.pull_charts)
             kustomize = Kustomize(scratch, processes, memo, clones, may_fetch=request.pull_charts)
             templating: Templating = Templating(scratch, helm)
-            yield Workshop(scratch, pool, kustomize, helm, templating, Checkout(request), clones, count, notes)
+            yield Toolchain(scratch, pool, kustomize, helm, templating, Checkout(request), clones, count, notes)
             memo.forget()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

@@ -8,12 +8,11 @@ from pathlib import Path
 from ..cache import digest
 from ..model.options import Options
 from . import limits
-from .document import NoSuchFile, decoding
+from .document import NoSuchFile, Reader, decoding
 from .git import repository_root
-from .insights_file import Reader
 
 
-class Beside:
+class LinkedFiles:
     def __init__(self, options: Options, read: Reader) -> None:
         self.options, self._read, self.top_of = options, read, cache(self._top_of)
         self.digests: dict[Path, str] = {}

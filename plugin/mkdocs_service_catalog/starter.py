@@ -1,24 +1,26 @@
-"""Decides which files a folder lacks, and what is left for its owner to do."""
+"""What `init` writes: the files that a folder lacks, and what is left for its owner to do."""
 
 import json
 import os
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from importlib import metadata
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import yaml
 
-from ..diagnostics import Location
-from ..loading.edge import Edge
-from ..loading.git import git
-from ..loading.insights_file import insights_files
-from ..loading.runbook_files import runbook_files
-from ..model.kubernetes import SCHEMA_FOLDER
-from ..model.options import Options, default_catalog
-from ..model.schema import catalog_schema, insights_schema
-from ..model.slugs import claim
-from .examples import MODELINE, example_insights, example_services, template, unedited_insights
-from .source import UNSET
+from .bundled import bundled
+from .diagnostics import Location
+from .loading.edge import Edge
+from .loading.git import git
+from .loading.insights_file import insights_files
+from .loading.runbook_files import runbook_files
+from .model.kubernetes import SCHEMA_FOLDER
+from .model.options import Options, default_catalog
+from .model.schema import catalog_schema, insights_schema
+from .model.slugs import claim
 
 _RECORDS_IMPORT = '"import": ['
 _OUR_ADDRESSES = frozenset(
@@ -29,6 +31,9 @@ _LENIENT = """\
   # The pages in docs/ were not written for MkDocs, so their links do not fail a strict build.
   links: {not_found: info, anchors: info, absolute_links: info, unrecognized_links: info}
 """
+MODELINE = "# yaml-language-server: $schema="
+# A path, so that pip fails without asking an index for a package of this name.
+UNSET = "./SET-THIS-TO-A-GIT-URL-OR-PATH"
 
 
 @dataclass(frozen=True)
@@ -232,3 +237,48 @@ def _address(schema: Path, file: Path) -> str:
 
 def _modeline(schema: Path, file: Path) -> str:
     return f"{MODELINE}{_address(schema, file)}\n"
+
+
+def template(name: str) -> str:
+    return (bundled("site-config") / name).read_text("utf-8")
+
+
+def example_services() -> dict[str, object]:
+    services: dict[str, object] = json.loads(template("starter/service-catalog.json"))["services"]
+    return services
+
+
+def example_insights(folder: Path) -> dict[Path, str]:
+    return {folder / f"{slug}.yaml": template(f"starter/{slug}.yaml") for slug in sorted(example_services())}
+
+
+def unedited_insights(folder: Path) -> Iterator[Path]:
+    """Until someone edits the examples, an import may replace them."""
+    for file, example in example_insights(folder).items():
+        if file.is_file():
+            modeline, _, content = file.read_text("utf-8", errors="replace").partition("\n")
+            if modeline.startswith(MODELINE) and content == example:
+                yield file
+
+
+def unusable_source(source: str) -> str | None:
+    if not source.isprintable() or "${{" in source or source.startswith("-"):
+        return "expected one requirement, as pip takes it"
+    if re.search(r"https?://[^/\s]*@|://[^/\s]*:[^/\s]*@", source):
+        return "it holds credentials, which would be committed. Leave them out, and give them to git in CI"
+    if "/" not in source and not source.startswith(".") and not source.endswith((".whl", ".tar.gz")):
+        return "this project is not on PyPI. Give a git URL, or a path such as ./vendor/mkdocs-service-catalog"
+    return None
+
+
+def installed_source() -> str | None:
+    """The commit that this installation came from, unless only this computer or its keys can fetch it."""
+    try:
+        origin = json.loads(metadata.distribution("mkdocs-service-catalog").read_text("direct_url.json") or "{}")
+        url, vcs = urlsplit(origin["url"]), origin["vcs_info"]
+        source = f"{vcs['vcs']}+{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}@{vcs['commit_id']}"
+    except (metadata.PackageNotFoundError, KeyError, ValueError):
+        return None
+    if url.scheme not in ("http", "https") or url.hostname in ("localhost", "127.0.0.1", "::1"):
+        return None
+    return source + (f"#subdirectory={origin['subdirectory']}" if origin.get("subdirectory") else "")

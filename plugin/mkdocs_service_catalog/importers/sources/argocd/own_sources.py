@@ -19,7 +19,7 @@ from .source import sources_of
 from .unknowns import OF_CLUSTER
 
 
-class Own:
+class OwnSources:
     def __init__(self, checkout: Checkout, named: list[str], clones: Clones | None = None) -> None:
         self._checkout, self._clones = checkout, clones
         self._addresses = set(map(address_of, [*checkout.remotes, *named]))

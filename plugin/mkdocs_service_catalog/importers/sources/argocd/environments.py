@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ...manifest import Manifest
 from ...request import Request
-from ..auto.names import stage_in, usual
-from .clusters import Cluster, bears_name, denotes
+from ..stages import denotes, stage_in, usual
+from .clusters import Cluster, bears_name
 from .source import sources_of
 
 

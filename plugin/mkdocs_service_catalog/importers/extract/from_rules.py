@@ -8,13 +8,12 @@ from ...loading.repository import code_address
 from ...model.routing import GATEWAY_API
 from ...model.rules import ChartRule, Rules
 from ...model.tree import Tree
-from ..found import Applied, Environment, Found
+from ..found import Applied, Environment, Found, Release
 from ..manifest import Manifest
 from .conventions import Settings
 from .meanings import CHART, Key, sections_in, stated_in
 from .pods import Running, is_read_by_convention, running_in, settings_of
-from .untaught import propose, unread_keys
-from .values.release import Release
+from .proposed_rules import propose, unread_keys
 from .values.routes import routes_of
 
 

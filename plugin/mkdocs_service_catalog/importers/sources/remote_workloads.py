@@ -69,7 +69,7 @@ class _Seen:
         self.has_deleted |= other.has_deleted
 
 
-def glimpsed(folder: Path, boundary: Boundary, built: list[Manifest], unread: str) -> list[Applied]:
+def remote_workloads(folder: Path, boundary: Boundary, built: list[Manifest], unread: str) -> list[Applied]:
     """`unread` is a text that names the remote bases which the build lacks.
 
     Only what no object of the build accounts for is taken to be the base's. A patch shows a part of a workload, so

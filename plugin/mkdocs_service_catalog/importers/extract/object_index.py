@@ -15,7 +15,7 @@ def space(manifest: Manifest) -> str:
     return manifest.namespace or "default"
 
 
-class Surroundings:
+class ObjectIndex:
     def __init__(self, objects: Iterable[Applied], repository: Path) -> None:
         self._repository = repository
         self._objects: dict[tuple[str, str, str], Applied] = {}
