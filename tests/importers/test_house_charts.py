@@ -9,7 +9,7 @@ import yaml
 from mkdocs_service_catalog.importers.extract.from_rules import apply_rules
 from mkdocs_service_catalog.importers.extract.routing import routing_facts
 from mkdocs_service_catalog.importers.extract.values.objects import read_from_values
-from mkdocs_service_catalog.importers.extract.written import Ledger
+from mkdocs_service_catalog.importers.extract.written import Citations
 from mkdocs_service_catalog.importers.found import Applied, Environment, Found, Release
 from mkdocs_service_catalog.importers.manifest import Manifest
 from mkdocs_service_catalog.importers.stitch import RunningRecorder
@@ -35,7 +35,7 @@ class Read:
         found = Found({}, applied)
         here = Environment(applied, {"kiln": found})
         apply_rules([here], self.rules)
-        records = RunningRecorder(here, Path(), names_only=False).records(found, "kiln", Ledger(Untraced()))
+        records = RunningRecorder(here, Path(), names_only=False).records(found, "kiln", Citations(Untraced()))
         self.entry = found.facts | records | {"routing": routing_facts({"prod": found}, lambda *_: {})}
 
     @property

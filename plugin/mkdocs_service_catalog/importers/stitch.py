@@ -44,7 +44,7 @@ Entry = dict[str, Any]
 _NOTHING: Entry = {"wait": False, "health_checks": [], "depends_on": [], "compose_files": []}
 
 
-class _RunningRecorder:
+class RunningRecorder:
     """Records all that one environment shows of what its services run, offer and need."""
 
     def __init__(self, environment: Environment, repository: Path, *, names_only: bool) -> None:
@@ -175,7 +175,7 @@ class _Stitcher:
         self.types = TypeRecorder({name: [a.manifest for a in here.objects] for name, here in environments.items()})
         self._tracers = tracers
         self._recorders = {
-            name: _RunningRecorder(here, request.path.resolve(), names_only=request.names_only)
+            name: RunningRecorder(here, request.path.resolve(), names_only=request.names_only)
             for name, here in environments.items()
         }
 

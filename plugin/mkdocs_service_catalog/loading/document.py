@@ -35,7 +35,7 @@ class Lined(Protocol):
 @dataclass(slots=True)
 class Lines:
     line: int
-    inside: dict[Key, "Lines"] = field(default_factory=dict)
+    inside: dict[Key, Lined] = field(default_factory=dict)
 
 
 @dataclass

@@ -177,8 +177,8 @@ def _loosely(source: list[str]) -> tuple[Any, Lines]:
         else:
             own = key if key and key not in parent else f"{key or ''}#{len(parent)}"
             parent[own] = text
-        lines.inside[own] = Lines(number)
-        stack.append((depth, parent, own, lines.inside[own]))
+        lines.inside[own] = own_lines = Lines(number)
+        stack.append((depth, parent, own, own_lines))
 
     for number, line in enumerate(source, 1):
         entry = _ENTRY.match(line.rstrip())

@@ -18,7 +18,7 @@ from ..diagnostics import Diagnostic, Location, finding
 from ..model.fields import Unquoted
 from ..model.platform import Key
 from . import limits
-from .document import Document, Lines, lines_of, not_unicode, refuse, repeated_key, text_of
+from .document import Document, Lined, Lines, lines_of, not_unicode, refuse, repeated_key, text_of
 
 _NULL = frozenset({"", "~", "null", "Null", "NULL"})
 _TYPED = re.compile(r"(?i:true|false|yes|no|on|off)|-?\d+(?:\.\d+(?:[eE][-+]\d+)?)?")
@@ -224,7 +224,7 @@ class _Builder:
             raise refuse("limit", self._file, line, f"YAML aliases expand past the limit of {limit}.")
         return _Node(target.value, Lines(line, target.lines.inside), target.size, target.values, target.depth)
 
-    def _add(self, value: Any, line: int, inside: dict[Key, Lines], size: int, values: int) -> None:
+    def _add(self, value: Any, line: int, inside: dict[Key, Lined], size: int, values: int) -> None:
         parent = self._open[-1]
         parent.size += size
         parent.values += values

@@ -35,13 +35,12 @@ from ..render.unknowns import rendered_by
 from ..render.values import Inputs, ValuesFile, read_values
 from ..request import Request
 from .inflating import Inflater
+from .patterns import bears_name
 from .releases import Installed
 from .remote_workloads import remote_workloads
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _LOOKS_LIKE_MANIFEST = re.compile(rb"""^\W{0,8}apiVersion["']?\s*:""", re.MULTILINE)
-_BRACES = re.compile(r"\{([^{}]*)\}")
-_MOST = 1_000
 
 
 @dataclass(frozen=True)
@@ -271,24 +270,3 @@ def _in_file(file: Path, notes: list[Diagnostic]) -> list[Manifest]:
                 message = f"This object has no {lacking[0]}, so it is left out."
                 notes.append(finding("not-inspected", Location(file, document.line_of(())), message))
     return found
-
-
-def alternatives(pattern: str) -> list[str]:
-    """`{a,b}.yaml` as `a.yaml` and `b.yaml`."""
-    found, pending = [], [pattern]
-    while pending:
-        text = pending.pop()
-        if match := _BRACES.search(text):
-            pending += (
-                text[: match.start()] + choice + text[match.end() :] for choice in reversed(match[1].split(","))
-            )
-        else:
-            found.append(text)
-        if len(found) + len(pending) > _MOST:
-            raise NotInspected(f"One of its patterns passes the limit of {_MOST:,} alternatives.")
-    return found
-
-
-def bears_name(file: str, chart: str) -> bool:
-    """As `prod/web.yaml`, `web/prod.yaml` and `values-web.yaml` do for the chart in a folder `web`."""
-    return bool(re.search(rf"(?:^|[/.]|values[-_]){re.escape(chart)}(?:[/.]|[-_]values)", file))

@@ -13,6 +13,7 @@ from ..found import Environment, by_origin
 from ..imported import Origin
 from ..manifest import Manifest
 from ..request import Request
+from .patterns import expression_of
 from .stages import STAGES
 
 Home = tuple[str, ...]
@@ -97,15 +98,10 @@ class Layout:
 @cache
 def _pattern(path: str) -> re.Pattern[str]:
     """For a path that ends in a slash. What matches a folder matches all below it."""
-    pattern, seen = "", set()
     folders = re.sub(r"(?:\*\*/)+", "**/", "/".join(PurePosixPath(path.strip("/")).parts) + "/")
-    for token in re.findall(r"\*\*/|\*+|\{\w+\}|.", folders):
-        if token[1:-1] in ("layer", "service"):
-            pattern += f"(?P={token[1:-1]})" if token in seen else f"(?P<{token[1:-1]}>[^/]+)"
-            seen.add(token)
-        else:
-            pattern += "(?:[^/]+/)*?" if token == "**/" else "[^/]*" if "*" in token else re.escape(token)
-    return re.compile(pattern + ".*")
+    glob = re.sub(r"\*{3,}|\*\*(?!/)", "*", folders)
+    fields = {f"{{{name}}}": (name, "[^/]+") for name in ("layer", "service")}
+    return re.compile(expression_of(glob, {"**/": "(?:[^/]+/)*?", "*": "[^/]*"}, fields) + ".*")
 
 
 def give_layers(

@@ -22,7 +22,8 @@ from ...render.toolchain import Toolchain
 from ...render.unknowns import rendered_by, undecided
 from ...render.values import Inputs, ValuesFile, values_in
 from ...request import Request
-from ..folders import Folders, Part, Settings, alternatives
+from ..folders import Folders, Part, Settings
+from ..patterns import alternatives
 from ..releases import Installed
 from .clusters import Overlays
 from .helm import HelmValues

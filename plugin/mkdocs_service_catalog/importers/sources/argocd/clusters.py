@@ -12,6 +12,7 @@ from ....model.tree import Tree
 from ...checkout import Checkout, is_aside
 from ...manifest import Manifest
 from ...render.secrecy import CLUSTER_LABEL
+from ..patterns import expression_of
 from ..stages import stage_in
 from .own_sources import OwnSources
 from .parameters import Parameters, flattened, normalized, selects, templates_in
@@ -202,13 +203,6 @@ def bears_name(path: str, name: str) -> bool:
 
 def _pattern_of(path: str, variables: list[str]) -> str:
     """With a group for each variable. An annotation at the start is often a folder with its slash, or empty."""
-    wildcards, pattern = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}, ""
-    for part in re.split(rf"({OF_CLUSTER.pattern}|\*\*/?|\*)", path):
-        if part not in variables:
-            pattern += wildcards.get(part) or re.escape(part)
-        elif f"(?P<{(group := part[2:-1])}>" in pattern:
-            pattern += f"(?P={group})"
-        else:
-            is_start = not pattern and group.startswith("CLUSTER_ANNOTATIONS")
-            pattern += f"(?P<{group}>{'.*' if is_start else _NAME})"
-    return pattern
+    first = next((each for each in variables if path.startswith(each) and "CLUSTER_ANNOTATIONS" in each), "")
+    fields = {each: (each[2:-1], ".*" if each == first else _NAME) for each in variables}
+    return expression_of(path, {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}, fields)

@@ -14,7 +14,7 @@ from ....model.tree import Tree
 from ...manifest import Manifest
 from ...render.boundary import Boundary, NotInspected
 from ...render.values import Flag, Inputs, ValuesFile, values_in
-from ..folders import alternatives
+from ..patterns import alternatives
 from .source import kube_version_in
 
 _ENCRYPTED = re.compile(r"(?:secrets?|sops)(?P<way>\+[\w-]+)?://(?P<rest>.*)", re.DOTALL)

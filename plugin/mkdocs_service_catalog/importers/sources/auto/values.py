@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 
-from ..folders import bears_name
+from ..patterns import bears_name
 from ..stages import stage_in
 from .graph import Graph, folder_of, is_within, joined
 from .names import is_shared, parts_of

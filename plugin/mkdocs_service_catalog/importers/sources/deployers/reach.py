@@ -17,7 +17,7 @@ from ...request import Request
 from ..argocd.generators import is_chosen
 from ..auto.choices import flux_entries
 from ..auto.survey import Survey
-from ..folders import alternatives
+from ..patterns import alternatives
 from .declarations import ANY, Declaration, Declarations
 
 IGNORE_FILE = ".sourceignore"
