@@ -10,33 +10,12 @@ import { present } from "./oncall/results.js";
 import { startTriage } from "./oncall/triage_form.js";
 
 /** @import { Lookup } from "./oncall/lookup.js" */
-/** @import { Catalog, Runbook } from "./oncall/index.js" */
+/** @import { Catalog } from "./oncall/index.js" */
 
 /** @type {Catalog} */
 const catalog = Reflect.get(window, "serviceCatalog");
 /** @type {Lookup | undefined} */
 let prepared;
-
-/** @type {(block: Element) => string} */
-const textOf = (block) =>
-  block.matches("ul, ol") ? [...block.children].map(textOf).join(" \u00b7 ") : block.textContent.trim();
-
-/**
- * A pack's data leaves out what its own text says.
- * @param {Runbook} runbook
- */
-function readFromPack(runbook) {
-  const heading = document.getElementById(decodeURIComponent(runbook.url.slice(1)));
-  const own = [...(heading?.childNodes ?? [])].filter(
-    (node) => !(node instanceof Element && node.matches(".sc-badge")),
-  );
-  const blocks = heading?.parentElement?.querySelectorAll(":scope > .sc-labelled > :not(strong)") ?? [];
-  runbook.title = own
-    .map((node) => node.textContent)
-    .join("")
-    .trim();
-  runbook.text = [...blocks].map(textOf).join(" ").replace(/\s+/g, " ");
-}
 
 function lookup() {
   prepared ??= createLookup(catalog);
@@ -75,6 +54,9 @@ function startLookup(asked) {
   field.addEventListener("input", show);
   field.value = initial || recallPasted();
   show();
+  // Whoever opens this page has something to paste. On a phone, the keyboard would cover the triage.
+  const isBare = !field.value && !location.search && !location.hash && !field.closest(".sc-pack");
+  if (isBare && matchMedia("(pointer: fine)").matches) field.focus({ preventScroll: true });
   // The index is ready by the time that someone has pasted.
   setTimeout(lookup);
 }
@@ -96,7 +78,6 @@ function reveal(answer) {
 // The page of an alert loads this for the data alone.
 if (isOnPage() && document.getElementById("lookup-form")) {
   const state = new URLSearchParams(location.search);
-  for (const runbook of catalog.services.flatMap(({ runbooks }) => runbooks)) if (!runbook.title) readFromPack(runbook);
   for (const form of findAll("#lookup-form, #triage-form", HTMLFormElement)) {
     form.addEventListener("submit", (event) => event.preventDefault());
     form.hidden = false;

@@ -47,7 +47,7 @@ def test_an_owner_by_a_catch_all_rule_is_marked_wherever_it_is_named(project):
     assert "Approversa, b, c, d, e, f" in text_of(project.page("teams/approvers-of-apps-bank"))
     assert "- Owner: @acme/platform (catch-all" in (project.site / "services/door/index.md").read_text()
     pack = (project.site / "incident-pack.html").read_text()
-    assert '"ownerNote":"catch-all"' in pack.replace('": "', '":"')
+    assert '"owner":"@acme/platform (catch-all)"' in pack.replace('": "', '":"')
     assert "Approvers of apps/bank (a, b, c and 3 more)" in pack
     assert "@acme/platform (catch-all): door" in project.run("impact", "door").out
 

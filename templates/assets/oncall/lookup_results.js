@@ -1,4 +1,5 @@
 // Shows the lookup's report.
+import { button, copy } from "../controls.js";
 import { make } from "../dom.js";
 import { sentencesOf } from "../finder/sentences.js";
 import { withLabels } from "../labels.js";
@@ -15,7 +16,6 @@ import {
   runbookBadges,
   title,
 } from "./results.js";
-import { shareBox } from "./share.js";
 
 /** @import { Match } from "./lookup.js" */
 /** @import { Catalog } from "./index.js" */
@@ -91,6 +91,27 @@ function bestOf({ matches: [best], labels }) {
   const url = (best?.runbook ?? best?.service)?.url;
   if (!url) return [];
   return [[[best.runbook?.title, best.service?.name].filter(Boolean).join(" \u00b7 "), withLabels(url, labels)]];
+}
+
+/**
+ * Shows what sharing would give away, before it is copied: links with labels, and nothing else.
+ * @param {() => string[][]} links The title and the URL of each.
+ */
+function shareBox(links) {
+  const text = make("pre", { id: "lookup-shared" });
+  const copier = button("Copy this", async () => ((await copy(text.textContent)) ? "Copied" : "Failed"));
+  const note = make("p", { className: "sc-quiet" }, "This is all that is shared. The text that you pasted is not.");
+  const preview = make("div", { hidden: true }, note, text, copier);
+  const opener = make("button", { type: "button", className: "sc-button", ariaExpanded: "false" }, "Share");
+  opener.addEventListener("click", () => {
+    const page = location.href.split(/[?#]/)[0];
+    text.textContent = links()
+      .map(([title, url]) => `${title}\n${new URL(url, page)}`)
+      .join("\n\n");
+    preview.hidden = !preview.hidden;
+    opener.ariaExpanded = `${!preview.hidden}`;
+  });
+  return make("div", { className: "sc-share" }, opener, preview);
 }
 
 /**
