@@ -66,6 +66,11 @@ def test_the_ways_in_are_those_of_production(project, hostnames, shown):
     assert lines(Rendered(project, services)[""], "ways-in") == shown
 
 
+def test_a_hostname_that_many_serve_counts_them(project):
+    services = {name: routed("shop.example.com") for name in "abcd"}
+    assert lines(Rendered(project, services)[""], "ways-in") == ["shop.example.com 4 services"]
+
+
 def test_routes_begin_with_production_and_have_no_empty_column(project):
     environments = {"environments": {"staging": {}, "production": {}}}
     services = {

@@ -12,10 +12,11 @@ from ..kubernetes.schemas import Field
 from ..kubernetes.types import CustomType
 from ..model.knowledge import Hidden, known_in_part, partly_known
 from ..model.kubernetes import Crd, CrdVersion, CustomResource
+from ..model.placing import Placed
 from ..model.platform import Service
 from ..runbooks.custom_types import type_runbooks
 from ..urls import Layout
-from .context import Context, Page
+from .context import LONGEST_LIST, Context, Page
 from .document import Document, Ref
 from .parts.runbooks import named_in, page_runbooks
 from .services import version_order
@@ -46,9 +47,14 @@ def _type(found: CustomType, context: Context) -> Document:
         context, folder, found.kind, type_runbooks(found, review.platform, review.options.environments)
     )
     holders = [*found.providers, *found.users]
-    notes = [note for service in holders[:50] for note in context.kubernetes_findings(service.slug)]
+    notes = [note for service in holders[:LONGEST_LIST] for note in context.kubernetes_findings(service.slug)]
     notes += (note for note in context.findings[""] if note.severity == "note" and note.code in MANIFEST_CODES)
     findings = [note for note in notes if _is_about(note.message, found)]
+    definitions = [
+        Definition(environments, crd, _newest_first(crd), _distinct_schemas(context, crd))
+        for environments, crd in found.definitions_by_environment(review.platform.environments)
+    ]
+    protected = [each for each in definitions if each.crd.protected]
     values = {
         "type": type_ref(context, found),
         "operators": [refs[service.slug] for service in found.operators],
@@ -56,10 +62,12 @@ def _type(found: CustomType, context: Context) -> Document:
         "operators_in": found.inferred_in,
         "instances": [(refs.get(service.slug), resource) for service, resource in found.instances],
         "unseen": context.once(_unseen),
-        "definitions": [
-            Definition(environments, crd, _newest_first(crd), _distinct_schemas(context, crd))
-            for environments, crd in found.definitions_by_environment(review.platform.environments)
-        ],
+        "definitions": definitions,
+        "defined_in": [name for each in definitions for name in each.environments],
+        "short_names": _said_once([Placed(", ".join(d.crd.short_names), tuple(d.environments)) for d in definitions]),
+        "scopes": _said_once([Placed(each.crd.scope, tuple(each.environments)) for each in definitions]),
+        "is_protected": bool(protected),
+        "protected_in": [name for each in protected for name in each.environments] if protected != definitions else [],
         "findings": context.notes(dict.fromkeys(findings)),
     }
     return Document(
@@ -74,6 +82,12 @@ def _type(found: CustomType, context: Context) -> Document:
         book=book,
         pack_template="parts/pack_type.html",
     )
+
+
+def _said_once(lines: list[Placed[str]]) -> list[Placed[str]]:
+    if len({line.value for line in lines}) > 1:
+        return lines
+    return [Placed(line.value) for line in lines[:1] if line.value]
 
 
 def _is_about(message: str, found: CustomType) -> bool:

@@ -99,7 +99,7 @@ def _ways_in(context: Context) -> WaysIn | None:
         domains = Counter(map(_domain, servers)) if len(servers) > _LINES else Counter[str]()
         addresses = [Address(f"*.{name}", [], size) for name, size in domains.most_common() if size > 1]
         addresses += (
-            Address(name, [refs[slug] for slug in list(slugs)[:3]])
+            Address(name, [refs[slug] for slug in slugs])
             for name, slugs in servers.items()
             if domains[_domain(name)] < 2
         )
