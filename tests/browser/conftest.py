@@ -21,7 +21,9 @@ def browser(need):
     with sync_playwright() as playwright:
         # No other host resolves. That is far quicker than to pass each request through Python.
         nowhere = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=chromium, args=[nowhere, "--no-proxy-server"])
+        # To imitate a graphics card costs a fifth of a test's time.
+        plain = ["--disable-gpu", "--disable-software-rasterizer"]
+        yield playwright.chromium.launch(executable_path=chromium, args=[nowhere, "--no-proxy-server", *plain])
 
 
 @pytest.fixture(scope="session")

@@ -3,15 +3,18 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.shop import build
+from tests.support import Project
+
 pytestmark = pytest.mark.browser
 
 COPY = ".sc-command button"
 LINKS = {"Table": "services/index.md", "On call": "oncall/index.md", "Service": "services/b/index.md"}
 
 
-@pytest.fixture
-def home(page, project, serve):
-    """Opens the home page and returns its URL. The test must cause no error in the browser."""
+@pytest.fixture(scope="module")
+def url(serve, tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("instant"), None)
     project.catalog({"a": {"layer": "x"}, "b": {"depends_on": ["a"]}})
     project.insights("a", {"operations": [{"scenario": f"Fault {n}", "steps": ["ls"] * 5} for n in range(20)]})
     project.insights("b", {"operations": [{"scenario": "Look", "steps": ["ls"]}]})
@@ -19,7 +22,13 @@ def home(page, project, serve):
     project.configure(site_url=url, theme={"name": "material", "font": False, "features": ["navigation.instant"]})
     links = LINKS | {"Runbook": "services/a/index.md#fault-10"}
     project.write("docs/index.md", "# Home\n\n" + " ".join(f"[{text}]({path})" for text, path in links.items()))
-    project.build()
+    build(project)
+    return url
+
+
+@pytest.fixture
+def home(page, url):
+    """Opens the home page and returns its URL. The test must cause no error in the browser."""
     page.goto(url, wait_until="networkidle")
     yield url
     assert (page.errors, page.outside) == ([], [])

@@ -1,8 +1,9 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from tests.browser.accessibility import serious_findings
 
 pytestmark = pytest.mark.browser
 
@@ -10,20 +11,18 @@ NAMES = ".sc-sortable tbody tr:visible th"
 A4_WITHIN_MARGINS = 718
 
 
-def serious_findings(page, **options):
-    violations = Axe().run(page, options={"resultTypes": ["violations"], **options}).response["violations"]
-    return [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
-
-
 def assert_sound(page):
     assert serious_findings(page) == []
-    # Colours fade from one scheme to the other, and axe would measure them halfway.
-    page.add_style_tag(content="*, ::before, ::after { transition: none !important }")
-    page.evaluate("document.body.dataset.mdColorScheme = 'slate'")
-    assert serious_findings(page, runOnly=["color-contrast", "link-in-text-block"]) == []
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert (page.errors, page.outside) == ([], [])
+
+
+def test_one_faint_text_among_many_is_found_in_either_scheme(page):
+    style = "[data-md-color-scheme] { background: black; color: white } [data-md-color-scheme] .dark { color: #222 }"
+    texts = '<p>Plain</p><p style="color: #ddd">Light</p><p class="dark">Dark</p>'
+    page.set_content(f'<html lang="en"><title>Faint</title><style>{style}</style><main>{texts}</main></html>')
+    assert [re.sub("<.*?>", "", html) for _, html in serious_findings(page)] == ["Light", "Dark"]
 
 
 @pytest.mark.parametrize(
