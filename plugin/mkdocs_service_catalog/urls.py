@@ -13,12 +13,12 @@ from urllib.parse import quote, unquote
 
 from .kubernetes.types import CustomType
 from .model.slugs import claim, slugify
-from .runbooks.names import is_safe_alert
 
 K = TypeVar("K")
 
 ASSETS = "assets/service-catalog"
 PICTURES = f"{ASSETS}/pictures"
+_SAFE_NAME = re.compile(r"\w(?:[\w .:@+()-]{0,150}[\w)])?")
 _quoted = lru_cache(maxsize=1 << 16)(quote)
 
 
@@ -56,6 +56,15 @@ def type_names(types: Iterable[CustomType]) -> dict[tuple[str, str], str]:
         (found.group, found.kind): claim(re.sub(r"[^a-z0-9.-]+", "-", found.name.lower())[:200].strip("."), taken)
         for found in types
     }
+
+
+def is_safe_alert(name: str) -> bool:
+    """Whether the name can be a folder of the site."""
+    return (
+        bool(_SAFE_NAME.fullmatch(name))
+        and len(name.encode()) <= 200
+        and name.lower() not in ("index.html", "index.md")
+    )
 
 
 def own_names(wanted: Iterable[tuple[K, str, str]]) -> dict[K, str]:

@@ -92,10 +92,10 @@ def test_link_reaches_a_late_page(project, level):
     assert project.page("services/a").find("a", string="the guide")["href"] == "../../guide/"
 
 
-def test_late_collision_fails_a_quiet_build(project):
+def test_a_late_page_keeps_its_address(project):
     with_late_page(project, "scorecard.md")
-    result = quiet_build("--strict")
-    assert (result.returncode, "error url-collision" in result.stderr) == (1, True)
+    project.build("--strict")
+    assert '<h1 id="late">Late' in (project.site / "scorecard/index.html").read_text()
 
 
 def test_scorecard_follows_levels_and_links_to_files(project):

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from mkdocs_service_catalog.runbooks.files import runbook_of
 from mkdocs_service_catalog.runbooks.runbook import Runbook
 from mkdocs_service_catalog.runbooks.steps import Fenced, steps_of_fence
-from mkdocs_service_catalog.runbooks.written import runbook_of
 from tests.support import SHARED
 
 

@@ -15,7 +15,7 @@ from ..model.places import OnCluster, listed, shortest
 from ..model.placing import placed, places_of, states
 from ..model.platform import Platform, Service
 from ..model.secrets import MASK
-from ..runbooks.alerts import Written
+from ..runbooks.files import MarkdownRunbook
 from ..runbooks.runbook import Runbook
 from .change import Change, if_changed, listing, members, transition
 from .object_changes import manifest_changes, object_changes
@@ -249,10 +249,10 @@ def runbook_changes(old: Subject, new: Subject) -> Iterator[Change]:
             yield Change(f"changed: {{}}{risk_shift(was[path].runbook, now[path].runbook)}", path)
 
 
-def _by_path(subject: Subject) -> dict[str, Written]:
+def _by_path(subject: Subject) -> dict[str, MarkdownRunbook]:
     return {subject.repository.path_of(written.file.file): written for written in subject.joined.files}
 
 
-def _content(written: Written) -> object:
+def _content(written: MarkdownRunbook) -> object:
     file = written.file
     return file.title, file.body, file.stated_alerts, file.stated_services

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ..diagnostics import Diagnostic, finding
 from ..loading.catalog_file import unsafe_slug
-from ..runbooks.names import is_safe_alert
 from ..runbooks.written import anchor_of_id
+from ..urls import is_safe_alert
 from .subject import Subject
 
 

@@ -143,5 +143,5 @@ def _has_conditions(schema: Tree) -> bool:
     names = schema.mapping("properties")
     if "conditions" in names or (schema.flag("x-kubernetes-preserve-unknown-fields") and not names):
         return True
-    inner = [schema.at("properties", name) for name in names] + [schema.at("items")] * schema.has("items")
+    inner = [schema.at("properties", name) for name in names] + ([schema.at("items")] if schema.has("items") else [])
     return any(map(_has_conditions, inner))

@@ -71,7 +71,7 @@ def dependency_cycles(subject: Subject) -> Iterator[Diagnostic]:
 
 
 def waits_for_own_parts(subject: Subject) -> Iterator[Diagnostic]:
-    """Only a note, as the first release built such a site without a word."""
+    """Only a note: a cluster that already runs them keeps working."""
     services, graph = subject.platform.services, subject.graph
     for slug, service in services.items():
         for reached in graph.upstream.nearest(slug, 50) if slug in subject.platform.parts else ():

@@ -15,8 +15,9 @@ from ..model.options import Options
 from ..model.platform import Platform, RunbookFile, Service
 from ..runbooks.alerts import Alerts, claims
 from ..runbooks.analysis import RunbooksAnalysis, analyse_runbooks
+from ..runbooks.files import runbook_of
 from ..runbooks.runbook import Runbook
-from ..runbooks.written import runbook_of, written_runbooks
+from ..runbooks.written import written_runbooks
 
 
 @dataclass(frozen=True)

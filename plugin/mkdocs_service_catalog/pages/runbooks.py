@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..cache import digest
 from ..checks.review import Review
-from ..runbooks.alerts import FileLink, Written, is_picture
+from ..runbooks.files import FileLink, MarkdownRunbook, is_picture
 from ..urls import PICTURES, Layout, PageLink
 from .context import SMALL_CATALOG, Attachment, Context, Page, Publisher
 from .document import Document, PageRunbooks
@@ -49,11 +49,11 @@ def _list(context: Context) -> Document:
     return context.document("pages/runbooks.html", "runbooks", "Runbooks", rows=rows)
 
 
-def lead_to(written: Written, context: Context) -> PageLink:
+def lead_to(written: MarkdownRunbook, context: Context) -> PageLink:
     return PageLink(written.file.title, context.layout.runbook_folder(written.file.file))
 
 
-def runbook_document(written: Written, context: Context) -> RunbookDocument:
+def runbook_document(written: MarkdownRunbook, context: Context) -> RunbookDocument:
     file, repository = written.file.file, context.review.repository
     return RunbookDocument(
         template="pages/runbook.html",
@@ -74,13 +74,13 @@ def runbook_document(written: Written, context: Context) -> RunbookDocument:
     )
 
 
-def file_book(written: Written, context: Context) -> PageRunbooks:
+def file_book(written: MarkdownRunbook, context: Context) -> PageRunbooks:
     service = context.review.platform.services[written.services[0]] if len(written.services) == 1 else None
     key, name = context.layout.runbook_folder(written.file.file), service.name if service else written.file.title
     return page_runbooks(context, key, name, [written.runbook], service, written.file.file)
 
 
-def file_links(written: Written, context: Context) -> dict[str, str]:
+def file_links(written: MarkdownRunbook, context: Context) -> dict[str, str]:
     return {link.written: _url_of(link, context) for link in written.links}
 
 

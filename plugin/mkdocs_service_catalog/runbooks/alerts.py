@@ -1,6 +1,5 @@
 """Each alert with its rules, its services and its runbooks, and each Markdown runbook with its alerts and services."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,33 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..diagnostics import Diagnostic, Location
-from ..loading.edge import Edge, real
+from ..loading.edge import Edge
 from ..model.alerts import AlertRule
 from ..model.platform import Platform, RunbookFile
-from .names import key_of
+from .files import MarkdownRunbook, key_of, links_of
 from .runbook import Runbook
 
 _JOB = re.compile(r"""\bjob\s*=\s*["']([\w.-]+)["']""")
 _REPORTS_ON_OTHERS = re.compile(r"metrics|exporter|kubelet|cadvisor|blackbox|probe")
-_CODE = re.compile(r"(`+|~{3,})(?!`)(?s:.*?)\1")
-_LINK = re.compile(
-    r"""(?:\]\(|^ {0,3}\[[^\]^\n]+\]:)[ \t]*(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))"""
-    r"""|\b(?:src|href)=["']([^"'\n]+)""",
-    re.MULTILINE,
-)
-_NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\#?{]")
-_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
-
-
-class FileLink(NamedTuple):
-    written: str
-    line: int
-    target: Path | None
-    """None where the repository has no such file."""
-    fragment: str
-    left_out: Diagnostic | None = None
-    """Why a picture that is there is not published."""
 
 
 class Defined(NamedTuple):
@@ -44,23 +24,13 @@ class Defined(NamedTuple):
     """The service that holds it, if any does."""
 
 
-@dataclass(eq=False)
-class Written:
-    """A Markdown runbook."""
-
-    file: RunbookFile
-    runbook: Runbook
-    links: list[FileLink]
-    services: list[str] = field(default_factory=list)
-
-
 @dataclass
 class Alert:
     rules: list[Defined] = field(default_factory=list)
     services: list[str] = field(default_factory=list)
     claims: list[tuple[str, Runbook]] = field(default_factory=list)
     """The runbooks in insights that answer it, each with its slug."""
-    files: list[Written] = field(default_factory=list)
+    files: list[MarkdownRunbook] = field(default_factory=list)
 
 
 def claims(runbooks: Mapping[str, list[Runbook]]) -> dict[str, list[tuple[str, Runbook]]]:
@@ -91,10 +61,10 @@ class Alerts:
         for file in platform.runbook_files:
             by_key.setdefault(key_of(file.name), []).append(file.file)
         pairs = zip(platform.runbook_files, runbooks, strict=True)
-        self.files = [Written(file, runbook, list(links_of(file, by_key, edge))) for file, runbook in pairs]
+        self.files = [MarkdownRunbook(file, runbook, list(links_of(file, by_key, edge))) for file, runbook in pairs]
         self._join_files()
         self.by_name = dict(sorted(self.by_name.items()))
-        self.files_by_slug: dict[str, list[Written]] = {}
+        self.files_by_slug: dict[str, list[MarkdownRunbook]] = {}
         for written in self.files:
             for slug in written.services:
                 self.files_by_slug.setdefault(slug, []).append(written)
@@ -123,17 +93,16 @@ class Alerts:
         yield from (name for name in names if name in self._platform.services)
 
     def _join_files(self) -> None:
-        by_stem: dict[str, list[Written]] = {}
-        by_title: dict[str, list[Written]] = {}
+        by_stem: dict[str, list[MarkdownRunbook]] = {}
+        by_title: dict[str, list[MarkdownRunbook]] = {}
         spellings = {key_of(name): name for name in self.by_name}
         for written in self.files:
             by_stem.setdefault(key_of(written.file.name), []).append(written)
             by_title.setdefault(key_of(written.file.title), []).append(written)
             for name in written.file.stated_alerts:
-                self._alert(name if name in self.by_name else spellings.setdefault(key_of(name), name)).files.append(
-                    written
-                )
-        names: dict[Written, list[str]] = {written: [] for written in self.files}
+                spelling = name if name in self.by_name else spellings.setdefault(key_of(name), name)
+                self._alert(spelling).files.append(written)
+        names: dict[MarkdownRunbook, list[str]] = {written: [] for written in self.files}
         for name, alert in self.by_name.items():
             linked = [written for defined in alert.rules for written in _linked(defined.rule.runbook_url, by_stem)]
             namesakes = by_stem.get(key_of(name)) or by_title.get(key_of(name), [])
@@ -163,7 +132,7 @@ class Alerts:
         return [service.slug for service in filter(None, map(self._platform.find, names))][:1]
 
 
-def _linked(url: str, by_stem: Mapping[str, list[Written]]) -> list[Written]:
+def _linked(url: str, by_stem: Mapping[str, list[MarkdownRunbook]]) -> list[MarkdownRunbook]:
     """The file that a rule's `runbook_url` names, on whichever site it is published."""
     path = unquote(re.sub(r"^\w+://[^/]*|[?#].*", "", url))
     *folders, last = ["", *filter(None, path.removesuffix("index.html").split("/"))]
@@ -172,31 +141,3 @@ def _linked(url: str, by_stem: Mapping[str, list[Written]]) -> list[Written]:
     # Another project's page may end in the same word.
     is_ours = len(folders) < 2 or re.search("(?:run|play)book", url, re.IGNORECASE)
     return in_place or (named if is_ours else [])
-
-
-def is_picture(file: Path) -> bool:
-    """Nothing else that a runbook links to is published."""
-    return file.suffix.lower() in _PICTURE_SUFFIXES and os.path.isfile(file)
-
-
-def links_of(runbook: RunbookFile, by_name: Mapping[str, list[Path]], edge: Edge) -> Iterator[FileLink]:
-    """`by_name` has the runbooks by the key of their name, as a site generator's links name no file."""
-    text = _CODE.sub(lambda code: "\n" * code[0].count("\n"), runbook.body)
-    for found in _LINK.finditer(text):
-        written = unquote(found[1] or found[2] or found[3])
-        if not _NOT_RELATIVE.match(written):
-            path, mark, fragment = written.partition("#")
-            file = _file_at(path.partition("?")[0].replace("\0", ""), runbook.file)
-            namesakes = by_name.get(key_of(file.name.removesuffix(".md").removesuffix(".html")), [])
-            is_held = os.path.exists(file) and (file in namesakes or edge.holds(file))
-            target = file if is_held else namesakes[0] if len(namesakes) == 1 and file.suffix != ".md" else None
-            line = text.count("\n", 0, found.start()) + 1
-            is_left_out = not target and is_picture(file)
-            left_out = edge.left_out(file, Location(runbook.file, line), written) if is_left_out else None
-            yield FileLink(written, line, target, mark + fragment, left_out)
-
-
-def _file_at(path: str, runbook: Path) -> Path:
-    """A runbook that is reached by a symbolic link was written where it really lies."""
-    file = Path(os.path.abspath(runbook.parent / path))
-    return file if os.path.exists(file) else Path(os.path.abspath(real(runbook).parent / path))

@@ -4,6 +4,7 @@ The tree-sitter grammar cannot tell: it is made for editors, so it closes by its
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _QUOTED = r"""'[^']*+'|\$'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
@@ -45,6 +46,7 @@ def command_end(text: str, start: int = 0) -> Ending:
     return _Reader(text, start).read()
 
 
+@lru_cache(maxsize=256)
 def is_simple(command: str) -> bool:
     return bool(_SIMPLE_LINE.fullmatch(f"{command}\n"))
 

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -23,8 +22,6 @@ _SUPPLIED = re.compile(
 """By the shell, or by the usual environment."""
 _VARIABLE = re.compile(r"\s*\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?\?[^{}]*)?\})", re.ASCII)
 """One with a default needs no value, and one that is cut or counted cannot be replaced by it."""
-_MAY_EXPAND = re.compile(r"\$[\w{]")
-_MAY_SET = re.compile(r"=|\b(?:for|select|read|mapfile|readarray|getopts|printf)\b")
 _LOOKS_SET = re.compile(r"(?<![^\s;&(])(\w+)=|\bfor (\w+)|\$\{(\w+):?=")
 _READS_INTO = frozenset({"read", "mapfile", "readarray", "getopts"})
 _JOINS_ITS_ARGUMENTS = frozenset({"eval", "ssh", "watch", "su", "trap", "let"})
@@ -55,12 +52,12 @@ class Field(NamedTuple):
 def fields_of(commands: Iterable[str]) -> dict[str, tuple[Field, ...]]:
     """For each of a runbook's commands that has any, in the order in which they stand."""
     commands = list(commands)
-    readings = {command: _read(command) for command in commands if "<" in command or _MAY_EXPAND.search(command)}
+    readings = {command: _read(command) for command in commands if "<" in command or "$" in command}
     if not any(reading.fields for reading in readings.values()):
         return {}
     own = set[str]()
     if any(field.name.startswith("$") for reading in readings.values() for field in reading.fields):
-        own = {f"${name}" for command in commands if _MAY_SET.search(command) for name in _set_by(command)}
+        own = {f"${name}" for command in commands for name in _set_by(command)}
     labels = _labels(list(readings.values()))
     found = {
         command: tuple(field._replace(label=labels[field.name]) for field in reading.fields if field.name not in own)
@@ -79,10 +76,9 @@ class _Reading(NamedTuple):
     """A field's name, and the variable that is set to it, as in `POD=<name>`."""
 
 
-@lru_cache(maxsize=4096)
 def _read(command: str) -> _Reading:
     script = parse(command)
-    variables = list(_variables(script)) if "$" in command else []
+    variables = list(_variables(script))
     named = [(start, end, script.source[start + 1 : end - 1].decode()) for start, end in script.placeholders]
     # The grammar counts the blanks before a variable in a string as part of it.
     named += ((node.end_byte - len(script.text(node).lstrip().encode()), node.end_byte, n) for node, n in variables)
@@ -92,8 +88,8 @@ def _read(command: str) -> _Reading:
     fields = sorted(Field(*each, quoting) for each, quoting in zip(named, quoted, strict=True))
     names = {script.source[field.start : field.end].decode(): field.name for field in fields}
     places = [(names[text], label) for call in script.calls for text, label in places_in(call) if text in names]
-    values = _assignments(script) if "=" in command else ()
-    return _Reading(fields, places, [(names[value], f"${name}") for name, value in values if value in names])
+    stored = [(names[value], f"${name}") for name, value in _assignments(script) if value in names]
+    return _Reading(fields, places, stored)
 
 
 def _variables(script: Script) -> Iterator[tuple[Node, str]]:
@@ -112,7 +108,6 @@ def _assignments(script: Script) -> Iterator[tuple[str, str]]:
             yield re.split(r"\W", name)[0], value.strip("'\"")
 
 
-@lru_cache(maxsize=4096)
 def _set_by(command: str) -> frozenset[str]:
     script = parse(command)
     if not script.is_whole:

@@ -19,6 +19,19 @@ from .variants import ClusterSteps, Located, known_environments, merged
 _MOST_CHECKS = _MOST_UPSTREAMS = _MOST_USED = 10
 _MOST_NAMESPACES = _MOST_CALLED = 3
 _WORKLOAD = Workload()
+_MOST_GROUPS, _MOST_NAMES, _MOST_IN_DETAIL = 5, 8, 3
+_SELECTOR = re.compile(r"[\w!][\w./=,!() -]*", re.ASCII)
+_LOGS_BY_NAME = frozenset({"deployment", "statefulset", "daemonset", "job", "replicaset", "pod"})
+_ORDER_OF_UPSTREAMS = "Upstreams come in start-up order, so the first that fails is the likely cause."
+_TAIL = "--all-containers --tail=100"
+_EXPECTED = {
+    "deployment": "READY shows all of its replicas, and UP-TO-DATE as many.",
+    "statefulset": "READY shows all of its replicas.",
+    "daemonset": "READY and UP-TO-DATE equal DESIRED.",
+    "rollout": "AVAILABLE and UP-TO-DATE equal DESIRED.",
+    "cronjob": "SUSPEND is False, and LAST SCHEDULE fits the schedule.",
+    "job": "COMPLETIONS is full. A Job that has finished may have been removed.",
+}
 
 
 def first_response(
@@ -43,7 +56,7 @@ def first_response(
         sources=[Given(steps)],
         is_generated=True,
         environments=known,
-        remark="Upstreams come in start-up order, so the first that fails is the likely cause." * has_upstreams,
+        remark=_ORDER_OF_UPSTREAMS if has_upstreams else "",
     )
 
 
@@ -52,13 +65,13 @@ def _own_steps(tool: Tool) -> Iterator[Step]:
         yield from (Step(*question) for question in tool.status())
         return
     workloads, checked = tool.workloads, _checked(tool)
-    status = [*(Step(*question) for question in tool.status()), *status_steps(workloads)]
+    status = [*(Step(*question) for question in tool.status()), *_status_steps(workloads)]
     for check in checked:
         command = (
             f"kubectl get {resource_type(check.kind, check.group)} {check.name}{namespace_option(check.namespace)}"
         )
         status.append(Step(command, f"Is its {check.kind} `{check.name}` ready?"))
-    pods = list(pod_steps(workloads))
+    pods = list(_pod_steps(workloads))
     yield from (*status, *pods)
 
     # Without a workload to say so, no namespace means that the catalog does not know it.
@@ -66,7 +79,7 @@ def _own_steps(tool: Tool) -> Iterator[Step]:
     namespaces = list(dict.fromkeys(w.namespace for w in workloads if w.namespace or w.kind))[:_MOST_NAMESPACES] or own
     for where in map(namespace_option, namespaces):
         yield Step(f"kubectl get events{where} --sort-by=.lastTimestamp", "What happened lately? The newest is last.")
-    logs = list(log_steps([*workloads, *checked]))
+    logs = list(_log_steps([*workloads, *checked]))
     yield from logs
     if namespaces and not logs:
         where = namespace_option(namespaces[0])
@@ -119,7 +132,7 @@ def _dependency_steps(service: Service, place: str, platform: Platform, graph: D
         caller, used = (platform.services[slug] for slug in reached.path[-2:])
         for at in places(used):
             tool = tool_of(used, at)
-            called = called_workloads(caller, used, at) if tool.is_on_kubernetes else []
+            called = _called_workloads(caller, used, at) if tool.is_on_kubernetes else []
             # A tool can report success while the pods that it deployed are crashing.
             commands = list(
                 filter(None, (get_command(w.kind, w.group, w.name, w.namespace) for w in called[:_MOST_CALLED]))
@@ -128,21 +141,7 @@ def _dependency_steps(service: Service, place: str, platform: Platform, graph: D
                 yield Step(command, "Is this run-time dependency up?", about=used.slug), at
 
 
-_MOST_GROUPS, _MOST_NAMES, _MOST_IN_DETAIL = 5, 8, 3
-_SELECTOR = re.compile(r"[\w!][\w./=,!() -]*", re.ASCII)
-_LOGS_BY_NAME = frozenset({"deployment", "statefulset", "daemonset", "job", "replicaset", "pod"})
-_TAIL = "--all-containers --tail=100"
-_EXPECTED = {
-    "deployment": "READY shows all of its replicas, and UP-TO-DATE as many.",
-    "statefulset": "READY shows all of its replicas.",
-    "daemonset": "READY and UP-TO-DATE equal DESIRED.",
-    "rollout": "AVAILABLE and UP-TO-DATE equal DESIRED.",
-    "cronjob": "SUSPEND is False, and LAST SCHEDULE fits the schedule.",
-    "job": "COMPLETIONS is full. A Job that has finished may have been removed.",
-}
-
-
-def is_named(workload: Workload) -> bool:
+def _is_named(workload: Workload) -> bool:
     return is_name(workload.kind) and is_name(workload.name)
 
 
@@ -154,10 +153,10 @@ def _selector(workload: Workload) -> str:
     return f"-l {shlex.quote(workload.selector)}" if _SELECTOR.fullmatch(workload.selector) else ""
 
 
-def status_steps(workloads: list[Workload]) -> Iterator[Step]:
+def _status_steps(workloads: list[Workload]) -> Iterator[Step]:
     """One step for all of a kind, so that 30 CronJobs take no more room than one."""
     groups: dict[tuple[str, str, str], list[Workload]] = {}
-    for workload in sorted(filter(is_named, workloads), key=_is_batch):
+    for workload in sorted(filter(_is_named, workloads), key=_is_batch):
         groups.setdefault((workload.kind, workload.group, workload.namespace), []).append(workload)
     for (kind, group, namespace), members in list(groups.items())[:_MOST_GROUPS]:
         names = list(dict.fromkeys(workload.name for workload in members))
@@ -182,22 +181,22 @@ def status_steps(workloads: list[Workload]) -> Iterator[Step]:
 
 def _in_detail(workloads: list[Workload]) -> list[Workload]:
     """The main ones. Jobs come in only where all of them fit, as none is likelier to fail than another."""
-    usable = [w for w in workloads if _selector(w) or (is_named(w) and w.kind.lower() in {*_LOGS_BY_NAME, "cronjob"})]
+    usable = [w for w in workloads if _selector(w) or (_is_named(w) and w.kind.lower() in {*_LOGS_BY_NAME, "cronjob"})]
     return usable if len(usable) <= _MOST_IN_DETAIL else [w for w in usable if not _is_batch(w)][:_MOST_IN_DETAIL]
 
 
-def _called(workload: Workload) -> str:
+def _name_in_text(workload: Workload) -> str:
     return f"`{workload.name}`" if is_name(workload.name) else "it"
 
 
-def pod_steps(workloads: list[Workload]) -> Iterator[Step]:
+def _pod_steps(workloads: list[Workload]) -> Iterator[Step]:
     for workload in _in_detail(workloads):
         where = namespace_option(workload.namespace)
-        if workload.kind == "Rollout" and is_named(workload):
+        if workload.kind == "Rollout" and _is_named(workload):
             target = f"{resource_type(workload.kind, workload.group)} {workload.name}{where}"
             command = f"kubectl get {target} -o jsonpath='{{.status.phase}} {{.status.message}}'"
             yield Step(command, f"Is the rollout of `{workload.name}` paused or aborted?", "Healthy")
-        elif workload.kind == "Deployment" and is_named(workload):
+        elif workload.kind == "Deployment" and _is_named(workload):
             command = f"kubectl rollout status deployment/{workload.name}{where} --watch=false"
             yield Step(command, f"Is a rollout of `{workload.name}` stuck?", "successfully rolled out")
         if selector := _selector(workload):
@@ -214,11 +213,11 @@ def _job_namespaces(workloads: list[Workload]) -> list[str]:
     return list(dict.fromkeys(w.namespace for w in workloads if w.kind.lower() == "cronjob"))[:_MOST_IN_DETAIL]
 
 
-def log_steps(workloads: list[Workload]) -> Iterator[Step]:
+def _log_steps(workloads: list[Workload]) -> Iterator[Step]:
     detailed = _in_detail(workloads)
     for workload in detailed:
-        where, text = namespace_option(workload.namespace), f"What does {_called(workload)} log?"
-        if workload.kind.lower() == "cronjob" and is_named(workload):
+        where, text = namespace_option(workload.namespace), f"What does {_name_in_text(workload)} log?"
+        if workload.kind.lower() == "cronjob" and _is_named(workload):
             # kubectl reads no logs of a CronJob, and a Job's name is only known in the cluster.
             own = shlex.quote(f"/{workload.name.replace('.', '[.]')}-[0-9]+$")
             jobs = f"kubectl get jobs{where} -o name --sort-by=.metadata.creationTimestamp"
@@ -234,7 +233,7 @@ def log_steps(workloads: list[Workload]) -> Iterator[Step]:
         yield Step(f"kubectl logs job/<job-name>{namespace_option(namespace)} {_TAIL}", "What did a failed Job log?")
 
 
-def called_workloads(caller: Service, callee: Service, environment: str) -> list[Workload]:
+def _called_workloads(caller: Service, callee: Service, environment: str) -> list[Workload]:
     """Those behind the addresses that it names. Where it names none, one that can only be the callee's main one."""
     servers = [w for w in tool_of(callee, environment).workloads if w.kind not in JOB_KINDS]
     offers = [offer for offer in callee.facts.offers if offer.kind == "Service" and offer.is_in(environment)]

@@ -1,4 +1,4 @@
-"""Tells commands from what else people put in a block of shell: output, settings, queries and sentences.
+"""Tells commands from what else people put in a block of shell: prompts, output, settings, queries and sentences.
 
 A command that is taken for output is lost as a step, so a line is a command unless its shape says otherwise.
 """
@@ -47,6 +47,23 @@ _OPENS_A_SHELL = re.compile(
     r"(?:^|\s)(?:ssh|su|chroot|nsenter|toolbox|debug|rsh|node-shell|start-session"
     r"|sudo -[is]|(?:\S*/)?(?:ba|a|z)?sh$)(?:\s|$)"
 )
+_ENVIRONMENT = r"(?:\([^()\n]{1,80}\) ?){0,3}"
+_PLACE = r"[~/][^\s$#%]*+"
+_WHO = (
+    r"\[[^\[\]\s][^\[\]\n]{0,80}\](?<! \]) ?"
+    r"|[\w.-]+@[\w.-]+(?::[^\n$#%]{0,120}| [^\s$#%]+(?: [^\s$#%]+){0,2} ?| )?"
+    r"|-?(?:ba|z|a)?sh-[\d.]+"
+)
+_PROMPT = re.compile(
+    rf"[ \t]*+{_ENVIRONMENT}(?:(?:{_WHO})[$#%]|(?:{_PLACE} ?{_ENVIRONMENT}|[\w.-]+:{_PLACE}(?: [\w.-]+)?|[\w.-]+)?\$>?"
+    rf"|(?:/[\w-]*|~) #|{_PLACE} %|{_PLACE}#|(?:{_PLACE} )?[❯λ]|➜(?:  \S+(?: git:\(\S+\))?(?: ✗)?)?|PS(?: [^>\n]+)?>)"
+    r"(?:[ \u00a0]+|$)"
+)
+_WEAK = re.compile(rf"{_ENVIRONMENT}(?:% +|> +(?![/.]|\S+$))")
+"""Output starts with these too, and so may a command."""
+_CLIENT = re.compile(r"(?:[a-z]\w*=[*!]?[#>]|(?:mysql|sqlite|cqlsh\S*|MariaDB \[.*?\]|[\w.-]+:\d+(?:\[\d+\])?)>|>>>) ")
+CONTINUED = re.compile(r"(?:(?:heredoc|[db]?quote|pipe|for|while|if|then|else|cmdand|cmdor|cmdsubst) ?)*>(?: |$)")
+"""What Bash and zsh show while they wait for the rest of a command."""
 
 
 def is_known_command(line: str) -> bool:
@@ -127,25 +144,6 @@ def is_typed_by_root(line: str, *, needs_a_sign: bool) -> bool:
     if not re.match("# [a-z./]", line) or _own_shape(typed) or _PROSE.search(_QUOTED.sub("", typed)):
         return False
     return not needs_a_sign or bool(_SHELL_SIGN.search(typed))
-
-
-_ENVIRONMENT = r"(?:\([^()\n]{1,80}\) ?){0,3}"
-_PLACE = r"[~/][^\s$#%]*+"
-_WHO = (
-    r"\[[^\[\]\s][^\[\]\n]{0,80}\](?<! \]) ?"
-    r"|[\w.-]+@[\w.-]+(?::[^\n$#%]{0,120}| [^\s$#%]+(?: [^\s$#%]+){0,2} ?| )?"
-    r"|-?(?:ba|z|a)?sh-[\d.]+"
-)
-_PROMPT = re.compile(
-    rf"[ \t]*+{_ENVIRONMENT}(?:(?:{_WHO})[$#%]|(?:{_PLACE} ?{_ENVIRONMENT}|[\w.-]+:{_PLACE}(?: [\w.-]+)?|[\w.-]+)?\$>?"
-    rf"|(?:/[\w-]*|~) #|{_PLACE} %|{_PLACE}#|(?:{_PLACE} )?[❯λ]|➜(?:  \S+(?: git:\(\S+\))?(?: ✗)?)?|PS(?: [^>\n]+)?>)"
-    r"(?:[ \u00a0]+|$)"
-)
-_WEAK = re.compile(rf"{_ENVIRONMENT}(?:% +|> +(?![/.]|\S+$))")
-"""Output starts with these too, and so may a command."""
-_CLIENT = re.compile(r"(?:[a-z]\w*=[*!]?[#>]|(?:mysql|sqlite|cqlsh\S*|MariaDB \[.*?\]|[\w.-]+:\d+(?:\[\d+\])?)>|>>>) ")
-CONTINUED = re.compile(r"(?:(?:heredoc|[db]?quote|pipe|for|while|if|then|else|cmdand|cmdor|cmdsubst) ?)*>(?: |$)")
-"""What Bash and zsh show while they wait for the rest of a command."""
 
 
 def after_prompt(line: str, first: str = "") -> str | None:

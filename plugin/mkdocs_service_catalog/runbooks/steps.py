@@ -104,7 +104,7 @@ def _is_roots_session(lines: list[str], *, is_console: bool) -> bool:
     if not is_typed_by_root(lines[0], needs_a_sign=not is_console) or any(map(is_session_line, lines)):
         return False
     if not is_console:
-        pieces = _Script([_Line(line, ()) for line in lines], may_hold_listings=True).pieces()
+        pieces = _Splitter([_Line(line, ()) for line in lines], may_hold_listings=True).pieces()
         return not any(piece.kind == "command" for piece in pieces)
     alone = [line for line in lines if line.strip() and not line.startswith(("#", " ", "\t"))]
     if any(risk_of(line) != "unknown" or is_surely_a_command(line) or line.startswith("$") for line in alone):
@@ -115,7 +115,7 @@ def _is_roots_session(lines: list[str], *, is_console: bool) -> bool:
 
 def _pieces(lines: list[_Line], *, may_hold_listings: bool = False) -> Iterator[_Piece]:
     """An item that is a terminal session is read as one, and the others as a script."""
-    script = list(_Script(lines, may_hold_listings).pieces())
+    script = list(_Splitter(lines, may_hold_listings).pieces())
     sessions = {piece.path for piece in script if piece.kind == "command" and _shows_a_prompt(piece)}
     for path, own in groupby(script, key=lambda piece: piece.path):
         if path in sessions:
@@ -131,7 +131,7 @@ def _shows_a_prompt(piece: _Piece) -> bool:
     return piece.is_unclosed and any(map(is_session_line, rest))
 
 
-class _Script:
+class _Splitter:
     def __init__(self, lines: list[_Line], may_hold_listings: bool) -> None:
         self._lines = lines
         self._may_hold_listings = may_hold_listings

@@ -12,6 +12,10 @@ from ..model.slugs import slugify
 from ..model.tools import tool_of
 from .runbook import Step
 
+_NAME_FIELD = "<cluster-name>"
+
+Located = tuple[Step, str]
+"""With the place of the service that it looks at."""
 _Purpose = tuple[str, str, int]
 
 
@@ -50,12 +54,6 @@ def merged(
         for purpose in order
         for index, (step, names) in enumerate(variants[purpose].items())
     ]
-
-
-_NAME_FIELD = "<cluster-name>"
-
-Located = tuple[Step, str]
-"""With the place of the service that it looks at."""
 
 
 class ClusterSteps:

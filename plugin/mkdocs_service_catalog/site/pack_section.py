@@ -22,7 +22,11 @@ _LINK = re.compile(r' href="([^"<>#][^"<>]*)"(?=[^<>]*>)')
 _IMAGE = re.compile(r'<img(?: alt="(?P<alt>[^"]*)"| src="(?P<src>[^"]*)"| [\w-]+="[^"]*")*>')
 _HEADING = re.compile(r"<(/?)h([2-5])\b")
 _COLOURED = re.compile(r'<span class="sh-[a-z]">([^<]*)</span>')
-_SOURCE = re.compile(r' data-source="[^"<>]*"(?=>)')
+_ONLY_FOR_A_PAGE = (
+    re.compile(r' data-source="[^"<>]*"(?=>)'),
+    re.compile(r'<a class="headerlink" [^<>]*>[^<>]*</a>'),
+)
+_STEP_LINK = re.compile(r'<div class="sc-step-head"><a href="[^"]*">')
 
 
 def pack_anchor(folder: str, anchor: str = "") -> str:
@@ -84,8 +88,12 @@ def section_html(document: Document, runbooks_html: str, templates: Templates, u
 
 
 def _lightened(html: str) -> str:
-    """A pack holds every command, so it does without their colours. It loads nothing, so a picture becomes a link."""
-    html = "".join(_COLOURED.split(_SOURCE.sub("", html)))
+    """A pack holds every step of a platform and loads nothing, so it has no colours, and links for pictures."""
+    for pattern in _ONLY_FOR_A_PAGE:
+        html = pattern.sub("", html)
+    html = "".join(_COLOURED.split(html))
+    # pack.js gives a step its link, which only repeats its id.
+    html = _STEP_LINK.sub('<div class="sc-step-head"><a>', html)
     return _IMAGE.sub(_link_to, html) if "<img" in html else html
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -13,7 +13,7 @@ from ..pages.context import LONGEST_LIST, Attachment, Context
 from ..pages.document import Document, Ref
 from ..pages.teams import pack_names
 from ..urls import Layout, PageLink
-from .assets import STYLES
+from .assets import STYLES, Assets
 from .lookup import Directory, data_script, directory_of, lookup_data
 from .pack_section import PackUrls, pack_anchor
 from .renderer import Publisher
@@ -44,7 +44,7 @@ def pages(review: Review, layout: Layout) -> Iterator[Attachment[Publisher]]:
 
 def _pack(owner: str, context: Context, publisher: Publisher) -> Iterator[bytes]:
     document = _document(owner, context, publisher)
-    assets, settings = publisher.renderer.templates.assets, publisher.renderer.settings
+    settings = publisher.renderer.settings
     urls, held = PackUrls(settings.layout, settings.site_url), {quote(folder).encode() for folder in document.folders}
     frame = publisher.html(
         document,
@@ -52,19 +52,22 @@ def _pack(owner: str, context: Context, publisher: Publisher) -> Iterator[bytes]
         date=publisher.marks.stamp.date,
         sections=[Markup(_SLOT.format(number)) for number in range(len(document.folders))],
         data=Markup(_SLOT.format("data")),
-        styles=assets.styles(*STYLES, "pack.css"),
-        scripts=assets.script("pack.js"),
+        **_inlined(publisher.renderer.templates.assets),
     )
     first, *rest = _SLOTS.split(urls.settled(frame, held))
     yield first
     for slot, after in zip(rest[::2], rest[1::2], strict=True):
         if slot == b"data":
-            yield data_script(
-                lookup_data(document.directory, lambda f: publisher.output(f).rendered.lookup, pack_anchor)
-            )
+            data = lookup_data(document.directory, lambda folder: publisher.output(folder).rendered.lookup, pack_anchor)
+            yield data_script(data)
         else:
             yield urls.settled(publisher.output(document.folders[int(slot)]).section, held)
         yield after
+
+
+@lru_cache(maxsize=1)
+def _inlined(assets: Assets) -> dict[str, Markup]:
+    return {"styles": assets.styles(*STYLES, "pack.css"), "scripts": assets.script("pack.js")}
 
 
 def _document(owner: str, context: Context, publisher: Publisher) -> PackDocument:

@@ -1,4 +1,4 @@
-"""The risk of SQL, as PostgreSQL and MySQL read it."""
+"""The risk of code that a command is given: SQL as PostgreSQL and MySQL read it, MongoDB's shell, sed and awk."""
 
 import re
 from collections.abc import Iterator
@@ -7,18 +7,32 @@ from itertools import pairwise
 from ...model.insights import Risk
 from .rules import ORDER, risk_of_file, words, worst
 
-_TOKEN = re.compile(
+_SQL_TOKEN = re.compile(
     r"""--[^\n]*|/\*.*?\*/|'(?:''|[^'])*+'|"[^"]*+"|\\[^\s;\\]*+[^\n;\\]*+|<[A-Za-z][\w-]*>|\w+|\S""", re.DOTALL
 )
 _DIALECTS_DIFFER = re.compile(r"\\['\"]|/\*M?!|--[^\s-]|\$\(|`|/\*(?:(?!\*/).)*?/\*", re.DOTALL)
 _DROPS_LOGS = (["reset", "master"], ["reset", "binary"])
 _DESCRIBES = re.compile(r"\\(?:d[A-Za-z]*|l|list|x|z|q|t|a|G|c|connect|conninfo|timing|pset|sf|sv|echo)\+?(?:\s.*)?")
 
+_MONGO_CALL = re.compile(r"([\w$]*)\s*\(|(\$out|\$merge)\b")
+_MONGO_SHOWS = re.compile(r"\s*show \w+\s*")
+_HIDES_A_CALL = re.compile(r"[`\\=]|/\*|//|\$(?![a-z])")
+
+_SED_ADDRESS = r"(?:\d+(?:~\d+)?|\$|[+~]\d+|/(?:\\.|[^/\\\n])*+/I?)"
+_SED = re.compile(
+    rf"""[\s;]*+(?:{_SED_ADDRESS}(?:\s*,\s*{_SED_ADDRESS})?)?[ !]*+(?:
+        [sy](?P<mark>[^\w\s\\])(?:(?:\\.|(?!(?P=mark))[^\\\n])*+(?P=mark)){{2}}[gpiImM\d]*+
+        | [{{}}pPdDnNgGhHxlz=] | [qQ]\d* | [:btT][ ]*\w* | [aic][ \\][^\n]* | [wW][ ]*(?P<file>[^\n]+)
+    )""",
+    re.VERBOSE,
+)
+_AWK_TEXT = re.compile(r'"(?:\\.|[^"\\\n])*+"|(?:^|(?<=[~(,!{};&|]))\s*/(?:\\.|[^/\\\n])++/|#[^\n]*')
+
 
 def risk_of_sql(code: str) -> Risk:
     risks: list[Risk] = ["unknown" if _DIALECTS_DIFFER.search(code) else "read"]
     statements: list[list[str]] = [[]]
-    for token in _TOKEN.findall(code.replace("pg_catalog.", "")):
+    for token in _SQL_TOKEN.findall(code.replace("pg_catalog.", "")):
         if token.startswith("\\"):
             risks.append("read" if _DESCRIBES.fullmatch(token) and "$" not in token else "unknown")
             if token.startswith(("\\g", "\\G")):
@@ -27,20 +41,20 @@ def risk_of_sql(code: str) -> Risk:
             statements.append([])
         elif not token.startswith(("--", "/*")):
             statements[-1].append(token.lower())
-    return worst(*risks, *(risk for tokens in statements if tokens for risk in _risks(tokens)))
+    return worst(*risks, *(risk for tokens in statements if tokens for risk in _risks_of_statement(tokens)))
 
 
-def _risks(tokens: list[str]) -> Iterator[Risk]:
+def _risks_of_statement(tokens: list[str]) -> Iterator[Risk]:
     verb = next((token for token in tokens if token != "("), "")
-    if verb in _listed("destructive") or (verb == "alter" and "drop" in tokens) or tokens[:2] in _DROPS_LOGS:
+    if verb in _sql_words("destructive") or (verb == "alter" and "drop" in tokens) or tokens[:2] in _DROPS_LOGS:
         yield "destructive"
-    elif verb in _listed("change") or (verb in ("commit", "rollback") and "prepared" in tokens):
+    elif verb in _sql_words("change") or (verb in ("commit", "rollback") and "prepared" in tokens):
         yield "change"
     elif verb == "set":
         if {"global", "persist", "persist_only", "password"} & set(tokens):
             yield "change"
-        yield "read" if tokens[1:2] and tokens[1] in _listed("settings") and "@" not in tokens else "unknown"
-    elif verb not in _listed("read"):
+        yield "read" if tokens[1:2] and tokens[1] in _sql_words("settings") and "@" not in tokens else "unknown"
+    elif verb not in _sql_words("read"):
         yield "unknown"
     # Of these, only EXPLAIN ANALYZE runs the statement that it names.
     only_names = verb == "show" or (verb == "explain" and not {"analyze", "analyse"} & set(tokens))
@@ -67,46 +81,34 @@ def _risks(tokens: list[str]) -> Iterator[Risk]:
 
 
 def _risk_of_call(name: str, before: str) -> Risk:
-    if name in _listed("destructive_functions"):
+    if name in _sql_words("destructive_functions"):
         return "destructive"
-    if name in _listed("change_functions"):
+    if name in _sql_words("change_functions"):
         return "change"
     if before == ".":
         # A schema's own function may have a harmless one's name.
         return "unknown"
-    return "read" if name in _listed("read_functions") or name in _listed("keywords") or before == "as" else "unknown"
+    return (
+        "read"
+        if name in _sql_words("read_functions") or name in _sql_words("keywords") or before == "as"
+        else "unknown"
+    )
 
 
-def _listed(key: str) -> frozenset[str]:
+def _sql_words(key: str) -> frozenset[str]:
     return words("sql", key)
 
 
-_CALLED = re.compile(r"([\w$]*)\s*\(|(\$out|\$merge)\b")
-_SHOWS = re.compile(r"\s*show \w+\s*")
-_HIDES_A_CALL = re.compile(r"[`\\=]|/\*|//|\$(?![a-z])")
-
-
 def risk_of_mongo(code: str) -> Risk:
-    if _SHOWS.fullmatch(code):
+    if _MONGO_SHOWS.fullmatch(code):
         return "read"
-    risks = [_risk_of_method(call or stage) for call, stage in _CALLED.findall(code)]
+    risks = [_risk_of_method(call or stage) for call, stage in _MONGO_CALL.findall(code)]
     return worst(*risks, "read" if risks and not _HIDES_A_CALL.search(code) else "unknown")
 
 
 def _risk_of_method(name: str) -> Risk:
     listed = (risk for risk in ORDER if risk != "unknown" and name in words("databases", f"mongo_{risk}"))
     return next(listed, "unknown")
-
-
-_ADDRESS = r"(?:\d+(?:~\d+)?|\$|[+~]\d+|/(?:\\.|[^/\\\n])*+/I?)"
-_SED = re.compile(
-    rf"""[\s;]*+(?:{_ADDRESS}(?:\s*,\s*{_ADDRESS})?)?[ !]*+(?:
-        [sy](?P<mark>[^\w\s\\])(?:(?:\\.|(?!(?P=mark))[^\\\n])*+(?P=mark)){{2}}[gpiImM\d]*+
-        | [{{}}pPdDnNgGhHxlz=] | [qQ]\d* | [:btT][ ]*\w* | [aic][ \\][^\n]* | [wW][ ]*(?P<file>[^\n]+)
-    )""",
-    re.VERBOSE,
-)
-_AWK_TEXT = re.compile(r'"(?:\\.|[^"\\\n])*+"|(?:^|(?<=[~(,!{};&|]))\s*/(?:\\.|[^/\\\n])++/|#[^\n]*')
 
 
 def risk_of_sed(code: str) -> Risk:

@@ -51,10 +51,14 @@ class Rule:
     def _subcommands(self) -> dict[str, "Rule"]:
         return {}
 
+    @cached_property
+    def _globs(self) -> list[str]:
+        return [name for name in self.commands if "*" in name]
+
     def subcommand(self, word: str) -> "Rule | None":
         name = word.lower() if self.any_case else word
         if name not in self.commands:
-            name = next((glob for glob in self.commands if "*" in glob and fnmatchcase(name, glob)), "")
+            name = next((glob for glob in self._globs if fnmatchcase(name, glob)), "")
         if name and name not in self._subcommands:
             self._subcommands[name] = _rule(self.commands[name], self.inherited)
         return self._subcommands.get(name)
