@@ -140,8 +140,8 @@ def test_a_site_that_is_half_swapped_is_still_known_as_built(tmp_path):
     def build(files):
         with updating(tmp_path, marks=(RECORD, SITEMAP)) as update:
             for name in (*files, "same.html", "in/same.html"):
-                update.write(name, b"")
-            update.write(SITEMAP, files[0].encode())
+                update.write(name, [])
+            update.write(SITEMAP, [files[0].encode()])
             record_files(update.fresh)
 
     with watching(tmp_path) as states:
@@ -158,7 +158,7 @@ def test_an_update_that_fails_at_any_move_leaves_the_folder_as_it_was(tmp_path, 
     def update_to(files):
         with updating(tmp_path, marks=["index.md"]) as update:
             for name, content in files.items():
-                update.write(name, content)
+                update.write(name, [content])
 
     def rename(*arguments):
         if next(moves) == failing:

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 _WORK = ".building-"
@@ -25,17 +26,17 @@ class Update:
         self.compared: set[str] = set()
         """The files that `write` makes, in this process or in a worker. They need no second comparison."""
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, pieces: Sequence[bytes]) -> None:
         """A file that the target has already is only linked to, so nothing may change it in place afterwards."""
         old, new = f"{self.target}/{name}", f"{self.fresh}/{name}"
         if not os.path.isdir(folder := os.path.dirname(new)):
             os.makedirs(folder, exist_ok=True)
         with suppress(OSError):
-            if _holds(old, content):
+            if _holds(old, pieces):
                 os.link(old, new)
                 return
         with open(new, "xb") as created:
-            created.write(content)
+            created.writelines(pieces)
 
     def changes(self, below: str = "") -> tuple[list[str], bool]:
         """The files and whole folders that differ, and whether anything is the same. Hidden ones at the top stay."""
@@ -60,11 +61,11 @@ class Update:
         return os.access(old, os.R_OK) and filecmp.cmp(old, new, shallow=False)
 
 
-def _holds(path: str, content: bytes) -> bool:
-    if os.lstat(path).st_size != len(content):
+def _holds(path: str, pieces: Sequence[bytes]) -> bool:
+    if os.lstat(path).st_size != sum(map(len, pieces)):
         return False
-    with open(path, "rb", buffering=0) as file:
-        return file.read() == content
+    with open(path, "rb") as file:
+        return all(file.read(len(piece)) == piece for piece in pieces)
 
 
 @contextmanager
@@ -228,11 +229,22 @@ def _work_folder(target: Path) -> Iterator[Path]:
 
 
 def _remove(work: Path) -> None:
+    """Removing a folder mostly waits for the disk, and a site has one for each page."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    remove = partial(shutil.rmtree, ignore_errors=True)
     try:
-        shutil.rmtree(work, ignore_errors=True)
+        with ThreadPoolExecutor(8) as pool:
+            pool.map(remove, _innermost(work))
+        remove(work)
     except KeyboardInterrupt:
-        shutil.rmtree(work, ignore_errors=True)
+        remove(work)
         raise
+
+
+def _innermost(work: Path) -> list[str]:
+    """The folders with no folder in them. No link is followed."""
+    return [folder for folder, inner, _ in os.walk(work) if not inner]
 
 
 def _remove_if_empty(folders: list[Path]) -> None:

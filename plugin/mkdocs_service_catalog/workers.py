@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import closing, contextmanager
+from itertools import chain
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -53,12 +54,21 @@ def counter(label: str, total: int | None = None, *, in_logs: bool = False) -> I
 
 
 def parallel_map(
-    function: Callable[[T], R], items: Sequence[T], label: str, *, at_once: int = sys.maxsize, in_logs: bool = False
+    function: Callable[[T], R],
+    items: Sequence[T],
+    label: str,
+    *,
+    at_once: int = sys.maxsize,
+    batch: int = 16,
+    in_logs: bool = False,
 ) -> Generator[R, None, None]:
-    """A worker ends up with a copy of all that it reads, so new ones take over after `at_once` items."""
+    """A worker ends up with a copy of all that it reads, so new ones take over after `at_once` items.
+
+    A worker is handed up to `batch` items at a time. Give 1 where a few of them are most of the work.
+    """
     with counter(label, len(items), in_logs=in_logs) as count:
         for start in range(0, len(items), at_once):
-            with closing(_forked_map(function, items[start : start + at_once])) as results:
+            with closing(_forked_map(function, items[start : start + at_once], batch)) as results:
                 for result in results:
                     count()
                     yield result
@@ -86,7 +96,7 @@ def workers_for(items: int) -> int:
     return min(len(os.sched_getaffinity(0)), items // _WORTH_A_WORKER, _MOST_WORKERS)
 
 
-def _forked_map(function: Callable[[T], R], items: Sequence[T]) -> Generator[R, None, None]:
+def _forked_map(function: Callable[[T], R], items: Sequence[T], batch: int) -> Generator[R, None, None]:
     """Results come in order, and only they are pickled: a forked worker inherits the function and the items."""
     workers = workers_for(len(items))
     if workers < 2:
@@ -101,15 +111,24 @@ def _forked_map(function: Callable[[T], R], items: Sequence[T]) -> Generator[R, 
         # A new worker has the parent's handlers until `_start` has run, and would print a traceback.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
         try:
-            results = pool.map(_run, range(len(items)), chunksize=min(16, len(items) // (8 * workers)))
+            results = pool.map(_run, _batches(len(items), workers, batch))
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        yield from results
+        yield from chain.from_iterable(results)
     except BrokenExecutor:
         raise ChildProcessError("A worker process was killed, perhaps for lack of memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)
         gc.unfreeze()
+
+
+def _batches(items: int, workers: int, largest: int) -> Iterator[range]:
+    """They get smaller towards the end, so that the workers finish together."""
+    start = 0
+    while start < items:
+        size = max(1, min(largest, (items - start) // (8 * workers)))
+        yield range(start, start + size)
+        start += size
 
 
 def _start(job: Callable[[int], Any]) -> None:
@@ -130,5 +149,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run(index: int) -> Any:
-    return _job(index)
+def _run(batch: range) -> list[Any]:
+    return [_job(index) for index in batch]

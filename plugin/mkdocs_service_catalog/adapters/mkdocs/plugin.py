@@ -104,7 +104,7 @@ class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
         if not (self._writer and isinstance(page, GeneratedPage) and output):
             return output
         self._writer.compared.add(page.file.dest_uri)
-        self._writer.write(page.file.dest_uri, output.encode(errors="xmlcharrefreplace"))
+        self._writer.write(page.file.dest_uri, [output.encode(errors="xmlcharrefreplace")])
         return ""
 
     # First, so that other plugins find the site complete.

@@ -45,16 +45,21 @@ def start_writing(site: Site, folder: Path, update: Update | None) -> Generator[
     def write(path: str) -> None:
         content = site.files[path]() if path in site.files else [site.output(site.served_markdown[path]).markdown]
         if update:
-            update.write(path, b"".join(content))
+            update.write(path, list(content))
         else:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             with (folder / path).open("wb") as file:
                 file.writelines(content)
 
-    # The quick ones go first, since it takes a first result to start the workers.
-    paths = [*site.served_markdown, *site.files]
+    def write_all(paths: list[str]) -> None:
+        for path in paths:
+            write(path)
+
+    markdown = list(site.served_markdown)
     if update:
-        update.compared.update(paths)
-    results = parallel_map(write, paths[:16] + paths[16:][::-1], "Writing packs")
-    next(results, None)
+        update.compared.update(markdown, site.files)
+    # It takes a first result to start the workers, so the first task is empty. A pack may take seconds.
+    tasks = [[], *([path] for path in site.files), *(markdown[n : n + 4] for n in range(0, len(markdown), 4))]
+    results = parallel_map(write_all, tasks, "Writing packs", batch=1)
+    next(results)
     return results
