@@ -142,7 +142,7 @@ def test_a_site_that_is_half_swapped_is_still_known_as_built(tmp_path):
             for name in (*files, "same.html", "in/same.html"):
                 update.write(name, [])
             update.write(SITEMAP, [files[0].encode()])
-            record_files(update.fresh)
+            record_files(update.fresh, update.files())
 
     with watching(tmp_path) as states:
         build(["a.html", "in/c.html", "z.html"])
@@ -152,6 +152,25 @@ def test_a_site_that_is_half_swapped_is_still_known_as_built(tmp_path):
         restore(tmp_path, state)
         assert SITEMAP in state or not any(tmp_path.glob("[!.]*"))
         assert added_files(tmp_path, tmp_path / "no such build") == []
+
+
+def test_an_update_is_whole_though_another_ends_meanwhile(tmp_path):
+    files = FIRST | {f"many/{n}%2F.md": b"old" for n in range(120)} | {f"{'long' * 60}/{'name' * 60}": b"old"}
+    wanted = {name: content.replace(b"old", b"new") for name, content in files.items()}
+
+    def write(update, files):
+        for name, content in files.items():
+            update.write(name, [content[:1], content[1:]])
+
+    with updating(tmp_path) as first:
+        write(first, files)
+    with updating(tmp_path) as slow:
+        write(slow, wanted)
+        with updating(tmp_path) as quick:
+            write(quick, files | SECOND)
+        shutil.rmtree(tmp_path / "services/b")
+    assert {name: content for name, content in tree(tmp_path).items() if content is not False} == wanted
+    assert not any(tmp_path.glob(".*"))
 
 
 def test_an_update_that_fails_at_any_move_leaves_the_folder_as_it_was(tmp_path, monkeypatch):

@@ -7,11 +7,13 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from pathlib import Path
 
 _WORK = ".building-"
+_LONGEST_NAME = 255
+_WORTH_THREADS, _REMOVERS = 100, 4
 
 
 class Refusal(Exception):
@@ -19,46 +21,86 @@ class Refusal(Exception):
 
 
 class Update:
-    """The next content of a folder, while it is being made."""
+    """The next content of a folder, while it is being made.
 
-    def __init__(self, target: Path, fresh: Path) -> None:
-        self.target, self.fresh = target, fresh
-        self.compared: set[str] = set()
-        """The files that `write` makes, in this process or in a worker. They need no second comparison."""
+    It is what `fresh` holds, and the successors of the target's files. Those lie in one flat folder, since making and
+    removing a folder for each page would take longer than writing the pages.
+    """
+
+    def __init__(self, target: Path, work: Path) -> None:
+        self.target, self.fresh, self._flat = target, work / "new", work / "successors"
+        self.fresh.mkdir()
+        self._flat.mkdir()
 
     def write(self, name: str, pieces: Sequence[bytes]) -> None:
         """A file that the target has already is only linked to, so nothing may change it in place afterwards."""
-        old, new = f"{self.target}/{name}", f"{self.fresh}/{name}"
-        if not os.path.isdir(folder := os.path.dirname(new)):
-            os.makedirs(folder, exist_ok=True)
-        with suppress(OSError):
-            if _holds(old, pieces):
-                os.link(old, new)
-                return
+        old, new = f"{self.target}/{name}", self._successor(name)
+        if len(os.fsencode(os.path.basename(new))) <= _LONGEST_NAME and os.path.isfile(old):
+            with suppress(OSError):
+                if _holds(old, pieces):
+                    os.link(old, new)
+                    return
+        else:
+            new = f"{self.fresh}/{name}"
+            os.makedirs(os.path.dirname(new), exist_ok=True)
         with open(new, "xb") as created:
             created.writelines(pieces)
 
-    def changes(self, below: str = "") -> tuple[list[str], bool]:
-        """The files and whole folders that differ, and whether anything is the same. Hidden ones at the top stay."""
-        with os.scandir(f"{self.target}/{below}") as before, os.scandir(f"{self.fresh}/{below}") as after:
-            old, new = {entry.name: entry for entry in before}, {entry.name: entry for entry in after}
-        changed = [below + name for name in old.keys() ^ new.keys() if below or name in new or name[0] != "."]
-        keeps_any = False
-        for name in old.keys() & new.keys():
-            if old[name].is_dir(follow_symlinks=False) and new[name].is_dir(follow_symlinks=False):
-                inside, is_kept = self.changes(f"{below}{name}/")
-            else:
-                inside, is_kept = [], self._is_same(below + name, old[name], new[name])
-            changed += inside if is_kept else [below + name]
-            keeps_any |= is_kept
-        return changed, keeps_any
+    def _successor(self, name: str) -> str:
+        return f"{self._flat}/{name.replace('%', '%25').replace('/', '%2F')}"
 
-    def _is_same(self, name: str, old: os.DirEntry[str], new: os.DirEntry[str]) -> bool:
-        if not (old.is_file(follow_symlinks=False) and new.is_file(follow_symlinks=False)):
-            return False
-        if name in self.compared:
-            return os.path.samefile(old, new)
-        return os.access(old, os.R_OK) and filecmp.cmp(old, new, shallow=False)
+    def _succeeded(self) -> set[str]:
+        return {name.replace("%2F", "/").replace("%25", "%") for name in os.listdir(self._flat)}
+
+    def files(self) -> set[str]:
+        return {*files_in(self.fresh), *self._succeeded()}
+
+    def changes(self) -> dict[str, str]:
+        """The files and whole folders that differ, each with the path of what takes its place, if anything does."""
+        succeeded = self._succeeded()
+        # Another build may have removed a file since, or it lies behind a link.
+        for name in succeeded.difference(files_in(self.target)):
+            (self.fresh / name).parent.mkdir(parents=True, exist_ok=True)
+            os.rename(self._successor(name), self.fresh / name)
+            succeeded.remove(name)
+        changed, _ = self._differing("", succeeded)
+        return {name: self._successor(name) if name in succeeded else f"{self.fresh}/{name}" for name in changed}
+
+    def _differing(self, below: str, succeeded: set[str]) -> tuple[list[str], bool]:
+        """With whether the folder stays, as it does for any file that is the same or has a successor."""
+        old, new = _entries(f"{self.target}/{below}"), _entries(f"{self.fresh}/{below}")
+        changed, stays = [below + name for name in new.keys() - old.keys()], False
+        for name, entry in old.items():
+            path, fresh = below + name, new.get(name)
+            if not below and not fresh and name.startswith("."):
+                continue
+            if path in succeeded:
+                inside, is_kept = [] if os.path.samefile(entry, self._successor(path)) else [path], True
+            elif entry.is_dir(follow_symlinks=False) and (not fresh or fresh.is_dir(follow_symlinks=False)):
+                inside, is_kept = self._differing(f"{path}/", succeeded)
+            else:
+                inside, is_kept = [], fresh is not None and _are_same(entry, fresh)
+            changed += inside if is_kept else [path]
+            stays |= is_kept
+        return changed, stays
+
+
+def files_in(folder: Path, below: str = "") -> Iterator[str]:
+    """Without the hidden ones at the top, which a build leaves alone."""
+    for name, entry in _entries(f"{folder}/{below}").items():
+        if (below or not name.startswith(".")) and name != ".DS_Store":
+            yield from files_in(folder, f"{below}{name}/") if entry.is_dir(follow_symlinks=False) else [below + name]
+
+
+def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        return {entry.name: entry for entry in entries}
+    return {}
+
+
+def _are_same(old: os.DirEntry[str], new: os.DirEntry[str]) -> bool:
+    are_files = old.is_file(follow_symlinks=False) and new.is_file(follow_symlinks=False)
+    return are_files and os.access(old, os.R_OK) and filecmp.cmp(old, new, shallow=False)
 
 
 def _holds(path: str, pieces: Sequence[bytes]) -> bool:
@@ -76,22 +118,21 @@ def updating(target: Path, *, marks: Sequence[str] = ()) -> Iterator[Update]:
     after the old files have left and before the new ones come.
     """
     with _work_folder(target) as work:
-        update = Update(target, work / "new")
-        update.fresh.mkdir()
+        update = Update(target, work)
         with _no_room_in(target):
             yield update
         with _locked(target), ExitStack() as undoing:
-            changed = set(update.changes()[0])
-            others, move = sorted(changed.difference(marks)), undoing.enter_context(_undoable())
+            changed = update.changes()
+            others, move = sorted(changed.keys() - marks), undoing.enter_context(_undoable())
             for number, name in enumerate(others):
-                if os.path.lexists(target / name):
-                    move(target / name, work / f"old-{number}")
-            for mark in (mark for mark in marks if mark in changed and (update.fresh / mark).exists()):
-                undoing.enter_context(_holding(target / mark, (update.fresh / mark).read_bytes(), work))
+                if os.path.lexists(f"{target}/{name}"):
+                    move(f"{target}/{name}", f"{work}/old-{number}")
+            for mark in (mark for mark in marks if mark in changed and os.path.exists(changed[mark])):
+                undoing.enter_context(_holding(target / mark, Path(changed[mark]).read_bytes(), work))
             move = undoing.enter_context(_undoable())
             for name in others:
-                if os.path.lexists(update.fresh / name):
-                    move(update.fresh / name, target / name)
+                if os.path.lexists(changed[name]):
+                    move(changed[name], f"{target}/{name}")
 
 
 def change_files(target: Path, changes: Mapping[str, bytes | None], *, meanwhile: bytes | None = None) -> None:
@@ -137,20 +178,20 @@ def remove_abandoned_work(target: Path) -> None:
 
 
 @contextmanager
-def _undoable() -> Iterator[Callable[[Path, Path], None]]:
-    moves: list[tuple[Path, Path]] = []
+def _undoable() -> Iterator[Callable[[str | Path, str | Path], None]]:
+    moves: list[tuple[str | Path, str | Path]] = []
 
-    def move(source: Path, destination: Path) -> None:
+    def move(source: str | Path, destination: str | Path) -> None:
         moves.append((source, destination))
-        source.rename(destination)
+        Path(source).rename(destination)
 
     try:
         yield move
     except BaseException:
         for source, destination in reversed(moves):
-            if destination.exists():
-                source.parent.mkdir(parents=True, exist_ok=True)
-                destination.rename(source)
+            if os.path.lexists(destination):
+                Path(source).parent.mkdir(parents=True, exist_ok=True)
+                Path(destination).rename(source)
         raise
 
 
@@ -229,22 +270,21 @@ def _work_folder(target: Path) -> Iterator[Path]:
 
 
 def _remove(work: Path) -> None:
-    """Removing a folder mostly waits for the disk, and a site has one for each page."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    remove = partial(shutil.rmtree, ignore_errors=True)
     try:
-        with ThreadPoolExecutor(8) as pool:
-            pool.map(remove, _innermost(work))
-        remove(work)
+        if len(replaced := list(_entries(str(work)).values())) > _WORTH_THREADS:
+            # Removing a file mostly waits for the disk, and a new stamp replaces every page.
+            with ThreadPoolExecutor(_REMOVERS) as pool:
+                pool.map(_unlink, (replaced[start::_REMOVERS] for start in range(_REMOVERS)))
+        shutil.rmtree(work, ignore_errors=True)
     except KeyboardInterrupt:
-        remove(work)
+        shutil.rmtree(work, ignore_errors=True)
         raise
 
 
-def _innermost(work: Path) -> list[str]:
-    """The folders with no folder in them. No link is followed."""
-    return [folder for folder, inner, _ in os.walk(work) if not inner]
+def _unlink(files: list[os.DirEntry[str]]) -> None:
+    for file in files:
+        with suppress(OSError):
+            os.unlink(file)
 
 
 def _remove_if_empty(folders: list[Path]) -> None:

@@ -12,7 +12,7 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
-from ...folders import Update, remove_abandoned_work
+from ...folders import Update, files_in, remove_abandoned_work
 from .config import PluginConfig, options_of
 from .files import GeneratedPage, add_site, load_styles_early, others_hook
 from .generation import Generation
@@ -103,7 +103,6 @@ class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         if not (self._writer and isinstance(page, GeneratedPage) and output):
             return output
-        self._writer.compared.add(page.file.dest_uri)
         self._writer.write(page.file.dest_uri, [output.encode(errors="xmlcharrefreplace")])
         return ""
 
@@ -118,7 +117,7 @@ class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
         # `mkdocs build` keeps hidden folders, and so would publish what a killed build of ours has left.
         remove_abandoned_work(Path(config.site_dir))
         if self._is_lasting and not self.update:
-            record_files(Path(config.site_dir))
+            record_files(Path(config.site_dir), files_in(Path(config.site_dir)))
         self._generation.finish()
 
     on_post_build = CombinedEvent(_finish_writing, _finish)

@@ -74,7 +74,7 @@ def build_site(project: Project, site_dir: Path | None, strict: bool) -> Path:
             assert isinstance(plugin, ServiceCatalogPlugin)
             config.site_dir, plugin.update = str(update.fresh), update
             build(config)
-            record_files(update.fresh)
+            record_files(update.fresh, update.files())
             _refuse_added_files(target, update.fresh)
     finally:
         config.plugins.on_shutdown()

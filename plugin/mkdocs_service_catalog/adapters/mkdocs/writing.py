@@ -1,11 +1,10 @@
 """Writes our files into the site, and keeps the record that tells them from files that someone has put there."""
 
-import os
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable
 from pathlib import Path
 
 from ...cache import digest
-from ...folders import Update
+from ...folders import Update, files_in
 from ...site.building import Site
 from ...workers import parallel_map
 
@@ -15,28 +14,20 @@ SITEMAP = "sitemap.xml.gz"
 RECORD = ".service-catalog-files"
 
 
-def record_files(site: Path) -> None:
+def record_files(site: Path, files: Iterable[str]) -> None:
     """The record is published with the site, so it holds digests, which give away no unlisted page."""
-    (site / RECORD).write_bytes(b"".join(sorted(_key(name) + b"\n" for name in _files(site))))
+    (site / RECORD).write_bytes(b"".join(sorted(_key(name) + b"\n" for name in files)))
 
 
 def added_files(site: Path, fresh: Path) -> list[str]:
     """Those that neither the earlier build nor the fresh one has written."""
     records = (folder / RECORD for folder in (site, fresh))
     recorded = {key for record in records if record.is_file() for key in record.read_bytes().split()}
-    return sorted(name for name in _files(site) if _key(name) not in recorded)
+    return sorted(name for name in files_in(site) if _key(name) not in recorded)
 
 
 def _key(name: str) -> bytes:
     return digest(name)[:12].encode()
-
-
-def _files(site: Path, below: str = "") -> Iterator[str]:
-    """Without the hidden ones at the top, which a build leaves alone."""
-    with os.scandir(f"{site}/{below}") as entries:
-        for entry in (entry for entry in entries if (below or entry.name[0] != ".") and entry.name != ".DS_Store"):
-            is_folder = entry.is_dir(follow_symlinks=False)
-            yield from _files(site, f"{below}{entry.name}/") if is_folder else [below + entry.name]
 
 
 def start_writing(site: Site, folder: Path, update: Update | None) -> Generator[None, None, None]:
@@ -56,8 +47,6 @@ def start_writing(site: Site, folder: Path, update: Update | None) -> Generator[
             write(path)
 
     markdown = list(site.served_markdown)
-    if update:
-        update.compared.update(markdown, site.files)
     # It takes a first result to start the workers, so the first task is empty. A pack may take seconds.
     tasks = [[], *([path] for path in site.files), *(markdown[n : n + 4] for n in range(0, len(markdown), 4))]
     results = parallel_map(write_all, tasks, "Writing packs", batch=1)
