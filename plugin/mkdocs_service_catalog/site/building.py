@@ -76,7 +76,8 @@ class Site:
     def _take(self, folder: str, fresh: bytes | None) -> None:
         if fresh:
             self._kept[folder] = unpacked(fresh)
-        self._outputs[folder] = Output(self._kept[folder], self.context.history.marks(self.plan.pages[folder].source))
+        marks = self.context.history.marks(self.plan.pages[folder].source)
+        self._outputs[folder] = Output(folder, self._kept[folder], marks)
 
     @cached_property
     def publisher(self) -> Publisher:

@@ -67,6 +67,7 @@ def compressed(text: str) -> memoryview:
 class Output:
     """A rendered page with its stamp."""
 
+    folder: str
     rendered: Rendered
     marks: Marks
 
