@@ -15,7 +15,7 @@ from mkdocs_service_catalog.importers.render.toolchain import toolchain
 from mkdocs_service_catalog.importers.request import Request
 from mkdocs_service_catalog.importers.sources.argocd.application import Repository
 from mkdocs_service_catalog.importers.sources.argocd.following import ArgoInstance
-from mkdocs_service_catalog.importers.sources.argocd.own_sources import Own
+from mkdocs_service_catalog.importers.sources.argocd.own_sources import OwnSources
 from mkdocs_service_catalog.importers.sources.folders import Folders, Settings, values_of
 from tests.support import SHARED
 
@@ -47,7 +47,7 @@ def rendered(repository, entry, url, values=()):
             repository / entry, Settings("argocd", "top", values_of(request, "e"))
         )
         [installed] = [call().installed for call in part]
-        estate = ArgoInstance("e", installed, Repository(request, Own(tools.checkout, [url]), tools))
+        estate = ArgoInstance("e", installed, Repository(request, OwnSources(tools.checkout, [url]), tools))
     return {unit.manifest.name: unit.synced.installed for unit in estate.units.values()}
 
 
