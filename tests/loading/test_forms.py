@@ -2,11 +2,17 @@
 
 import hashlib
 import json
+from dataclasses import replace
+from unittest import mock
 
 import pytest
 import yaml
 
+from mkdocs_service_catalog.cache import Cache
 from mkdocs_service_catalog.checks.review import review
+from mkdocs_service_catalog.loading import insights_file
+from mkdocs_service_catalog.loading.json_document import parse_json
+from mkdocs_service_catalog.loading.platform import load
 from mkdocs_service_catalog.model.options import Options
 from tests.support import REFERENCE
 
@@ -85,3 +91,27 @@ def test_reference_loads_with_its_commands_unaltered():
     for file in (REFERENCE / "service-insights").glob("*.yaml"):
         if service := platform.services.get(file.stem):
             assert "•••" not in service.insights.model_dump_json(include={"operations", "access"}), file.name
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\r"])
+def test_the_lines_of_json(tmp_path, line_break):
+    text = '\n{"a": "]}\\"", "b":\n[{},\n[], {"c\\u0041": 1,\n"d": null}],\n"e": 1e999}'.replace("\n", line_break)
+    document = parse_json(tmp_path / "a.json", text.encode())
+    lines = {(): 2, ("b",): 2, ("b", 0): 3, ("b", 2, "cA"): 4, ("b", 2, "d"): 5, ("e",): 6, ("e", "absent"): 6}
+    assert {path: document.line_of(path) for path in lines} == lines
+
+
+def test_a_later_load_parses_only_the_changed_insights_and_knows_the_lines_of_all(tmp_path):
+    slugs = [f"s{number}" for number in range(25)]
+    (tmp_path / "service-catalog.json").write_text(json.dumps({"services": {slug: {} for slug in slugs}}))
+    (folder := tmp_path / "service-insights").mkdir()
+    for slug in slugs:
+        (folder / f"{slug}.yaml").write_text("intro: Hello\ntags:\n- a\n-\n- b\nownr: us\n")
+    options = replace(Options.beside(tmp_path / "service-catalog.json"), cache=Cache(tmp_path / ".cache"))
+    load(options)
+    (folder / "s0.yaml").write_text("intro: Changed")
+    with mock.patch.object(insights_file, "parse_yaml", wraps=insights_file.parse_yaml) as parse:
+        platform, diagnostics = load(options)
+        assert platform.services["s1"].in_insights.at("tags", 1).line == 5
+    assert [call.args[0].name for call in parse.call_args_list] == ["s0.yaml"]
+    assert [(found.code, found.location.line) for found in diagnostics] == [("unknown-key", 6)] * 24

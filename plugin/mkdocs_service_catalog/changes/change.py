@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ..diagnostics import some
+
 
 class Change:
     """Our words and the user's are kept apart, so that each output can quote theirs in its own way."""
@@ -34,8 +36,7 @@ class Change:
 
 
 def listing(start: str, names: Sequence[str], most: int) -> Change:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return Change(start + ", ".join("{}" for _ in names[:most]) + more, *names[:most])
+    return Change(start + some(["{}"] * len(names), most), *names[:most])
 
 
 def transition(sentence: str, old: str | None, new: str | None, *names: str) -> Change:

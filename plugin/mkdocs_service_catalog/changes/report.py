@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..diagnostics import counted
+from ..diagnostics import counted, some
 from .change import Change
 from .difference import Difference
 
@@ -93,8 +93,7 @@ def _sections(difference: Difference, quote: Callable[[str], str], bullet: str =
         return [bullet + quote(name) for name in names]
 
     def joined(names: list[str]) -> str:
-        shown = names[:_MOST_NAMES] if bullet else names
-        return ", ".join(map(quote, shown)) + (f" and {len(names) - len(shown):,} more" if shown != names else "")
+        return some(map(quote, names), _MOST_NAMES if bullet else len(names))
 
     def nested(by_slug: dict[str, list[Change]]) -> list[str]:
         """In a comment, one service must not take the room of the rest."""

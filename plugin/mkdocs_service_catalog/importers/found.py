@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..model.places import OnCluster, named_first, places_on
 from ..model.rules import KeyRule
-from ..model.tree import Tree
+from ..model.tree import Tree, with_texts
 from .imported import Origin
 from .manifest import Manifest
 
@@ -177,11 +177,7 @@ class Release:
 
     def filled(self, value: Any) -> Any:
         """With the simplest template actions filled in, as most charts do to their values."""
-        if isinstance(value, dict):
-            return {key: self.filled(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(self.filled, value))
-        return _ACTION.sub(self._value_of, value) if isinstance(value, str) and "{{" in value else value
+        return with_texts(value, lambda text: _ACTION.sub(self._value_of, text))
 
     def _value_of(self, action: re.Match[str]) -> str:
         known = {"Release.Name": self.name, "Release.Namespace": self.namespace}

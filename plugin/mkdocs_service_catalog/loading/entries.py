@@ -1,6 +1,6 @@
 """A catalog's entries as services."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from ..model.catalog import Facts
 from ..model.places import OnCluster
 from ..model.platform import Key, Place, Service
 from ..model.secrets import Masker
+from ..model.tree import texts_in
 from .catalog_file import CatalogFile, unsafe_slug
 from .masking import masked_entry, masked_texts, secrets_in_text, settings, source_of
 from .validation import validate
@@ -36,7 +37,7 @@ class Entries:
             if problem := unsafe_slug(slug):
                 diagnostics.append(finding("unsafe-slug", place.at("slug"), f"The slug {problem}"))
             facts = self._sound[path, slug]
-            if facts and not (has_secrets and any(mask.repeated("\n".join(_texts_in(written))))):
+            if facts and not (has_secrets and any(mask.repeated("\n".join(texts_in(written))))):
                 services[slug] = Service(slug, facts, place)
                 continue
             entry, secrets = masked_entry(written, mask)
@@ -57,11 +58,6 @@ def _sound_facts(pair: tuple[Any, Place], has_no_secret: bool) -> Facts | None:
         return None
     facts, problems = validate(Facts, *pair, "")
     return None if problems else facts
-
-
-def _texts_in(data: Any) -> Iterator[str]:
-    for item in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
-        yield from [item] if isinstance(item, str) else _texts_in(item)
 
 
 def _is_parameter(path: tuple[Key, ...], secrets: Container[tuple[str, str]]) -> bool:

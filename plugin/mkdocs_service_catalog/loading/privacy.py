@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 from ..model.fields import Unquoted
@@ -25,7 +25,7 @@ from ..model.secrets import (
     with_public_urls,
     without_tokens,
 )
-from ..model.tree import Tree
+from ..model.tree import Tree, with_texts
 from .masking import masked, settings
 
 Entry = dict[str, Any]
@@ -137,14 +137,8 @@ def _secrets_of(entry: Any) -> set[str]:
 
 def _without(secrets: set[str], data: Any) -> Any:
     """A plain word or a short number may stand in any text by chance."""
-    if isinstance(data, dict):
-        return {key: _without(secrets, value) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_without(secrets, item) for item in data]
-    for secret in sorted(secrets, key=len, reverse=True) if isinstance(data, str) else ():
-        if len(secret) >= 6 and not secret.isalpha() and secret in data:
-            data = data.replace(secret, MASK)
-    return data
+    telling = sorted((each for each in secrets if len(each) >= 6 and not each.isalpha()), key=len, reverse=True)
+    return with_texts(data, lambda text: reduce(lambda rest, secret: rest.replace(secret, MASK), telling, text))
 
 
 def _texts_under(data: Any, keys: frozenset[str], key: str = "") -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Nested data that is read without trusting its shape."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,3 +41,36 @@ class Tree:
     def mapping(self, *path: str) -> dict[str, str]:
         value = self.get(*path)
         return {key: Tree(item).text() for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+def leaves(data: Any, *, and_keys: bool = False) -> Iterator[Any]:
+    """All that is no mapping and no list, at any depth."""
+    if isinstance(data, dict):
+        data = [*data, *data.values()] if and_keys else list(data.values())
+    if isinstance(data, list):
+        for item in data:
+            yield from leaves(item, and_keys=and_keys)
+    else:
+        yield data
+
+
+def texts_in(data: Any, *, and_keys: bool = False) -> Iterator[str]:
+    return (leaf for leaf in leaves(data, and_keys=and_keys) if isinstance(leaf, str))
+
+
+def with_leaves(data: Any, change: Callable[[Any], Any], *, and_keys: bool = False) -> Any:
+    """A copy in which each of its `leaves` is changed."""
+    if isinstance(data, dict):
+        return {
+            change(key) if and_keys else key: with_leaves(item, change, and_keys=and_keys) for key, item in data.items()
+        }
+    return [with_leaves(item, change, and_keys=and_keys) for item in data] if isinstance(data, list) else change(data)
+
+
+def with_texts(data: Any, change: Callable[[str], str], *, and_keys: bool = False) -> Any:
+    """A text that stays as it is keeps its type, and so whether it had quotes."""
+
+    def changed(leaf: Any) -> Any:
+        return new if isinstance(leaf, str) and (new := change(leaf)) != leaf else leaf
+
+    return with_leaves(data, changed, and_keys=and_keys)

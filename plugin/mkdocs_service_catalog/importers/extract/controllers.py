@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from ...model.routing import KONG_CLASS, KONG_CONTROLLER_NAME
-from ...model.tree import Tree
+from ...model.tree import Tree, texts_in
 from ..imported import without_empty
 from ..manifest import Manifest
 
@@ -74,15 +74,7 @@ def chart_controllers(release: Manifest, facts: Mapping[str, Any]) -> Iterator[d
     if values.text("ingressController", "enabled").lower() == "false":
         return
     hidden = release.spec.get("valuesFrom") or release.spec.get("postRenderers")
-    unknown = bool(is_operator or hidden or _touches(values.data))
+    unknown = bool(is_operator or hidden or any(map(_TOUCHES.search, texts_in(values.data, and_keys=True))))
     yield without_empty(
         {"name": release.name, "namespace": facts.get("namespace"), "inferred": True, "unknown": unknown}
     )
-
-
-def _touches(value: Any) -> bool:
-    if isinstance(value, dict):
-        return any(_touches(key) or _touches(item) for key, item in value.items())
-    if isinstance(value, list):
-        return any(map(_touches, value))
-    return isinstance(value, str) and _TOUCHES.search(value) is not None

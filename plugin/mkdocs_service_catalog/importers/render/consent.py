@@ -28,11 +28,11 @@ WITHHELD = (
 )
 
 
-def remember(catalog: Path) -> None:
+def remember(catalog: Path, *checkout: str) -> None:
     """That this user has typed the flag for this catalog."""
     with suppress(OSError):
         _mark(catalog).parent.mkdir(parents=True, exist_ok=True)
-        _mark(catalog).touch()
+        _mark(catalog, *checkout).touch()
 
 
 def may_pull(catalog: Path) -> bool:
@@ -44,9 +44,7 @@ def may_pull(catalog: Path) -> bool:
 def remember_checkouts(catalog: Path, checkouts: Mapping[str, Path]) -> None:
     """That this user has typed them for this catalog."""
     for url, folder in checkouts.items():
-        with suppress(OSError):
-            _mark(catalog).parent.mkdir(parents=True, exist_ok=True)
-            _mark(catalog, address_of(url), str(real(folder))).touch()
+        remember(catalog, address_of(url), str(real(folder)))
 
 
 def clone_for(catalog: Path, url: str, folder: Path, flag: str) -> Path | str:

@@ -16,6 +16,7 @@ from ...loading import limits
 from ...loading.document import refuse
 from ...loading.yaml_document import parse_yaml_stream
 from ...model.fields import Unquoted
+from ...model.tree import with_leaves
 from .boundary import NotInspected
 from .determinism import steadied, steadied_values
 
@@ -72,7 +73,7 @@ class Inputs:
         return [each.file for each in reversed(given) if each.file]
 
     def read(self) -> Values:
-        values: Values = _as_numbers(merged(values_in(each.name, each.content) for each in self.files))
+        values: Values = with_leaves(merged(values_in(each.name, each.content) for each in self.files), _as_number)
         for kind in ("set", "set-string", "set-file"):
             for flag in (flag for flag in self.flags if flag.kind == kind and re.match(r"[^.\[]", flag.key)):
                 text = flag.value if kind == "set-file" else re.sub(r"\\(.)", r"\1", flag.value)
@@ -80,12 +81,8 @@ class Inputs:
         return values
 
 
-def _as_numbers(value: Any) -> Any:
+def _as_number(value: Any) -> Any:
     """No chart can see the last zero of an unquoted 1.10, and 0755 is octal."""
-    if isinstance(value, dict):
-        return {key: _as_numbers(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_as_numbers, value))
     if isinstance(value, Unquoted) and re.fullmatch(r"-?\d+\.\d+", value):
         return Unquoted(value.rstrip("0").removesuffix("."))
     return Unquoted(int(value, 8)) if isinstance(value, Unquoted) and re.fullmatch(r"0[0-7]{1,20}", value) else value

@@ -10,7 +10,7 @@ from pathlib import Path
 from ....diagnostics import Diagnostic, InputError
 from ....loading.edge import Edge
 from ....model.secrets import public_url
-from ....model.tree import Tree
+from ....model.tree import Tree, with_texts
 from ...checkout import Checkout
 from ...extract.values.objects import read_from_values
 from ...found import Applied, Release, feed
@@ -31,7 +31,7 @@ from .kustomize import edited, remote_patches, spec_of
 from .own_sources import OwnSources, without_clones
 from .plugins import is_for_another_tool, plain_form
 from .source import expanded, is_synced, kube_version_in, patched, sources_of, tool_for, unfollowed
-from .unknowns import OF_CLUSTER, Disguise, with_texts, without_placeholders
+from .unknowns import OF_CLUSTER, Disguise, without_placeholders
 
 
 @dataclass
@@ -106,7 +106,7 @@ class Renderer:
         manifest = applied.manifest
         if manifest.kind == "CustomResourceDefinition":
             return applied
-        data = with_texts(manifest.data, self._disguise.off) if self._disguise.is_worn else manifest.data
+        data = with_texts(manifest.data, self._disguise.off, and_keys=True) if self._disguise.is_worn else manifest.data
         data = without_placeholders(data, may_be_bare="avp.kubernetes.io/path" in manifest.marks)
         return applied if data is manifest.data else replace(applied, manifest=Manifest(data))
 

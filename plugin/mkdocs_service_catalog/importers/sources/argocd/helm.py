@@ -10,7 +10,7 @@ from typing import Any
 
 from ....loading.edge import Edge
 from ....model.secrets import public_url
-from ....model.tree import Tree
+from ....model.tree import Tree, with_leaves
 from ...manifest import Manifest
 from ...render.boundary import Boundary, NotInspected
 from ...render.values import Flag, Inputs, ValuesFile, values_in
@@ -121,12 +121,8 @@ class HelmValues:
 
 
 def _hidden(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _hidden(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_hidden, value))
     # SOPS encrypts no empty value.
-    return value if value in (None, "") else _UNKNOWN
+    return with_leaves(value, lambda leaf: leaf if leaf in (None, "") else _UNKNOWN)
 
 
 def _matches(pattern: str, start: Path) -> list[str]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ....model.fields import Unquoted
-from ....model.tree import Tree
+from ....model.tree import Tree, texts_in, with_texts
 from ...render.boundary import NotInspected
 from ...render.templating import Job, Templating
-from .unknowns import OF_CLUSTER, Disguise, agreed, with_texts
+from .unknowns import OF_CLUSTER, Disguise, agreed
 
 Parameters = dict[str, Any]
 
@@ -64,7 +64,9 @@ class Syntax:
     def _by_go(self, texts: list[str], each: Sequence[Parameters]) -> list[str]:
         """What a function makes of a cluster's variable is unknown too, which two disguises for it bring out."""
         disguises = [Disguise("qz"), Disguise("xjv")] if OF_CLUSTER.search(str(each)) else []
-        given = [with_texts(parameters, disguise.on) for disguise in disguises for parameters in each] or each
+        given = [
+            with_texts(parameters, disguise.on, and_keys=True) for disguise in disguises for parameters in each
+        ] or each
         jobs = [(text, parameters) for parameters in given for text in texts]
         results = self._templating.fill(jobs, may_lack_parents=self._is_lenient)
         if not disguises:
@@ -89,12 +91,8 @@ class Syntax:
 
 
 def templates_in(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from templates_in(item)
-    elif isinstance(value, str) and "{{" in value:
-        yield value
+    return (text for text in texts_in(value, and_keys=True) if "{{" in text)
 
 
 def _with_results(template: Any, results: dict[str, str]) -> Any:
-    return with_texts(template, lambda text: results.get(text, text))
+    return with_texts(template, lambda text: results.get(text, text), and_keys=True)

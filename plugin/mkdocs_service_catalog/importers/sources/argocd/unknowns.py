@@ -1,8 +1,9 @@
 """Values that only a cluster's Secret or a plugin holds. They stay variables, so that none passes for a fact."""
 
 import re
-from collections.abc import Callable
 from typing import Any
+
+from ....model.tree import with_texts
 
 OF_CLUSTER = re.compile(r"\$\{CLUSTER_\w+\}")
 _UNKNOWN = "${CLUSTER_VALUE}"
@@ -18,15 +19,6 @@ def variable_for(parameter: str) -> str:
 
 def _variable(name: str) -> str:
     return f"${{{re.sub(r'[^A-Z0-9]+', '_', name.upper()).strip('_')}}}"
-
-
-def with_texts(value: Any, change: Callable[[str], str]) -> Any:
-    """Changes each text, keys too. One that stays as it is keeps its type."""
-    if isinstance(value, dict):
-        return {with_texts(key, change): with_texts(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [with_texts(item, change) for item in value]
-    return changed if isinstance(value, str) and (changed := change(value)) != value else value
 
 
 class Disguise:
@@ -68,4 +60,4 @@ def without_placeholders(data: dict[str, Any], *, may_be_bare: bool) -> dict[str
 
     text = str(data)
     is_held = may_be_bare or any(start in text for start in ("<path:", "<secret:", "ref+"))
-    return dict(with_texts(data, change)) if is_held else data
+    return dict(with_texts(data, change, and_keys=True)) if is_held else data

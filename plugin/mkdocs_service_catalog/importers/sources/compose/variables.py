@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....loading import limits
+from ....model.tree import with_texts
 
 _START = re.compile(
     r"\$(?:(?P<escaped>\$)|(?P<bare>[A-Za-z_]\w*)|\{(?:(?P<name>[A-Za-z_]\w*)(?:(?P<operator>:?[-?+])|(?=\})))?)",
@@ -31,12 +32,10 @@ def unknown(name: str) -> str:
 
 def interpolated(value: Any, variables: Mapping[str, str], used: dict[str, str]) -> Any:
     """Notes in `used` each variable whose value is known. One that is not stays as `${NAME}`."""
-    if isinstance(value, dict):
-        return {key: interpolated(item, variables, used) for key, item in value.items()}
-    if isinstance(value, list):
-        return [interpolated(item, variables, used) for item in value]
-    if not isinstance(value, str) or "$" not in value:
-        return value
+    return with_texts(value, lambda text: _interpolated(text, variables, used) if "$" in text else text)
+
+
+def _interpolated(value: str, variables: Mapping[str, str], used: dict[str, str]) -> str:
     pieces, position = [], 0
     while match := _START.search(value, position):
         if match[0] == "${":

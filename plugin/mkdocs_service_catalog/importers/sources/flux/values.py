@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
-from ....model.tree import Tree
+from ....model.tree import Tree, leaves
 from ...imported import Origin
 from ...manifest import Manifest
 from ...render.values import Flag, Inputs, Values, ValuesFile, merged, values_in
@@ -78,7 +78,7 @@ def _lasting(layers: list[ValuesFile | Flag], inline: Values) -> list[Flag]:
             steps = [int(index) if index else re.sub(r"\\(.)", r"\1", key) for index, key in _STEP.findall(layer.key)]
             values = merged([values, inline])
             _put(values, steps, layer)
-    lasting = set(map(id, _leaves(merged([values, inline]))))
+    lasting = set(map(id, leaves(merged([values, inline]))))
     return [layer for layer in layers if isinstance(layer, Flag) and id(layer) in lasting]
 
 
@@ -96,9 +96,3 @@ def _put(node: Any, steps: list[int | str], leaf: Flag) -> Any:
         items = items + [None] * (step + 1 - len(items))
     items[step] = _put(items[step], steps[1:], leaf)
     return items
-
-
-def _leaves(node: Any) -> list[Any]:
-    if not isinstance(node, dict | list):
-        return [node]
-    return [leaf for item in (node.values() if isinstance(node, dict) else node) for leaf in _leaves(item)]
