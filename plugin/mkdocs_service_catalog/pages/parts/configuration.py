@@ -2,25 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from ...kubernetes import comparison
 from ...kubernetes.comparison import LISTS, Blank, Contrast, Held, Running, Side, container_of, contrasts, members
 from ...kubernetes.running import Value
-from ...model.catalog import BY_ENVIRONMENT
+from ...model.catalog import BY_ENVIRONMENT, Facts
 from ...model.knowledge import Hidden, gap_in
-from ...model.places import MOST_COLUMNS, environment_of, listed
+from ...model.places import MOST_COLUMNS, OnCluster, environment_of, listed, shortest
 from ...model.placing import Placed, placed, states
 from ...model.platform import Service
 from ...model.secrets import MASK
 from ..context import LONGEST_LIST, Context
-from ..provenance import Citation, cited
+from ..provenance import Citation
 
 _NOT_COMPARED = "Not compared"
 _NOWHERE = Citation()
 _MOST_ROWS = 300
+_IN_SIGHT = 6
 _MOST_LINES = 12
 _LONGEST_TEXT = 400
 _LONGEST_REGISTRY = 30
@@ -37,8 +38,7 @@ _RECORDS = {"alert_rules": "Alert", "slos": "Objective", "dashboards": "Dashboar
 _ROUTING = {"backends": "Service", "grants": "ReferenceGrant", "namespaces": "Namespace", "controllers": "Controller"}
 
 
-@dataclass(frozen=True)
-class Private:
+class Private(NamedTuple):
     """What is told of a value that is not published, or only in part."""
 
     is_whole: bool
@@ -48,8 +48,7 @@ class Private:
     url: str
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     value: str | None
     """None is not set, which differs from empty."""
     deployed: bool = True
@@ -59,16 +58,28 @@ class Cell:
     clusters: "tuple[Placed[Cell], ...]" = ()
     """Where the clusters of its environment differ, each value with those that have it. The rest is of the first."""
 
+    @property
+    def is_plain(self) -> bool:
+        """A text, with nothing to say about it."""
+        return bool(self.value) and not (self.private or self.citations or self.clusters)
 
-@dataclass(frozen=True)
-class Row:
+
+class Row(NamedTuple):
     parameter: str
     cells: list[Cell]
-    """One for each environment."""
+    """One for each environment. Where there are `lines`, only a parameter has them."""
     differs: bool
     is_parameter: bool = True
     lines: tuple[Placed[Cell], ...] = ()
     """Where those are too many for columns, each value with the places that have it."""
+
+
+class Folded(NamedTuple):
+    shown: list[Row]
+    more: list[Row]
+    differs: bool
+    has_clusters: bool
+    """Whether any row tells the clusters of one environment apart."""
 
 
 _NOT_DEPLOYED = Cell(None, deployed=False)
@@ -91,6 +102,18 @@ def configuration_of(context: Context, service: Service) -> tuple[list[Row], lis
     table = _Table(context, service)
     differences = [table.row(each, is_parameter=False) for each in table.differences()]
     return differences, [table.row(each, is_parameter=True) for each in table.parameters()]
+
+
+def folded(differences: list[Row], parameters: list[Row]) -> Folded:
+    """Parameters, and what is not compared, are never folded."""
+    found = [row for row in differences if row.differs]
+    in_sight = _IN_SIGHT if len(found) > _IN_SIGHT + 2 else len(found)
+    shown = [*found[:in_sight], *(row for row in differences if not row.differs), *parameters]
+    rows = [*found, *(row for row in parameters if row.differs)]
+    places = (place for row in rows for line in row.lines for place in line.environments)
+    has_clusters = any(isinstance(place, OnCluster) for place in places)
+    has_clusters = has_clusters or any(cell.clusters for row in rows for cell in row.cells)
+    return Folded(shown, found[in_sight:], bool(rows), has_clusters)
 
 
 def configuration_rows(context: Context, service: Service) -> list[Row]:
@@ -123,19 +146,21 @@ def _column(cells: dict[str, Cell]) -> Cell:
     if len(cells) < 2:
         return next(iter(cells.values()), _NOT_DEPLOYED)
     lines = _by_value(cells)
-    return replace(lines[0].value, clusters=lines if len(lines) > 1 else ())
+    return lines[0].value._replace(clusters=lines) if len(lines) > 1 else lines[0].value
 
 
 def _by_value(cells: dict[str, Cell]) -> tuple[Placed[Cell], ...]:
     """Equal values are one line, wherever each was written."""
-
-    def cite(place: str) -> Citation:
-        return next((each.value for each in cells[place].citations), Citation())
-
-    places = list(cells)
+    found: dict[Cell, dict[str, list[Citation]]] = {}
+    for place, cell in cells.items():
+        bare = cell._replace(citations=()) if cell.citations else cell
+        found.setdefault(bare, {})[place] = [each.value for each in cell.citations]
     return tuple(
-        Placed(replace(line.value, citations=cited(line, places, cite).citations), line.environments)
-        for line in placed(places, lambda place: [replace(cells[place], citations=())])
+        Placed(
+            cell._replace(citations=tuple(placed(list(own), own.__getitem__))) if any(own.values()) else cell,
+            tuple(shortest(own, cells)) if len(own) < len(cells) else (),
+        )
+        for cell, own in found.items()
     )
 
 
@@ -154,21 +179,25 @@ class _Table:
 
     def row(self, found: _Compared, *, is_parameter: bool) -> Row:
         cells = {at: self._cell(at, found.values.get(at, Blank.UNKNOWN)) for at in self._places}
-        if self._places == self.environments:
-            columns = list(cells.values())
-        else:
-            groups: dict[str, dict[str, Cell]] = {name: {} for name in self.environments}
-            for place, cell in cells.items():
-                groups[environment_of(place)][place] = cell
-            columns = list(map(_column, groups.values()))
         lines = _by_value(cells) if len(self.environments) > MOST_COLUMNS else ()
+        columns = self._columns(cells) if is_parameter or not lines else []
         return Row(found.label, columns, found.differs, is_parameter, lines)
+
+    def _columns(self, cells: dict[str, Cell]) -> list[Cell]:
+        if self._places == self.environments:
+            return list(cells.values())
+        groups: dict[str, dict[str, Cell]] = {name: {} for name in self.environments}
+        for place, cell in cells.items():
+            groups[environment_of(place)][place] = cell
+        return list(map(_column, groups.values()))
 
     def _cell(self, place: str, value: Held) -> Cell:
         if isinstance(value, Blank):
             return Cell(_BLANKS.get(value), inspected=value is not Blank.UNKNOWN)
         text = f"from {value.text}" if value.is_source else value.text
         is_cited = value.fact and self._service.facts.written
+        if not is_cited and MASK not in text:
+            return Cell(text)
         citation = self._context.history.cite_fact(self._service, place, *value.fact) if is_cited else _NOWHERE
         private = private_of(self._service, value, citation)
         return Cell(text, private=private, citations=(Placed(citation),) if citation.url and not private else ())
@@ -211,7 +240,7 @@ class _Table:
         seen = [side for side in self.sides if not side.is_unseen]
         rows = [*self._stated(), *self._chart_version()]
         private = [found.name for found in self._contrasts if not found.differs]
-        if len(seen) > 1:
+        if len(seen) > 1 and any(_has_manifests(side.facts) for side in seen):
             applied, places = _Applied(seen), [side.environment for side in seen]
             found = applied.contrasts(is_explained=bool(rows))
             private += [each.name for _, each in found if not each.differs]
@@ -240,6 +269,8 @@ class _Table:
         if len(set(status)) > 1:
             yield self._compared("Status", status)
         yield from self._clusters()
+        if all(side.facts is self._service.facts for side in self.sides):
+            return
         for key in (key for key in _STATED if key not in _NOT_STATED):
             if all(getattr(side.facts, key) == getattr(self.sides[0].facts, key) for side in self.sides):
                 continue
@@ -273,6 +304,12 @@ class _Table:
         if private:
             names = _cut(Value("\n".join(private), False))
             yield self._compared(f"{_NOT_COMPARED}: private values", [names] * len(self.sides), differs=False)
+
+
+def _has_manifests(facts: Facts) -> bool:
+    """Whether there is anything for `_Applied` to compare, which a catalog that was written by hand often lacks."""
+    held = (getattr(facts, key) for key in ("workloads", "variables", "needs", "digests", *_RECORDS))
+    return any(held) or any(records for _, records in facts.routing)
 
 
 def _stated_table(side: Side, key: str) -> dict[str, Value]:

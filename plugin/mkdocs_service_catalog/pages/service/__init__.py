@@ -20,8 +20,7 @@ from ..apis import ApiRow, api_row
 from ..context import LONGEST_LIST, Attachment, Context, Page
 from ..custom_types import ServiceTypes, service_types
 from ..document import Document, Findable, Note, Ref
-from ..parts.configuration import Row, configuration_of
-from ..parts.overview import Overview, overview_of
+from ..parts.configuration import Folded, Row, configuration_of, folded
 from ..parts.redirects import redirect
 from ..parts.runbooks import named_in, page_runbooks
 from ..provenance import Cited
@@ -42,7 +41,6 @@ class Profile:
     name: str
     layer: str
     owner: str
-    owner_note: str
     noted_owner: str
     has_catch_all_owner: bool
     contact: str
@@ -53,7 +51,6 @@ class Profile:
     suspended_above: dict[str, list[str]]
     facts: catalog.Facts
     insights: Insights
-    environments: dict[str, catalog.Deployment]
     suspended_in: list[str]
     uninspected: dict[str, list[str]]
 
@@ -71,7 +68,6 @@ class Deployer:
 class ServiceDocument(Document):
     service: Profile
     deployer: Deployer
-    overview: Overview
     contacts: list[Line]
     about: list[Fact]
     running: Running
@@ -92,7 +88,7 @@ class ServiceDocument(Document):
     differing: list[Row]
     parameters: list[Row]
     configuration_doubt: str
-    """Why it may have parameters that are not known."""
+    """Where it shows no parameters, why it may have some."""
     value_files: dict[str, str]
     """By environment."""
     value_urls: dict[str, str]
@@ -108,6 +104,39 @@ class ServiceDocument(Document):
     consumed: list[ApiRow]
     file_urls: dict[str, str]
     """For its objectives and dashboards."""
+
+    @property
+    def lacking(self) -> list[str]:
+        """The keys of its insights that would say whom to call."""
+        is_known = {"owner": self.service.owner and not self.service.has_catch_all_owner, "contact": self.contacts}
+        return [key for key, known in is_known.items() if not known]
+
+    @property
+    def written_runbooks(self) -> int:
+        runbooks = self.book.runbooks if self.book else []
+        return len(self.files) + sum(not runbook.is_generated for runbook in runbooks)
+
+    @property
+    def wiring_topics(self) -> str:
+        labels = [fact.label for fact in self.wiring]
+        return ", ".join([*labels, "what it applies"] if self.parts else labels).capitalize()
+
+    @property
+    def consumer_columns(self) -> dict[str, str]:
+        """The titles of the fields that any consumer has."""
+        consumers = self.service.insights.consumers
+        return {key: title for key, title in _CONSUMER_FIELDS.items() if any(getattr(c, key) for c in consumers)}
+
+    @property
+    def configuration(self) -> Folded:
+        return folded(self.differing, self.parameters)
+
+    @property
+    def has_broken_route(self) -> bool:
+        return any(
+            way.reason or way.overridden_by or way.control.is_broken or any(to.reason for to in way.destinations)
+            for way, _ in self.ways
+        ) or any(each.control.is_broken for each, _ in self.kong)
 
     @property
     def summary(self) -> str:
@@ -131,6 +160,7 @@ class ServiceDocument(Document):
 
 
 _ANCHORS = tuple(sorted(SECTION_ANCHORS))
+_CONSUMER_FIELDS = {"db": "DB", "usage": "Usage", "connection": "Connection", "notes": "Notes"}
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
@@ -148,13 +178,13 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
     platform, environments, folder = review.platform, review.platform.environments, f"services/{slug}"
     generated = first_response(service, platform, review.graph, review.options.environments)
     book = page_runbooks(context, slug, service.name, [*review.runbooks[slug], *filter(None, [generated])], service)
-    overview, tool, urls = overview_of(review, service, context.history), tool_of(service), context.urls(folder)
+    tool, urls = tool_of(service), context.urls(folder)
     ways, kong = review.routes.ways_by_slug.get(slug, []), review.routes.kong_by_slug.get(slug, [])
     facts, (differing, parameters) = Facts(context, service), configuration_of(context, service)
     insights_path, edit_url = context.place_of(review.insights_file(service))
     value_files = {name: each.file for name, each in review.options.environments.items() if each.file}
     files = [*(each.file for each in service.facts.slos), *(each.file for each in service.facts.dashboards)]
-    gap = gap_in(service, environments, Hidden.SETTINGS)
+    gap = None if differing or parameters else gap_in(service, environments, Hidden.SETTINGS)
     return ServiceDocument(
         template="service.html",
         folder=folder,
@@ -172,7 +202,6 @@ def service_document(service: Service, context: Context) -> ServiceDocument:
         pack_template="parts/pack_service.html",
         service=Profile(**{name: getattr(service, name) for name in Profile.__annotations__}),
         deployer=Deployer(tool.name, tool.depends_on_field, tool.suspension),
-        overview=overview,
         contacts=contacts_of(context, service),
         about=facts.about(),
         running=running_of(context, service),

@@ -1,7 +1,7 @@
 """What a service needs, and what needs it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
@@ -21,8 +21,7 @@ from ..document import Ref
 from ..parts.diagram import Drawing, neighbourhood
 
 
-@dataclass(frozen=True)
-class Proof:
+class Proof(NamedTuple):
     sentence: str
     file: str
     """With the line, where that is known."""
@@ -30,22 +29,21 @@ class Proof:
     environments: list[str]
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     name: str
     service: Ref | None
     notes: list[DependencyNote]
-    environments: list[str] = field(default_factory=list)
+    environments: Sequence[str] = ()
     """Empty where it holds in all."""
     is_written: bool = False
-    evidence: list[Proof] = field(default_factory=list)
+    evidence: Sequence[Proof] = ()
     more_evidence: int = 0
 
 
 class Indirect(NamedTuple):
     service: Ref
-    through: list[Ref | None]
-    """The services between, from this page's side. None stands for a stretch that is left out."""
+    through: str
+    """The names of the services between, from this page's side."""
     environments: list[str]
     is_from_outside: bool
     """It still runs, but cannot be reached from outside."""
@@ -84,8 +82,7 @@ class Side:
         return any(row.environments for row in self.direct) or any(item.environments for item in self.indirect)
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(NamedTuple):
     rows: list[Row]
     total: int
 
@@ -93,6 +90,10 @@ class Rows:
     def explained(self) -> list[Row]:
         """Those with more to say than their names."""
         return [row for row in self.rows if row.notes or row.evidence]
+
+    @property
+    def has_found(self) -> bool:
+        return any(row.evidence for row in self.rows)
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,18 @@ class Implied:
     resources: list[CustomResource]
     is_inferred: bool
     would_loop: bool
+
+
+class Glance(NamedTuple):
+    """One side as the first screen has it."""
+
+    anchor: str
+    side: Side
+    groups: list[tuple[str, Rows]]
+    """By kind of link."""
+    is_empty: bool
+    fold: str
+    """What the fold below them holds, if anything."""
 
 
 @dataclass(frozen=True)
@@ -125,17 +138,21 @@ class DependencyView:
     drawing: Drawing | None
 
     @property
-    def needs_any(self) -> bool:
-        at_run_time = any(part.total for part in (self.uses, self.reached_through, self.outside, self.nowhere))
-        return at_run_time or any((self.upstream.total, self.upstream.other_notes, self.unknown, self.implied))
-
-    @property
-    def is_needed(self) -> bool:
-        return any((self.downstream.total, self.downstream.other_notes, self.breaks.total, self.reconciles.total))
-
-    @property
-    def has_found(self) -> bool:
-        return any(row.evidence for row in (*self.uses.rows, *self.reached_through.rows))
+    def glances(self) -> list[Glance]:
+        """An empty side never stands above one that names services."""
+        up, down = self.upstream, self.downstream
+        needs = {
+            **_start_and_run(up, self.uses),
+            "Reached via": self.reached_through,
+            "Outside": self.outside,
+            "Unresolved": self.nowhere,
+        }
+        needed = {**_start_and_run(down, self.used_by), "Way in for": self.way_in_for, "Reconciles": self.reconciles}
+        glances = [
+            _glance("upstream", up, needs, 0, has_remarks=bool(self.unknown or self.implied)),
+            _glance("downstream", down, needed, self.breaks.further, has_remarks=False),
+        ]
+        return sorted(glances, key=lambda glance: glance.is_empty)
 
 
 _LONGEST_PATH = 8
@@ -143,6 +160,33 @@ _MOST_EVIDENCE = 3
 _FEW = 3
 _WHOLE_LIST = 100
 """All of a cluster may stand behind one gateway, so a run-time list is cut only past this."""
+
+
+def _start_and_run(start: Side, run: Rows) -> dict[str, Rows]:
+    """A service that is needed in both ways is named once. Lists that are cut do not tell how many those are."""
+    is_whole = len(start.direct) == start.direct_count and len(run.rows) == run.total
+    waits = {row.service: list(row.environments) for row in start.direct} if is_whole else {}
+    both = {row.service: row for row in run.rows if waits.get(row.service) == list(row.environments)}
+    return {
+        "To start and run": Rows(list(both.values()), len(both)),
+        "At run time": Rows([row for row in run.rows if row.service not in both], run.total - len(both)),
+        "To start": Rows([row for row in start.direct if row.service not in both], start.direct_count - len(both)),
+    }
+
+
+def _glance(anchor: str, side: Side, kinds: dict[str, Rows], further_users: int, *, has_remarks: bool) -> Glance:
+    kinds = kinds | {"Also noted": Rows(side.other_notes, len(side.other_notes))}
+    groups = [(label, rows) for label, rows in kinds.items() if rows.total]
+    is_empty = not (groups or has_remarks or side.note)
+    has_reasons = side.note or side.explained or any(rows.explained or label == "Reconciles" for label, rows in groups)
+    further = {"at run time": further_users, "to start": side.further}
+    topics = [
+        *(["reasons"] if has_reasons else []),
+        *(f"{n:,} indirect" + (f" {when}" if all(further.values()) else "") for when, n in further.items() if n),
+        *(["what may be missing"] if side.doubt else []),
+    ]
+    fold = "None known; there may be some" if is_empty and side.doubt else " · ".join(topics)
+    return Glance(anchor, side, groups, is_empty, fold[:1].upper() + fold[1:])
 
 
 def dependency_view(context: Context, service: Service) -> DependencyView:
@@ -164,8 +208,10 @@ def dependency_view(context: Context, service: Service) -> DependencyView:
     unknown = {name: graph.only_in(at, slug) for name, at in graph.declared(service).items() if name not in services}
     upstream = section.side(graph.upstream, notes.upstream, notes.upstream_note, "downstream")
     downstream = section.side(graph.downstream, notes.downstream, notes.downstream_note, "upstream")
+    outside, nowhere = (section.hosts(hosts.get(slug, {})) for hosts in (review.needs.outside, review.needs.nowhere))
+    has_others = bool(used or implied or outside.total or nowhere.total or upstream.other_notes)
     return DependencyView(
-        _with_own_gaps(context, service, upstream, waits=bool(upstream.total or unknown), uses=bool(used)),
+        _with_own_gaps(context, service, upstream, waits=bool(upstream.total or unknown), has_others=has_others),
         _with_gaps_of_others(context, service, downstream),
         _rows([name for name in used if not graph.is_entrance(slug, name)], section.used, len(service.uses)),
         _rows([name for name in used if graph.is_entrance(slug, name)], section.used),
@@ -177,8 +223,8 @@ def dependency_view(context: Context, service: Service) -> DependencyView:
             section.indirect(graph.used_by, 2 * _WHOLE_LIST if further <= _WHOLE_LIST else LONGEST_LIST),
             graph.used_by.count(slug),
         ),
-        section.hosts(review.needs.outside.get(slug, {})),
-        section.hosts(review.needs.nowhere.get(slug, {})),
+        outside,
+        nowhere,
         _rows(list(reconciled), reconciled_row),
         unknown,
         [Implied(context.refs[e.provider.slug], e.resources, e.is_inferred, e.would_loop) for e in implied],
@@ -186,19 +232,21 @@ def dependency_view(context: Context, service: Service) -> DependencyView:
     )
 
 
-def _with_own_gaps(context: Context, service: Service, side: Side, *, waits: bool, uses: bool) -> Side:
+def _with_own_gaps(context: Context, service: Service, side: Side, *, waits: bool, has_others: bool) -> Side:
     if gap := gap_in(service, context.review.platform.environments, Hidden.ADDRESSES):
         doubt = f"It may use services that are not shown here, as {gap.why}. {gap.remedy}"
         return replace(side, denial="" if waits else "It is not known to wait for anything to start.", doubt=doubt)
-    denial = "It waits for nothing to start." if uses else "No upstream dependencies: it waits for nothing to start."
-    return side if waits else replace(side, denial=denial)
+    if waits:
+        return side
+    none = "No upstream dependencies: it waits for nothing to start."
+    return replace(side, denial="It waits for nothing to start." if has_others else none)
 
 
 def _with_gaps_of_others(context: Context, service: Service, side: Side) -> Side:
     users = _others(context.once(_may_hide_addresses), service)
     doubt = f"Services that are not shown here may use it, as {users}." if users else ""
     if side.total:
-        return replace(side, doubt=doubt)
+        return replace(side, doubt=doubt) if doubt else side
     if waiting := _others(context.once(_may_hide_services), service):
         doubt = f"One that is not shown may, as {waiting}. {doubt}"
         return replace(side, denial="No known service waits for it to start.", doubt=doubt)
@@ -262,6 +310,8 @@ class _Section:
 
     def indirect(self, edges: Edges, most: int) -> list[Indirect]:
         graph, slug = self._graph, self._service.slug
+        if most <= 0 or not edges.count(slug):
+            return []
         further = (reached for reached in edges.paths([slug]) if reached.distance > 1 and reached.node != slug)
         return [
             Indirect(
@@ -270,14 +320,15 @@ class _Section:
                 graph.only_in(reached.places, slug, reached.node),
                 edges is graph.used_by and graph.is_entrance(path[-1], path[-2]),
             )
-            for reached in sorted(islice(further, max(most, 0)), key=lambda r: (r.distance, r.node))
+            for reached in sorted(islice(further, most), key=lambda r: (r.distance, r.node))
             for path in [reached.path]
         ]
 
-    def _through(self, path: list[str]) -> list[Ref | None]:
+    def _through(self, path: list[str]) -> str:
         """Every service on a long path has a row of its own above, so its ends are enough."""
-        names: Iterable[str | None] = path if len(path) <= _LONGEST_PATH else [path[0], None, path[-1]]
-        return [self._refs[name] if name else None for name in names]
+        if len(path) > _LONGEST_PATH:
+            return f"{self._refs[path[0]].name} → … → {self._refs[path[-1]].name}"
+        return " → ".join([self._refs[slug].name for slug in path])
 
     def used(self, name: str) -> Row:
         return self._use(self._service.slug, name, name)

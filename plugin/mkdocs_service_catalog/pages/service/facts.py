@@ -40,7 +40,7 @@ class CodeOwners:
 
 
 def code_owners_of(context: Context, service: Service) -> CodeOwners | None:
-    if service.insights.owner:
+    if service.insights.owner or not service.owner:
         return None
     if not (owned := service.code_owned):
         if label := service.facts.owner_file:
@@ -86,6 +86,7 @@ class Facts:
         self._places = places_of(service, self._environments)
         self._unseen = {place for place in self._places if is_unseen(service, place)}
         self._facts = {place: service.facts_in(place) for place in ("", *self._places)}
+        self._is_uniform = not self._unseen and all(facts is service.facts for facts in self._facts.values())
         self._kind = [Fact("Type", self._stated("type", Line)), Fact("Namespace", self._stated("namespace", _code))]
 
     def about(self) -> list[Fact]:
@@ -104,6 +105,7 @@ class Facts:
     def wiring(self) -> list[Fact]:
         """What only the tool that deploys it acts on."""
         parents = [line for line in self._stated("part_of", self._holder) if line.value.text]
+        seen = [place for place in self._places if place not in self._unseen]
         facts = [
             *(fact for fact in self._kind if len(fact.lines) > 1),
             Fact("Source", self._sources),
@@ -114,7 +116,7 @@ class Facts:
             Fact("Chart version", self._stated("chart_version", _code)),
             Fact("Chart repository", self._stated("repo_url", _address)),
             Fact("Release", self._stated("release", _code)),
-            Fact("Health checks", placed([p for p in self._places if p not in self._unseen] or [""], self._checks)),
+            Fact("Health checks", placed(seen if seen and not self._is_uniform else [""], self._checks)),
             Fact("Timeout", self._stated("timeout", Line)),
         ]
         return [fact for fact in facts if fact.lines]
@@ -125,9 +127,11 @@ class Facts:
 
     def caveats(self) -> list[Placed[str]]:
         caveats = [caveat for caveat in self._service.facts.caveats if not caveat.refused]
-        return placed(self._places, lambda place: [caveat.text for caveat in caveats if caveat.is_in(place)])
+        return placed(self._places, lambda place: [c.text for c in caveats if c.is_in(place)]) if caveats else []
 
     def _stated(self, key: str, line: Callable[[str], Line]) -> list[Placed[Line]]:
+        if self._is_uniform:
+            return [Placed(line(text))] if (text := getattr(self._service.facts, key)) else []
         known = [place for place in self._places if place not in self._unseen or states(self._service, place, key)]
         texts = {place: getattr(self._facts[place], key) for place in known or [""]}
         if len(distinct := set(texts.values())) == 1:
@@ -156,6 +160,8 @@ class Facts:
 
     def _clusters(self) -> list[Placed[Line]]:
         """Those of an environment are one fact."""
+        if self._is_uniform:
+            return self._stated("cluster", lambda name: _code(listed([name])))
         service = self._service
         names = service.deployed_in(self._environments)
         known = [name for name in names if states(service, name, "cluster", "clusters")] or [""]

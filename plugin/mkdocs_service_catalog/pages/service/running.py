@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -10,8 +10,7 @@ from typing import NamedTuple
 from ...kubernetes.routing.answers import Way
 from ...kubernetes.running import Image, Version, version_in, workloads_in
 from ...model.knowledge import Hidden, gap_in
-from ...model.link_patterns import RuleLink
-from ...model.places import MOST_COLUMNS, environment_of, is_among
+from ...model.places import MOST_COLUMNS, environment_of, environments_of, is_among
 from ...model.placing import Placed, is_unseen, placed, places_of
 from ...model.platform import Platform, Service
 from ...model.routing import VENDOR_KINDS
@@ -26,8 +25,7 @@ _PLAIN_PATH = re.compile(r"(?:/[\w.~-]*)*", re.ASCII)
 _FIRST_OF_MANY = 3
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(NamedTuple):
     hostname: str
     path: str = ""
     url: str = ""
@@ -44,8 +42,7 @@ class QuickLink(NamedTuple):
     url: str
 
 
-@dataclass(frozen=True)
-class Environment:
+class Environment(NamedTuple):
     """A value in it names its clusters only where those differ."""
 
     name: str
@@ -54,13 +51,14 @@ class Environment:
     addresses: list[Cited[Address]]
     more_addresses: int
     links: list[Placed[QuickLink]]
-    is_inspected: bool = True
+    is_inspected: bool
+    is_production: bool
 
 
 @dataclass(frozen=True)
 class Running:
     environments: list[Environment]
-    """Those that have it."""
+    """Those that have it, production first."""
     everywhere: Environment
     """The addresses and links that all of them share. It has a version only in a catalog without environments."""
     absent_from: list[str]
@@ -82,6 +80,18 @@ class Running:
         return self.environments[len(self.first) :]
 
     @property
+    def unlike_production(self) -> set[Version]:
+        """The versions that production does not run, where it is known what it does."""
+        production = [each for each in self.environments if each.is_production]
+        if not production or not all(each.versions and each.is_inspected for each in production):
+            return set()
+        live = {item.value for each in production for item in each.versions}
+        numbers = {version.number for version in live}
+        kinds = {version.is_chart for version in live}
+        found = (item.value for each in self.environments for item in each.versions)
+        return {version for version in found if version.number not in numbers and version.is_chart in kinds}
+
+    @property
     def other_versions(self) -> list[tuple[Version, int]]:
         """Each with how many of the other environments have it, commonest first."""
         return Counter(version.value for each in self.others for version in each.versions).most_common()
@@ -90,7 +100,7 @@ class Running:
     def columns(self) -> list[str]:
         """Those that any environment has a value for."""
         filled = {
-            "Version": any(each.versions or not each.is_inspected for each in self.environments),
+            "Version": any(each.versions for each in self.environments),
             "Address": any(each.addresses for each in self.environments),
             "Links": any(each.links for each in self.environments),
         }
@@ -98,59 +108,25 @@ class Running:
 
 
 def running_of(context: Context, service: Service) -> Running:
-    platform = context.review.platform
-    places = places_of(service, platform.environments)
-    versions = {place: [found] if (found := version_in(service, place)) else [] for place in places}
-    addresses = {place: _addresses(context, service, place) for place in places}
-    own_links = [link for link in service.facts.rule_links if link.environments]
-    shared_links = [link for link in service.facts.rule_links if not link.environments]
+    platform, reader = context.review.platform, _Reader(context, service)
     clusters: dict[str, list[str]] = {}
-    for place in filter(None, places):
+    for place in filter(None, reader.places):
         clusters.setdefault(environment_of(place), []).append(place)
-    is_one_address = len(clusters) != 1 and all(each == addresses[places[0]] for each in addresses.values())
-
-    def environment(name: str, here: list[str], links: list[RuleLink]) -> Environment:
-        has_versions = bool(name) or not clusters
-        has_addresses = is_one_address != bool(name)
-        found = placed(here, addresses.__getitem__) if has_addresses else []
-        return Environment(
-            name,
-            _cite(placed(here, versions.__getitem__), here, cite_version) if has_versions else [],
-            _cite(found[:_MOST_ADDRESSES], here, cite_address),
-            len(found[_MOST_ADDRESSES:]),
-            placed(here, lambda place: [QuickLink(link.text, link.url) for link in links if link.is_in(place)]),
-            not all(is_unseen(service, place) or service.facts_in(place).not_inspected for place in here),
-        )
-
-    def cite_version(version: Version, place: str) -> Citation:
-        for workload in workloads_in(service, place).values():
-            for container in workload.containers:
-                if (container.repository, container.version) == (version.name, version.number):
-                    holder = holder_name(workload.kind, workload.name)
-                    return context.history.cite_fact(service, place, "image", container.name, holder)
-        return Citation()
-
-    def cite_address(address: Address, place: str) -> Citation:
-        way = next((way for way in _ways(context, service, place) if way.hostname == address.hostname), None)
-        if not way or not (holder := platform.services.get(way.slug)):
-            return Citation()
-        spot = context.history.spots(holder.slug, place).of("hostname", address.hostname)
-        return context.history.cite(holder, place, spot, address.hostname)
-
-    shown = [Image(each.name, each.number) for found in versions.values() for each in found if not each.is_chart]
+    environments = [reader.environment(name, places) for name, places in clusters.items()]
+    shown = [Image(each.name, each.number) for found in reader.versions.values() for each in found if not each.is_chart]
     readings = {
         Image.of(container): workload.reading
         for workload in service.facts.workloads
-        if any(workload.is_in(place) and not is_unseen(service, place) for place in places)
+        if any(map(workload.is_in, reader.seen))
         for container in workload.containers
         if container.image or container.tag
     }
-    absent = [name for name in platform.environments if not service.is_deployed(name)]
+    absent = [name for name in platform.environments if name not in clusters]
     parent = platform.services.get(service.facts.part_of)
     unseen = [name for name in absent if parent and gap_in(parent, [name], Hidden.SERVICES)]
     return Running(
-        [environment(name, here, own_links) for name, here in clusters.items()],
-        environment("", places, shared_links if clusters else service.facts.rule_links),
+        sorted(environments, key=lambda each: not each.is_production),
+        reader.everywhere(),
         [name for name in absent if name not in unseen],
         unseen,
         list(dict.fromkeys(image.repository for image in shown)),
@@ -159,8 +135,69 @@ def running_of(context: Context, service: Service) -> Running:
     )
 
 
-def _cite(items: Iterable[Placed[T]], places: list[str], cite: Callable[[T, str], Citation]) -> list[Cited[T]]:
-    return [cited(item, places, partial(cite, item.value)) for item in items]
+class _Reader:
+    def __init__(self, context: Context, service: Service) -> None:
+        self._context, self._service = context, service
+        self.places = places_of(service, context.review.platform.environments)
+        self.seen = [place for place in self.places if not is_unseen(service, place)]
+        self.versions = {place: [found] if (found := version_in(service, place)) else [] for place in self.places}
+        self._addresses = {place: _addresses(context, service, place) for place in self.seen}
+        first = self._addresses.get(self.places[0], [])
+        is_alike = all(self._addresses.get(place, []) == first for place in self.places)
+        # Beside its only environment, an address needs no line of its own.
+        self._is_one_address = is_alike and len(environments_of(filter(None, self.places))) != 1
+
+    def environment(self, name: str, places: list[str]) -> Environment:
+        service = self._service
+        addresses = [] if self._is_one_address else self._addresses_in(places)
+        links = [link for link in service.facts.rule_links if link.environments]
+        return Environment(
+            name,
+            self._cited(placed(places, self.versions.__getitem__), places, self._cite_version),
+            self._cited(addresses[:_MOST_ADDRESSES], places, self._cite_address),
+            len(addresses[_MOST_ADDRESSES:]),
+            placed(places, lambda place: [QuickLink(link.text, link.url) for link in links if link.is_in(place)]),
+            any(place in self.seen and not service.facts_in(place).not_inspected for place in places),
+            self._context.review.options.is_production(name),
+        )
+
+    def everywhere(self) -> Environment:
+        places, has_environments = self.places, any(self.places)
+        versions = [] if has_environments else placed(places, self.versions.__getitem__)
+        addresses = self._addresses_in(places) if self._is_one_address else []
+        links = [link for link in self._service.facts.rule_links if not (link.environments and has_environments)]
+        return Environment(
+            "",
+            self._cited(versions, places, self._cite_version),
+            self._cited(addresses[:_MOST_ADDRESSES], places, self._cite_address),
+            len(addresses[_MOST_ADDRESSES:]),
+            [Placed(link) for link in dict.fromkeys(QuickLink(link.text, link.url) for link in links)],
+            is_inspected=True,
+            is_production=False,
+        )
+
+    def _addresses_in(self, places: list[str]) -> list[Placed[Address]]:
+        return placed(places, lambda place: self._addresses.get(place, []))
+
+    @staticmethod
+    def _cited(items: list[Placed[T]], places: list[str], cite: Callable[[T, str], Citation]) -> list[Cited[T]]:
+        return [cited(item, places, partial(cite, item.value)) for item in items]
+
+    def _cite_version(self, version: Version, place: str) -> Citation:
+        for workload in workloads_in(self._service, place).values():
+            for container in workload.containers:
+                if (container.repository, container.version) == (version.name, version.number):
+                    holder = holder_name(workload.kind, workload.name)
+                    return self._context.history.cite_fact(self._service, place, "image", container.name, holder)
+        return Citation()
+
+    def _cite_address(self, address: Address, place: str) -> Citation:
+        history, services = self._context.history, self._context.review.platform.services
+        for way in _ways(self._context, self._service, place):
+            if way.hostname == address.hostname and way.slug in services:
+                spot = history.spots(way.slug, place).of("hostname", address.hostname)
+                return history.cite(services[way.slug], place, spot, address.hostname)
+        return Citation()
 
 
 def _ways(context: Context, service: Service, place: str) -> list[Way]:
@@ -170,8 +207,6 @@ def _ways(context: Context, service: Service, place: str) -> list[Way]:
 
 def _addresses(context: Context, service: Service, place: str) -> list[Address]:
     """Its hostnames, else its names in the cluster."""
-    if is_unseen(service, place):
-        return []
     urls: dict[tuple[str, str], str] = {}
     for way in _ways(context, service, place):
         scheme = _scheme(context.review.platform, way, place)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from ...kubernetes.running import JOB_KINDS, Aspect, Identity, Value, aspects, containers_of, variables_in, workloads_in
 from ...model.placing import Placed, is_unseen, placed, places_of
@@ -31,8 +32,7 @@ class WorkloadView:
     """By label, then by container, which is named only where there are several."""
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     text: str
     is_source: bool
     containers: tuple[str, ...]
@@ -47,6 +47,14 @@ class WorkloadsView:
     total: int
     variables: dict[str, list[Cited[Setting]]]
     variable_total: int
+
+    @property
+    def is_from_values(self) -> bool:
+        return any(view.reading == "from Helm values" for view in (*self.running, *self.jobs))
+
+    @property
+    def has_private(self) -> bool:
+        return any(item.value.private for settings in self.variables.values() for item in settings)
 
 
 def workloads_view(context: Context, service: Service) -> WorkloadsView | None:
