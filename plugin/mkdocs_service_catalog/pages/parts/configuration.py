@@ -19,9 +19,10 @@ from ..context import LONGEST_LIST, Context
 from ..provenance import Citation
 
 _NOT_COMPARED = "Not compared"
+_HOSTNAMES = "Hostnames that differ"
 _NOWHERE = Citation()
 _MOST_ROWS = 300
-_IN_SIGHT = 6
+_IN_SIGHT = 8
 _MOST_LINES = 12
 _LONGEST_TEXT = 400
 _LONGEST_REGISTRY = 30
@@ -107,7 +108,12 @@ def configuration_of(context: Context, service: Service) -> tuple[list[Row], lis
 def folded(differences: list[Row], parameters: list[Row]) -> Folded:
     """Parameters, and what is not compared, are never folded."""
     found = [row for row in differences if row.differs]
-    in_sight = _IN_SIGHT if len(found) > _IN_SIGHT + 2 else len(found)
+    in_sight = _IN_SIGHT // 2 if found and found[0].lines else _IN_SIGHT
+    if len(found) <= in_sight + 2:
+        in_sight = len(found)
+    else:
+        # The first screen has the addresses.
+        found.sort(key=lambda row: row.parameter == _HOSTNAMES)
     shown = [*found[:in_sight], *(row for row in differences if not row.differs), *parameters]
     rows = [*found, *(row for row in parameters if row.differs)]
     places = (place for row in rows for line in row.lines for place in line.environments)
@@ -116,24 +122,12 @@ def folded(differences: list[Row], parameters: list[Row]) -> Folded:
     return Folded(shown, found[in_sight:], bool(rows), has_clusters)
 
 
-def configuration_rows(context: Context, service: Service) -> list[Row]:
-    return configuration_of(context, service)[1]
-
-
-def difference_rows(context: Context, service: Service) -> list[Row]:
-    return configuration_of(context, service)[0]
-
-
 def differing(context: Context, service: Service) -> tuple[list[str], bool]:
     """The labels of the rows that differ, and whether anything is not compared."""
     table = _Table(context, service)
     differences = table.differences()
     labels = [each.label for each in (*differences, *table.parameters()) if each.differs]
     return labels, any(each.label.startswith(_NOT_COMPARED) for each in differences)
-
-
-def uncompared(row: Row) -> bool:
-    return not row.is_parameter and row.parameter.startswith(_NOT_COMPARED)
 
 
 def private_of(service: Service, value: Value, place: Citation) -> Private | None:
@@ -390,7 +384,7 @@ class _Applied:
 
     def _routes(self) -> Iterator[tuple[str, Contrast]]:
         if hostnames := list(members(self._sides, "hostnames", lambda side: side.hostnames)):
-            yield "Hostnames that differ", _joined(hostnames)
+            yield _HOSTNAMES, _joined(hostnames)
             self._told.update((route.kind, route.name) for route in self._sides[0].facts.routing.routes)
         for found in comparison.routing(self._sides, with_hostnames=not hostnames):
             yield self._record(_ROUTING.get(found.label, ""), found)

@@ -154,6 +154,10 @@ class DependencyView:
         ]
         return sorted(glances, key=lambda glance: glance.is_empty)
 
+    @property
+    def has_found(self) -> bool:
+        return self.uses.has_found or self.reached_through.has_found
+
 
 _LONGEST_PATH = 8
 _MOST_EVIDENCE = 3
@@ -300,7 +304,8 @@ class _Section:
             other = platform.services[name]
             theirs = getattr(other.insights.dependency_notes, their_side)
             notes = by_slug[name] or [item for item in theirs if platform.find(item.service) is self._service]
-            return Row(other.name, self._refs[name], notes, self._graph.only_in(edges.places(slug, name), slug, name))
+            ends = (slug,) if edges is self._graph.upstream else (slug, name)
+            return Row(other.name, self._refs[name], notes, self._graph.only_in(edges.places(slug, name), *ends))
 
         direct = edges.direct(slug)
         # An edge that someone explained is shown however long the list is.
@@ -340,7 +345,9 @@ class _Section:
         graph, other = self._graph, self._refs.get(shown)
         written = [use for use in self._platform.services[user].uses if use.service == used]
         places, found = graph.uses.places(user, used), self._review.needs.services.get(user, {}).get(used, Found())
-        only = graph.only_in(places, user, used) if other else []
+        # What it needs wherever it runs is not narrowed by where else the other runs.
+        ends = (user,) if shown == used else (user, used)
+        only = graph.only_in(places, *ends) if other else []
         return Row(
             other.name if other else shown,
             other,

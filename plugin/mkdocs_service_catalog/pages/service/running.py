@@ -73,7 +73,10 @@ class Running:
     @property
     def first(self) -> list[Environment]:
         """Those to show where there is no room for thirty."""
-        return self.environments[:_FIRST_OF_MANY] if len(self.environments) > MOST_COLUMNS else self.environments
+        if len(self.environments) <= MOST_COLUMNS:
+            return self.environments
+        production = sum(each.is_production for each in self.environments)
+        return self.environments[: min(max(production, _FIRST_OF_MANY), MOST_COLUMNS)]
 
     @property
     def others(self) -> list[Environment]:
@@ -218,7 +221,8 @@ def _addresses(context: Context, service: Service, place: str) -> list[Address]:
             if not urls.get((way.hostname, path), "").startswith("https:"):
                 urls[way.hostname, path] = url or urls.get((way.hostname, path), "")
     if urls:
-        return [Address(host, path, url) for (host, path), url in urls.items() if not path or (host, "") not in urls]
+        found = [Address(host, path, url) for (host, path), url in urls.items() if not path or (host, "") not in urls]
+        return sorted(found, key=lambda address: address.path.count("/"))
     # Of a prefix, Git shows only how the names start.
     offers = [o for o in service.facts.offers if o.kind == "Service" and not o.prefix and o.is_in(place)]
     if not offers:
