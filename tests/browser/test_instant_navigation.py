@@ -80,6 +80,7 @@ def test_from_page_to_page(page, home):
     follow(page, "b")
     expect(page.locator(COPY)).to_have_count(1)
     for slug, commands in (("a", 100), ("b", 1)):
+        page.get_by_text("As a diagram").click()
         page.locator(".sc-drawing a").click()
         expect(page).to_have_url(f"{home}services/{slug}/")
         expect(page.locator("h1")).to_have_text(slug)

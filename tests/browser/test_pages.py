@@ -123,6 +123,7 @@ def test_an_alias_keeps_the_anchor(page, example_url):
 
 def test_nodes_are_links(page, example_url):
     page.goto(example_url + "services/checkout/")
+    page.get_by_text("As a diagram").click()
     page.locator(".sc-drawing a", has_text="Orders").click()
     expect(page).to_have_url(example_url + "services/orders/")
 

@@ -2,10 +2,9 @@
 
 import pytest
 
-from mkdocs_service_catalog.model.placing import places_of
-from mkdocs_service_catalog.pages.parts import overview
-from tests.importers.repository import DEPLOYMENT, chart, subject_of, thing, values, workload
+from tests.importers.repository import DEPLOYMENT, chart, thing, values, workload
 from tests.importers.test_argocd import API, Argo, app, cluster, git, listed, spec
+from tests.pages.rendering import Rendered, rows
 
 ANY = "any other cluster"
 TO = {"server": "{{server}}"}
@@ -237,11 +236,8 @@ def test_a_cluster_whose_folder_is_under_another_environment(argo):
 def test_origins_that_differ_in_the_name_of_their_cluster_are_one_row(argo):
     made = appset("till", overridden("common", "east", "west"), "till/{{values.folder}}")
     argo.run(folders("till", common=1, east=2, west=3) | {"apps/a.yaml": [made]})
-    subject = subject_of(argo.catalog)
-    origins = overview._other_names(
-        subject.platform.services["till"], places_of(subject.platform.services["till"], ["prod"])
-    )
-    assert [(each.value, each.environments) for each in origins] == [(("Application/argocd/till-<cluster-name>",), ())]
+    page = Rendered(argo.project)["services/till"]
+    assert dict(rows(page, "Deployment"))["Origin"] == "Application/argocd/till-<cluster-name>"
 
 
 def test_environments_that_share_an_entry_part_its_applications(argo):

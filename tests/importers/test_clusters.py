@@ -95,9 +95,12 @@ def test_what_twins_share_is_said_once_and_what_differs_names_its_cluster(projec
 
     project.build("--strict")
     page = project.page("services/web")
-    overview, rows = (rows_of(page.select_one(f"[aria-label={name}]")) for name in ("Overview", "Configuration"))
-    assert overview["Image"] == ["registry.example/web:1 prod on a registry.example/web:2 prod on b"]
-    assert (overview["Address"], overview["Cluster"]) == (["shop.example.com"], ["a, b"])
+    overview, running, rows, wiring = (
+        rows_of(page.select_one(f"[aria-label={name}]"))
+        for name in ("Overview", "Environments", "Configuration", "Deployment")
+    )
+    assert running["prod"] == ["1 prod on a 2 prod on b", "shop.example.com"]
+    assert wiring["Cluster"] == ["a, b"]
     assert "Suspended in prod on b" in overview["Status"][0]
     assert (rows["SIZE"], rows["ZONE"]) == (["big"], ["a prod on a b prod on b"])
     assert "Not inspected in prod on b" in text_of(project.page("services/cart"))

@@ -61,5 +61,5 @@ def test_objectives_and_dashboards(project):
         ["quick", "99% over 2w", "ErrorBudgetBurnSLOMetricAbsent"],
         ["up", "99.9%", "WebErrors"],
     ]
-    assert dict(rows(site["services/web"], "Overview"))["Dashboards"].startswith("Web traffic")
+    assert dict(rows(site["services/web"], "Monitoring"))["Dashboards"].startswith("Web traffic")
     assert "alerts/WebErrors" in site.pages

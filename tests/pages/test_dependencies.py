@@ -66,7 +66,7 @@ def test_found_and_written_are_told_apart(library):
     ],
 )
 def test_all_agree_on_what_breaks(project, library, slug, broken):
-    part = section(library[f"services/{slug}"], "run-time")
+    part = section(library[f"services/{slug}"], "downstream")
     listed = [row[0].split()[0] for label in ("Used by", "Way in for", "Indirect users") for row in rows(part, label)]
     assert sorted(listed) == broken
     assert f"is down, {len(broken)} service" in text_of(part)
@@ -98,15 +98,15 @@ def test_catalog_json(library):
 def test_a_dismissal_reaches_the_other_page(project):
     project.catalog(LIBRARY)
     project.build()
-    assert "books" in text_of(section(project.page("services/db"), "run-time"))
+    assert "books" in text_of(section(project.page("services/db"), "downstream"))
     project.insights("books", {"not_uses": ["db"]})
     project.build()
-    assert "books" not in text_of(section(project.page("services/db"), "run-time"))
+    assert "books" not in text_of(section(project.page("services/db"), "downstream"))
 
 
 def test_sixty_users_are_all_named_with_their_evidence_folded(project):
     users = {f"s{number:02}": {"needs": [calls("db")]} for number in range(60)}
-    part = section(Rendered(project, {"db": {"offers": [{"name": "db"}]}, **users})["services/db"], "run-time")
+    part = section(Rendered(project, {"db": {"offers": [{"name": "db"}]}, **users})["services/db"], "downstream")
     assert [chip.text for chip in part.select(".sc-chips a")] == list(users)
     assert len(part.select("details:not([open]) .sc-proof")) == 60
 
@@ -144,7 +144,7 @@ def test_what_an_operator_reconciles_is_apart(project):
         "shed": {"resources": [resource | {"environments": ["test"]}]},
     }
     site = Rendered(project, services)
-    assert [text_of(chip) for chip in section(site["services/locksmith"], "run-time")("li")] == [
+    assert [text_of(chip) for chip in section(site["services/locksmith"], "downstream")("li")] == [
         "door",
         "shed test only",
     ]

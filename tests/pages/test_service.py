@@ -50,37 +50,87 @@ def shop(project):
     return Rendered(project, SERVICES, {"cart": CART}, source_url="https://github.com/o/r", commit="abc1234")
 
 
-def test_overview(shop):
+def test_the_owner_comes_first_and_the_wiring_is_folded(shop):
     page = shop["services/cart"]
-    assert dict(rows(page, "Overview")) == {
-        "Namespace": "shop",
-        "Type": "HelmRelease",
-        "Layer": "Shop front",
-        "Status": "Enabled",
-        "Chart": "cart v1.3.0 from oci://example.com/charts",
-        "Health checks": "Deployment cart apps/v1",
-        "Timeout": "5m",
-        "Owner": "sales",
-        "Contact": "sales@example.com",
-        "Tier": "1",
-        "Links": "Logs",
-        "Source": "apps/cart",
-    }
-    *links, source = map(target, section(page, "overview").select("a"))
-    assert links == [
-        "../../layers/shop-front/",
+    assert rows(page, "Overview") == [
+        ["Owner", "sales"],
+        ["Contact", "sales@example.com"],
+        ["Version", "v1.3.0 chart"],
+        ["Type", "HelmRelease"],
+        ["Namespace", "shop"],
+        ["Tier", "1"],
+        ["Layer", "Shop front"],
+    ]
+    assert list(map(target, section(page, "overview")("a"))) == [
         "../../teams/sales/",
         "mailto:sales@example.com",
-        "https://example.com/logs",
+        "../../layers/shop-front/",
     ]
-    assert source.startswith("https://github.com/o/r/") and source.endswith("/abc1234/apps/cart")
+    assert {link.text: target(link) for link in page.select(".sc-links a")} == {
+        "1 runbook": "#operations",
+        "Definition": "https://github.com/o/r/tree/abc1234/apps/cart",
+        "Logs": "https://example.com/logs",
+    }
+    assert dict(rows(page, "Deployment")) == {
+        "Source": "apps/cart",
+        "Chart": "cart",
+        "Chart version": "v1.3.0",
+        "Chart repository": "oci://example.com/charts",
+        "Health checks": "Deployment cart apps/v1",
+        "Timeout": "5m",
+    }
+    assert page.select_one('details:not([open]) > [aria-label="Deployment"]')
+
+
+def test_a_team_s_pager_stands_beside_the_service_s_own_contact(project):
+    project.write("teams.yaml", "sales: {pager: sales-primary, chat: '#sales'}")
+    site = Rendered(project, {"a": {}, "b": {}}, {"a": {"owner": "sales", "contact": "#baskets"}})
+    contacts = [dict(rows(site[f"services/{slug}"], "Overview"))["Contact"] for slug in "ab"]
+    assert contacts == [
+        "#baskets sales-primary pager of its team #sales chat of its team",
+        "unknown Name its owner and contact in service-insights/b.yaml.",
+    ]
+
+
+def sides(page):
+    """In the page's order, the names under each kind of link."""
+    return [
+        (side.h3.text, {group["aria-label"]: list(map(text_of, group("li"))) for group in side.select(".sc-group-of")})
+        for side in page.select(".sc-side")
+    ]
+
+
+def test_a_service_that_is_needed_in_both_ways_is_named_once(shop):
+    assert sides(shop["services/cart"]) == [
+        ("Upstream", {"At run time": ["mail"], "To start": ["Database"], "Also noted": ["A vendor"]}),
+        ("Downstream", {"To start and run": ["web"]}),
+    ]
+
+
+def test_an_empty_side_is_one_line_below_the_other(shop):
+    page = shop["services/mail"]
+    assert sides(page) == [("Downstream", {"At run time": ["Cart"]}), ("Upstream", {})]
+    assert text_of(section(page, "upstream")) == "No upstream dependencies: it waits for nothing to start."
+
+
+def test_a_service_that_calls_outside_is_not_said_to_need_nothing(project):
+    page = Rendered(project, {"a": {"needs": [{"name": "pay.example.org", "evidence": "A variable"}]}})["services/a"]
+    assert sides(page)[0] == ("Upstream", {"Outside": ["pay.example.org"]})
+    assert "No upstream dependencies" not in text_of(page)
+
+
+def test_an_override_has_room_for_the_last_change_in_each_environment(project):
+    block = "{% block last_change %}<i>new in {{ environment.name }}</i>{% endblock %}"
+    project.write("ours/service.html", '{% extends "original/service.html" %}' + block)
+    site = Rendered(project, {"a": {"chart_version": "1", "dev": {}, "prod": {}}}, templates=project.folder / "ours")
+    assert rows(site["services/a"], "Environments") == [["prod", "1 chart new in prod"], ["dev", "1 chart new in dev"]]
 
 
 def test_sections(shop):
     page = shop["services/cart"]
     assert [heading.anchor for heading in shop.pages["services/cart"].rendered.headings] == (
-        "top overview dependencies upstream downstream run-time purpose features architecture flow consumers "
-        "access configuration operations it-is-slow first-response related"
+        "top overview dependencies upstream downstream purpose features architecture flow consumers "
+        "access configuration deployment operations it-is-slow first-response related"
     ).split()
     assert text_of(section(page, "purpose")) == "Sells. Nothing else did."
     assert rows(page, "Features") == [["Merging", "On login"]]
@@ -90,8 +140,8 @@ def test_sections(shop):
     assert page.select_one(".sc-foot a")["href"].endswith("/service-insights/cart.yaml")
     stamp = f"Generated from service-catalog.json at commit abc1234 · catalog sha {shop.plan.review.platform.sha}"
     assert {shop[folder].select_one(".sc-stamp").text for folder in shop.pages} == {stamp}
-    search = {entry.anchor: entry.text for entry in shop.pages["services/cart"].rendered.search}
-    assert search["it-is-slow"] == "Timeouts kubectl top pods"
+    search = {entry.anchor: entry.html for entry in shop.pages["services/cart"].rendered.search}
+    assert search["it-is-slow"] == "<p>Timeouts</p><p>kubectl top pods</p>"
 
 
 def test_start_up_and_run_time_are_kept_apart(shop):
@@ -108,7 +158,8 @@ def test_start_up_and_run_time_are_kept_apart(shop):
 
 def test_a_disabled_service_without_insights(shop):
     assert text_of(shop["services/disk"].h1) == "disk Disabled"
-    assert {"overview", "dependencies", "configuration", "operations"} <= anchors_in(shop.pages["services/disk"].html)
+    anchors = "overview dependencies upstream downstream run-time configuration operations"
+    assert set(anchors.split()) <= anchors_in(shop.pages["services/disk"].html)
 
 
 def test_overviews(shop):
@@ -124,7 +175,7 @@ def test_overviews(shop):
 
 
 def test_an_empty_catalog(project):
-    assert list(Rendered(project, {}).pages) == ["", "services"]
+    assert sorted(Rendered(project, {}).pages) == ["", "services"]
 
 
 @pytest.mark.parametrize(("given", "shown"), [("1.3.0", "v1.3.0"), ("v1.3.0", "v1.3.0"), (">=1.2", ">=1.2")])
@@ -135,9 +186,10 @@ def test_version(given, shown):
 def test_lists_of_a_hub_are_bounded(project):
     spokes = {f"s{n:03}": {"depends_on": ["hub"], "uses": ["hub"]} for n in range(160)}
     page = Rendered(project, {"hub": {}} | spokes)["services/hub"]
-    for anchor in ("downstream", "run-time"):
-        assert len(section(page, anchor).select("a")) == 50
-        assert "The first 50 of 160 are shown." in text_of(section(page, anchor))
+    for group in page.select(".sc-group-of"):
+        assert len(group("a")) == 50
+        assert "The first 50 of 160 are shown." in text_of(group)
+    assert list(sides(page)[0][1]) == ["At run time", "To start"]
     assert [node.text for node in page.select("svg a")][-2:] == ["s010", "149 more"]
 
 

@@ -18,13 +18,13 @@ SERVICES = {
 
 def test_a_service_under_a_suspended_parent_is_not_plainly_enabled(project):
     site = Rendered(project, SERVICES)
-    statuses = {slug: dict(rows(site[f"services/{slug}"], "Overview"))["Status"] for slug in SERVICES}
+    statuses = {slug: dict(rows(site[f"services/{slug}"], "Overview")).get("Status") for slug in SERVICES}
     assert statuses["till"].startswith("Parent suspended")
     assert "extras is suspended." in statuses["till"]
     assert "apps is suspended in prod." in statuses["cart"]
     assert statuses["drawer"].startswith("Parent suspended")
     assert statuses["cart"].startswith("Parent suspended in prod")
-    assert statuses["trial"].startswith("Enabled")
+    assert statuses["trial"] is None
     [row] = (row for row in rows(site["services"], "Services") if row[0] == "till")
     assert "Parent suspended" in row
     [markdown] = (

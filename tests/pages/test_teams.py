@@ -84,7 +84,7 @@ def test_codeowners_counts_only_where_nothing_else_names_an_owner(owned):
     assert owners == {"web": "web", "db": "data", "mail": "@acme/apps", "gone": None, "off": "data"}
     facts = dict(rows(site["services/web"], "Overview"))
     assert facts["Owner"] == "Web from .github/CODEOWNERS:2, which names @someone, @acme/web"
-    assert facts["Contact"] == "web-primary of its team"
+    assert facts["Contact"] == "web-primary pager of its team"
 
 
 def test_a_team_has_one_page(owned):

@@ -69,20 +69,61 @@ def overview(site, slug="till"):
     return dict(rows(site[f"services/{slug}"], "Overview"))
 
 
-def test_the_overview_leads_with_image_and_address_and_names_what_differs(shop):
-    assert list(overview(shop).items()) == [
-        ("Image", "example.com/shop/cashier:2.0 live example.com/shop/cashier:2.1-rc1 trial"),
-        ("Address", "pay.example.com live till.shop-trial.svc in the cluster trial"),
-        ("Namespace", "shop live shop-trial trial"),
-        ("Type", "HelmRelease"),
-        ("Status", "Enabled"),
-        ("Chart", "generic v5.1.0"),
-        ("Health checks", "Deployment till live"),
-        ("Timeout", "5m"),
-        ("Owner", "No owner Name one as owner in service-insights/till.yaml."),
+def notes(site, slug="till"):
+    return text_of(site[f"services/{slug}"].select_one(".sc-notes"))
+
+
+def test_each_environment_has_its_version_and_address(shop):
+    page = shop["services/till"]
+    assert rows(page, "Environments") == [
+        ["live", "2.0", "pay.example.com"],
+        ["trial", "2.1-rc1", "till.shop-trial.svc in the cluster"],
     ]
-    assert overview(shop, "db")["Chart"] == "big-db v1.0.0 live small-db v1.0.0 trial"
-    assert overview(shop, "cache")["Image"] == "cache:7"
+    assert notes(shop) == "Image example.com/shop/cashier."
+    assert list(overview(shop)) == ["Owner", "Contact", "Type"]
+    assert rows(page, "Deployment") == [
+        ["Namespace", "shop live shop-trial trial"],
+        ["Chart", "generic"],
+        ["Chart version", "5.1.0"],
+        ["Health checks", "Deployment till live"],
+        ["Timeout", "5m"],
+    ]
+    assert dict(rows(shop["services/db"], "Deployment"))["Chart"] == "big-db live small-db trial"
+    assert overview(shop, "cache")["Status"].startswith("Suspended in trial")
+
+
+def test_thirty_environments_show_production_and_sum_up_the_rest(project):
+    names = [*(f"lab{n}" for n in range(26)), *(f"prod-{region}" for region in "nesw")]
+    workloads = [deployment("till:2", environments=names[:1]), deployment("till:1", environments=names[1:])]
+    services = {
+        "till": {"environments": {name: {} for name in names}, "workloads": workloads},
+        "shop": {"needs": [{"name": "pay.example.org", "evidence": "A variable", "environments": names[:9]}]},
+    }
+    site = Rendered(project, services)
+    page = site["services/till"]
+    assert rows(page, "Environments") == [[name, "1"] for name in names[26:]]
+    rest = page.select_one(".sc-more-environments:not([open])")
+    assert text_of(rest.summary) == "26 more environments: 1 in 25, 2 in 1"
+    assert [row[0] for row in rows(rest, "More environments")] == names[:26]
+    assert [mark.find_parent("tr").th.text for mark in page.select(".sc-unlike")] == ["lab0"]
+    where = site["services/shop"].select_one(".sc-chips .sc-others")
+    assert (where["data-label"], where.text) == ("in 9 environments", f"{', '.join(names[:9])} only")
+
+
+def test_no_version_is_said_to_differ_from_a_production_that_was_not_inspected(project):
+    environments = {"dev": {}, "prod": {"deployed": True, "not_inspected": "It is elsewhere."}}
+    till = {"environments": environments, "workloads": [deployment("till:2", environments=["dev"])]}
+    page = Rendered(project, {"till": till})["services/till"]
+    assert rows(page, "Environments") == [["prod", "not inspected"], ["dev", "2"]]
+    assert not page.select(".sc-unlike")
+
+
+@pytest.mark.parametrize(("backend", "is_open"), [("till", False), ("gone", True)])
+def test_routes_are_folded_unless_one_is_broken(project, backend, is_open):
+    routing = {"backends": ["till"], "routes": [route("a.example.com") | {"rules": [{"backends": [backend]}]}]}
+    till = {"namespace": "shop", "origin": "Kustomization/shop/till", "routing": routing}
+    fold = section(Rendered(project, {"till": till})["services/till"], "routes").details
+    assert (fold.summary.text, fold.has_attr("open")) == ("1 route", is_open)
 
 
 def test_a_workload_is_shown_once_for_all_environments(shop):
@@ -120,15 +161,15 @@ def test_only_a_real_address_is_a_link(project, hostname, paths, shown, links):
     routing = {"backends": ["till"], "routes": [route(hostname, paths=paths)]}
     site = Rendered(project, {"till": {"namespace": "shop", "routing": routing}})
     assert overview(site)["Address"] == shown
-    assert [link["href"] for link in section(site["services/till"], "overview").select("a")][:-1] == links
+    assert [link["href"] for link in section(site["services/till"], "overview").select("a")][1:] == links
 
 
 def test_many_jobs_are_folded_and_bounded(project):
     jobs = [deployment("tools:1", f"job-{n}", kind="CronJob", schedule=f"{n} 3 * * *") for n in range(60)]
     site = Rendered(project, {"till": {"workloads": [deployment("cashier:2"), *jobs]}})
     part = section(site["services/till"], "workloads")
-    assert overview(site)["Image"] == "cashier:2 1 more image in its workloads."
-    assert [text_of(element.summary) for element in part.select("details[open]")] == ["Deployment till"]
+    assert (overview(site)["Version"], notes(site)) == ("2", "Image cashier. 1 more image")
+    assert text_of(part.summary) == "Deployment till"
     assert [text_of(summary) for summary in part.select(".sc-jobs summary")][:2] == [
         "49 jobs",
         "CronJob job-0 · 0 3 * * *",
@@ -143,7 +184,8 @@ def test_what_was_seen_in_part_says_so(project):
         "environments": {"live": {}, "trial": {"deployed": True, "not_inspected": "Its source is another repository."}},
     }
     site = Rendered(project, {"till": till})
-    assert overview(site)["Image"] == "The chart’s image, with the tag 3.1 live Read from Helm values."
+    assert rows(site["services/till"], "Environments") == [["live", "3.1"], ["trial", "not inspected"]]
+    assert notes(site).startswith("The chart’s image, read from Helm values.")
     text = text_of(site["services/till"])
     assert "The chart generic was not rendered." in text and "Not inspected in trial" in text
     assert rows(site["environments"], "Versions") == [["till", "3.1", "not inspected"]]
@@ -191,11 +233,12 @@ def test_the_table_the_search_and_the_pack_give_the_image(shop):
     words = shop.pages["services/till"].rendered.search[0].text.split()
     assert {"cashier", "example.com/shop/cashier:2.1-rc1", "pay.example.com"} <= set(words)
     pack = text_of(BeautifulSoup(shop.pages["services/till"].section, "html.parser"))
-    assert "cashier:2.0 live" in pack and "pay.example.com live" in pack
+    assert "liveexample.com/shop/cashier:2.0 pay.example.com" in pack
 
 
 def test_a_long_list_of_addresses_shows_some_of_each_environment(project):
     routes = [route(*(f"h{n}.{name}.example" for n in range(13)), environments=[name]) for name in ("live", "trial")]
     site = Rendered(project, {"till": TILL | {"routing": {"backends": ["till"], "routes": routes}}})
-    shown = text_of(site["services/till"].find("th", string="Address").parent)
-    assert (shown.count(".live.example"), shown.count(".trial.example")) == (6, 6)
+    for name, _, shown in rows(site["services/till"], "Environments"):
+        assert shown.startswith(f"h0.{name}.example 12 more") and shown.endswith("The first 12 are shown.")
+        assert shown.count(f".{name}.example") == 12

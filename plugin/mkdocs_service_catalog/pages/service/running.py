@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from ...model.routing import VENDOR_KINDS
 from ...model.tools import tool_of
 from ...model.written import holder_name
 from ..context import Context
-from ..provenance import Citation, Cited, T, cited
+from ..provenance import Citation, Cited, cited
 
 _MOST_ADDRESSES = 12
 _HOSTNAME = re.compile(r"(?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?\.)+[a-zA-Z][a-zA-Z0-9-]*")
@@ -156,8 +155,8 @@ class _Reader:
         links = [link for link in service.facts.rule_links if link.environments]
         return Environment(
             name,
-            self._cited(placed(places, self.versions.__getitem__), places, self._cite_version),
-            self._cited(addresses[:_MOST_ADDRESSES], places, self._cite_address),
+            self._cited_versions(places),
+            self._cited_addresses(addresses, places),
             len(addresses[_MOST_ADDRESSES:]),
             placed(places, lambda place: [QuickLink(link.text, link.url) for link in links if link.is_in(place)]),
             any(place in self.seen and not service.facts_in(place).not_inspected for place in places),
@@ -166,13 +165,12 @@ class _Reader:
 
     def everywhere(self) -> Environment:
         places, has_environments = self.places, any(self.places)
-        versions = [] if has_environments else placed(places, self.versions.__getitem__)
         addresses = self._addresses_in(places) if self._is_one_address else []
         links = [link for link in self._service.facts.rule_links if not (link.environments and has_environments)]
         return Environment(
             "",
-            self._cited(versions, places, self._cite_version),
-            self._cited(addresses[:_MOST_ADDRESSES], places, self._cite_address),
+            [] if has_environments else self._cited_versions(places),
+            self._cited_addresses(addresses, places),
             len(addresses[_MOST_ADDRESSES:]),
             [Placed(link) for link in dict.fromkeys(QuickLink(link.text, link.url) for link in links)],
             is_inspected=True,
@@ -182,9 +180,21 @@ class _Reader:
     def _addresses_in(self, places: list[str]) -> list[Placed[Address]]:
         return placed(places, lambda place: self._addresses.get(place, []))
 
-    @staticmethod
-    def _cited(items: list[Placed[T]], places: list[str], cite: Callable[[T, str], Citation]) -> list[Cited[T]]:
-        return [cited(item, places, partial(cite, item.value)) for item in items]
+    def _cited_versions(self, places: list[str]) -> list[Cited[Version]]:
+        found = placed(places, self.versions.__getitem__)
+        if not self._service.facts.written:
+            return [Cited(item.value, item.environments) for item in found]
+        return [cited(item, places, partial(self._cite_version, item.value)) for item in found]
+
+    def _cited_addresses(self, found: list[Placed[Address]], places: list[str]) -> list[Cited[Address]]:
+        """What is cited is the hostname, so only the first of its paths has the link."""
+        first = {(item.value.hostname, item.environments): item for item in reversed(found)}
+        return [
+            cited(item, places, partial(self._cite_address, item.value))
+            if first[item.value.hostname, item.environments] is item
+            else Cited(item.value, item.environments)
+            for item in found[:_MOST_ADDRESSES]
+        ]
 
     def _cite_version(self, version: Version, place: str) -> Citation:
         for workload in workloads_in(self._service, place).values():
