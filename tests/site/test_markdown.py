@@ -19,7 +19,7 @@ from tests.pages.rendering import DIALECT, Rendered
 from tests.support import REFERENCE, ROOT, read_page
 
 PARSER = MarkdownIt().enable("table")
-ONLY_ON_THE_PAGE = "script, svg, form, button, thead, .sc-foot, .sc-legend"
+ONLY_ON_THE_PAGE = "script, svg, form, button, thead, .sc-foot, .sc-legend, .sc-to-runbooks"
 SCRIPT = "cat <<'EOF' | kubectl apply -f -\n  ```\n\tkind: <kind>\nEOF"
 INSIGHTS = {
     "name": "Cart <b> & *Co*",
