@@ -108,7 +108,7 @@ def test_the_pack_holds_everything_and_loads_nothing(project):
     assert not pack.select("[src], link[rel=stylesheet]")
     ids = [element["id"] for element in pack.select("[id]")]
     assert len(ids) == len(set(ids))
-    assert "#services/b/fix" in {link["href"] for link in pack.select("a")}
+    assert "#services/b/fix" in {link["href"] for link in pack.select("a[href]")}
     assert {link["href"][1:] for link in pack.select('a[href^="#"]')} <= set(ids)
     assert all(text in text_of(pack.main) for text in ("#shop", "Cannot start without", "catalog sha"))
 
