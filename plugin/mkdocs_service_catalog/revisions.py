@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .changes.change import Change, listing
 from .changes.difference import Difference, difference
-from .changes.secrecy import masked_again
+from .changes.pair import masked_again
 from .checks.review import sound_review
 from .checks.subject import Subject
 from .diagnostics import Diagnostic, InputError

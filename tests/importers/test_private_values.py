@@ -170,7 +170,7 @@ def test_a_catalog_of_format_1_gets_the_same_protection(shop):
     assert ("tulip" in text, "https://chat.example.com/" in text) == (False, True)
     assert [text_of(row.th) for row in shop.page("services/till").select(".sc-differs")] == ["GATE"]
     stale = shop.run("import", "manifests", ".", "--env=live=k8s/live", "--check")
-    assert (stale.status, "tulip" in stale.out.lower()) == (1, False)
+    assert (stale.status, "tulip" in stale.out.lower(), "is in format 1" in stale.out) == (1, False, True)
 
 
 def test_a_private_path_still_tells_apart_the_services_behind_one_hostname(plain):

@@ -19,8 +19,7 @@ from ..runbooks.files import MarkdownRunbook
 from ..runbooks.runbook import Runbook
 from .change import Change, if_changed, listing, members, transition
 from .object_changes import manifest_changes, object_changes
-from .pair import Pair
-from .secrecy import unless_secret
+from .pair import Pair, unless_secret
 from .workload_changes import workload_changes
 
 _DEPLOYED_FACTS = ("chart", "chart_version", "repo_url", "namespace", "type", "source", "origin", "release", "timeout")

@@ -6,8 +6,7 @@ from ..kubernetes.comparison import LISTS, Blank, Contrast, Held, Running, conta
 from ..kubernetes.running import Image, Value
 from ..model.secrets import MASK, mask_value
 from .change import Change, transition
-from .pair import Pair
-from .secrecy import unless_secret
+from .pair import Pair, unless_secret
 
 _SUBJECTS = {"probes": "{} probe", "requests": "{} request", "limits": "{} limit", "volumes": "volume {}"}
 

@@ -142,7 +142,10 @@ class Output:
     def staleness(self, imported: Imported, importer: str, request: Request) -> Iterator[str]:
         """The lines of a diff from the file to what an import would write."""
         earlier = {} if self.fault else self._parsed(self.file)
+        # The diff must not show the private values that format 1 stored.
         services = migrated(earlier).get("services")
+        if services != earlier.get("services"):
+            yield "The catalog is in format 1, and holds what an import leaves out"
         if services != imported.services:
             stored = self._written({"services": services or {}}).decode().splitlines()
             fresh = self._written({"services": dict(sorted(imported.services.items()))}).decode().splitlines()

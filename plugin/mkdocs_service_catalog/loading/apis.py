@@ -14,7 +14,7 @@ from ..model.slugs import claim, slugify
 from .catalog_file import normal_slug
 from .definitions import masked_definition, read_definition, type_of
 from .edge import real
-from .linked_files import LinkedFiles
+from .inputs import LinkedFiles
 from .references import gathered
 
 _SAYS_NOTHING = frozenset("openapi swagger api schema spec service index".split())

@@ -18,7 +18,7 @@ from .code_owners import Rules, code_owners_in, forge_by_files, forge_of, places
 from .document import read_bytes
 from .edge import Edge
 from .git import git
-from .linked_files import LinkedFiles
+from .inputs import LinkedFiles
 
 _FEWEST_CAUGHT = 3
 

@@ -18,9 +18,8 @@ from .catalog_file import catalog_sha, normal_slug, parse_catalog, read_schemas
 from .document import Reader
 from .entries import Entries
 from .formerly import new_slugs, under_new_slugs, with_former_slugs, with_more_insights
-from .inputs import Inputs
+from .inputs import Inputs, LinkedFiles
 from .insights_file import insights_files, misplaced_insights, read_insights
-from .linked_files import LinkedFiles
 from .masking import masked
 from .merging import joined
 from .runbook_files import read_runbooks, runbook_files

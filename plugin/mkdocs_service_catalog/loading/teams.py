@@ -16,7 +16,7 @@ from ..model.platform import Catalog, Place, Service
 from ..model.secrets import Masker
 from ..model.teams import Team
 from . import limits
-from .linked_files import LinkedFiles
+from .inputs import LinkedFiles
 from .masking import masked, source_of
 from .owners import Owners
 from .validation import kind_of, validate

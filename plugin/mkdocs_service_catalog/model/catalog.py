@@ -9,11 +9,10 @@ from .apis import CatalogApi
 from .fields import ByName, Many, Ownership, Prose, Record, Slug, Text, Unquoted
 from .kubernetes import Crd, CustomResource, Operator
 from .link_patterns import RuleLink
-from .needs import Need, Offer
 from .proposals import RulesReport
 from .routing import Routing
 from .teams import System, Team
-from .workloads import Caveat, Variables, Workload
+from .workloads import Caveat, Need, Offer, Variables, Workload
 from .written import Written
 
 SCHEMA_VERSION = 2

@@ -8,11 +8,10 @@ from ..graph.dependencies import Dependencies
 from ..graph.edges import Edges, Reached
 from ..kubernetes.needs.offers import Offers
 from ..kubernetes.running import JOB_KINDS, is_beside_application
-from ..model.needs import Need, Offer
 from ..model.places import OnCluster, environment_of
 from ..model.platform import Platform, Service
 from ..model.tools import Tool, get_command, is_name, namespace_option, resource_type, tool_of
-from ..model.workloads import Workload
+from ..model.workloads import Need, Offer, Workload
 from .runbook import Given, Runbook, Step
 from .variants import ClusterSteps, Located, known_environments, merged
 

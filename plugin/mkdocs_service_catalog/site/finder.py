@@ -17,11 +17,11 @@ import yaml
 from ..checks.subject import Subject
 from ..kubernetes.routing.answers import Way
 from ..kubernetes.running import Image
-from ..model.needs import Offer
 from ..model.places import OnCluster, environment_of, is_among
 from ..model.platform import Service
 from ..model.routing import Backend
 from ..model.tools import tool_of
+from ..model.workloads import Offer
 from ..prose.html import plain
 
 Entry = dict[str, Any]

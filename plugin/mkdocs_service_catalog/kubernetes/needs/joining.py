@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ...model.needs import Need
 from ...model.places import OnCluster, environment_of, environments_of, is_among, shortest, stands_for_any
 from ...model.platform import Platform, Service
+from ...model.workloads import Need
 from ...model.written import Spots
 from ..routing.answers import Way
 from ..routing.routes import Routes

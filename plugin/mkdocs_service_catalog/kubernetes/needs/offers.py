@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ...model.needs import Offer
+from ...model.workloads import Offer
 
 _CLUSTER_DOMAIN = re.compile(r"\.svc(?:\.(?:cluster(?:\.[\w-]+)?|[\w-]+\.local|\$\{\w+\}))?$")
 _IN_EVERY_CLUSTER = ("default", "kube-system")
