@@ -127,7 +127,7 @@ def strings_in(data):
 def sections(html):
     """By the title of each section, its text and its links to other sites. What comes first counts as overview."""
     found = defaultdict(lambda: ["", set()])
-    for part in re.split(r"(?=<h2\b)", html):
+    for part in re.split(r"(?=<h2\b)", re.sub("</(?:div|li|summary|td|th)>", r" ¦\g<0>", html)):
         soup = BeautifulSoup(part, "html.parser")
         title = soup.h2.extract().get_text().removesuffix("¶") if soup.h2 else "Overview"
         for element in soup.select(ONLY_ON_THE_PAGE):

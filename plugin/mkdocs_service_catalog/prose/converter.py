@@ -97,6 +97,7 @@ def _name_of(value: object) -> str:
 class Converter:
     def __init__(self, dialect: Dialect) -> None:
         self.dialect, self._names = dialect, dialect.names
+        self.has_snippets = "pymdownx.snippets" in self._names
         self._reads_files = not dialect.reads_only_its_text
         self.has_read_files = False
         """Whether, since this was last cleared, a result may have depended on more than its text."""
@@ -115,7 +116,7 @@ class Converter:
         return "\n".join(self._markdown.reset().preprocessors["snippet"].run(text.split("\n")))
 
     def _has_snippet(self, text: str) -> bool:
-        return "8<" in text and "pymdownx.snippets" in self._names
+        return self.has_snippets and "8<" in text
 
     def _converted(self, text: str) -> str:
         html = self._as_commonmark(text)

@@ -1,7 +1,6 @@
 """Pieces of Markdown that any reader takes the same way. None holds HTML."""
 
 import re
-from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
 _ACTIVE = re.compile(r"(?P<field><[a-z]++[-_][\w-]++>)|[\\`*\[\]<~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
@@ -57,16 +56,3 @@ def destination(url: str) -> str:
 def link(text: str, url: str) -> str:
     """`text` is Markdown already."""
     return f"[{text}]({destination(url)})" if url else text
-
-
-def bullets(items: Iterable[str]) -> str:
-    return "\n".join("- " + item.replace("\n", "\n  ") for item in items)
-
-
-def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [columns, ["---"] * len(columns), *rows]
-    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
-
-
-def placed(text: str, environments: Sequence[str]) -> str:
-    return f"{text} (in {as_text(', '.join(environments))})" if environments else text

@@ -16,11 +16,16 @@ from ..prose.links import Targets, is_internal
 # Converting Markdown is slow, and most prose has no link that stays inside the site.
 _MAY_LINK_INSIDE = re.compile(r"""[\]=](?:(?<=\])(?:\(|: *)|(?<=href=)|(?<=src=))(?!["'<]?(?:https?:|#))""")
 
+_Found = tuple[str, bool, tuple[Key, ...]]
+"""A link, whether the insights have it rather than the catalog, and where in that file."""
+
 
 def broken_links(platform: Platform, targets: Targets, convert: Converter, cache: Cache) -> Iterator[Diagnostic]:
     dialect, services = repr(convert.dialect), platform.services
     keyed = {digest(dialect, s.slug, s.insights_digest, s.facts.description): s for s in services.values()}
-    found = cache.map("links", lambda service: list(_links(service, convert)), keyed)
+    # The key says nothing of files that prose includes.
+    stored = list[_Found] if convert.dialect.reads_only_its_text and not convert.has_snippets else None
+    found = cache.map("links", lambda service: list(_links(service, convert)), keyed, stored=stored)
     for (slug, service), links in zip(services.items(), found, strict=True):
         for link, in_insights, path in links:
             # Like MkDocs, take a path with no extension for an address that something else may serve.
@@ -35,7 +40,7 @@ def broken_links(platform: Platform, targets: Targets, convert: Converter, cache
                 yield finding("broken-link", location, message, slug)
 
 
-def _links(service: Service, convert: Converter) -> Iterator[tuple[str, bool, tuple[Key, ...]]]:
+def _links(service: Service, convert: Converter) -> Iterator[_Found]:
     if not service.insights.intro:
         yield from ((link, False, ("description",)) for link in _in_prose(service.intro, convert))
     text = json.dumps(service.insights, default=vars) if service.in_insights else ""

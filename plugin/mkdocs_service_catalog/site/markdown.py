@@ -5,7 +5,7 @@ In these templates `Markup` is Markdown, and any other value is escaped as text.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import zip_longest
 from typing import Any
 
@@ -18,10 +18,10 @@ from ..model.placing import Placed
 from ..pages.document import Document
 from ..pages.marks import STAMP_MARK
 from ..pages.provenance import Citation, Cited
-from ..prose import plain_text
 from ..prose.converter import Converter
 from ..prose.html import Prose, Resolver
 from ..prose.markdown import MarkdownProse
+from ..prose.plain_text import code, fence, link, with_ticks, within_a_line
 from ..runbooks.runbook import FENCE_MARK, Runbook, Step
 from ..urls import Layout, Urls
 from .environment import Environment
@@ -53,14 +53,17 @@ def page_markdown(document: Document, convert: Converter, resolve: Resolver, lay
     if not has_markdown(document.template):
         return ""
     prose = Prose(convert, resolve, _MarkdownUrls(layout, document.folder))
-    blocks = markdown_blocks(document.template.removesuffix(".html") + ".md", document, prose)
+    blocks = markdown_blocks(document.template.removesuffix(".html") + ".md", **variables_of(document, prose))
     return "\n\n".join([*blocks, "---", STAMP_MARK]) + "\n"
 
 
-def markdown_blocks(template: str, document: Document, prose: Prose, /, **more: Any) -> list[str]:
+def variables_of(document: Document, prose: Prose) -> dict[str, Any]:
+    return vars(document) | document.values | {"document": document, "prose": MarkdownProse(prose), "urls": prose.urls}
+
+
+def markdown_blocks(template: str, /, **variables: Any) -> list[str]:
     """Its paragraphs, lists and fences. A template need not count its blank lines."""
-    shared = {"document": document, "prose": MarkdownProse(prose), "urls": prose.urls}
-    text = _environment().get_template(template).render(vars(document) | document.values | shared | more)
+    text = _environment().get_template(template).render(variables)
     return [block[0].rstrip(" ") for block in _BLOCK.finditer(text)]
 
 
@@ -72,20 +75,24 @@ def _parts(runbook: Runbook, prose: MarkdownProse, below: int) -> Iterator[tuple
     return zip_longest(prose.pieces(runbook.body, _STEPS, below, runbook.is_commonmark), groups, fillvalue=Markup())
 
 
-def _written(value: object) -> str:
-    return value if isinstance(value, Markup) else plain_text.within_a_line(str(value))
+def _marked(write: Callable[..., str]) -> Callable[..., Markup]:
+    """Names, places and generated steps recur from page to page."""
+    return lru_cache(maxsize=2048)(lambda text, *more: Markup(write(text, *more)))
+
+
+_text, _code, _fence, _ticks = map(_marked, (within_a_line, code, fence, with_ticks))
 
 
 def _escaped(value: object) -> Markup:
-    return value if isinstance(value, Markup) else Markup(_written(value))
+    return value if isinstance(value, Markup) else _text(str(value))
 
 
 def _joined(items: Iterable[object], between: str = "") -> Markup:
-    return Markup(between.join(map(_written, items)))
+    return Markup(between.join(map(_escaped, items)))
 
 
 def _link(text: object, url: str) -> Markup:
-    return Markup(plain_text.link(_escaped(text), url))
+    return Markup(link(_escaped(text), url))
 
 
 def _cell(text: object) -> Markup:
@@ -109,25 +116,21 @@ def _cited(fact: Cited[Any]) -> Markup:
     return _where(fact.environments) + _sources(fact.citations)
 
 
-def _marked(write: Callable[..., str]) -> Callable[..., Markup]:
-    return lambda value, *more: Markup(write(str(value), *more))
-
-
 @cache
 def _environment() -> jinja2.Environment:
-    environment = Environment(jinja2.FileSystemLoader(bundled("templates")), _written)
+    environment = Environment(jinja2.FileSystemLoader(bundled("templates")), _escaped)
     environment.filters.update(
         aside=_aside,
         cell=_cell,
         cited=_cited,
-        code=_marked(plain_text.code),
+        code=lambda value: _code(str(value)),
         counted=counted,
-        fence=_marked(plain_text.fence),
+        fence=_fence,
         join=_joined,
         link=_link,
         parts=_parts,
         sources=_sources,
-        ticks=_marked(plain_text.with_ticks),
+        ticks=_ticks,
         where=_where,
     )
     return environment

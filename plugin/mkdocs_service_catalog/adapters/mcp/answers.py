@@ -1,9 +1,8 @@
 """The answers, as Markdown that fits a context window."""
 
-from collections.abc import Iterable
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ...changes.impact import impact_lines
 from ...diagnostics import Suggester, counted
@@ -11,17 +10,16 @@ from ...folders import Refusal
 from ...model.platform import Service
 from ...model.secrets import mask_text
 from ...pages.context import Context
-from ...pages.document import Document
 from ...pages.provenance import Provenance
 from ...pages.service.dependencies import may_need_more
 from ...prose.html import Prose, plain
-from ...prose.plain_text import as_text, bullets, code, with_ticks
+from ...prose.plain_text import fence
 from ...site.finder import finder_index
-from ...site.markdown import markdown_blocks
+from ...site.markdown import markdown_blocks, variables_of
 from ...site.plan import Plan
 from ...urls import Urls
 from .causes import causes_of
-from .finding import Finder, Found, address_in
+from .finding import Address, Finder, Found, address_in
 from .resolved import without_resolved
 from .runbooks import LONGEST_TEXT, Match, runbooks_for
 
@@ -34,6 +32,15 @@ class _Unlinked(Urls):
         return ""
 
 
+class _Search(NamedTuple):
+    found: list[Found]
+    shown: list[tuple[Service, list[str]]]
+    """The first of those, each with why it was found and what it is."""
+    address: Address | None
+    unrouted: bool
+    """The text is a hostname that nothing is known of."""
+
+
 class Answers:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._review, self._platform = plan, plan.review, plan.review.platform
@@ -44,114 +51,91 @@ class Answers:
         return Finder(finder_index(self._review))
 
     def search(self, query: str) -> str:
+        return self._stamped(markdown_blocks("mcp/services.md", search=self._search(query)))
+
+    def _search(self, text: str) -> _Search:
         everything = (Found(service.slug, "name", []) for service in self._platform.by_name)
-        found = self._finder.find(query) if query.strip() else list(everything)
-        return self._stamped([self._unrouted(query, found), *(self._listed(query, found) or ["No service matches."])])
-
-    def _listed(self, text: str, found: list[Found]) -> list[str]:
-        def line(each: Found) -> str:
-            service = self._platform.services[each.slug]
-            why = (as_text("".join(sentence)) for sentence in each.why)
-            lead = (
-                plain(self._plan.convert(service.intro.partition("\n\n")[0]))[:200]
-                if each.kind != "description"
-                else ""
-            )
-            return " ".join([f"{_named(service)}.", *why, as_text(lead)]).strip()
-
-        heading = counted(len(found), "service")
-        heading += f", of which the first {_MOST_SERVICES}." if len(found) > _MOST_SERVICES else "."
-        if found and found[0].kind == "otherPath" and (address := address_in(text)):
-            heading = f"No route of {code(address.host)} matches {code(address.path)}. These have its other paths."
-        return [heading, bullets(map(line, found[:_MOST_SERVICES]))] if found else []
-
-    def _unrouted(self, text: str, found: list[Found]) -> str:
-        """For a hostname that nothing is known of. Kubernetes' own names are for no route."""
-        address = address_in(text)
-        if not address or not address.is_sure or ".svc." in f"{address.host}.":
-            return ""
-        if (found and found[0].kind != "namesake") or text.strip() in self._review.joined.by_name:
-            return ""
-        return (
-            f"No route in the catalog has the host {code(address.host)}. "
-            "DNS, a CDN or a chart that was not rendered may lead it to a service."
+        found, address = self._finder.find(text) if text.strip() else list(everything), address_in(text)
+        is_known = (found and found[0].kind != "namesake") or text.strip() in self._review.joined.by_name
+        # Kubernetes' own names are for no route.
+        is_host = address and address.is_sure and ".svc." not in f"{address.host}."
+        return _Search(
+            found, list(map(self._explained, found[:_MOST_SERVICES])), address, bool(is_host and not is_known)
         )
 
+    def _explained(self, found: Found) -> tuple[Service, list[str]]:
+        service = self._platform.services[found.slug]
+        lead = "" if found.kind == "description" else plain(self._plan.convert(service.intro.partition("\n\n")[0]))
+        return service, [*map("".join, found.why), lead[:200]]
+
     def service(self, name: str) -> str:
-        service = self._find(name)
-        document = self._plan.pages[f"services/{service.slug}"].document(self._context)
-        blocks = self._markdown("service.md", document)
+        slug = self._find(name).slug
+        page = self._variables(f"services/{slug}")
+        blocks = markdown_blocks("service.md", **page)
         if sum(map(len, blocks)) > _LONGEST_ANSWER:
-            blocks = self._markdown("service.md", document, only_titles=True)
-        return self._stamped(blocks, service.slug)
+            blocks = markdown_blocks("service.md", **page, only_titles=True)
+        return self._stamped(blocks, slug)
 
     def impact(self, name: str) -> str:
         text = "\n".join(line[:500] for line in impact_lines(self._find(name).slug, self._review))
-        # Each list is cut by itself, so that a long one leaves room for the next.
-        return self._stamped(_within(part.split("\n"), _LONGEST_ANSWER // 4, "\n") for part in text.split("\n\n"))
+        # Each tree is cut by itself, so that a long one leaves room for the next.
+        trees = ("\n".join(_within(tree.split("\n"), _LONGEST_ANSWER // 5)) for tree in text.split("\n\n"))
+        return self._stamped([fence(tree, "text") for tree in trees])
 
     def common_cause(self, names: list[str], environment: str) -> str:
-        red, known = list(dict.fromkeys(self._find(name).slug for name in names)), self._platform.environments
-        if not red or (environment and environment not in known):
+        failing, known = list(dict.fromkeys(self._find(name).slug for name in names)), self._platform.environments
+        if not failing or (environment and environment not in known):
             raise Refusal(f"Name at least one service, and at most one of the environments {known}.")
-        environment, causes = causes_of(red, environment, self._review)
-        where = f" in {as_text(environment)}" * bool(environment)
-        if not causes and (unsure := sorted(may_need_more(self._review).intersection(red))):
-            doubt = f"Git shows only part of the dependencies of {', '.join(map(code, unsure))}"
-            return self._stamped([f"No shared upstream is known{where}, but there may be one: {doubt}."])
-        if not causes:
-            return self._stamped([f"They share no upstream{where}. Treat them as separate problems."])
-        tied = [code(cause.slug) for cause in causes if cause.rank == causes[0].rank][:_MOST_CAUSES]
-        verdict = (
-            f"The likely cause{where} is {tied[0]}." if len(tied) == 1 else f"Equally likely{where}: {', '.join(tied)}."
+        environment, causes = causes_of(failing, environment, self._review)
+        blocks = markdown_blocks(
+            "mcp/causes.md",
+            causes=causes[:_MOST_CAUSES],
+            environment=environment,
+            failing=failing,
+            services=self._platform.services,
+            unsure=sorted(may_need_more(self._review).intersection(failing)),
         )
-        lines = (
-            f"{_named(self._platform.services[cause.slug])}. Explains {len(cause.paths)} of {len(red)}: "
-            + "; ".join(" → ".join(path[:12]) for path in cause.paths[:6])
-            for cause in causes[:_MOST_CAUSES]
-        )
-        return self._stamped([verdict, bullets(lines)])
+        return self._stamped(blocks)
 
     def runbooks(self, text: str) -> str:
         text, resolved = without_resolved(text)
-        over = counted(resolved, "resolved alert")
         if resolved and not text.strip():
+            over = counted(resolved, "resolved alert")
             return self._stamped(
                 [f"Nothing is firing: the text has only {over}. For its runbook, give its name alone."]
             )
-        remarks = [
-            f"{over} left out." if resolved else "",
-            f"Only the first {LONGEST_TEXT:,} characters were read." if len(text) > LONGEST_TEXT else "",
-        ]
-        services, address = self._finder.find(text), address_in(text)
-        unrouted = self._unrouted(text, services)
-        is_address = address and address.is_sure and services and services[0].kind not in ("alert", "description")
-        served = self._listed(text, services) if is_address and not unrouted else []
-        remarks += [*served, unrouted]
-        # The words of a hostname or an image are no evidence.
-        meant = (each.slug for each in services if each.serves or each.kind not in ("route", "otherPath"))
-        asked = next(meant, "") if served else text
-        found = runbooks_for(asked, self._review, self._plan.layout, only_whole=bool(unrouted)) if asked else []
-        if not found and services and not served and not unrouted:
-            served = self._listed(text, services)
-            remarks, found = [*remarks, *served], runbooks_for(services[0].slug, self._review, self._plan.layout)
-        matches = found[:_MOST_RUNBOOKS]
+        matches, search = self._matches(text)
+        variables = {
+            "matches": matches[:_MOST_RUNBOOKS],
+            "search": search,
+            "resolved": resolved,
+            "read": LONGEST_TEXT if len(text) > LONGEST_TEXT else 0,
+        }
         if not matches:
-            advice = "No runbook matches. Try the error message alone, or the name of the service."
-            return self._stamped([*remarks, advice] if served or unrouted else [advice, *remarks])
-        best, *others = matches
-        rest = bullets(f"{with_ticks(m.title)}{f', of {code(m.slug)}' * bool(m.slug)} ({m.reason})" for m in others)
-        blocks = [*remarks, rest and f"After the one below, these may fit:\n\n{rest}", *self._whole(best)]
-        return self._stamped(blocks, self._plan.pages[best.folder].source)
+            return self._stamped(markdown_blocks("mcp/runbooks.md", **variables))
+        best = matches[0]
+        variables = self._variables(best.folder) | variables | {"service": self._platform.services.get(best.slug)}
+        return self._stamped(markdown_blocks("mcp/runbooks.md", **variables), self._plan.pages[best.folder].source)
 
-    def _whole(self, match: Match) -> list[str]:
-        document = self._plan.pages[match.folder].document(self._context)
-        service = self._platform.services.get(match.slug)
-        return self._markdown("parts/found.md", document, match=match, service=service and _named(service))
+    def _matches(self, text: str) -> tuple[list[Match], _Search | None]:
+        """With the services that the text stands for, where those led to the runbooks."""
+        if not text.strip():
+            return [], None
+        search, for_text = self._search(text), partial(runbooks_for, subject=self._review, layout=self._plan.layout)
+        found, address = search.found, search.address
+        if search.unrouted:
+            return for_text(text, only_whole=True), search._replace(found=[])
+        # The words of a hostname or an image are no evidence.
+        if address and address.is_sure and found and found[0].kind not in ("alert", "description"):
+            meant = next((each.slug for each in found if each.serves or each.kind not in ("route", "otherPath")), "")
+            return for_text(meant) if meant else [], search
+        if (matches := for_text(text)) or not found:
+            return matches, None
+        return for_text(found[0].slug), search
 
-    def _markdown(self, template: str, document: Document, **more: object) -> list[str]:
-        prose = Prose(self._plan.convert, lambda _: None, _Unlinked(self._plan.layout, document.folder))
-        return markdown_blocks(template, document, prose, **more)
+    def _variables(self, folder: str) -> dict[str, Any]:
+        prose = Prose(self._plan.convert, lambda _: None, _Unlinked(self._plan.layout, folder))
+        return variables_of(self._plan.pages[folder].document(self._context), prose)
 
     def _find(self, name: str) -> Service:
         if service := self._platform.find(name):
@@ -160,25 +144,19 @@ class Answers:
             f'"{mask_text(name[:100])}" is not in the catalog.{Suggester(self._platform.services)(name[:100])}'
         )
 
-    def _stamped(self, blocks: Iterable[str], slug: str | Path | None = None) -> str:
+    def _stamped(self, blocks: list[str], slug: str | Path | None = None) -> str:
         marks = self._context.history.marks(slug)
-        text = _within(list(filter(None, blocks)), _LONGEST_ANSWER, "\n\n")
+        text = "\n\n".join(_within(blocks, _LONGEST_ANSWER))
         return f"{marks.filled(text.encode(), lambda _: '').decode()}\n\n{marks.stamp}"
 
 
-def _within(blocks: list[str], most: int, between: str) -> str:
-    """Only whole blocks, so that no command is cut."""
-    kept = [block for block, end in zip(blocks, accumulate(map(len, blocks)), strict=True) if end <= most]
-    return between.join([*kept, *["(Cut here. The site has the rest.)"] * (len(kept) < len(blocks))])
-
-
-def _named(service: Service) -> str:
-    about = [
-        as_text(service.name) * (service.name != service.slug),
-        f"owner: {as_text(service.noted_owner) or 'none recorded'}",
-    ]
-    about += [
-        f"contact: {as_text(service.contact)}" * bool(service.contact),
-        "disabled" * (not service.enabled),
-    ]
-    return f"{code(service.slug)} ({', '.join(filter(None, about))})"
+def _within(blocks: list[str], most: int) -> list[str]:
+    """No command is cut. A list or a table may be, between its lines."""
+    kept = []
+    for block in blocks:
+        if len(block) > most:
+            start = block[: max(most, 0)].rpartition("\n")[0] if block.startswith(("- ", "| ")) else ""
+            return [*kept, *filter(None, [start]), "(Cut here. The site has the rest.)"]
+        kept.append(block)
+        most -= len(block) + 2
+    return kept
