@@ -20,6 +20,7 @@ _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 _CODE_SPAN = re.compile(r"(?<![`\\])`[^`\n]+`(?!`)")
 _MAY_NEED_EDITS = re.compile(r"[<\]`\t\r]|~~~|    |^[\W\d]*?(?:#|--|==|!!!|\?\?\?|[-=] *$)", re.MULTILINE)
 _MAY_BE_BLOCKS = re.compile(r"\n|^(?:[\d>#_~+-]|\*[ *]*(?: |$)|```)")
+_MAY_ESCAPE = re.compile(r"[<#]|```|~~~|\]:|[-=] *$", re.MULTILINE)
 _TAG_START = re.compile(
     r"(?P<kept>\\.|\]\(<|^ *\[[^\]\n]+\]: *<|<(?:!--|[\w.+-]+[:@][^\s<>]+>))|<(?=[A-Za-z/?!])", re.MULTILINE
 )
@@ -77,9 +78,9 @@ class MarkdownProse:
         events = [list(parser.events_with_range(source, merge_text=True)) for source in sources]
         levels = [level for each in events for event, _ in each if (level := _heading_level(event))]
         shift = below + 1 - min(levels, default=0)
-        return [Markup(self._edited(source, each, shift)) for source, each in zip(sources, events, strict=True)]
+        return [Markup(self._edited(source, each, shift, below)) for source, each in zip(sources, events, strict=True)]
 
-    def _edited(self, text: str, events: list[Any], shift: int) -> str:
+    def _edited(self, text: str, events: list[Any], shift: int, below: int) -> str:
         source, parts, done, indent = text.encode(), [""], 0, 0
         edits = [*self._edits(source, events, shift), *_without_definitions(text)]
         for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
@@ -87,13 +88,13 @@ class MarkdownProse:
             done = end
             if new.startswith("```"):
                 before = parts.pop()
-                parts += [_unindented(before, indent).rstrip(" \t\n>"), new, ""]
+                parts += [_closed(_unindented(before, indent)), new, ""]
                 indent = len(before.rpartition("\n")[2].expandtabs(4))
             else:
                 parts[-1] += new
         parts[-1] = _unindented(parts[-1] + source[done:].decode(), indent)
         edited = "\n\n".join(filter(None, (part.strip("\n") for part in parts))).replace(LESS_THAN, "<").strip()
-        return edited if _is_contained(edited) else fence(text.replace(LESS_THAN, "<").strip("\n"), "markdown")
+        return edited if _is_contained(edited, below) else fence(text.replace(LESS_THAN, "<").strip("\n"), "markdown")
 
     def _edits(self, source: bytes, events: list[Any], shift: int) -> Iterator[Edit]:
         links: list[Mapping[str, Any]] = []
@@ -192,9 +193,18 @@ def _split(text: str, mark: re.Pattern[str]) -> Iterator[str]:
     done = indent = 0
     for found in mark.finditer(text):
         before = text[done : found.start()]
-        yield _unindented(before, indent).rstrip(" \t\n>")
+        yield _closed(_unindented(before, indent))
         done, indent = found.end(), len(before.rpartition("\n")[2].expandtabs(4))
     yield _unindented(text[done:], indent)
+
+
+def _closed(text: str) -> str:
+    """Without the marks that led up to a block which was taken out. A lone `-` would underline a heading."""
+    lines, marks = text.split("\n"), " \t>-+*"
+    while lines and not lines[-1].strip(marks):
+        lines.pop()
+        marks = " \t>"
+    return "\n".join(lines).rstrip()
 
 
 def _unindented(text: str, indent: int) -> str:
@@ -210,13 +220,14 @@ def _unindented(text: str, indent: int) -> str:
     return "\n".join(lines)
 
 
-def _is_contained(markdown: str) -> bool:
-    """An edit may change how the rest is read, so the result itself must have no HTML and leave nothing open."""
-    if "<" not in markdown and "```" not in markdown and "~~~" not in markdown and "]:" not in markdown:
+def _is_contained(markdown: str, below: int) -> bool:
+    """An edit may change how the rest is read, so the result is checked: no HTML, no high heading, nothing open."""
+    if not _MAY_ESCAPE.search(markdown):
         return True
     events: list[Any] = list(pyromark.events(f"{markdown}\n\n{_END}", options=_OPTIONS))
     return (
         events[-2:] == [{"Text": _END}, {"End": "Paragraph"}]
         and not any("Html" in event or "InlineHtml" in event for event in events)
+        and not any(0 < _heading_level(event) <= min(below, 5) for event in events)
         and not pyromark.reference_definitions(markdown, options=_OPTIONS)
     )

@@ -25,6 +25,7 @@ from ..prose.plain_text import code, fence, link, with_ticks, within_a_line
 from ..runbooks.runbook import FENCE_MARK, Runbook, Step
 from ..urls import Layout, Urls
 from .environment import Environment
+from .filters import version
 
 _HAS_MARKDOWN = re.compile(r"((?:^|/)(?:services|runbooks)/[^/?#]+/)(?:index\.html)?(?=#|$)")
 _STEPS = re.compile(FENCE_MARK.format(r"\d+"))
@@ -131,6 +132,7 @@ def _environment() -> jinja2.Environment:
         parts=_parts,
         sources=_sources,
         ticks=_ticks,
+        version=version,
         where=_where,
     )
     return environment

@@ -99,6 +99,15 @@ def test_a_large_catalog_gives_short_answers_with_whole_commands(project):
     assert answers[3].count("```sh") == answers[3].count("-o wide\n```") > 50
 
 
+def test_a_long_service_loses_its_variables_before_its_other_sections(project):
+    variables = [{"containers": ["web/app"], "values": {f"SETTING_{n:03}": "a value " * 8 for n in range(250)}}]
+    answer = asking(project.catalog({"cart": {"variables": variables, "prod": {"ZONE": "north"}}}))(
+        "get_service", service="cart"
+    )
+    assert answer.index("- Owner:") < answer.index("`ZONE`") < answer.index("SETTING_100") < answer.index("(Cut here")
+    assert len(answer) < 13_000
+
+
 def test_without_the_extra_it_says_what_to_install():
     code = "import sys; sys.modules['mcp'] = None; from mkdocs_service_catalog import cli; sys.exit(cli.main(['mcp']))"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)

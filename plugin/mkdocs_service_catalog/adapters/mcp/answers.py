@@ -1,5 +1,6 @@
 """The answers, as Markdown that fits a context window."""
 
+import re
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from ...folders import Refusal
 from ...model.platform import Service
 from ...model.secrets import mask_text
 from ...pages.context import Context
+from ...pages.marks import commit_mark
 from ...pages.provenance import Provenance
 from ...pages.service.dependencies import may_need_more
 from ...prose.html import Prose, plain
@@ -66,15 +68,20 @@ class Answers:
     def _explained(self, found: Found) -> tuple[Service, list[str]]:
         service = self._platform.services[found.slug]
         lead = "" if found.kind == "description" else plain(self._plan.convert(service.intro.partition("\n\n")[0]))
-        return service, [*map("".join, found.why), lead[:200]]
+        return service, [*map("".join, found.why if found.kind != "name" else []), lead[:200]]
 
     def service(self, name: str) -> str:
         slug = self._find(name).slug
         page = self._variables(f"services/{slug}")
         blocks = markdown_blocks("service.md", **page)
         if sum(map(len, blocks)) > _LONGEST_ANSWER:
-            blocks = markdown_blocks("service.md", **page, only_titles=True)
+            blocks = list(map(self._without_sources, markdown_blocks("service.md", **page, is_short=True)))
         return self._stamped(blocks, slug)
+
+    def _without_sources(self, block: str) -> str:
+        """A link into a repository takes the room of several facts, and its label names the file."""
+        marks = "|".join(map(commit_mark, range(len(self._platform.catalogs))))
+        return re.sub(rf"\[([^\[\]\n]+)\]\([^()\s]*(?:{marks})[^()\s]*\)", r"\1", block)
 
     def impact(self, name: str) -> str:
         text = "\n".join(line[:500] for line in impact_lines(self._find(name).slug, self._review))
