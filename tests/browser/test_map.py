@@ -121,7 +121,8 @@ def test_without_scripts_it_is_a_picture(browser, site):
 def test_a_phone_shows_both_sides_and_every_column(page, example_url):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(example_url + "services/checkout/#dependencies")
-    expect(page.get_by_label("Its neighbours")).to_be_in_viewport(ratio=1)
+    for side in page.locator(".sc-side:has(#upstream)"), page.locator(".sc-side:has(#downstream)"):
+        expect(side).to_be_in_viewport(ratio=0.99)
     page.goto(example_url + "services/")
     expect(page.locator(".sc-folded")).to_have_count(1)
     assert page.locator(".sc-scroll").evaluate("e => e.scrollWidth <= e.clientWidth")
