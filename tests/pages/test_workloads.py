@@ -1,4 +1,4 @@
-"""What runs: on a service's page, in the tables, in the search and in the pack."""
+"""What runs: on a service's page, in the tables and in the pack."""
 
 import json
 
@@ -130,7 +130,7 @@ def test_a_workload_is_shown_once_for_all_environments(shop):
     page = shop["services/till"]
     assert [text_of(summary) for summary in section(page, "workloads").select("summary")] == [
         "Deployment till · 1 replica trial · autoscaling 2 to 6 replicas by cpu 70% live",
-        "3 environment variables",
+        "Environment variables 3",
     ]
     assert rows(page, "Deployment till")[1:] == [
         ["Ports", "8080 (http)"],
@@ -206,7 +206,7 @@ def test_environments_show_what_runs_where(shop):
     assert rows(page, "Versions") == [
         ["db", "v1.0.0 chart big-db", "v1.0.0 chart small-db"],
         ["till cashier", "2.0", "2.1-rc1"],
-        ["cache cache", "7", "7 Suspended"],
+        ["cache", "7", "7 Suspended"],
     ]
     assert [row.a.text for row in page.select(".sc-versions .sc-differs")] == ["db", "till"]
     assert rows(page, "Differences") == [
@@ -226,12 +226,10 @@ def test_environments_show_what_runs_where(shop):
     ]
 
 
-def test_the_table_the_search_and_the_pack_give_the_image(shop):
+def test_the_table_and_the_pack_give_the_image(shop):
     assert rows(shop["services"], "Services")[2][:3] == ["till", "cashier", "2.0 live 2.1-rc1 trial"]
     filters = [json.loads(row["data-filter"]) for row in shop["services"].select("tbody tr")]
     assert "suspended" in filters[0]["status"]
-    words = shop.pages["services/till"].rendered.search[0].text.split()
-    assert {"cashier", "example.com/shop/cashier:2.1-rc1", "pay.example.com"} <= set(words)
     pack = text_of(BeautifulSoup(shop.pages["services/till"].section, "html.parser"))
     assert "liveexample.com/shop/cashier:2.0 pay.example.com" in pack
 

@@ -170,6 +170,7 @@ class _Table:
         self.environments = context.review.platform.environments
         self._places = service.places_in(self.environments)
         self.sides = [_side(context, service, place) for place in self._places]
+        self._values = [comparison.parameters(side) for side in self.sides]
 
     def row(self, found: _Compared, *, is_parameter: bool) -> Row:
         cells = {at: self._cell(at, found.values.get(at, Blank.UNKNOWN)) for at in self._places}
@@ -198,10 +199,6 @@ class _Table:
 
     def _compared(self, label: str, values: Iterable[Held], *, differs: bool = True) -> _Compared:
         return _Compared(label, dict(zip(self._places, values, strict=True)), differs)
-
-    @cached_property
-    def _values(self) -> list[dict[str, Value]]:
-        return [comparison.parameters(side) for side in self.sides]
 
     @cached_property
     def _contrasts(self) -> list[Contrast]:

@@ -78,9 +78,6 @@ class Drawing:
     def _layout(self) -> _Layout:
         return _laid_out(self.columns, self.edges)
 
-    def edge_of(self, node: Node) -> Edge:
-        return next(edge for edge in self.edges if node.key in (edge.start, edge.end))
-
     def __getattr__(self, name: str) -> Any:
         return getattr(self._layout, name)
 

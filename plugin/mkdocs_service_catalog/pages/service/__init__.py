@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from ...checks.review import Review
 from ...kubernetes.routing.answers import Reconciled, Way
@@ -55,8 +56,7 @@ class Profile:
     uninspected: dict[str, list[str]]
 
 
-@dataclass(frozen=True)
-class Deployer:
+class Deployer(NamedTuple):
     """The words for the tool that deploys it."""
 
     name: str

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -49,13 +48,12 @@ class Indirect(NamedTuple):
     """It still runs, but cannot be reached from outside."""
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(NamedTuple):
     direct: list[Row]
     direct_count: int
     indirect: list[Indirect]
     total: int
-    other_notes: list[Row] = field(default_factory=list)
+    other_notes: Sequence[Row] = ()
     """Notes that match no edge."""
     note: str = ""
     denial: str = ""
@@ -96,8 +94,7 @@ class Rows(NamedTuple):
         return any(row.evidence for row in self.rows)
 
 
-@dataclass(frozen=True)
-class Implied:
+class Implied(NamedTuple):
     """A provider of custom types that the service should wait for."""
 
     provider: Ref
@@ -118,8 +115,7 @@ class Glance(NamedTuple):
     """What the fold below them holds, if anything."""
 
 
-@dataclass(frozen=True)
-class DependencyView:
+class DependencyView(NamedTuple):
     upstream: Side
     downstream: Side
     uses: Rows
@@ -179,7 +175,7 @@ def _start_and_run(start: Side, run: Rows) -> dict[str, Rows]:
 
 
 def _glance(anchor: str, side: Side, kinds: dict[str, Rows], further_users: int, *, has_remarks: bool) -> Glance:
-    kinds = kinds | {"Also noted": Rows(side.other_notes, len(side.other_notes))}
+    kinds = kinds | {"Also noted": Rows(list(side.other_notes), len(side.other_notes))}
     groups = [(label, rows) for label, rows in kinds.items() if rows.total]
     is_empty = not (groups or has_remarks or side.note)
     has_reasons = side.note or side.explained or any(rows.explained or label == "Reconciles" for label, rows in groups)
@@ -239,22 +235,22 @@ def dependency_view(context: Context, service: Service) -> DependencyView:
 def _with_own_gaps(context: Context, service: Service, side: Side, *, waits: bool, has_others: bool) -> Side:
     if gap := gap_in(service, context.review.platform.environments, Hidden.ADDRESSES):
         doubt = f"It may use services that are not shown here, as {gap.why}. {gap.remedy}"
-        return replace(side, denial="" if waits else "It is not known to wait for anything to start.", doubt=doubt)
+        return side._replace(denial="" if waits else "It is not known to wait for anything to start.", doubt=doubt)
     if waits:
         return side
     none = "No upstream dependencies: it waits for nothing to start."
-    return replace(side, denial="It waits for nothing to start." if has_others else none)
+    return side._replace(denial="It waits for nothing to start." if has_others else none)
 
 
 def _with_gaps_of_others(context: Context, service: Service, side: Side) -> Side:
     users = _others(context.once(_may_hide_addresses), service)
     doubt = f"Services that are not shown here may use it, as {users}." if users else ""
     if side.total:
-        return replace(side, doubt=doubt) if doubt else side
+        return side._replace(doubt=doubt) if doubt else side
     if waiting := _others(context.once(_may_hide_services), service):
         doubt = f"One that is not shown may, as {waiting}. {doubt}"
-        return replace(side, denial="No known service waits for it to start.", doubt=doubt)
-    return replace(side, denial="No service waits for it to start.", doubt=doubt)
+        return side._replace(denial="No known service waits for it to start.", doubt=doubt)
+    return side._replace(denial="No service waits for it to start.", doubt=doubt)
 
 
 def _may_hide_services(subject: Subject) -> list[Service]:

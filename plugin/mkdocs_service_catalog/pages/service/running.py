@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from ...checks.subject import Subject
 from ...kubernetes.routing.answers import Way
 from ...kubernetes.running import Image, Version, version_in, workloads_in
 from ...model.knowledge import Hidden, gap_in
@@ -54,8 +54,7 @@ class Environment(NamedTuple):
     is_production: bool
 
 
-@dataclass(frozen=True)
-class Running:
+class Running(NamedTuple):
     environments: list[Environment]
     """Those that have it, production first."""
     everywhere: Environment
@@ -160,7 +159,7 @@ class _Reader:
             len(addresses[_MOST_ADDRESSES:]),
             placed(places, lambda place: [QuickLink(link.text, link.url) for link in links if link.is_in(place)]),
             any(place in self.seen and not service.facts_in(place).not_inspected for place in places),
-            self._context.review.options.is_production(name),
+            name in self._context.once(_production),
         )
 
     def everywhere(self) -> Environment:
@@ -211,6 +210,10 @@ class _Reader:
                 spot = history.spots(way.slug, place).of("hostname", address.hostname)
                 return history.cite(services[way.slug], place, spot, address.hostname)
         return Citation()
+
+
+def _production(subject: Subject) -> set[str]:
+    return set(filter(subject.options.is_production, subject.platform.environments))
 
 
 def _ways(context: Context, service: Service, place: str) -> list[Way]:

@@ -1,7 +1,6 @@
 """The section of a service's page on its workloads and their variables."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -21,8 +20,7 @@ _ROWS = ("namespace", "image", "ports", "probes", "requests", "limits", "volumes
 Lines = list[Cited[Aspect]]
 
 
-@dataclass(frozen=True)
-class WorkloadView:
+class WorkloadView(NamedTuple):
     identity: Identity
     environments: tuple[str, ...]
     reading: str
@@ -40,8 +38,7 @@ class Setting(NamedTuple):
     private: Private | None = None
 
 
-@dataclass(frozen=True)
-class WorkloadsView:
+class WorkloadsView(NamedTuple):
     running: list[WorkloadView]
     jobs: list[WorkloadView]
     total: int
