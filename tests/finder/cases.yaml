@@ -18,7 +18,7 @@ services:
       routes: [{name: till, hostnames: [pay.example.com], rules: [{paths: [/], backends: [pay-api]}]}]
   till-proxy:
     owner: edge-team
-    description: Stands before the till.
+    description: Stands before the till, and stops floods.
     offers: [{name: api, namespace: shop}]
   store:
     owner: data-team
@@ -166,6 +166,7 @@ runbooks_found:
   - {text: 'teller-5f6d8c7b9-qq4zt FATAL: password authentication failed for user "app"', first: The till is locked out}
   - {text: 'pg-0 FATAL: password authentication failed for user "app"', first: Logins fail}
   - {text: "very-old-0 out of luck", first: null}
+  - {text: sto, first: Logins fail}
   - {text: "old-0 out of luck", first: First response}
   - {text: "ghcr.io/cloudnative-pg/postgresql:16.9", first: Logins fail}
   - {text: zebra quartz, first: null}

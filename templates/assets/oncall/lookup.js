@@ -75,8 +75,12 @@ export function createLookup(catalog) {
     const isNamed = finder.exactly(["name", "alias"], text).some(({ service }) => service === found[0].service);
     const own = isNamed ? runbooks(found[0].service) : [];
     if (own.length) return [...own, ...all.slice(1)];
-    const meant = summary ? found.filter(({ serves }) => serves) : found.length === 1 ? found : [];
-    return [...all, ...meant.slice(0, MOST_MATCHES).flatMap(({ service }) => runbooks(service))];
+    if (summary) {
+      const serving = found.filter(({ serves }) => serves).slice(0, MOST_MATCHES);
+      return [...all, ...serving.flatMap(({ service }) => runbooks(service))];
+    }
+    const standsOut = found.length === 1 || (found[0].kind === "name" && found[1].kind !== "name");
+    return standsOut ? all.toSpliced(1, 0, ...runbooks(found[0].service)) : all;
   }
 
   /**
