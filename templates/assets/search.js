@@ -123,5 +123,8 @@ const [count, list] = findAll(".md-search-result > *", HTMLElement);
 // Under instant navigation the header stays, and this script may run again.
 if (field && list && !document.querySelector(".sc-found")) {
   start(field, list, count);
-  if (dialog.hidden && location.protocol === "file:") standIn(dialog, field, count);
+  const check = () => dialog.hidden && location.protocol === "file:" && standIn(dialog, field, count);
+  check();
+  // Material may start its search after this script has run.
+  new MutationObserver(check).observe(dialog, { attributeFilter: ["hidden"] });
 }

@@ -7,6 +7,9 @@ import { sentencesOf } from "./finder/sentences.js";
 
 /** @import { Found } from "./finder/finder.js" */
 
+// As many as catalog.css shows until this script runs.
+const FIRST_ROWS = 200;
+
 const state = new URLSearchParams(location.search);
 const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -45,38 +48,57 @@ function start(table) {
   const headers = findAll("thead th", HTMLElement, table);
   const names = headers.map((each) => each.textContent.toLowerCase().replaceAll(" ", "-").replace("system", "layer"));
   const [form] = findAll("#service-filters", HTMLFormElement);
+  const count = form && document.getElementById("service-count");
   const selects = form ? findAll("select", HTMLSelectElement, form) : [];
   /** @type {Map<string, Found & { place: number }> | undefined} By slug, while there is a text. */
   let found;
 
-  function arrange() {
+  let most = FIRST_ROWS;
+  const more = make("button", { type: "button", className: "sc-button", onclick: showAll });
+
+  function showAll() {
+    most = rows.length;
+    arrange();
+  }
+
+  /** By the chosen column, or else as the finder ranks them. */
+  function wantedRows() {
     const wanted = state.get("sort") ?? "";
     const [column, sign] = [names.indexOf(wanted.replace(/^-/, "")), wanted.startsWith("-") ? -1 : 1];
     for (const header of headers) header.ariaSort = null;
     if (column >= 0) headers[column].ariaSort = sign > 0 ? "ascending" : "descending";
-    const placeOf = (/** @type {string} */ slug) => found?.get(slug)?.place ?? rows.length;
-    const sorted = rows.toSorted((a, b) =>
-      column < 0
-        ? placeOf(a.facets.slug) - placeOf(b.facets.slug)
-        : Number(a.isAside) - Number(b.isAside) || sign * collator.compare(a.cells[column], b.cells[column]),
-    );
-    const before = [...body.rows];
-    if (sorted.some(({ element }, at) => element !== before[at])) body.append(...sorted.map(({ element }) => element));
+    const chosen = selects.filter((select) => select.value);
+    const placeOf = (/** @type {string} */ slug) => found?.get(slug)?.place ?? 0;
+    return rows
+      .filter(({ facets }) => !found || found.has(facets.slug))
+      .filter(({ facets }) => chosen.every(({ name, value }) => facets[name].includes(value)))
+      .sort((a, b) =>
+        column < 0
+          ? placeOf(a.facets.slug) - placeOf(b.facets.slug)
+          : Number(a.isAside) - Number(b.isAside) || sign * collator.compare(a.cells[column], b.cells[column]),
+      );
   }
 
-  function filter() {
-    const chosen = selects.filter((select) => select.value);
+  function arrange() {
+    const wanted = wantedRows();
+    const shown = new Map(wanted.slice(0, most).map(({ element, facets }) => [element, found?.get(facets.slug)]));
     for (const why of body.querySelectorAll(".sc-why")) why.remove();
-    for (const { element, facets } of rows) {
-      const own = found?.get(facets.slug);
-      element.hidden = Boolean(found && !own) || !chosen.every(({ name, value }) => facets[name].includes(value));
+    for (const { element } of rows) element.toggleAttribute("hidden", !shown.has(element));
+    for (const [element, own] of shown) {
       if (!own || own.kind === "name" || own.why[0][1] === own.service.name) continue;
       const why = make("div", { className: "sc-quiet sc-why" }, sentencesOf(own)[0]);
       why.style.cssText = "max-width: 24em; font-weight: 400; white-space: normal; overflow-wrap: anywhere";
       element.cells[0].append(why);
     }
-    const [shown, all] = [rows.filter(({ element }) => !element.hidden).length, counted(rows.length, "service")];
-    find("#service-count", HTMLElement).textContent = shown === rows.length ? all : `${shown} of ${all}`;
+    const before = [...body.rows].filter((element) => shown.has(element));
+    if ([...shown.keys()].some((element, at) => element !== before[at])) body.prepend(...shown.keys());
+    table.classList.add("sc-arranged");
+
+    const all = counted(rows.length, "service");
+    if (count) count.textContent = wanted.length === rows.length ? all : `${wanted.length} of ${all}`;
+    more.textContent = `Show all ${counted(wanted.length, "service")}`;
+    if (wanted.length > most) table.parentElement?.after(more);
+    else more.remove();
   }
 
   headers.forEach((header, column) => {
@@ -86,8 +108,8 @@ function start(table) {
     };
     header.replaceChildren(make("button", { type: "button", onclick }, header.textContent));
   });
-  arrange();
-  if (!form) return;
+  addEventListener("beforeprint", showAll);
+  if (!form) return arrange();
 
   for (const select of selects) {
     const [value, options] = [state.get(select.name) ?? "", [...select.options]];
@@ -96,7 +118,7 @@ function start(table) {
     const option = options.find((each) => each.value === value) ?? alike ?? select.appendChild(new Option(value));
     option.selected = true;
     select.addEventListener("input", () => {
-      filter();
+      arrange();
       remember(select.name, select.value);
     });
   }
@@ -105,14 +127,13 @@ function start(table) {
   follow(field, (all) => {
     if (!isOnPage()) return;
     found = field.value.trim() ? new Map(all.map((each, place) => [each.service.slug, { ...each, place }])) : undefined;
-    filter();
     arrange();
     const text = isShareable(field.value, all[0]) ? field.value : "";
     if (text !== (state.get("text") ?? "")) remember("text", text);
   });
   form.addEventListener("submit", (event) => event.preventDefault());
   form.hidden = false;
-  filter();
+  arrange();
   // On the scorecard, a count leads to a table that is further down.
   const isFar = form.offsetTop > innerHeight / 3 && selects.some(({ name }) => name === "missing");
   if (state.has("owner") && !location.hash && isFar) form.previousElementSibling?.scrollIntoView();

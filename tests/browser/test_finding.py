@@ -10,7 +10,7 @@ pytestmark = pytest.mark.browser
 
 # Where each box is, its field, and its results.
 BOXES = {
-    "header": ("rota/", ".md-search__input", ".sc-found a"),
+    "header": ("services/store/", ".md-search__input", ".sc-found a"),
     "home": ("", ".sc-ask input", ".sc-ask li a"),
     "table": ("services/", "#service-filters [name=text]", "tbody tr:not([hidden]) th a"),
 }
@@ -19,7 +19,7 @@ BOXES = {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     project = write_platform(tmp_path_factory.mktemp("finding"), {"mermaid": "own.js"})
-    project.catalog(CASES["services"] | {f"filler{n}": {"owner": f"t{n % 9}"} for n in range(40)})
+    project.catalog(CASES["services"] | {f"filler{n}": {"owner": f"t{n % 9}"} for n in range(200)})
     project.insights("home", {"architecture_diagrams": [{"mermaid": "graph LR"}]})
     project.write(
         "own.js", "window.mermaid = {initialize() {}, render: async () => (document.title = 'drawn', {svg: ''})}"
@@ -66,7 +66,7 @@ def test_the_keys_open_a_result(page, site, folder, box, is_file):
 
 
 def test_the_header_lists_pages_runbooks_and_teams_below_the_services(page, site):
-    page.goto(site)
+    page.goto(site + "rota/")
     titles = page.locator(".md-search-result__link:visible :is(h1, h2)")
     for text, expected in {
         "till": ["Till (Legacy)", "till-proxy", "Our rota"],
@@ -94,6 +94,19 @@ def test_the_home_page_leads_to_the_tables_box(page, site):
     page.fill(".sc-ask input", "data-team")
     page.get_by_role("button", name="Find a service").click()
     expect(page.locator("tbody tr:visible th a")).to_have_text(["archive", "store"])
+
+
+def test_a_long_table_shows_its_first_rows_and_sorts_and_finds_among_all(page, site):
+    page.goto(site + "services/?sort=-service")
+    names = page.locator("tbody tr:not([hidden]) th a")
+    expect(names).to_have_count(200)
+    expect(names.first).to_have_text("till-proxy")
+    page.fill("#service-filters [name=text]", "archive")
+    expect(names).to_have_text(["archive"])
+    page.fill("#service-filters [name=text]", "")
+    page.get_by_role("button", name="Show all 214 services").click()
+    expect(names.last).to_have_text("archive")
+    expect(names.last).to_be_visible()
 
 
 def test_a_count_of_the_scorecard_leads_to_its_services(page, site):

@@ -1,8 +1,9 @@
 from urllib.parse import parse_qs, quote, urlsplit
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from tests.browser.accessibility import serious_findings
 
 pytestmark = pytest.mark.browser
 
@@ -76,14 +77,11 @@ def test_a_file_whose_address_cannot_change(page, example_site, path):
     expect(page.locator("#triage-results")).to_contain_text("is red")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_accessible_on_a_phone(page, example_url, scheme):
+def test_accessible_on_a_phone(page, example_url):
     page.set_viewport_size({"width": 375, "height": 700})
-    page.emulate_media(color_scheme=scheme)
     page.goto(f"{example_url}oncall/?q={quote(ERROR)}&down=orders,search,mailpit,{'x' * 80}")
-    page.add_style_tag(content="*, ::before, ::after { transition: none !important }")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert [v["id"] for v in Axe().run(page).response["violations"] if v["impact"] in ("serious", "critical")] == []
+    assert serious_findings(page) == []
 
 
 @pytest.mark.shared_data

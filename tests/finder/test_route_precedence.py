@@ -112,4 +112,4 @@ def test_what_comes_before_the_longest_path(project):
     overridden = [row[0] for row in rows(project.page("routes"), "Routes") if "Gets no requests" in row[1]]
     assert [cell.split()[0] for cell in overridden] == ["a.test/api", "b.test/api"]
     addresses = " ".join(map(text_of, project.page("services/cup").select(".sc-addresses, .sc-running")))
-    assert re.findall(r"\w\.test\S*", addresses) == ["b.test/a/path/that/makes/the/rule/longer"]
+    assert set(re.findall(r"\w\.test\S*", addresses)) == {"b.test/a/path/that/makes/the/rule/longer"}

@@ -1,10 +1,11 @@
 """What the lookup and the triage run on: the finder's index, with runbooks, alerts and links between services."""
 
-import json
 import re
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from ..checks.subject import Subject
 from ..graph.dependencies import Dependencies
@@ -164,5 +165,6 @@ def lookup_data(
 
 def data_script(data: dict[str, Any], name: str = "serviceCatalog") -> bytes:
     """A script, since a page opened from `file://` may not fetch."""
-    text = json.dumps(data, separators=(",", ":"), check_circular=False).replace("<", "\\u003c")
-    return f"window.{name} = {text};\n".encode()
+    # A cluster's name is of a subclass of `str`.
+    text = msgspec.json.encode(data, enc_hook=str.__str__).replace(b"<", b"\\u003c")
+    return b"window.%b = %b;\n" % (name.encode(), text)

@@ -73,7 +73,7 @@ export function createLookup(catalog) {
     /** @type {Match[]} */
     const all = found.map((each) => ({ ...each, reason: "found", summary }));
     const isNamed = finder.exactly(["name", "alias"], text).some(({ service }) => service === found[0].service);
-    const own = isNamed ? runbooks(found[0].service) : [];
+    const own = isNamed || found[0].kind === "pod" ? runbooks(found[0].service) : [];
     if (own.length) return [...own, ...all.slice(1)];
     if (summary) {
       const serving = found.filter(({ serves }) => serves).slice(0, MOST_MATCHES);
