@@ -133,7 +133,8 @@ def test_private_values_compare_only_within_a_catalog(project, trial, catalogs, 
 
 def test_what_is_long_is_folded(project):
     site = Rendered(project, till(variables=each(*({"values": {f"V{n}": name for n in range(70)}} for name in BOTH))))
-    assert text_of(site["environments"].select_one("details:not([open]) summary")) == "till · 70 differences"
+    summary = site["environments"].select_one("details:not([open]) summary")
+    assert text_of(summary) == "till · 70 differences Variable V0, Variable V1, Variable V10, …"
     page = site["services/till"]
     assert (len(rows(page, "Configuration")), len(rows(page, "More differences"))) == (15, 55)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from ..checks.review import Review
 from ..diagnostics import MANIFEST_CODES
@@ -131,8 +132,7 @@ class ServiceTypes:
     created: list[tuple[TypeRef, list[CustomResource]]]
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(NamedTuple):
     environments: list[str]
     """Empty where every environment has this one."""
     crd: Crd
