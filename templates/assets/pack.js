@@ -101,7 +101,7 @@ new ResizeObserver(() => held && hold(held.place)).observe(pack);
 addEventListener("scroll", () => {
   // What moves while no height changes was moved by the reader.
   if (held && held.height === pack.offsetHeight && Math.abs(topOf(held.element) - held.top) > 2) release();
-  if (bar) bar.children[0].textContent = lastAbove(sections)?.querySelector("h2")?.textContent ?? "";
+  if (bar) bar.children[0].textContent = lastAbove(sections)?.querySelector("h2")?.firstChild?.textContent ?? "";
   clearTimeout(timer);
   timer = setTimeout(save, 150);
 });
