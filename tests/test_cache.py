@@ -5,7 +5,7 @@ import random
 import shutil
 import subprocess
 import sys
-from contextlib import nullcontext
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import pytest
@@ -21,7 +21,8 @@ from mkdocs_service_catalog.site.renderer import Renderer
 from tests.pages.rendering import DIALECT
 from tests.support import snapshot
 
-SLUGS = [f"s{number}" for number in range(34)]
+SLUGS = [f"s{number}" for number in range(20)]
+"""The fewest whose results are stored."""
 
 
 @pytest.fixture
@@ -46,9 +47,9 @@ def platform(project):
 def rendered(project, cache, dialect=DIALECT, read=review, **options):
     catalog = project.folder / "service-catalog.json"
     options = Options(catalog, catalog.with_name("service-insights"), cache=Cache(cache), **options)
-    site = Site(Plan(read(options), Host(dialect=dialect)))
-    # Workers warm up anew for each build, so the one without a cache, which is there to compare with, has none.
-    with nullcontext() if cache else patch("mkdocs_service_catalog.workers.workers_for", return_value=1):
+    # Workers would warm up anew for each of these builds. The last test has them.
+    with patch("mkdocs_service_catalog.workers.workers_for", return_value=1):
+        site = Site(Plan(read(options), Host(dialect=dialect)))
         site.render_all()
     pages = {folder: site.output(folder) for folder in site.plan.pages}
     texts = {folder: (page.html, page.markdown, page.rendered.search) for folder, page in pages.items()}
@@ -97,22 +98,40 @@ def test_options_and_templates_are_part_of_the_key(project, platform):
         assert rendered(project, cache, templates=templates) == rendered(project, None, templates=templates)
 
 
+@contextmanager
+def noting_services():
+    """Yields the slugs of the services whose pages are rendered meanwhile."""
+    slugs = set()
+    with patch.object(Renderer, "render", autospec=True, side_effect=Renderer.render) as render:
+        yield slugs
+    folders = (call.args[1].folder for call in render.call_args_list)
+    slugs.update(folder.removeprefix("services/") for folder in folders if folder.startswith("services/"))
+
+
 def test_an_override_costs_only_the_pages_that_read_what_changed(project, platform):
     cache, templates = project.folder / ".cache", project.folder / "overrides"
     block = (
-        '{% block stamp %}{% if service.slug == "s1" %}{{ platform.services.s30.facts.chart }}{% endif %}{% endblock %}'
+        '{% block stamp %}{% if service.slug == "s1" %}{{ platform.services.s19.facts.chart }}{% endif %}{% endblock %}'
     )
     project.write("overrides/service.html", '{% extends "original/service.html" %}' + block)
     rendered(project, cache, templates=templates)
-    project.catalog(platform | {"s30": platform["s30"] | {"chart": "a-new-chart"}})
-    with (
-        patch("mkdocs_service_catalog.workers.workers_for", return_value=1),
-        patch.object(Renderer, "render", autospec=True, side_effect=Renderer.render) as render,
-    ):
+    project.catalog(platform | {"s19": platform["s19"] | {"chart": "a-new-chart"}})
+    with noting_services() as slugs:
         pages, _, _ = rendered(project, cache, templates=templates)
-    folders = {call.args[1].folder for call in render.call_args_list}
-    assert {folder for folder in folders if folder.startswith("services/")} == {"services/s1", "services/s30"}
+    assert slugs == {"s1", "s19"}
     assert "a-new-chart" in pages["services/s1"][0]
+
+
+def test_a_new_team_costs_only_the_pages_whose_links_it_moves(project, platform):
+    cache = project.folder / ".cache"
+    project.insights("s18", {"owner": "C++"})
+    assert "teams/c/" in rendered(project, cache)[0]["services/s18"][0]
+    project.insights("s19", {"owner": "C#"})
+    with noting_services() as slugs:
+        warm = rendered(project, cache)
+    assert {"s18", "s19"} <= slugs <= {"s18", "s19", "s9"}
+    assert "teams/c/" not in warm[0]["services/s18"][0]
+    assert warm == rendered(project, None)
 
 
 def test_a_snippet_is_never_served_stale(project, platform):
@@ -161,12 +180,13 @@ def test_a_cache_that_cannot_be_written_changes_nothing(project, platform):
 
 def test_the_built_site_is_the_same_warm_cold_and_on_one_core(project, platform):
     def build(before=""):
-        code = f"import os; from mkdocs_service_catalog import cli; {before}raise SystemExit(cli.main())"
+        code = f"from mkdocs_service_catalog import cli; {before}raise SystemExit(cli.main())"
         subprocess.run([sys.executable, "-c", code, "build", "--strict"], check=True)
         return snapshot(project.site)
 
-    cold = build()
+    workers = "from mkdocs_service_catalog import workers; workers.workers_for = lambda _: {}; "
+    cold = build(workers.format(2))
     assert build() == cold
     shutil.rmtree(project.folder / ".cache")
-    assert build("os.sched_getaffinity = lambda _: {0}; ") == cold
+    assert build(workers.format(1)) == cold
     assert len(json.loads(cold["catalog.json"])["services"]) == len(SLUGS)

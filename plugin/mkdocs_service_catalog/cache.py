@@ -22,7 +22,7 @@ F = TypeVar("F")
 
 _FILE = "cache.sqlite"
 _WORTH_STORING = 20
-_LIBRARIES = "jinja2 markdown msgspec nh3 pydantic pygments pymdown-extensions pyromark tree-sitter-bash".split()
+_LIBRARIES = "jinja2 markdown msgspec nh3 pydantic pygments pymdown-extensions pyromark pyyaml tree-sitter-bash".split()
 
 
 def digest(*parts: str | bytes) -> str:

@@ -4,7 +4,7 @@ import hashlib
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -86,24 +86,24 @@ class Layout:
 
     prefix: str
     directory_urls: bool
-    layers: dict[str, str]
-    types: dict[tuple[str, str], str] = field(default_factory=dict)
+    layers: Mapping[str, str]
+    types: Mapping[tuple[str, str], str] = field(default_factory=dict)
     moved: dict[str, str] = field(default_factory=dict)
     """Where our folders and files went that made way for the user's own. All other code knows their usual names."""
-    alerts: dict[str, str] = field(default_factory=dict)
-    runbooks: dict[Path, str] = field(default_factory=dict)
+    alerts: Mapping[str, str] = field(default_factory=dict)
+    runbooks: Mapping[Path, str] = field(default_factory=dict)
     homes: dict[str, str] = field(default_factory=dict)
     """By folder, the file in the user's docs whose address a page of ours keeps."""
-    teams: dict[str, str] = field(default_factory=dict)
+    teams: Mapping[str, str] = field(default_factory=dict)
     """By each way in which an owner is written. The empty one stands for no owner."""
-    apis: dict[str, str] = field(default_factory=dict)
+    apis: Mapping[str, str] = field(default_factory=dict)
 
     def at(self, wanted: str) -> str:
         return self.moved.get(wanted, wanted)
 
     def path(self, *parts: str) -> str:
         """From the top of the site."""
-        return posixpath.join(self.prefix, *parts).rstrip("/")
+        return "/".join(filter(None, (self.prefix, *parts))).rstrip("/")
 
     def source(self, folder: str) -> str:
         return self.homes.get(folder) or self.markdown(folder)
@@ -139,13 +139,18 @@ class Layout:
 
     def url_of(self, source: str) -> str:
         """The URL that MkDocs gives a file of the docs folder."""
-        stem, extension = posixpath.splitext(source)
-        if extension not in (".md", ".markdown"):
-            return quote(source)
-        folder, name = posixpath.split(stem)
-        if name in ("index", "README"):
-            return quote(posixpath.join(folder, "" if self.directory_urls else "index.html"))
-        return quote(f"{stem}/" if self.directory_urls else f"{stem}.html")
+        return _url_of(source, self.directory_urls)
+
+
+@lru_cache(maxsize=1 << 16)
+def _url_of(source: str, directory_urls: bool) -> str:
+    stem, extension = posixpath.splitext(source)
+    if extension not in (".md", ".markdown"):
+        return quote(source)
+    folder, name = posixpath.split(stem)
+    if name in ("index", "README"):
+        return quote(posixpath.join(folder, "" if directory_urls else "index.html"))
+    return quote(f"{stem}/" if directory_urls else f"{stem}.html")
 
 
 class Urls:

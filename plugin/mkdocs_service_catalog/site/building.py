@@ -11,8 +11,8 @@ from ..pages.context import LONGEST_LIST, Context
 from ..pages.provenance import Provenance
 from ..urls import ASSETS
 from ..workers import parallel_map
-from .overrides import CatalogView
 from .plan import Plan
+from .reads import Reads
 from .rendered import Output, Rendered, packed, unpacked
 from .renderer import MERMAID, Publisher, Renderer, Settings
 from .templates import Templates
@@ -32,8 +32,9 @@ class Site:
         self.context = Context(
             review, plan.diagnostics, plan.layout, Provenance(review), plan.pages, host.site_name, host.sources
         )
-        self._templates = Templates(review.options.templates, CatalogView(self.context))
-        settings = Settings(plan.layout, host.dialect, host.site_url, bool(review.options.mermaid))
+        reads = Reads(self.context)
+        self._templates = Templates(review.options.templates, reads)
+        settings = Settings(reads.layout, host.dialect, host.site_url, bool(review.options.mermaid))
         self._renderer = Renderer(settings, self._templates, plan.targets, plan.convert)
         self._cache = review.options.cache
         self._kept: dict[str, Rendered] = self._cache.memory("pages")

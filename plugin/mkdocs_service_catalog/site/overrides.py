@@ -13,105 +13,73 @@ import jinja2
 from ..bundled import bundled
 from ..cache import digest
 from ..diagnostics import Diagnostic, InputError, Location, finding
-from ..pages.context import Context
-from ..pages.document import Document, Excerpt, serialised
+from ..pages.document import Document, Excerpt
 from ..pages.marks import STAMP_MARK
+from .reads import Reads
 
 _MACRO = re.compile(r"\{%-?\s*macro\s+(\w+)")
-
-
 _OF_A_SERVICE = ("slug", "name", "enabled", "owner", "layer", "tags", "links", "facts", "insights")
 
 
-class CatalogView:
-    """Notes each thing that a page reads, so that the page can be kept for as long as these stay the same."""
-
-    def __init__(self, context: Context) -> None:
-        self.context = context
-        self.reads: set[str] = set()
-        self._digests: dict[str, str] = {}
-
-    def _value(self, name: str) -> Any:
-        platform, (what, _, of) = self.context.review.platform, name.partition(" ")
-        if what == "slugs":
-            return list(platform.services)
-        if what == "layers":
-            return {layer: [service.slug for service in services] for layer, services in platform.layers.items()}
-        if what == "commit":
-            page = self.context.pages.get(of)
-            return self.context.history.stamp(page.source if page else None).commit
-        if what == "has":
-            return of in platform.services
-        return getattr(platform.services.get(of), what, None)
-
-    def read(self, name: str) -> Any:
-        self.reads.add(name)
-        return self._value(name)
-
-    def digest_of(self, name: str) -> str:
-        if name not in self._digests:
-            self._digests[name] = digest(serialised(self._value(name)))[:16]
-        return self._digests[name]
-
-    def variables(self, document: Document) -> dict[str, object]:
-        """Those of "Change a page" in the guide. Our own templates find in them what they find in the document."""
-        found = {
-            "platform": _Platform(self, document.platform),
-            "stamp": _Stamp(self, document.folder),
-            "repository": self.context.review.repository,
-        }
-        page = self.context.pages.get(document.folder)
-        if page and isinstance(page.source, str):
-            found["service"] = _Service(self, page.source, getattr(document, "service", None))
-        return found
+def variables(reads: Reads, document: Document) -> dict[str, object]:
+    """Those of "Change a page" in the guide. Our own templates find in them what they find in the document."""
+    found = {
+        "platform": _Platform(reads, document.platform),
+        "stamp": _Stamp(reads, document.folder),
+        "repository": reads.context.review.repository,
+    }
+    page = reads.context.pages.get(document.folder)
+    if page and isinstance(page.source, str):
+        found["service"] = _Service(reads, page.source, getattr(document, "service", None))
+    return found
 
 
 class _Service:
-    def __init__(self, view: CatalogView, slug: str, in_document: object) -> None:
-        self._view, self._slug, self._in_document = view, slug, in_document
+    def __init__(self, reads: Reads, slug: str, in_document: object) -> None:
+        self._reads, self._slug, self._in_document = reads, slug, in_document
 
     def __getattr__(self, name: str) -> Any:
         if name in _OF_A_SERVICE and not hasattr(self._in_document, name):
-            return self._view.read(f"{name} {self._slug}")
+            return self._reads.read(f"{name} {self._slug}")
         return getattr(self._in_document, name)
 
 
 class _Services(Mapping[str, _Service]):
-    def __init__(self, view: CatalogView, in_document: Mapping[str, object]) -> None:
-        self._view, self._in_document = view, in_document
+    def __init__(self, reads: Reads, in_document: Mapping[str, object]) -> None:
+        self._reads, self._in_document = reads, in_document
 
     def __getitem__(self, slug: str) -> _Service:
-        if slug not in self._in_document and not self._view.read(f"has {slug}"):
+        if slug not in self._in_document and not self._reads.read(f"has {slug}"):
             raise KeyError(slug)
-        return _Service(self._view, slug, self._in_document.get(slug))
+        return _Service(self._reads, slug, self._in_document.get(slug))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._view.read("slugs"))
+        return iter(self._reads.read("slugs"))
 
     def __len__(self) -> int:
-        return len(self._view.read("slugs"))
+        return len(self._reads.read("slugs"))
 
 
 class _Platform:
-    def __init__(self, view: CatalogView, excerpt: Excerpt) -> None:
-        self._view, self.services = view, _Services(view, excerpt.services)
+    def __init__(self, reads: Reads, excerpt: Excerpt) -> None:
+        self._reads, self.services = reads, _Services(reads, excerpt.services)
         self.environments, self.layer_word = excerpt.environments, excerpt.layer_word
 
     @property
     def layers(self) -> dict[str, list[_Service]]:
-        return {layer: [self.services[slug] for slug in slugs] for layer, slugs in self._view.read("layers").items()}
+        return {layer: [self.services[slug] for slug in slugs] for layer, slugs in self._reads.read("layers").items()}
 
 
 class _Stamp:
-    def __init__(self, view: CatalogView, folder: str) -> None:
-        self._view, self._folder = view, folder
+    def __init__(self, reads: Reads, folder: str) -> None:
+        self._reads, self._folder = reads, folder
 
     def __str__(self) -> str:
         return STAMP_MARK
 
     @property
     def commit(self) -> str:
-        return cast(str, self._view.read(f"commit {self._folder}"))
+        return cast(str, self._reads.read(f"commit {self._folder}"))
 
 
 class OverrideLoader(jinja2.FileSystemLoader):

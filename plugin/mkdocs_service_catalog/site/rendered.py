@@ -44,7 +44,7 @@ class Rendered(Struct, array_like=True):
     links: dict[str, str | None]
     """What each link in its prose led to. It is stale once one leads elsewhere."""
     reads: dict[str, str]
-    """A digest of each thing that overrides read of the catalog."""
+    """A digest of each of its `Reads`."""
     lookup: list[Entry]
     headings: list[Heading]
     search: list[SearchEntry]

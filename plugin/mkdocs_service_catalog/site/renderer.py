@@ -28,7 +28,7 @@ _FIRST_SENTENCE = re.compile(r".{0,200}?[.!?](?= |$)|.{0,200}(?= |$)")
 
 @dataclass(frozen=True)
 class Settings:
-    """All that the outputs depend on, besides the document and the targets of its links."""
+    """All that the outputs depend on, besides the document, the targets of its links and its `Reads`."""
 
     layout: Layout
     dialect: Dialect
@@ -51,7 +51,7 @@ class Renderer:
         folder = document.links_from or document.folder
         has_same_links = all(self._targets.resolve(link, folder) == url for link, url in rendered.links.items())
         return has_same_links and all(
-            self.templates.catalog.digest_of(name) == was for name, was in rendered.reads.items()
+            self.templates.reads.digest_of(name) == was for name, was in rendered.reads.items()
         )
 
     def render(self, document: Document) -> tuple[Rendered, bool]:
@@ -65,7 +65,7 @@ class Renderer:
 
         convert, templates, layout = self._convert, self.templates, self.settings.layout
         convert.has_read_files = False
-        templates.catalog.reads.clear()
+        templates.reads.noted.clear()
         urls, book = Urls(layout, document.folder, at_home=True), document.book
         prose = Prose(convert, resolve, urls, [*document.anchors, *(r.anchor for r in (book.runbooks if book else ()))])
         views, runbooks_html = render_runbooks(document, templates, prose)
@@ -77,19 +77,20 @@ class Renderer:
         section = section_html(document, str(runbooks_html), templates, PackUrls(layout, self.settings.site_url))
         own = [] if book and book.is_borrowed else views
         summary = _FIRST_SENTENCE.match(plain(convert(document.summary)) if document.summary else "")
+        markdown = page_markdown(document, convert, resolve, layout)
         rendered = Rendered(
-            document.title,
-            document.wide,
-            document.edit_url,
-            summary[0] if summary else "",
-            links,
-            {name: templates.catalog.digest_of(name) for name in sorted(templates.catalog.reads)},
-            list(map(lookup_entry, own)),
-            headings_in(html),
-            search_entries(document, own, convert),
-            compressed(html),
-            compressed(page_markdown(document, convert, resolve, layout)),
-            compressed(section),
+            title=document.title,
+            wide=document.wide,
+            edit_url=document.edit_url,
+            summary=summary[0] if summary else "",
+            lookup=list(map(lookup_entry, own)),
+            headings=headings_in(html),
+            search=search_entries(document, own, convert),
+            html=compressed(html),
+            markdown=compressed(markdown),
+            section=compressed(section),
+            links=links,
+            reads={name: templates.reads.digest_of(name) for name in sorted(templates.reads.noted)},
         )
         return rendered, not convert.has_read_files
 

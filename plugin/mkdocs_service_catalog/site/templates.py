@@ -15,11 +15,12 @@ from ..urls import PageLink
 from .assets import Assets
 from .environment import Environment, as_html
 from .filters import FILTERS
-from .overrides import CatalogView, OverrideLoader, digest_of_overrides, fault_in
+from .overrides import OverrideLoader, digest_of_overrides, fault_in, variables
+from .reads import Reads
 
 
 class Templates:
-    def __init__(self, overrides: Path | None, catalog: CatalogView) -> None:
+    def __init__(self, overrides: Path | None, reads: Reads) -> None:
         if overrides and not overrides.is_dir():
             message = "The templates option names a folder that does not exist. Create it, or correct the option."
             raise InputError(finding("unreadable-file", Location(overrides), message))
@@ -27,7 +28,7 @@ class Templates:
         self.early_script = self.assets.script("highlights.js")
         names = (file.relative_to(bundled("templates")).as_posix() for file in bundled("templates").rglob("*.html"))
         self.overridden = {name for name in names if (overrides / name).is_file()} if overrides else set()
-        self.catalog, self._overrides = catalog, overrides if self.overridden else None
+        self.reads, self._overrides = reads, overrides if self.overridden else None
         self._environment = _overriding(self._overrides) if self._overrides else _built_in()
 
     @property
@@ -36,16 +37,16 @@ class Templates:
         if not self._overrides:
             return digest(self.early_script)
         return digest(
-            self.early_script, digest_of_overrides(self._overrides), repr(self.catalog.context.review.repository)
+            self.early_script, digest_of_overrides(self._overrides), repr(self.reads.context.review.repository)
         )
 
     def render(self, name: str, document: Document, /, **more: object) -> str:
         shared = {"document": document, "stamp": STAMP_MARK, "early_script": self.early_script}
-        variables = vars(document) | document.values | shared
+        own = vars(document) | document.values | shared
         if not self._overrides:
-            return self._environment.get_template(name).render(variables | more)
+            return self._environment.get_template(name).render(own | more)
         try:
-            return self._environment.get_template(name).render(variables | self.catalog.variables(document) | more)
+            return self._environment.get_template(name).render(own | variables(self.reads, document) | more)
         except InputError:
             raise
         except Exception as error:

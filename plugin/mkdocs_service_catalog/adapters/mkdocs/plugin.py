@@ -59,6 +59,9 @@ class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         self._generation.settle(files, config)
         assert self._generation.site
+        # Another plugin may rewrite a file, and through a link would change the last site.
+        self._writer = None if others_hook(config, "post_build") else self.update
+        self._writing = start_writing(self._generation.site, Path(config.site_dir), self._writer)
         self._pages = add_site(self._generation.site, files, config)
         load_styles_early(self._generation.site, config)
         add_script(self._generation.site, config)
@@ -76,10 +79,7 @@ class ServiceCatalogPlugin(BasePlugin[PluginConfig]):
     # Last, when the pages and the environment are as the theme will see them.
     @event_priority(-200)
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        assert self._nav is not None and self._generation.site
-        # Another plugin may rewrite a file, and through a link would change the last site.
-        self._writer = None if others_hook(config, "post_build") else self.update
-        self._writing = start_writing(self._generation.site, Path(config.site_dir), self._writer)
+        assert self._nav is not None
         self._theme = Theme(env, config, files, self._nav)
         self._theme.take_over(self._pages.values())
 

@@ -31,7 +31,7 @@ def _key(name: str) -> bytes:
 
 
 def start_writing(site: Site, folder: Path, update: Update | None) -> Generator[None, None, None]:
-    """The files that need no theme, on other cores while MkDocs writes the pages. Exhaust the result to finish."""
+    """The files that need no theme, on other cores while MkDocs does its own work. Exhaust the result to finish."""
 
     def write(path: str) -> None:
         content = site.files[path]() if path in site.files else [site.output(site.served_markdown[path]).markdown]
