@@ -122,6 +122,29 @@ def test_an_override_costs_only_the_pages_that_read_what_changed(project, platfo
     assert "a-new-chart" in pages["services/s1"][0]
 
 
+def test_a_new_or_edited_override_costs_only_the_pages_that_use_it(project, platform):
+    cache, templates = project.folder / ".cache", project.folder / "overrides"
+    project.write("overrides/parts/inner.html", "{% macro word() %}first{% endmacro %}")
+    rendered(project, cache, templates=templates)
+    with noting_services() as slugs:
+        project.write("overrides/layer.html", "<h1>Our layer</h1>")
+        assert rendered(project, cache, templates=templates)[0]["layers/l0"][0] == "<h1>Our layer</h1>"
+    assert slugs == set()
+
+    project.write("overrides/parts/outer.html", '{% import "parts/inner.html" as inner %}{% set word = inner.word %}')
+    project.write("overrides/layer.html", '{% import "parts/outer.html" as outer %}{{ outer.word() }}')
+    rendered(project, cache, templates=templates)
+    with noting_services() as slugs:
+        project.write("overrides/parts/inner.html", "{% macro word() %}second{% endmacro %}")
+        pages, _, _ = rendered(project, cache, templates=templates)
+    assert ([pages[f"layers/l{n}"][0] for n in range(3)], slugs) == (["second"] * 3, set())
+
+    project.write("overrides/base.html", "All ours")
+    assert rendered(project, cache, templates=templates)[0]["services/s5"][0] == "All ours"
+    (templates / "base.html").unlink()
+    assert rendered(project, cache, templates=templates) == rendered(project, None, templates=templates)
+
+
 def test_a_new_team_costs_only_the_pages_whose_links_it_moves(project, platform):
     cache = project.folder / ".cache"
     project.insights("s18", {"owner": "C++"})

@@ -1,6 +1,7 @@
 """Jinja as our HTML and Markdown templates use it: strict, compiled once, and quick for the usual value and call."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,8 @@ from platformdirs import user_cache_path
 
 from ..cache import digest
 
+ORIGINAL = "original/"
+"""Before a name, it means our own template where the user has overridden it."""
 _needs_escaping = re.compile("[&<>\"']").search
 
 
@@ -60,6 +63,20 @@ class Environment(jinja2.Environment):
             bytecode_cache=compiled_templates(),
         )
         self.written = written
+        self._used_by: defaultdict[str, set[str]] = defaultdict(set)
+
+    def join_path(self, template: str, parent: str) -> str:
+        """Jinja calls this whenever one template extends, imports or includes another."""
+        self._used_by[parent.removeprefix(ORIGINAL)].add(str(template).removeprefix(ORIGINAL))
+        return template
+
+    def used_by(self, template: str) -> set[str]:
+        """Itself and all that it has ever drawn on. A file of macros runs its own imports only the first time."""
+        found, new = set[str](), {template}
+        while new:
+            found |= new
+            new = {used for name in new for used in self._used_by[name]} - found
+        return found
 
 
 def compiled_templates() -> jinja2.BytecodeCache | None:

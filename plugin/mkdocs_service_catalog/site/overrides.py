@@ -11,7 +11,6 @@ from typing import Any, cast
 import jinja2
 
 from ..bundled import bundled
-from ..cache import digest
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..pages.document import Document, Excerpt
 from ..pages.marks import STAMP_MARK
@@ -95,13 +94,6 @@ class OverrideLoader(jinja2.FileSystemLoader):
             source += f'{{% import "original/{template}" as _original %}}'
             source += "".join(f"{{% set {macro} = _original.{macro} %}}" for macro in lacking)
         return source, name, is_current
-
-
-def digest_of_overrides(overrides: Path) -> str:
-    """An override may include any file of the folder."""
-    names = jinja2.FileSystemLoader(overrides, followlinks=True).list_templates()
-    readable = (name for name in names if (overrides / name).is_file() and os.access(overrides / name, os.R_OK))
-    return digest(*(part for name in readable for part in (name, (overrides / name).read_bytes())))
 
 
 def fault_in(overrides: Path, name: str, error: Exception) -> InputError:

@@ -1,11 +1,16 @@
 """What a page reads while it is rendered, besides its document. It is kept for as long as these stay the same."""
 
+import os
+import posixpath
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import jinja2
+
 from ..cache import digest
+from ..checks.review import Review
 from ..pages.context import Context
 from ..pages.document import serialised
 from ..urls import Layout
@@ -20,6 +25,7 @@ class Reads:
         self.context = context
         self.noted: set[str] = set()
         self._digests: dict[str, str] = {}
+        self._overrides = _digests_of_overrides(context.review)
 
     def read(self, name: str) -> Any:
         self.noted.add(name)
@@ -47,6 +53,8 @@ class Reads:
         if what == "folder":
             table, _, key = of.partition(" ")
             return self._folders[table].get(key) if key else self._folders[table]
+        if what == "template":
+            return self._overrides.get(posixpath.normpath(of).lstrip("/").casefold())
         if what == "slugs":
             return list(platform.services)
         if what == "layers":
@@ -57,6 +65,19 @@ class Reads:
         if what == "has":
             return of in platform.services
         return getattr(platform.services.get(of), what, None)
+
+
+def _digests_of_overrides(review: Review) -> dict[str, str]:
+    """An override may include any file of the folder, and may read `repository` unnoted."""
+    if not (folder := review.options.templates):
+        return {}
+    names = jinja2.FileSystemLoader(folder, followlinks=True).list_templates()
+    found: dict[str, str] = {}
+    for name in (name for name in names if (folder / name).is_file() and os.access(folder / name, os.R_OK)):
+        # The file system may not mind the case.
+        key = name.casefold()
+        found[key] = digest(found.get(key, ""), name, (folder / name).read_bytes(), repr(review.repository))
+    return found
 
 
 def _named(key: object) -> str:

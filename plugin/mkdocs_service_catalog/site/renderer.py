@@ -42,7 +42,7 @@ class Renderer:
 
     @cached_property
     def _key(self) -> str:
-        return digest(repr(self.settings), self.templates.key)
+        return digest(repr(self.settings), self.templates.early_script)
 
     def key_of(self, document: Document) -> str:
         return digest(self._key, serialised(document))

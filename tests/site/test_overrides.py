@@ -23,7 +23,7 @@ def test_one_block(project):
 
 def test_a_whole_template_the_base_and_an_asset(project):
     files = {
-        "services.html": '<div class="sc">{{ services | length }} in all</div>',
+        "services.html": '<div class="sc">{{ platform.services | length }} in all</div>',
         "base.html": '{% extends "original/base.html" %}{% block stamp %}{{ super() }}Ours{% endblock %}',
         "assets/catalog.css": "p {}",
     }
