@@ -104,7 +104,7 @@ class Starter:
                 top = os.path.relpath(self._root, self._folder)
                 step = f"Fill the catalog: run service-catalog import auto{f' {top}' * (top != '.')}{self._where()}."
             elif not known:
-                for file, example in example_insights(options.insights).items():
+                for file, example in _example_insights(options.insights).items():
                     self.files[file] = _modeline(of_insights, file) + example
                 step += f"\nOr replace the examples: run service-catalog import auto REPO{self._where()}."
             self.steps.append(step)
@@ -248,13 +248,13 @@ def example_services() -> dict[str, object]:
     return services
 
 
-def example_insights(folder: Path) -> dict[Path, str]:
+def _example_insights(folder: Path) -> dict[Path, str]:
     return {folder / f"{slug}.yaml": template(f"starter/{slug}.yaml") for slug in sorted(example_services())}
 
 
 def unedited_insights(folder: Path) -> Iterator[Path]:
     """Until someone edits the examples, an import may replace them."""
-    for file, example in example_insights(folder).items():
+    for file, example in _example_insights(folder).items():
         if file.is_file():
             modeline, _, content = file.read_text("utf-8", errors="replace").partition("\n")
             if modeline.startswith(MODELINE) and content == example:
@@ -262,6 +262,7 @@ def unedited_insights(folder: Path) -> Iterator[Path]:
 
 
 def unusable_source(source: str) -> str | None:
+    """Says why CI cannot install this project from there. It is not on PyPI, where anyone could take its name."""
     if not source.isprintable() or "${{" in source or source.startswith("-"):
         return "expected one requirement, as pip takes it"
     if re.search(r"https?://[^/\s]*@|://[^/\s]*:[^/\s]*@", source):

@@ -155,6 +155,8 @@ def by_cluster(
 
 @dataclass(frozen=True)
 class Release:
+    """A release of a chart that is not rendered."""
+
     name: str
     namespace: str
     chart: str

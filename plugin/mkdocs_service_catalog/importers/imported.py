@@ -87,5 +87,6 @@ def is_field_name(key: str) -> bool:
 
 
 def caveat_record(text: str) -> dict[str, Any]:
+    """A caveat is a sentence. A plain one says that some settings are unknown."""
     hides = "objects" if isinstance(text, HidesObjects) else "nothing" if isinstance(text, Remark) else ""
     return {"text": str(text), "hides": hides} if hides else {"text": text}

@@ -124,6 +124,7 @@ def _with_holes(entry: Tree, environment: str) -> Iterator[tuple[str, str]]:
 
 
 def with_remedies(imported: Imported, request: Request) -> Imported:
+    """Tells what other repositories hide from an import, and refuses to pass off one that saw next to nothing."""
     remedies = Counter[str]()
     services = {slug: Tree(entry) for slug, entry in imported.services.items()}
     for slug, entry in services.items():

@@ -186,7 +186,7 @@ class Reconciled:
 
 
 def reconciled_by(operator: str, types: Types, graph: Dependencies) -> dict[str, Reconciled]:
-    """By slug, in order."""
+    """Whose custom resources it acts on, by slug. That is no dependency: running pods go on without the operator."""
     found: dict[str, Reconciled] = {}
     for custom in types.operated.get(operator, []):
         for service, resource in (pair for pair in custom.instances if pair[0].slug):

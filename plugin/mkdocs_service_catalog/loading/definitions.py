@@ -207,6 +207,7 @@ def _graphql(text: str) -> Definition:
 
 
 def masked_definition(text: str, stated: str, mask: Masker) -> str:
+    """In a definition, `password: String` is a type, while an example may be real."""
     samples: list[tuple[str, str]] = []
     if type_of(stated) in ("graphql", "grpc"):
         samples, text = _DEFAULT.findall(text), _TEXTS.sub(lambda found: mask(found[0]), text)

@@ -127,6 +127,8 @@ def _before_links(path: Path) -> Path:
 
 
 class LinkedFiles:
+    """The files that the catalog and the insights lead to."""
+
     def __init__(self, options: Options, read: Reader) -> None:
         self.options, self._read, self.top_of = options, read, cache(self._top_of)
         self.digests: dict[Path, str] = {}

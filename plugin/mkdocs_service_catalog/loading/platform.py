@@ -128,7 +128,7 @@ def load_from(
     written = read_runbooks(runbooks, read, mask, options.cache, diagnostics)
     linked = LinkedFiles(options, read)
     teams = Teams(catalogs, linked, mask)
-    services = with_suspended_holders(teams.assigned(services), environments)
+    services = _with_suspended_holders(teams.assigned(services), environments)
     apis, problems = read_apis(catalogs, services, linked, mask)
     teams.know([*(api.owner for api in apis.values()), *(s.owner for c in catalogs for s in c.head.systems.values())])
     platform = Platform(
@@ -152,7 +152,7 @@ def _discreet(diagnostics: list[Diagnostic], mask: Masker) -> list[Diagnostic]:
     return [replace(diagnostic, message=mask(diagnostic.message)) for diagnostic in diagnostics]
 
 
-def with_suspended_holders(services: dict[str, Service], environments: list[str]) -> dict[str, Service]:
+def _with_suspended_holders(services: dict[str, Service], environments: list[str]) -> dict[str, Service]:
     def is_ever_suspended(service: Service) -> bool:
         return service.facts.suspended or any(here.suspended for here in service.deployments.values())
 

@@ -274,6 +274,7 @@ def _with_continued_lines(value: str, source: str) -> str:
 
 
 def explain(error: yaml.MarkedYAMLError, content: bytes) -> tuple[int, str]:
+    """The line and the likely cause of a syntax error."""
     problem = error.problem or ""
     unfinished = "end of stream" in problem or "expected ':'" in problem
     mark = error.context_mark if unfinished and error.context_mark else error.problem_mark

@@ -187,6 +187,7 @@ def _by_folder(paths: Mapping[Origin, str], voters: list[Origin], layout: Layout
 
 
 def entries_by_place(request: Request) -> dict[str, str]:
+    """Several entries of one environment are its clusters. This names them."""
     found: dict[str, str] = {}
     for environment, written in request.entries.items():
         paths = {_parts(request, path): path for path in written}

@@ -138,6 +138,7 @@ def looks_like_password(value: str) -> bool:
 
 
 def is_no_english(word: str) -> bool:
+    """Tells a password from a word that goes on with the sentence: "the password hunter", "the password file"."""
     word = word.lower()
     forms = (word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
     return len(word) > 3 and _GOES_ON.isdisjoint(forms) and not _INFLECTED.fullmatch(word) and "'" not in word

@@ -70,10 +70,11 @@ def _by_convention(release: Release) -> Iterator[Manifest]:
     services = [f"{release.fullname}*"] if release.fullname else []
     fields = {"spec": release.values.data, "chart": release.chart, "services": services, "alias": release.alias}
     yield release.manifest("", CHART, release.name, **fields, part=release.alias if release.has_siblings else "")
-    yield from classes_of(release)
+    yield from _classes_of(release)
 
 
-def classes_of(release: Release) -> Iterator[Manifest]:
+def _classes_of(release: Release) -> Iterator[Manifest]:
+    """The storage and ingress classes that a chart makes, and the Services that are not named after its release."""
     for kind, prefix, classes in (
         ("StorageClass", "storageclass", _storage(release)),
         ("IngressClass", "ingressclass", _ingress(release)),

@@ -42,7 +42,7 @@ def places_of(instances: list[ArgoInstance], named: Mapping[Unit, Named], checko
 def _services(
     instance: ArgoInstance, named: Mapping[Unit, Named], checkout: Checkout
 ) -> Iterator[tuple[Origin, Found]]:
-    waits = waits_in(instance, checkout)
+    waits = _waits_in(instance, checkout)
     for unit in filter(named.__contains__, instance.units.values()):
         origin, found = named[unit].origin, _service(unit, checkout.root)
         found.facts["cluster"] = named[unit].cluster
@@ -132,8 +132,11 @@ def _namespace(destination: str, objects: list[Manifest]) -> str:
     return namespaces.pop() if len(namespaces) == 1 else destination
 
 
-def waits_in(instance: ArgoInstance, checkout: Checkout) -> dict[Unit, list[Unit]]:
-    """Each Application with those of the wave before it. What an ApplicationSet makes is in no wave."""
+def _waits_in(instance: ArgoInstance, checkout: Checkout) -> dict[Unit, list[Unit]]:
+    """Each Application with those of the sync wave before it. What an ApplicationSet makes is in no wave.
+
+    Argo CD waits for an Application only where it is taught to judge its health.
+    """
     waves: defaultdict[Unit | None, defaultdict[int, list[Unit]]] = defaultdict(lambda: defaultdict(list))
     for unit in (unit for unit in instance.units.values() if unit.declared.manifest.kind == "Application"):
         wave = unit.manifest.marks.get("argocd.argoproj.io/sync-wave", "").strip()

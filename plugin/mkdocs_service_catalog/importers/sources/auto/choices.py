@@ -324,6 +324,7 @@ class _Chooser:
 
 
 def misfit(request: Request, message: str) -> Refusal:
+    """Names the importer that fits, where the one that was asked for finds nothing."""
     commands = [f"\n  {each.request.command(each.importer)}" for each in choices_in(request).best]
     if not commands:
         return Refusal(f"{message} The repository shows no sign of {KINDS}.")

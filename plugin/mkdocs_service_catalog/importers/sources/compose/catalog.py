@@ -114,10 +114,10 @@ def _services(
             "compose_files": stack.files,
             "code_url": next((url for _, url in marked_code(service.mapping("build", "labels"))), ""),
         }
-        waits = [origin_of(other) for other in _upstreams(service) if not is_optional(service, other)]
+        waits = [origin_of(other) for other in _upstreams(service) if not _is_optional(service, other)]
         # An override wins in each setting, but the service is declared where it is first named.
         declared = replace(applied[0], inputs=[Section(defined.file, ("services", name))])
-        found = Found(facts, applied, waits, caveats=list(caveats_of(defined, stack.project)), declared=declared)
+        found = Found(facts, applied, waits, caveats=list(_caveats_of(defined, stack.project)), declared=declared)
         profiles = service.texts("profiles")
         yield origin_of(name), found, not profiles or not active.isdisjoint(["*", *profiles])
 
@@ -134,11 +134,12 @@ def _upstreams(service: Tree) -> list[str]:
     return [*service.mapping("depends_on"), *(name for name in named if name != "container")]
 
 
-def is_optional(service: Tree, upstream: str) -> bool:
+def _is_optional(service: Tree, upstream: str) -> bool:
     return service.text("depends_on", upstream, "required").lower() in ("false", "no", "n", "off")
 
 
-def caveats_of(defined: Defined, project: Project) -> Iterator[str]:
+def _caveats_of(defined: Defined, project: Project) -> Iterator[str]:
+    """What a service sets that no fact shows, or that was not followed."""
     service = Tree(defined.settings)
     yield from defined.caveats
     yield from from_rules(project.from_rules_in(defined))
@@ -150,7 +151,7 @@ def caveats_of(defined: Defined, project: Project) -> Iterator[str]:
         yield Remark("Compose builds its image from " + ("the top folder." if context == "." else f"`{context}`."))
     if profiles := service.texts("profiles"):
         yield Remark(f"It starts only with the profile `{'` or `'.join(profiles)}`.")
-    for name in (name for name in service.mapping("depends_on") if is_optional(service, name)):
+    for name in (name for name in service.mapping("depends_on") if _is_optional(service, name)):
         yield Remark(f"It waits for `{name}` where that runs, and also starts without it.")
     if service.text("deploy", "mode").startswith("global"):
         yield Remark("In a swarm, it runs once on each node.")

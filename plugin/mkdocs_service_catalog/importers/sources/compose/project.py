@@ -36,6 +36,7 @@ def is_shared(file: Path, base: Path, checkout: Checkout) -> bool:
 
 
 def files_in(folder: Path, checkout: Checkout) -> list[Path]:
+    """The files that Compose reads when none is named."""
     base = next((folder / name for name in FILE_NAMES if is_shared(folder / name, folder / name, checkout)), None)
     settings = env_file(folder / ".env", {}) if is_shared(folder / ".env", base or folder, checkout) else {}
     names = settings.get("COMPOSE_FILE", "").split(settings.get("COMPOSE_PATH_SEPARATOR") or ":")

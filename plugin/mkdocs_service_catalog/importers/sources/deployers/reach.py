@@ -33,6 +33,8 @@ _GLOB = re.compile(r"""\.Files\.Glob\s+(?:"([^"]*)"|\(\s*printf\s+"([^"%]*))?|ra
 
 
 class Exclusions:
+    """What Flux leaves out when it packs a repository."""
+
     def __init__(self, ignore_files: Mapping[str, str], of_source: str) -> None:
         """Takes the text of each `.sourceignore` by its path, and the source's `ignore`."""
         rules = [(posixpath.dirname(name), text) for name, text in ignore_files.items()]

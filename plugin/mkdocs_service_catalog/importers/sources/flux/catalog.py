@@ -80,7 +80,7 @@ def import_flux(request: Request) -> Imported:
     imported.diagnostics += dict.fromkeys(
         problem
         for name, cluster in clusters.items()
-        for problem in problems_in(cluster, installed, given.slugs, request.path / paths[name])
+        for problem in _problems_in(cluster, installed, given.slugs, request.path / paths[name])
     )
     imported.diagnostics += dict.fromkeys(tools.notes)
     if is_plain:
@@ -136,9 +136,10 @@ def _folder(repository: Path, path: str) -> Path:
     return folder
 
 
-def problems_in(
+def _problems_in(
     cluster: Cluster, installed: Mapping[Applied, Installed], slugs: Mapping[Origin, str], entry: Path
 ) -> Iterator[Diagnostic]:
+    """What an import could not see, at the line that declares it."""
     for origin, unit in cluster.units.items():
         if unit.problem:
             location = place_of(unit.kustomization, unit.declared_in or entry)

@@ -247,7 +247,7 @@ class Cluster:
             unit.applied = list(self._substituted(build))
         except NotInspected as problem:
             unit.problem = problem
-        unit.refusals += without_namespace(applied.manifest for applied in unit.applied)
+        unit.refusals += _without_namespace(applied.manifest for applied in unit.applied)
         self._expand(unit)
         for applied in unit.applied:
             manifest = applied.manifest
@@ -333,7 +333,8 @@ def _without(items: list[T], gone: list[T]) -> list[T]:
     return [item for item in items if id(item) not in identities]
 
 
-def without_namespace(manifests: Iterable[Manifest]) -> Iterator[str]:
+def _without_namespace(manifests: Iterable[Manifest]) -> Iterator[str]:
+    """What kustomize builds and Flux then refuses."""
     for manifest in manifests:
         is_known = manifest.is_flux() or "." not in manifest.group or manifest.group.endswith(".k8s.io")
         if manifest.kind in _NAMESPACED and is_known and not manifest.namespace and not manifest.is_secret:

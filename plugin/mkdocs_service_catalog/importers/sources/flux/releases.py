@@ -239,7 +239,7 @@ def _in_archive(chart: Path, name: str) -> ValuesFile | None:
 
 
 def chart_of(release: Manifest, objects: Mapping[Origin, Manifest]) -> dict[str, str]:
-    """As it may be published."""
+    """The chart that a HelmRelease installs, as it may be published."""
     facts = whereabouts(release, objects)
     return facts | {"repo_url": public_url(facts["repo_url"])} if facts else {}
 
