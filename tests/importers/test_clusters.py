@@ -106,7 +106,7 @@ def test_what_twins_share_is_said_once_and_what_differs_names_its_cluster(projec
     assert "Not inspected in prod on b" in text_of(project.page("services/cart"))
     assert "`a` (in prod on a); `b` (in prod on b)" in (project.site / "services/web/index.md").read_text("utf-8")
     compared = text_of(project.page("environments"))
-    assert "It differs for 1 of 4 services" in compared
+    assert "The version differs for 1 of 4 services" in compared
     assert "cronnot on b" in compared
 
 

@@ -136,7 +136,7 @@ def test_what_is_long_is_folded(project):
     summary = site["environments"].select_one("details:not([open]) summary")
     assert text_of(summary) == "till · 70 differences Variable V0, Variable V1, Variable V10, …"
     page = site["services/till"]
-    assert (len(rows(page, "Configuration")), len(rows(page, "More differences"))) == (15, 55)
+    assert (len(rows(page, "Configuration")), len(rows(page, "More differences"))) == (8, 62)
 
 
 def test_a_version_that_is_not_known_differs_from_none(project):
