@@ -166,7 +166,7 @@ def test_overviews(shop):
     architecture = shop["architecture"]
     waves = architecture.select('[aria-label="Start-up order"] tr')
     assert [[a.text for a in wave("a")] for wave in waves] == [["disk", "mail"], ["Database"], ["Cart"], ["web"]]
-    assert {row[0] for row in rows(architecture, "Most needed")[:2]} == {"mail", "Database"}
+    assert [row[0] for row in rows(architecture, "Most needed")] == ["mail", "Cart", "Database"]
     assert [row[0] for row in rows(shop["services"], "Services")] == ["Cart", "Database", "disk", "mail", "web"]
     assert [row[0] for row in rows(shop["layers/shop-front"], "Services")] == ["Cart"]
     assert "environments" not in shop.pages
