@@ -48,7 +48,7 @@ def fences_in(markdown: str, *, is_commonmark: bool = False) -> list[Fence]:
         match event:
             case {"Start": {"CodeBlock": kind}} if is_commonmark or kind != "Indented":
                 inner, _ = next(events)
-                code = inner.get("Text", "") if isinstance(inner, dict) else ""
+                code = str(inner.get("Text", "")) if isinstance(inner, dict) else ""
                 start, end = (source.count(b"\n", 0, offset) for offset in (span["start"], span["end"] - 1))
                 if isinstance(kind, dict):
                     language = next(iter(re.findall(r"[^\s{}]+", kind["Fenced"])), "").lstrip(".").lower()
@@ -57,7 +57,7 @@ def fences_in(markdown: str, *, is_commonmark: bool = False) -> list[Fence]:
                     language, code = "", code.removesuffix("\n") + "\n"
                     opening = code.partition("\n")[0].replace(_LESS_THAN, "<").strip()
                     lead = lines[start].partition(opening or "\n")[0].expandtabs(4)[:-4]
-                found.append(Fence(start, end + 1, lead, language, str(code).replace(_LESS_THAN, "<")))
+                found.append(Fence(start, end + 1, lead, language, code.replace(_LESS_THAN, "<")))
     return found
 
 

@@ -73,7 +73,8 @@ def _parts(runbook: Runbook, prose: MarkdownProse, below: int) -> Iterator[tuple
     groups = runbook.groups
     if not runbook.body:
         return ((Markup(), group) for group in groups)
-    return zip_longest(prose.pieces(runbook.body, _STEPS, below, runbook.is_commonmark), groups, fillvalue=Markup())
+    pieces = prose.pieces(runbook.body, _STEPS, below, runbook.is_commonmark)
+    return ((piece or _NOTHING, group or ()) for piece, group in zip_longest(pieces, groups))
 
 
 def _marked(write: Callable[..., str]) -> Callable[..., Markup]:

@@ -108,6 +108,13 @@ def test_a_long_service_loses_its_variables_before_its_other_sections(project):
     assert len(answer) < 13_000
 
 
+def test_an_alert_that_no_runbook_answers_is_told_by_its_rule(project):
+    rule = {"alert": "CartSlow", "expr": "latency > 1", "severity": "page", "summary": "Carts take <b>long."}
+    answer = asking(project.catalog({"cart": {"alert_rules": [rule]}}))("find_runbooks", text="CartSlow")
+    assert "which no runbook answers. Service: `cart`" in answer
+    assert "(page) Carts take &lt;b>long.\n\n```promql\nlatency > 1\n```" in answer
+
+
 def test_without_the_extra_it_says_what_to_install():
     code = "import sys; sys.modules['mcp'] = None; from mkdocs_service_catalog import cli; sys.exit(cli.main(['mcp']))"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)

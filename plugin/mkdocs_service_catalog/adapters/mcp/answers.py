@@ -112,7 +112,7 @@ class Answers:
                 [f"Nothing is firing: the text has only {over}. For its runbook, give its name alone."]
             )
         matches, search = self._matches(text)
-        variables = {
+        variables: dict[str, Any] = {
             "matches": matches[:_MOST_RUNBOOKS],
             "search": search,
             "resolved": resolved,
@@ -159,7 +159,7 @@ class Answers:
 
 def _within(blocks: list[str], most: int) -> list[str]:
     """No command is cut. A list or a table may be, between its lines."""
-    kept = []
+    kept: list[str] = []
     for block in blocks:
         if len(block) > most:
             start = block[: max(most, 0)].rpartition("\n")[0] if block.startswith(("- ", "| ")) else ""
