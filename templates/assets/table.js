@@ -86,9 +86,7 @@ function start(table) {
     for (const { element } of rows) element.toggleAttribute("hidden", !shown.has(element));
     for (const [element, own] of shown) {
       if (!own || own.kind === "name" || own.why[0][1] === own.service.name) continue;
-      const why = make("div", { className: "sc-quiet sc-why" }, sentencesOf(own)[0]);
-      why.style.cssText = "max-width: 24em; font-weight: 400; white-space: normal; overflow-wrap: anywhere";
-      element.cells[0].append(why);
+      element.cells[0].append(make("div", { className: "sc-quiet sc-why" }, sentencesOf(own)[0]));
     }
     const before = [...body.rows].filter((element) => shown.has(element));
     if ([...shown.keys()].some((element, at) => element !== before[at])) body.prepend(...shown.keys());

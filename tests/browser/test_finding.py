@@ -71,7 +71,7 @@ def test_the_header_lists_pages_runbooks_and_teams_below_the_services(page, site
     for text, expected in {
         "till": ["Till (Legacy)", "till-proxy", "Our rota"],
         "Monday": ["Our rota"],
-        "throttled": ["Payments hang"],
+        "hang": ["Payments hang"],
         "ledger-team": ["Till (Legacy)", "ledger", "Teams"],
     }.items():
         page.fill(".md-search__input", text)
