@@ -1,11 +1,14 @@
 """The graph's answers against a naive search."""
 
 from itertools import pairwise
+from unittest import mock
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mkdocs_service_catalog.graph.digraph import Digraph
+from mkdocs_service_catalog.cache import Cache
+from mkdocs_service_catalog.graph import algorithms
+from mkdocs_service_catalog.graph.digraph import Digraph, Solver
 
 NODES = "abcdefg"
 EDGES = st.sets(st.tuples(st.sampled_from(NODES), st.sampled_from(NODES)), max_size=14)
@@ -53,3 +56,13 @@ def test_islands(edges):
 def test_only_edges_that_close_no_cycle_are_added():
     grown = Digraph("abc", [("a", "b")]).with_forward([("b", "c"), ("c", "a"), ("a", "c")])
     assert grown.edges == [("a", "b"), ("a", "c"), ("b", "c")]
+
+
+def test_a_later_run_asks_networkx_only_about_a_graph_that_changed(tmp_path):
+    def generations(*edges):
+        return Digraph("abc", edges, Solver(Cache(tmp_path))).generations
+
+    with mock.patch.object(algorithms, "knots_by_generation", wraps=algorithms.knots_by_generation) as asked:
+        assert generations(("a", "b")) == generations(("a", "b")) == [["a", "c"], ["b"]]
+        assert generations(("b", "a")) == [["b", "c"], ["a"]]
+    assert asked.call_count == 2

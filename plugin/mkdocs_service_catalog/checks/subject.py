@@ -37,7 +37,7 @@ class Subject:
             for used, need in needed.items()
             for evidence, environments in need.evidence.items()
         )
-        return Dependencies(self.platform, found)
+        return Dependencies(self.platform, found, self.options.cache)
 
     @cached_property
     def runbooks(self) -> dict[str, list[Runbook]]:
@@ -88,7 +88,7 @@ class Subject:
     def implied(self) -> dict[str, list[ImpliedEdge]]:
         """By the slug of the service that should wait."""
         edges: dict[str, list[ImpliedEdge]] = {}
-        for edge in implied_edges(self.platform, self.types):
+        for edge in implied_edges(self.platform, self.types, self.graph.solver):
             first, provider = self.options.preinstalled, edge.provider
             is_first = any(slug in first for slug in (provider.slug, *provider.facts.formerly))
             if not is_first and not all(resource.group in first for resource in edge.resources):

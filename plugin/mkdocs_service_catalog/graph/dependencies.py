@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from ..cache import Cache
 from ..model.platform import Platform, Service
 from ..model.tools import tool_of
+from .digraph import Solver
 from .edges import NOWHERE, Edges, Places
 
 
@@ -22,7 +24,8 @@ class FoundEdge(NamedTuple):
 class Dependencies:
     """References to no service make no edge; the checks report them."""
 
-    def __init__(self, platform: Platform, found: Iterable[FoundEdge] = ()) -> None:
+    def __init__(self, platform: Platform, found: Iterable[FoundEdge], cache: Cache) -> None:
+        self.solver = Solver(cache if cache.is_worth_storing(len(platform.services)) else None)
         self._services = services = platform.services
         self._order = {name: index for index, name in enumerate(platform.environments)}
         self.everywhere: Places = frozenset(platform.environments or [""])
@@ -35,7 +38,7 @@ class Dependencies:
                 for edge in self._start_up_edges(service, environment):
                     if edge[1] in services:
                         start_up[edge] = start_up[edge] | places if edge in start_up else places
-        self.upstream = Edges(services, self.everywhere, start_up)
+        self.upstream = Edges(services, self.everywhere, start_up, solver=self.solver)
         self.downstream = self.upstream.reverse
 
         through = {
@@ -54,7 +57,7 @@ class Dependencies:
             edges = entrances if is_entrance else reports if is_telemetry else through
             edges[user, used] = edges.get((user, used), NOWHERE) | (frozenset(environments) or self.everywhere)
             self.found.add((user, used))
-        self.uses = Edges(services, self.everywhere, through, first=entrances, last=reports)
+        self.uses = Edges(services, self.everywhere, through, first=entrances, last=reports, solver=self.solver)
         self._entrances = entrances.keys() - reports.keys()
         self.used_by = self.uses.reverse
 

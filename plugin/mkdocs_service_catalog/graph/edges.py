@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 from itertools import islice
 from operator import or_
 
-from .digraph import Digraph
+from .digraph import Digraph, Solver
 
 Places = frozenset[str]
 """Environments. A catalog that names none has one, the empty string."""
@@ -45,16 +45,19 @@ class Edges:
         through: Placed,
         first: Placed | None = None,
         last: Placed | None = None,
+        solver: Solver | None = None,
     ) -> None:
+        self.solver = solver
         self._nodes, self._everywhere = sorted(nodes), everywhere
         self._through, self._first, self._last = through, first or {}, last or {}
-        self.drawn = Digraph(self._nodes, {*through, *self._first, *self._last})
+        self.drawn = Digraph(self._nodes, {*through, *self._first, *self._last}, solver)
         """The edges of all environments together. Its paths need not exist in any one."""
 
     @cached_property
     def reverse(self) -> "Edges":
         kinds = (self._through, self._last, self._first)
-        return Edges(self._nodes, self._everywhere, *({(b, a): p for (a, b), p in kind.items()} for kind in kinds))
+        through, first, last = ({(b, a): places for (a, b), places in kind.items()} for kind in kinds)
+        return Edges(self._nodes, self._everywhere, through, first, last, self.solver)
 
     @property
     def edges(self) -> list[tuple[str, str]]:
@@ -140,7 +143,7 @@ class Edges:
             own = {node: bit[node] for edge in (*through, *first, *last) for node in edge}
             for start, end in last:
                 own[start] |= bit[end]
-            closure = Digraph(own, through).gathered(own)
+            closure = Digraph(own, through, self.solver).gathered(own)
             for node, bits in (*closure.items(), *((start, closure[end]) for start, end in first)):
                 total[node] |= bits
         return {node: bits.bit_count() - 1 for node, bits in total.items()}
@@ -165,6 +168,7 @@ class Edges:
         edges = {edge: places for edge, places in self._through.items() if knotted.issuperset(edge)}
         found: dict[tuple[tuple[str, ...], tuple[str, ...]], list[Places]] = {}
         for group in self._groups if knotted else []:
-            for cycle, members in Digraph(knotted, (e for e, places in edges.items() if group <= places)).cycles():
+            within = (edge for edge, places in edges.items() if group <= places)
+            for cycle, members in Digraph(knotted, within, self.solver).cycles():
                 found.setdefault((tuple(cycle), tuple(members)), []).append(group)
         return [(list(cycle), list(members), reduce(or_, groups)) for (cycle, members), groups in sorted(found.items())]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..graph.digraph import Digraph
+from ..graph.digraph import Digraph, Solver
 from ..model.catalog import Facts
 from ..model.kubernetes import CustomResource
 from ..model.places import is_among
@@ -22,12 +22,12 @@ class ImpliedEdge:
     """The provider waits for the service, or ought to, so no `dependsOn` can mend this."""
 
 
-def implied_edges(platform: Platform, types: Types) -> Iterator[ImpliedEdge]:
+def implied_edges(platform: Platform, types: Types, solver: Solver) -> Iterator[ImpliedEdge]:
     if not any(found.instances and found.providers for found in types.all):
         return
     merged: dict[tuple[str, str], ImpliedEdge] = {}
     for environments in _ordered_alike(platform):
-        for edge in _implied_in(environments, platform, types):
+        for edge in _implied_in(environments, platform, types, solver):
             known = merged.setdefault((edge.service.slug, edge.provider.slug), edge)
             if known is not edge:
                 resources = list({id(resource): resource for resource in known.resources + edge.resources}.values())
@@ -55,15 +55,16 @@ def _ordered_alike(platform: Platform) -> list[list[str]]:
     return list(groups.values())
 
 
-def _implied_in(environments: list[str], platform: Platform, types: Types) -> Iterator[ImpliedEdge]:
+def _implied_in(environments: list[str], platform: Platform, types: Types, solver: Solver) -> Iterator[ImpliedEdge]:
     here = environments[0]
     moments = [moment(service) for service in platform.services.values() for moment in (_applied, _ready)]
     waits = list(_waits(platform, here))
-    order = Digraph(moments, waits)
+    order = Digraph(moments, waits, solver)
     missing = list(_missing(environments, platform, types, order))
     # Two operators can each create the other's types, and to follow both pieces of advice would stop both for good.
     advice = [(_applied(service), _ready(applier_of(provider, platform, here))) for service, provider, _ in missing]
-    advised = Digraph(moments, waits + [(start, end) for start, end in advice if not order.leads_to(end, start)])
+    sound = [(start, end) for start, end in advice if not order.leads_to(end, start)]
+    advised = Digraph(moments, waits + sound, solver)
     for (service, provider, resources), (start, end) in zip(missing, advice, strict=True):
         is_inferred = not any(crd.kind == resource.kind for crd in provider.facts.crds for resource in resources)
         yield ImpliedEdge(service, provider, resources, is_inferred, advised.leads_to(end, start))

@@ -73,7 +73,8 @@ def runbooks_among(files: Iterable[Path], top: Path) -> list[Path]:
 def read_runbooks(
     files: Sequence[Path], read: Reader, mask: Masker, cache: Cache, diagnostics: list[Diagnostic]
 ) -> list[RunbookFile]:
-    keyed, secrets = {}, digest(*mask.secrets)
+    keyed: dict[str, tuple[Path, str, str]] = {}
+    secrets = digest(*mask.secrets)
     for file in files:
         try:
             content = read(file, limits.INSIGHTS_BYTES)

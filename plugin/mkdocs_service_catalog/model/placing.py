@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from .places import OnCluster, listed, shortest
+from .places import OnCluster, shortest
 from .platform import Service
 
 T = TypeVar("T", bound=Hashable)
@@ -50,12 +50,6 @@ def states(service: Service, environment: str, *keys: str) -> bool:
     return not is_unseen(service, environment) or any(getattr(here, key) for key in keys)
 
 
-def _clusters(service: Service, environments: list[str]) -> list[Placed[tuple[str, ...]]]:
-    """Those of an environment are one fact."""
-    known = [name for name in service.deployed_in(environments) if states(service, name, "cluster", "clusters")]
-    return placed(known or [""], lambda name: [(text,)] if (text := listed(service.clusters_in(name))) else [])
-
-
 def stated(service: Service, environments: list[str], *keys: str) -> list[Placed[tuple[str, ...]]]:
     """Some facts of a service that belong together, such as a chart and its version."""
 
@@ -63,7 +57,5 @@ def stated(service: Service, environments: list[str], *keys: str) -> list[Placed
         values = tuple(getattr(service.facts_in(name), key) for key in keys)
         return [values] if any(values) else []
 
-    if keys == ("cluster",):
-        return _clusters(service, environments)
     known = [name for name in places_of(service, environments) if states(service, name, *keys)]
     return placed(known or [""], values_in)

@@ -130,7 +130,7 @@ def _map(nodes: dict[str, Node], start_up: Edges, run_time: Edges, edge: Callabl
         for b in run_time.direct(a)
         if b in nodes and ((a, b) not in covered or not run_time.places(a, b) <= start_up.places(a, b))
     ]
-    columns = Digraph(nodes, solid).with_forward(dashed).generations
+    columns = Digraph(nodes, solid, start_up.solver).with_forward(dashed).generations
     edges = [edge(a, b, True) for a, b in solid] + [edge(a, b, False) for a, b in dashed]
     return Drawing([[nodes[key] for key in column] for column in columns], edges)
 
@@ -141,7 +141,7 @@ def _service_maps(context: Context) -> list[Drawing]:
     none = Edges(services, graph.everywhere, {})
 
     def maps(start_up: Edges, run_time: Edges) -> list[Drawing]:
-        islands = Digraph(services, start_up.edges + run_time.edges).islands()
+        islands = Digraph(services, start_up.edges + run_time.edges, graph.solver).islands()
         if max(map(len, islands), default=0) > _MAPPED or sum(map(len, islands)) > 3 * _MAPPED:
             return []
         nodes = [{slug: node_of(services[slug], urls) for slug in island} for island in islands]
@@ -157,7 +157,12 @@ def _core_map(context: Context) -> Drawing | None:
     ranked = sorted(services, key=lambda slug: (-weight(context.review, slug), slug))
     nodes = {slug: node_of(services[slug], urls) for slug in ranked[:_CORE]}
     start_up, run_time = (
-        Edges(nodes, graph.everywhere, {e: edges.places(*e) for e in edges.edges if e[0] in nodes and e[1] in nodes})
+        Edges(
+            nodes,
+            graph.everywhere,
+            {e: edges.places(*e) for e in edges.edges if e[0] in nodes and e[1] in nodes},
+            solver=graph.solver,
+        )
         for edges in (graph.downstream, graph.used_by)
     )
     has_edges = graph.downstream.edges or graph.used_by.edges
@@ -173,7 +178,7 @@ def _layer_map(context: Context) -> Drawing | None:
             pair = platform.services[a].layer, platform.services[b].layer
             if all(pair) and pair[0] != pair[1]:
                 pairs[pair] = pairs.get(pair, NOWHERE) | edges.places(a, b)
-        return Edges(platform.layers, graph.everywhere, pairs)
+        return Edges(platform.layers, graph.everywhere, pairs, solver=graph.solver)
 
     def edge(a: str, b: str, is_start_up: bool) -> Edge:
         places = (start_up if is_start_up else run_time).places(a, b)
