@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ _WORTH_A_WORKER = 16
 _MOST_WORKERS = 8
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 
+_is_alone = ContextVar("is_alone", default=False)
 _job: Callable[[int], Any]
 """Set only in a worker."""
 
@@ -89,9 +91,19 @@ def without_collecting() -> Iterator[None]:
             gc.enable()
 
 
+@contextmanager
+def without_workers() -> Iterator[None]:
+    """For a process that has freed much memory: each worker would fill, and so copy, the pages that have gaps."""
+    before = _is_alone.set(True)
+    try:
+        yield
+    finally:
+        _is_alone.reset(before)
+
+
 def workers_for(items: int) -> int:
     """Forking is safe only on Linux, and only while there is one thread. Elsewhere this process does the work."""
-    if sys.platform != "linux" or threading.active_count() > 1:
+    if sys.platform != "linux" or threading.active_count() > 1 or _is_alone.get():
         return 1
     return min(len(os.sched_getaffinity(0)), items // _WORTH_A_WORKER, _MOST_WORKERS)
 

@@ -17,6 +17,7 @@ from ..model.catalog import Facts
 from ..model.knowledge import has_unrendered_chart
 from ..model.options import Options
 from ..model.proposals import RULES_FILE
+from ..workers import without_workers
 
 _UNREAD = frozenset(("written", "variables", "digests"))
 """Two thirds of a catalog, which no count here needs."""
@@ -51,7 +52,8 @@ def _counts(catalog: Path, slim: bytes) -> tuple[list[Facts], str]:
     def read(file: Path, limit: int) -> bytes:
         return slim if file == catalog else read_bytes(file, limit)
 
-    platform, _ = load_from(Options.beside(catalog), [], read)
+    with without_workers():
+        platform, _ = load_from(Options.beside(catalog), [], read)
     facts = [service.facts for service in platform.services.values()]
     edges = sum(len(each.depends_on) + len(each.uses) for each in facts)
     found = sum(map(len, Needs(platform, Routes(platform)).services.values()))
