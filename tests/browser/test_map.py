@@ -45,6 +45,7 @@ def test_choosing_and_filtering_survive_a_reload(page, site):
     )
     page.select_option('[name="edges"]', "start-up")
     assert boxes(page, ".sc-breaks") == []
+    expect(page.locator(".sc-map-panel")).to_contain_text("No service is known to break without it, by the links")
     assert (page.errors, page.outside) == ([], [])
 
 

@@ -86,7 +86,7 @@ export function drawnArrows(arrows, paths, environments, chosen) {
 }
 
 /** @type {(data: Data, choice: Choice, chosen?: Chosen) => (Node | string)[]} */
-export function description(data, { service: wanted, env }, chosen) {
+export function description(data, { service: wanted, env, edges }, chosen) {
   if (!chosen && wanted) return [`No service is called ${wanted}.`];
   if (!chosen) return ["Choose a service to see what it needs and what breaks without it."];
 
@@ -108,11 +108,14 @@ export function description(data, { service: wanted, env }, chosen) {
   }
 
   const { service, needs, breaks } = chosen;
+  const scope = env || edges ? ", by the links shown" : "";
   const team = service.team && ` \u00b7 ${service.team}`;
   const absence = env && !service.in.includes(env) && ` \u00b7 not deployed in ${env}`;
   return [
     make("p", {}, link(service, make("strong", {}, service.name)), team, absence),
-    list("It needs", needs),
-    list("Without it, these break or cannot start:", breaks),
+    needs.reached.size ? list("It needs", needs) : make("p", {}, `It is not known to need another service${scope}.`),
+    breaks.reached.size
+      ? list("Without it, these break or cannot start:", breaks)
+      : make("p", {}, `No service is known to break without it${scope}.`),
   ];
 }
