@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from pathlib import Path
 from types import MethodType
@@ -64,6 +64,10 @@ class Environment(jinja2.Environment):
         )
         self.written = written
         self._used_by: defaultdict[str, set[str]] = defaultdict(set)
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """Jinja's own `ChainMap` would be flattened again for each import."""
+        return {**self.globals, **(d or {})}
 
     def join_path(self, template: str, parent: str) -> str:
         """Jinja calls this whenever one template extends, imports or includes another."""

@@ -53,7 +53,7 @@ class _Services(Mapping[str, _Service]):
         return _Service(self._reads, slug, self._in_document.get(slug))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._reads.read("slugs"))
+        yield from self._reads.read("slugs")
 
     def __len__(self) -> int:
         return len(self._reads.read("slugs"))

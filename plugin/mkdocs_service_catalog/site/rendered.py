@@ -1,6 +1,7 @@
 """All that is made of one document, in the form that is kept."""
 
 import re
+import threading
 from dataclasses import dataclass
 from html import escape, unescape
 from typing import NamedTuple
@@ -59,8 +60,19 @@ packed = msgpack.Encoder(enc_hook=str.__str__).encode
 unpacked = msgpack.Decoder(Rendered).decode
 
 
+class _Zstandard(threading.local):
+    """Setting one up takes as long as a page does, and two threads may not share one."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_zstandard = _Zstandard()
+
+
 def compressed(text: str) -> memoryview:
-    return memoryview(zstandard.compress(text.encode(), 1))
+    return memoryview(_zstandard.compress(text.encode()))
 
 
 @dataclass(frozen=True)
@@ -73,12 +85,12 @@ class Output:
 
     @property
     def html(self) -> str:
-        return self.marks.filled(zstandard.decompress(self.rendered.html), escape).decode()
+        return self.marks.filled(_zstandard.decompress(self.rendered.html), escape).decode()
 
     @property
     def markdown(self) -> bytes:
-        return self.marks.filled(zstandard.decompress(self.rendered.markdown), as_text)
+        return self.marks.filled(_zstandard.decompress(self.rendered.markdown), as_text)
 
     @property
     def section(self) -> bytes:
-        return self.marks.filled(zstandard.decompress(self.rendered.section), escape)
+        return self.marks.filled(_zstandard.decompress(self.rendered.section), escape)
