@@ -33,7 +33,7 @@ def test_every_page_shows_what_is_expected(reference_site):
         found = {"title": page.h1.contents[0].strip()}
         for side in ("upstream", "downstream"):
             part = section(page, side)
-            direct = part.select(f'[aria-label="Direct {side}"] td:first-child a, .sc-chips a')
+            direct = part.select('[aria-label^="To start"] a')
             indirect = part.select(f'[aria-label="Indirect {side}"] td:first-child a')
             found |= {side: slugs(direct), f"all_{side}": slugs(direct + indirect)}
         found["config"] = [
