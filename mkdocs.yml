@@ -11,8 +11,8 @@ extra_javascript:
   - assets/service-catalog/theme.js
 
 nav:
-  - Home: index.md
   - Manual:
+      - About: about.md
       - guide.md
       - import.md
       - rules.md

@@ -150,8 +150,7 @@ class Starter:
             self.files[docs / "index.md"] = None
         elif not any(docs.glob("*")) or (options.prefix and not site and not (docs / "README.md").exists()):
             if options.prefix:
-                services = quote(f"{options.prefix}/services/")
-                self.files[docs / "index.md"] = template("starter/index.md").replace("services/", services)
+                self.files[docs / "index.md"] = template("starter/index.md").replace("PREFIX", quote(options.prefix))
             else:
                 # An index.md would take the place of the generated overview.
                 self.files[docs / ".gitkeep"] = ""
