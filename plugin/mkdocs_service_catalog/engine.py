@@ -6,6 +6,7 @@ from pathlib import Path
 from .cache import Cache
 from .checks.review import Review, review
 from .model.options import Fresh, Options
+from .workers import without_collecting
 
 
 class Resident:
@@ -26,4 +27,5 @@ class Resident:
             options = replace(options, fresh=self._fresh)
         if not self._cache or self._cache.folder != options.cache.folder:
             self._cache = Cache(options.cache.folder, in_memory=True)
-        return review(replace(options, cache=self._cache))
+        with without_collecting():
+            return review(replace(options, cache=self._cache))

@@ -16,7 +16,6 @@ from ...model.options import Options
 from ...site.building import Site
 from ...site.link_check import broken_links
 from ...site.plan import Host, Plan
-from ...workers import without_collecting
 from .config import PLUGIN
 from .files import host_of
 
@@ -45,9 +44,7 @@ class Generation:
         assert self.options
         self.faults, self.read_at = [], time.time()
         with self.keeping_the_last():
-            with without_collecting():
-                plan = Plan(self.resident.review(self.options), self._host)
-            self._make(plan, whole)
+            self._make(Plan(self.resident.review(self.options), self._host), whole)
 
     def settle(self, files: Files, config: MkDocsConfig) -> None:
         """Other plugins have now added their files, which may be what a link meant or may be in our way."""

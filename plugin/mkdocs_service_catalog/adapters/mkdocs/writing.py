@@ -47,8 +47,10 @@ def start_writing(site: Site, folder: Path, update: Update | None) -> Generator[
             write(path)
 
     markdown = list(site.served_markdown)
+    size = 1 + len(markdown) // 100
+    copies = (markdown[start : start + size] for start in range(0, len(markdown), size))
     # It takes a first result to start the workers, so the first task is empty. A pack may take seconds.
-    tasks = [[], *([path] for path in site.files), *(markdown[n : n + 4] for n in range(0, len(markdown), 4))]
+    tasks = [[], *([path] for path in site.files), *copies]
     results = parallel_map(write_all, tasks, "Writing packs", batch=1)
     next(results)
     return results
