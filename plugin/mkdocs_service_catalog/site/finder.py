@@ -75,7 +75,7 @@ def _filled(**values: Any) -> Entry:
 
 def _keys(service: Service, subject: Subject) -> dict[str, list[str]]:
     platform, facts, slug = subject.platform, service.facts, service.slug
-    stated = [facts, *service.deployments.values()]
+    stated: list[Facts | Deployment] = [facts, *service.deployments.values()]
     containers = (container for workload in facts.workloads for container in workload.containers)
     offers = [offer for offer in facts.offers if offer.kind == "Service"]
     provided = platform.provided_by(slug)
