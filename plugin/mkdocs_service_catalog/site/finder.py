@@ -17,6 +17,7 @@ import yaml
 from ..checks.subject import Subject
 from ..kubernetes.routing.answers import Way
 from ..kubernetes.running import Image
+from ..model.catalog import Deployment, Facts
 from ..model.places import OnCluster, environment_of, is_among
 from ..model.platform import Service
 from ..model.routing import Backend
