@@ -159,21 +159,21 @@ class Cache:
             file.unlink(missing_ok=True)
         return {}
 
-    def write(self, stage: str, fresh: Mapping[str, bytes], used: Collection[str]) -> None:
-        """Adds the fresh values to the file, and drops those that are no longer used."""
+    def write(self, stage: str, fresh: Mapping[str, bytes], used: Collection[str] | None) -> None:
+        """Adds the fresh values to the file. Given the keys that are `used`, it drops all others."""
         if not self.folder:
             return
         with suppress(OSError, sqlite3.Error):
             self.folder.mkdir(parents=True, exist_ok=True)
             if not (self.folder / ".gitignore").exists():
                 (self.folder / ".gitignore").write_text("*\n")
-            with closing(sqlite3.connect(self.folder / _FILE, timeout=0)) as database, database:
+            with closing(sqlite3.connect(self.folder / _FILE, timeout=0.2)) as database, database:
                 database.execute("pragma synchronous = off")
                 database.execute(
                     "create table if not exists results (stage, key, checksum, value, primary key (stage, key))"
                 )
                 held = database.execute("select key from results where stage = ?", (stage,))
-                unused = [(stage, key) for (key,) in held if key not in used]
+                unused = [(stage, key) for (key,) in held if used is not None and key not in used]
                 database.executemany("delete from results where stage = ? and key = ?", unused)
                 rows = ((stage, key, _checksum(stage, key, value), value) for key, value in fresh.items())
                 database.executemany("insert or replace into results values (?, ?, ?, ?)", rows)
