@@ -25,10 +25,11 @@ class Solver:
         if key not in self._answers:
             from . import algorithms
 
-            if len(self._answers) >= _MOST_KEPT:
-                self._answers.clear()
-            self._answers[key] = json.dumps(getattr(algorithms, question)(*arguments)).encode()
-            self._cache.write("graph", {key: self._answers[key]}, self._answers)
+            fresh = {key: json.dumps(getattr(algorithms, question)(*arguments)).encode()}
+            # Another worker may have added answers, which writing would drop.
+            known = self._cache.read("graph") | self._answers
+            self._answers = known | fresh if len(known) < _MOST_KEPT else fresh
+            self._cache.write("graph", fresh, self._answers)
         return json.loads(self._answers[key])
 
 
