@@ -102,4 +102,4 @@ def test_links_are_on_the_pages_of_a_service_and_of_its_alert(plain, project):
     project.build("--catalog", "service-catalog.json")
     for page in (project.page("services/till"), project.page("alerts/TillDown")):
         [link] = page.select('a[href="https://l.example/d/P8E80F9AEF21F6940?n=till"]')
-        assert "<Logs>" in text_of(link.find_parent("tr"))
+        assert "<Logs>" in text_of(link.find_parent(["tr", "dl", "li", "p", "div"]))

@@ -27,10 +27,6 @@ class Image:
     def joint(self) -> str:
         return "" if not (self.repository and self.version) else "@" if ":" in self.version else ":"
 
-    @property
-    def short_name(self) -> str:
-        return self.repository.rpartition("/")[2]
-
     def __str__(self) -> str:
         return self.repository + self.joint + self.version
 

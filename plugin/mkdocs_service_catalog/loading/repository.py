@@ -8,7 +8,6 @@ from urllib.parse import quote, urlsplit
 
 from ..model.options import Options
 from ..model.secrets import MASK
-from .edge import real
 from .git import git, repository_root
 
 
@@ -104,8 +103,12 @@ class Repository:
 
     def path_of(self, file: Path) -> str:
         """Never names a folder outside the repository, nor where a link that leaves it leads."""
-        inside = (each for each in (real(file), Path(os.path.abspath(file))) if each.is_relative_to(self.root))
-        return next((each.relative_to(self.root).as_posix() for each in inside), file.name)
+        # Each page asks, and pathlib takes several times as long.
+        top = os.path.join(self.root, "")
+        for path in (os.path.realpath(file), os.path.abspath(file)):
+            if os.path.join(path, "").startswith(top):
+                return path[len(top) :].replace(os.sep, "/") or "."
+        return file.name
 
     def view_url(self, path: str, commit: str) -> str:
         if not self.url:

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from ..cache import Cache, digest
@@ -73,17 +74,16 @@ def runbooks_among(files: Iterable[Path], top: Path) -> list[Path]:
 def read_runbooks(
     files: Sequence[Path], read: Reader, mask: Masker, cache: Cache, diagnostics: list[Diagnostic]
 ) -> list[RunbookFile]:
-    keyed: dict[str, tuple[Path, str, str]] = {}
-    secrets = digest(*mask.secrets)
+    keyed, secrets = {}, digest(*mask.secrets)
     for file in files:
         try:
             content = read(file, limits.INSIGHTS_BYTES)
             with decoding(file):
                 key = digest(str(file), content, secrets)
-                keyed[key] = file, content.decode(json.detect_encoding(content)), key
+                keyed[key] = partial(_parsed, file, content.decode(json.detect_encoding(content)), key, mask)
         except InputError as error:
             diagnostics += error.diagnostics
-    parsed = cache.map("runbook-files", lambda each: _parsed(*each, mask), keyed)
+    parsed = cache.map("runbook-files", lambda parse: parse(), keyed)
     diagnostics += (found for _, problems in parsed for found in problems)
     return [runbook for runbook, _ in parsed]
 

@@ -6,7 +6,6 @@ clusters together.
 
 from collections.abc import Collection, Iterable, Sequence
 
-from ..diagnostics import some
 from .tree import Tree
 
 OWN_CLUSTER = "in-cluster"
@@ -63,10 +62,6 @@ def listed(clusters: Sequence[str]) -> str:
 def first_few(places: Sequence[str]) -> Sequence[str]:
     """Those to name where there is no room for thirty."""
     return places if len(places) <= MOST_COLUMNS else places[:_MOST_NAMED]
-
-
-def in_brief(places: Sequence[str]) -> str:
-    return some(places, len(first_few(places)))
 
 
 def is_among(place: str, names: Collection[str]) -> bool:
