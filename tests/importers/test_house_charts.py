@@ -35,8 +35,9 @@ class Read:
         found = Found({}, applied)
         here = Environment(applied, {"kiln": found})
         apply_rules([here], self.rules)
-        records = RunningRecorder(here, Path(), names_only=False).records(found, "kiln", Citations(Untraced()))
-        self.entry = found.facts | records | {"routing": routing_facts({"prod": found}, lambda *_: {})}
+        citations = Citations(Untraced())
+        records = RunningRecorder(here, names_only=False).records(found, "kiln", citations)
+        self.entry = found.facts | records | {"routing": routing_facts({"prod": found}, {"prod": citations})}
 
     @property
     def hosts(self):

@@ -2,8 +2,8 @@
 
 import argparse
 import os
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,63 +27,55 @@ def _checkout(text: str) -> tuple[str, Path]:
     return url, Path(os.path.expanduser(folder))
 
 
-def _pairs(metavar: str, text: str) -> dict[str, Any]:
-    return {"action": "extend", "nargs": "+", "type": _environment, "metavar": metavar, "help": text}
+def _pairs(field: str, metavar: str, text: str) -> dict[str, Any]:
+    return {"dest": field, "action": "extend", "nargs": "+", "type": _environment, "metavar": metavar, "help": text}
+
+
+def _repeated(field: str, metavar: str, text: str, read: Callable[[str], Any] = str) -> dict[str, Any]:
+    return {"dest": field, "action": "append", "type": read, "metavar": metavar, "help": text}
+
+
+def _single(field: str, metavar: str, text: str, read: Callable[[str], Any] = str) -> dict[str, Any]:
+    return {"dest": field, "type": read, "metavar": metavar, "help": text}
 
 
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "--env": _pairs("NAME=PATH", "an environment and where it starts; without any, likely ones are listed"),
-    "--values": _pairs("NAME=FILE", "Helm values for an environment; later files win"),
-    "--namespace": _pairs("NAME=NAMESPACE", "where an environment's objects go that name none"),
-    "--release": {"metavar": "NAME", "help": "a chart's release name (default: the chart's name)"},
-    "--source-root": {"metavar": "DIR", "help": "the folder that Flux's paths start from"},
-    "--own-source": {"action": "append", "metavar": "NAME", "help": "another source that is this repository"},
-    "--branch": {"action": "append", "metavar": "NAME", "help": "a branch or tag that this checkout stands for"},
-    "--profile": {"action": "append", "metavar": "NAME", "help": "a Compose profile that is on"},
-    "--checkout": {
-        "action": "append",
-        "type": _checkout,
-        "metavar": "URL=DIR",
-        "help": "a local clone that stands for another repository",
-    },
-    "--rules": {"type": Path, "metavar": "FILE", "help": "default: catalog-rules.yaml beside the catalog"},
+    "--env": _pairs("entries", "NAME=PATH", "an environment and where it starts; without any, likely ones are listed"),
+    "--values": _pairs("values", "NAME=FILE", "Helm values for an environment; later files win"),
+    "--namespace": _pairs("namespaces", "NAME=NAMESPACE", "where an environment's objects go that name none"),
+    "--release": _single("release", "NAME", "a chart's release name (default: the chart's name)"),
+    "--source-root": _single("source_root", "DIR", "the folder that Flux's paths start from"),
+    "--own-source": _repeated("own_sources", "NAME", "another source that is this repository"),
+    "--branch": _repeated("branches", "NAME", "a branch or tag that this checkout stands for"),
+    "--profile": _repeated("profiles", "NAME", "a Compose profile that is on"),
+    "--checkout": _repeated("checkouts", "URL=DIR", "a local clone that stands for another repository", _checkout),
+    "--rules": _single("rules_file", "FILE", "default: catalog-rules.yaml beside the catalog", Path),
     "--pull-charts": {"action": "store_true", "help": "download the charts and bases that are not in the repository"},
-    "--variable-names-only": {"action": "store_true", "help": "leave out the values of environment variables"},
-    "--show-variable": {"action": "append", "metavar": "GLOB", "help": "store the values of these variables too"},
-    "--timeout": {"type": float, "metavar": "SECONDS", "help": "for each build (default: 60)"},
+    "--variable-names-only": {
+        "dest": "names_only",
+        "action": "store_true",
+        "help": "leave out the values of environment variables",
+    },
+    "--show-variable": _repeated("shown", "GLOB", "store the values of these variables too"),
+    "--timeout": _single("seconds", "SECONDS", "for each build (default: 60)", float),
 }
+"""Each sets a field of the request, which has the defaults."""
 
 
 def add_options(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
     for name in names:
-        parser.add_argument(name, **_OPTIONS[name])
-    parser.set_defaults(env=[], values=[], namespace=[], release="", source_root=".", own_source=[], timeout=60)
-    parser.set_defaults(pull_charts=False, variable_names_only=False, branch=[], profile=[], show_variable=[])
-    parser.set_defaults(checkout=[], rules=None)
+        parser.add_argument(name, default=argparse.SUPPRESS, **_OPTIONS[name])
 
 
 def request_of(arguments: argparse.Namespace) -> Request:
-    entries = _grouped(arguments.env)
-    for name, _ in arguments.values + arguments.namespace if entries else ():
-        if name not in entries:
-            raise Refusal(f'No --env is called "{name}". The environments are {", ".join(entries)}.')
-    return Request(
-        arguments.path,
-        entries,
-        values=_grouped(arguments.values),
-        namespaces=dict(arguments.namespace),
-        release=arguments.release,
-        source_root=arguments.source_root,
-        own_sources=arguments.own_source,
-        branches=arguments.branch,
-        profiles=arguments.profile,
-        checkouts=dict(arguments.checkout),
-        rules_file=arguments.rules,
-        pull_charts=arguments.pull_charts,
-        names_only=arguments.variable_names_only,
-        shown=arguments.show_variable,
-        seconds=arguments.timeout,
-    )
+    given = {field.name: getattr(arguments, field.name) for field in fields(Request) if field.name in arguments}
+    for key, table in (("entries", _grouped), ("values", _grouped), ("namespaces", dict), ("checkouts", dict)):
+        given[key] = table(given.get(key, []))
+    request = Request(**given)
+    for name in (*request.values, *request.namespaces) if request.entries else ():
+        if name not in request.entries:
+            raise Refusal(f'No --env is called "{name}". The environments are {", ".join(request.entries)}.')
+    return request
 
 
 def recorded(words: list[str], catalog: Path) -> tuple[str, Request] | None:
@@ -97,15 +89,15 @@ def recorded(words: list[str], catalog: Path) -> tuple[str, Request] | None:
         arguments, unknown = parser.parse_known_args(words[1:])
     except argparse.ArgumentError as error:
         unknown = [str(error)]
-    if unknown or ("--env" in IMPORTERS[words[0]].options and not arguments.env):
+    if unknown or ("--env" in IMPORTERS[words[0]].options and "entries" not in arguments):
         raise Refusal(
             f"The import in {catalog.name} cannot be repeated: {unknown[0] if unknown else 'it has no --env'}"
         )
-    if arguments.rules:
+    if "rules_file" in arguments:
         from ..loading.rules_file import refuse_rules_outside
 
-        arguments.rules = Path(os.path.normpath(arguments.path / arguments.rules))
-        refuse_rules_outside(arguments.rules, catalog, arguments.path)
+        arguments.rules_file = Path(os.path.normpath(arguments.path / arguments.rules_file))
+        refuse_rules_outside(arguments.rules_file, catalog, arguments.path)
     request = request_of(arguments)
     return words[0], _with_clones(request, catalog) if request.checkouts else request
 

@@ -49,11 +49,6 @@ class Checkout:
         return {*self._request.branches, *default_branches(self._clone)}
 
     @cached_property
-    def ignored(self) -> frozenset[Path]:
-        """Files and folders that are here and will not be in any clone."""
-        return frozenset(self._listing[1])
-
-    @cached_property
     def untracked(self) -> frozenset[Path]:
         names = git(self.root, "ls-files", "-z", "--others", "--exclude-standard")
         return frozenset(self.root / name for name in names.split("\0") if name)
@@ -67,22 +62,17 @@ class Checkout:
             self.left_out.append(found)
         return file.read_bytes() if not found and file.stat().st_size < largest else b""
 
-    @property
+    @cached_property
     def files(self) -> list[str]:
         """Those that Git does not ignore, as sorted paths from the top. One may be a link: ask the edge."""
-        return self._listing[0]
-
-    @cached_property
-    def _listing(self) -> tuple[list[str], set[Path]]:
-        found, ignored = [], set[Path]()
+        found = []
         for parent, folders, names in os.walk(self.root):
             here = Path(parent)
             out = self.edge.ignored_in(here)
-            ignored.update(here / name for name in out)
             folders[:] = [name for name in folders if name not in (".git", "node_modules") and name not in out]
             start = "" if here == self.root else f"{here.relative_to(self.root).as_posix()}/"
             found += [start + name for name in names if name not in out]
-        return sorted(found), ignored
+        return sorted(found)
 
 
 def with_branch(request: Request) -> Request:

@@ -53,8 +53,12 @@ class Applied:
     """The user's rules for its chart or kind, each with the keys that it sees a subchart's values under."""
 
     def path_in(self, repository: Path) -> str:
-        file = self.file
-        return file.relative_to(repository).as_posix() if file and file.is_relative_to(repository) else ""
+        return name_in(repository, self.file)
+
+
+def name_in(repository: Path, path: Path | None) -> str:
+    """Empty for what is outside the repository, and `.` for its top."""
+    return path.relative_to(repository).as_posix() if path and path.is_relative_to(repository) else ""
 
 
 def feed(objects: Iterable[Applied], *inputs: Path | Section | Applied | None) -> None:
@@ -108,6 +112,12 @@ class Environment:
     """All that it holds, also what belongs to no service."""
     services: dict[Origin, Found]
     unowned: list[Manifest] = field(default_factory=list)
+
+    @property
+    def unclaimed(self) -> list[Applied]:
+        """The objects that no service applies."""
+        owned = {applied for found in self.services.values() for applied in found.applied}
+        return [applied for applied in self.objects if applied not in owned]
 
 
 def everywhere(environments: Mapping[str, Environment]) -> Iterator[tuple[Origin, Found]]:

@@ -12,6 +12,9 @@ from ..model.options import Fingerprints
 from ..model.secrets import is_made_of_words
 from ..model.slugs import claim
 
+Entry = dict[str, Any]
+"""A service in the catalog, or one of its records."""
+
 
 class Origin(NamedTuple):
     kind: str
@@ -24,7 +27,7 @@ class Origin(NamedTuple):
 
 @dataclass
 class Imported:
-    services: dict[str, dict[str, Any]]
+    services: dict[str, Entry]
     """Catalog entries by slug."""
     diagnostics: list[Diagnostic]
     """An error does not stop the catalog from being written, but makes the exit status 1."""
@@ -73,6 +76,11 @@ def without_empty(entry: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if value}
 
 
+def filled_in(records: Iterable[Entry]) -> list[Entry]:
+    """Those that say anything, each without its empty fields."""
+    return list(filter(None, map(without_empty, records)))
+
+
 class HidesObjects(str):
     """Whole objects may be missing, as those of a remote base."""
 
@@ -86,7 +94,7 @@ def is_field_name(key: str) -> bool:
     return bool(re.fullmatch(r"[A-Za-z]{1,40}", key)) and is_made_of_words(key)
 
 
-def caveat_record(text: str) -> dict[str, Any]:
+def caveat_record(text: str) -> Entry:
     """A caveat is a sentence. A plain one says that some settings are unknown."""
     hides = "objects" if isinstance(text, HidesObjects) else "nothing" if isinstance(text, Remark) else ""
     return {"text": str(text), "hides": hides} if hides else {"text": text}

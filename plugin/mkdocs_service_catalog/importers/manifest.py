@@ -12,6 +12,7 @@ from ..model.tree import Tree
 from .imported import Origin
 
 KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+DATA_SUFFIXES = (".yaml", ".yml", ".json")
 ORIGIN_ANNOTATION = "config.kubernetes.io/origin"
 
 
@@ -102,6 +103,12 @@ def manifests_in(file: Path, content: bytes, *, keep_tags: bool = False) -> Iter
     for document in parse_yaml_stream(file, content, limits.CATALOG_BYTES, keep_tags=keep_tags):
         if isinstance(document.data, dict):
             yield Manifest(document.data)
+
+
+def readable_in(content: bytes) -> Iterator[Manifest]:
+    """Those before the first fault. For text that may be some other program's."""
+    with suppress(InputError):
+        yield from manifests_in(Path(), content)
 
 
 def place_of(wanted: Manifest, file: Path) -> Location:

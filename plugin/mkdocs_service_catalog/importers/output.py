@@ -51,7 +51,7 @@ class Output:
         self._content, earlier = b"", {}
         try:
             self._content = read_bytes(file, limits.CATALOG_BYTES)
-            earlier = self._parsed(file)
+            earlier = self._parsed()
         except InputError as error:
             self.fault = error
         meta, services = earlier.get("_meta"), earlier.get("services")
@@ -72,8 +72,8 @@ class Output:
             if any(each.text("not_inspected") for each in (entry, *deployments_of(entry)))
         )
 
-    def _parsed(self, file: Path) -> dict[str, Any]:
-        content = self._content
+    def _parsed(self) -> dict[str, Any]:
+        file, content = self.file, self._content
         data = (parse_yaml(file, content, limits.CATALOG_BYTES) if is_yaml(file) else parse_json(file, content)).data
         earlier: dict[str, Any] = typed(data) if isinstance(data, dict) else {}
         return earlier
@@ -141,7 +141,7 @@ class Output:
 
     def staleness(self, imported: Imported, importer: str, request: Request) -> Iterator[str]:
         """The lines of a diff from the file to what an import would write."""
-        earlier = {} if self.fault else self._parsed(self.file)
+        earlier = {} if self.fault else self._parsed()
         # The diff must not show the private values that format 1 stored.
         services = migrated(earlier).get("services")
         if services != earlier.get("services"):
@@ -166,8 +166,7 @@ class Output:
 
     def _earlier_files(self) -> list[str]:
         """The list comes from a file that anyone may have edited, so it counts only inside our own folder."""
-        listed = self._meta.get("files")
-        paths = map(str, listed) if isinstance(listed, list) else ()
+        paths = Tree(self._meta).texts("files")
         return [path for path in paths if re.fullmatch(rf"{SCHEMA_FOLDER}/\w[\w.-]*\.json", path)]
 
     def _written(self, data: dict[str, Any]) -> bytes:

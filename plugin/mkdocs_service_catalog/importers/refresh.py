@@ -33,11 +33,12 @@ def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) ->
         elif copied_from and catalog.resolve().is_relative_to(copied_from[0]):
             # The catalog's repository is a submodule of its source, of which the copy has nothing.
             continue
-        is_withheld = request.pull_charts and not may_pull(_original(catalog, copied_from))
-        request = replace(request, pull_charts=request.pull_charts and not is_withheld)
+        original = _original(catalog, copied_from)
+        is_withheld = request.pull_charts and not may_pull(original)
         # Both sides of a comparison read the same clones, or what only one has would seem to come or go.
-        located = _located_now(_original(catalog, copied_from)) if copied_from else request.located or {}
-        request = replace(request, located={url: at for url, at in located.items() if isinstance(at, Path)})
+        located = _located_now(original) if copied_from else request.located or {}
+        clones = {url: at for url, at in located.items() if isinstance(at, Path)}
+        request = replace(request, located=clones, pull_charts=request.pull_charts and not is_withheld)
         request = replace(output.following(request), cache=user_folder(), is_compared=options.is_compared)
         try:
             imported = IMPORTERS[importer](request)
@@ -45,19 +46,15 @@ def refreshed(options: Options, copied_from: tuple[Path, Path] | None = None) ->
             raise InputError(finding("broken-folder", Location(catalog), f"Its import fails. {refusal}")) from None
         files = output.files(imported, importer, output.arguments, request)
         # The catalog says what could not be built, so the site is true. A strict check must still fail.
-        faults = tuple(
-            replace(found, severity="warning") for found in imported.diagnostics if found.severity == "error"
-        )
-        faults += tuple(found for found in imported.diagnostics if found.code in _SAID or found.severity == "warning")
-        faults += (finding("not-inspected", Location(catalog), WITHHELD),) if is_withheld else ()
+        faults = [replace(found, severity="warning") for found in imported.diagnostics if found.severity == "error"]
+        faults += (found for found in imported.diagnostics if found.code in _SAID or found.severity == "warning")
+        faults += [finding("not-inspected", Location(catalog), WITHHELD)] if is_withheld else []
         lacking = (f"{why} {NO_CLONE}" for why in located.values() if isinstance(why, str))
-        faults += tuple(
-            replace(finding("not-inspected", Location(catalog), why), severity="warning") for why in lacking
-        )
+        faults += (replace(finding("not-inspected", Location(catalog), why), severity="warning") for why in lacking)
         contents = {
             catalog if path == output.file.name else catalog.parent / path: text for path, text in files.items()
         }
-        fresh[catalog] = Fresh(request.path.resolve(), contents, faults, imported.fingerprints)
+        fresh[catalog] = Fresh(request.path.resolve(), contents, tuple(faults), imported.fingerprints)
     return replace(options, fresh=fresh)
 
 

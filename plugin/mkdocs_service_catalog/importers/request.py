@@ -73,16 +73,16 @@ class Request:
             *(f"--env={name}={self._within(path)}" for name, paths in self.entries.items() for path in paths),
             *(f"--values={name}={self._within(path)}" for name, paths in self.values.items() for path in paths),
             *(f"--namespace={name}={namespace}" for name, namespace in self.namespaces.items()),
-            *[f"--release={self.release}"] * bool(self.release),
-            *[f"--source-root={self._within(self.source_root)}"] * (self.source_root != "."),
+            *([f"--release={self.release}"] if self.release else []),
+            *([f"--source-root={self._within(self.source_root)}"] if self.source_root != "." else []),
             *(f"--own-source={without_login(name)}" for name in self.own_sources),
             *(f"--branch={name}" for name in self.branches),
             *(f"--profile={name}" for name in self.profiles),
             *(f"--show-variable={pattern}" for pattern in self.shown),
             *map(self.checkout_flag, self.checkouts),
             *([f"--rules={self._within(os.path.abspath(self.rules_file))}"] if self.rules_file else []),
-            *["--pull-charts"] * self.pull_charts,
-            *["--variable-names-only"] * self.names_only,
+            *(["--pull-charts"] if self.pull_charts else []),
+            *(["--variable-names-only"] if self.names_only else []),
         ]
 
     def checkout_flag(self, url: str) -> str:
@@ -91,11 +91,8 @@ class Request:
     def command(self, importer: str) -> str:
         # A catalog records these from REPO, but a user names them from the working directory.
         typed = {self.checkout_flag(url): f"--checkout={without_login(url)}={at}" for url, at in self.checkouts.items()}
-        flags = [
-            f"--rules={self.rules_file}" if each.startswith("--rules=") else typed.get(each, each)
-            for each in self.flags
-        ]
-        words = (word for flag in flags for word in flag.split("=", 1))
+        typed |= {flag: f"--rules={self.rules_file}" for flag in self.flags if flag.startswith("--rules=")}
+        words = (word for flag in self.flags for word in typed.get(flag, flag).split("=", 1))
         return shlex.join(["service-catalog", "import", importer, str(self.path), *words])
 
     def _within(self, path: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import chain
-from typing import Any
 
 from ..diagnostics import Location, counted, finding
 from ..loading.rules_file import unused_in
@@ -16,11 +15,9 @@ from ..model.proposals import FILL_IN, Proposals, RulesReport, UnusedRule
 from ..model.rules import Rules
 from ..model.tree import Tree
 from .extract.links import add_links
-from .imported import Imported, without_empty
+from .imported import Entry, Imported, without_empty
 from .request import Request
 from .sources.layout import Layout
-
-Entry = dict[str, Any]
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _REMEDY = re.compile(r"(?<=mport with )(?:--checkout \S+=DIR|--own-source \S*[^\s.]|--branch \S*[^\s.])")
@@ -80,9 +77,8 @@ def _unused(rules: Rules, names: Mapping[str, Collection[str]]) -> Iterator[Unus
             yield UnusedRule(keys=start, name=rule.subject, meant=meant(rule.subject, keys[0]))
             continue
         for part in (part for part in rule.parts if not rule.is_used(*part)):
-            yield UnusedRule(
-                keys=[*start, *part], name=rule.subject, meant=meant(part[-1], part[0]) if part[1:] else ""
-            )
+            likely = meant(part[-1], part[0]) if part[1:] else ""
+            yield UnusedRule(keys=[*start, *part], name=rule.subject, meant=likely)
 
 
 def _propose_variables(services: Mapping[str, Entry], environments: list[str], proposals: Proposals) -> None:

@@ -1,9 +1,7 @@
 """Joins what each environment and each of its clusters shows into the entries of one catalog."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 from ..cache import digest
 from ..diagnostics import Diagnostic
@@ -32,14 +30,13 @@ from .extract.unread import unread_in
 from .extract.variables import variable_records
 from .extract.workloads import rank, workload_of
 from .extract.written import Citations
-from .found import Applied, Environment, Found, by_origin
-from .imported import Imported, Origin, caveat_record, without_empty
+from .found import Environment, Found, by_origin, everywhere
+from .imported import Entry, Imported, Origin, caveat_record, without_empty
 from .manifest import Manifest
 from .request import Request
 from .tracing.tracer import Tracer, tracers_of
 
 _RUNNING_KEYS = ("workloads", "variables", "offers", "needs", "caveats")
-Entry = dict[str, Any]
 
 _NOTHING: Entry = {"wait": False, "health_checks": [], "depends_on": [], "compose_files": []}
 
@@ -47,23 +44,23 @@ _NOTHING: Entry = {"wait": False, "health_checks": [], "depends_on": [], "compos
 class RunningRecorder:
     """Records all that one environment shows of what its services run, offer and need."""
 
-    def __init__(self, environment: Environment, repository: Path, *, names_only: bool) -> None:
-        self.around = ObjectIndex(environment.objects, repository)
+    def __init__(self, environment: Environment, names_only: bool) -> None:
+        self._around = ObjectIndex(environment.objects)
         self._names_only = names_only
-        self._offers = offers_of(environment.services.values(), self.around)
-        self._needs = NeedRecorder(environment.services.values(), self.around)
+        self._offers = offers_of(environment.services.values(), self._around)
+        self._needs = NeedRecorder(environment.services.values(), self._around)
 
-    def records(self, found: Found, name: str, citations: Citations) -> dict[str, list[dict[str, Any]]]:
-        running = [self.around.running[applied] for applied in found.applied if applied in self.around.running]
+    def records(self, found: Found, name: str, citations: Citations) -> dict[str, list[Entry]]:
+        running = [self._around.running[applied] for applied in found.applied if applied in self._around.running]
         running.sort(key=lambda each: rank(each, name))
         parts = [part for each in running for part in each.parts]
-        workloads = [workload_of(each, self.around) for each in parts]
+        workloads = [workload_of(each, self._around) for each in parts]
         for each, record in zip(parts, workloads, strict=True):
             citations.note_workload(each, record)
         return {
             "workloads": [each for each in workloads if each.keys() - {"namespace", "from_values", "read_from"}],
             "variables": variable_records(
-                running, self.around, self._needs.crowded, citations, names_only=self._names_only
+                running, self._around, self._needs.crowded, citations, names_only=self._names_only
             ),
             "offers": sorted(self._offers[found], key=str),
             "needs": self._needs.records(found, citations.tracer),
@@ -80,9 +77,9 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     checkout = Checkout(request)
     tracers = tracers_of(environments, checkout)
     give_own_sources(environments, tracers, checkout.root)
-    stitcher = _Stitcher(environments, slugs, request, tracers)
+    stitcher, types = _Stitcher(environments, slugs, request, tracers), TypeRecorder(environments)
     # Schemas get their files' names in turn, so those are not left to the workers.
-    work = [(origin, each, stitcher.custom_types(each)) for origin, each in services.items()]
+    work = [(origin, each, types.facts(each)) for origin, each in services.items()]
     # Listed here, or each worker would list them again.
     _ = checkout.files
     made = parallel_map(lambda job: stitcher.entry(*job), work, "Reading services", at_once=128, in_logs=True)
@@ -93,12 +90,13 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     problems += add_objectives(entries, environments, slugs, checkout)
     mask = Masker(pair for entry in entries.values() for pair in settings(entry))
     unowned = without_empty({name: digests_of(objects) for name, objects in _unowned(environments).items()})
-    rules = _other_rules(environments, entries, tracers, checkout, problems)
-    types = stitcher.types.unowned(environments)
-    head = private_texts({"alert_rules": rules, **types}, mask)
+    unclaimed = {name: rules_in(here.unclaimed, tracers[name]) for name, here in environments.items()}
+    rules = joined(unclaimed, in_order=True)
+    rules += _only_in_files([{"alert_rules": rules}, *entries.values()], checkout, problems)
+    head = private_texts({"alert_rules": rules, **types.unowned(environments)}, mask)
     prints = _fingerprints(environments, slugs, entries) if request.is_compared else {}
     problems = list(dict.fromkeys([*problems, *checkout.left_out]))
-    return Imported(private_services(entries, request.shown), problems, stitcher.types.files, unowned, head, prints)
+    return Imported(private_services(entries, request.shown), problems, types.files, unowned, head, prints)
 
 
 def _unowned(environments: Mapping[str, Environment]) -> dict[str, list[Manifest]]:
@@ -128,21 +126,10 @@ def _fingerprints(
     return prints
 
 
-def _other_rules(
-    environments: Mapping[str, Environment],
-    entries: Mapping[str, Entry],
-    tracers: Mapping[str, Tracer],
-    checkout: Checkout,
-    problems: list[Diagnostic],
-) -> list[Entry]:
-    """Those of no service. A file of rules counts unless some object has brought them, as a chart's template may."""
-    each = {}
-    for name, here in environments.items():
-        owned = {applied for found in here.services.values() for applied in found.applied}
-        each[name] = rules_in((applied for applied in here.objects if applied not in owned), tracer=tracers[name])
-    rules = joined(each, in_order=True)
-    known = {rule["alert"] for rule in (*rules, *(rule for e in entries.values() for rule in e.get("alert_rules", [])))}
-    return rules + [rule for rule in rules_in_files(checkout, problems) if rule["alert"] not in known]
+def _only_in_files(entries: Iterable[Entry], checkout: Checkout, problems: list[Diagnostic]) -> list[Entry]:
+    """A file of rules counts unless some object has brought them, as a chart's template may."""
+    known = {rule["alert"] for entry in entries for rule in entry.get("alert_rules", [])}
+    return [rule for rule in rules_in_files(checkout, problems) if rule["alert"] not in known]
 
 
 def _mark_hidden(services: Mapping[Origin, dict[str, Found]], environments: list[str]) -> None:
@@ -169,38 +156,27 @@ class _Stitcher:
         tracers: Mapping[str, Tracer],
     ) -> None:
         self._places = list(environments)
-        services = (pair for here in environments.values() for pair in here.services.items())
+        services = everywhere(environments)
         self._names = {release: slugs[origin] for origin, found in services for release in found.releases} | slugs
         self._slugs = set(slugs.values())
-        self.types = TypeRecorder({name: [a.manifest for a in here.objects] for name, here in environments.items()})
         self._tracers = tracers
-        self._recorders = {
-            name: RunningRecorder(here, request.path.resolve(), names_only=request.names_only)
-            for name, here in environments.items()
-        }
-
-    def custom_types(self, each: dict[str, Found]) -> Entry:
-        return self.types.facts({name: found for name, found in each.items() if found.is_seen})
+        self._recorders = {name: RunningRecorder(here, request.names_only) for name, here in environments.items()}
 
     def entry(self, origin: Origin, each: dict[str, Found], custom_types: Entry) -> Entry:
         """The first place that shows the service gives the facts at the top. Those that differ are in each."""
-        everywhere, seen = list(each.values()), {name: found for name, found in each.items() if found.is_seen}
-        first = next((found for found in everywhere if not found.facts.get("not_inspected")), everywhere[0])
+        founds, seen = list(each.values()), {name: found for name, found in each.items() if found.is_seen}
+        first = next((found for found in founds if not found.facts.get("not_inspected")), founds[0])
         citations = {name: Citations(self._tracers[name]) for name in each}
-
-        def cite_route(name: str, applied: Applied, route: Entry) -> Entry:
-            return citations[name].note_route(applied, route)
-
         entry = {
             "origin": str(origin),
             **first.facts,
-            "suspended": all(found.suspended for found in everywhere),
+            "suspended": all(found.suspended for found in founds),
             "part_of": first.part_of and self._names[first.part_of],
-            "depends_on": sorted({slug for found in everywhere for slug in self._edges(origin, found)}),
-            "alerts": alerts_in(applied.manifest for found in everywhere for applied in found.applied),
+            "depends_on": sorted({slug for found in founds for slug in self._edges(origin, found)}),
+            "alerts": alerts_in(applied.manifest for found in founds for applied in found.applied),
             "environments": {name: {"deployed": False} for name in environments_of(self._places)},
             **custom_types,
-            "routing": routing_facts(seen, cite_route),
+            "routing": routing_facts(seen, citations),
         }
         stated = self._deployments(each, first)
         self._add_differences(entry, stated, origin, each)
@@ -209,9 +185,7 @@ class _Stitcher:
         }
         for key in _RUNNING_KEYS:
             lists = {name: here[key] for name, here in records.items()}
-            entry[key] = (
-                joined_by_name(lists, "values", "sources") if key == "variables" else joined(lists, in_order=True)
-            )
+            entry[key] = joined_by_name(lists) if key == "variables" else joined(lists, in_order=True)
         rules = {name: rules_in(found.applied, tracer=self._tracers[name]) for name, found in seen.items()}
         entry["alert_rules"] = joined(rules, in_order=True)
         entry["alerts"] = sorted({*entry["alerts"], *(rule["alert"] for rule in entry["alert_rules"])})

@@ -82,12 +82,8 @@ def addresses_in(key: str, value: str, *, has_port: bool = False) -> Iterator[Ad
     # Whatever is found is published, and a password can look like an address.
     name = key.rpartition(".")[2]
     value = (mask_text(value, only_random=False) if "://" in value else mask_value(name, value)).strip()
-    found = (
-        _in_value(words, value, has_port)
-        if not re.search(r"[\s;=]", value.partition("?")[0].replace(", ", ","))
-        else None
-    )
-    for address in in_text(value) if found is None else found:
+    is_text = re.search(r"[\s;=]", value.partition("?")[0].replace(", ", ","))
+    for address in in_text(value) if is_text else _in_value(words, value, has_port):
         may_be_link = subject or (_SHOWN_TO_PEOPLE.search(words) and "." in address.host and ".svc" not in address.host)
         if (not may_be_link or _LOCAL.fullmatch(address.host)) and not _NO_HOST.fullmatch(address.host):
             yield address._replace(tentative=True) if may_be_link or "_" in address.host.replace("${", "") else address

@@ -1,26 +1,23 @@
 """Alerting rules, wherever they are written."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from ...diagnostics import Diagnostic, InputError
 from ...loading.outline import Node, outline_of
 from ...model.tree import Tree
 from ..checkout import Checkout, is_aside
 from ..found import Applied
-from ..imported import without_empty
+from ..imported import Entry, without_empty
 from ..manifest import Manifest, manifests_in
 from ..tracing.sheets import leaves_under
 from ..tracing.tracer import Tracer
-from .conventions import mappings
-from .pods import CHART
+from .meanings import CHART, sections_in
 from .unread import documents_in
 from .written import cited
-
-Rule = dict[str, Any]
 
 _RULE_KINDS = ("PrometheusRule", "VMRule")
 _RULE_FILE = re.compile(rb"^groups:.*\balert:", re.MULTILINE | re.DOTALL)
@@ -38,9 +35,9 @@ def alerts_in(manifests: Iterable[Manifest]) -> list[str]:
     return sorted({rule.text("alert") for rule in rules} - {""})
 
 
-def rules_in(objects: Iterable[Applied], tracer: Tracer | None = None) -> list[Rule]:
+def rules_in(objects: Iterable[Applied], tracer: Tracer | None = None) -> list[Entry]:
     """With no tracer, they do not say where they were written."""
-    found: list[Rule] = []
+    found: list[Entry] = []
     for applied in objects:
         manifest = applied.manifest
         trees = [manifest.spec] if manifest.kind in (*_RULE_KINDS, CHART) else []
@@ -52,18 +49,11 @@ def rules_in(objects: Iterable[Applied], tracer: Tracer | None = None) -> list[R
     return found
 
 
-def has_rules(content: bytes) -> bool:
-    """Whether it is a file of rules as Prometheus itself reads one."""
-    return b"alert:" in content and bool(_RULE_FILE.search(content.removeprefix(b"\xef\xbb\xbf")))
-
-
-def rules_in_files(checkout: Checkout, problems: list[Diagnostic] | None = None) -> Iterator[Rule]:
-    for name in checkout.files:
-        if (
-            name.endswith((".yaml", ".yml", ".rules"))
-            and not is_aside(name)
-            and has_rules(content := checkout.content(name))
-        ):
+def rules_in_files(checkout: Checkout, problems: list[Diagnostic] | None = None) -> Iterator[Entry]:
+    """Those in files as Prometheus itself reads them."""
+    for name in (name for name in checkout.files if name.endswith((".yaml", ".yml", ".rules")) and not is_aside(name)):
+        content = checkout.content(name)
+        if b"alert:" in content and _RULE_FILE.search(content.removeprefix(BOM_UTF8)):
             documents = documents_in(checkout.root / name, content, [] if problems is None else problems)
             leaves = reversed(leaves_under(outline_of(name, content)))
             places = {leaf.node.text: leaf.node for leaf in leaves if leaf.node.key == "alert"}
@@ -81,7 +71,7 @@ def _documents(content: bytes) -> list[Tree]:
 def _rules(tree: Tree) -> Iterator[Tree]:
     """Charts take rules under keys of their own, and some as text."""
     of_group: dict[int, dict[str, str]] = {}
-    for _, each in mappings(tree, skip=None):
+    for _, each in sections_in(tree):
         of_group |= {id(rule.data): each.mapping("labels") for rule in each.each("rules")}
         if each.text("alert") and each.text("expr"):
             yield Tree(each.data | {"labels": of_group.get(id(each.data), {}) | each.mapping("labels")})
@@ -90,7 +80,7 @@ def _rules(tree: Tree) -> Iterator[Tree]:
             yield from (rule for text in texts for inner in _documents(text.encode()) for rule in _rules(inner))
 
 
-def _rule(rule: Tree, place: Node | None) -> Rule:
+def _rule(rule: Tree, place: Node | None) -> Entry:
     labels, notes = rule.mapping("labels"), {key.lower(): text for key, text in rule.mapping("annotations").items()}
     annotations = {key: next(filter(None, map(notes.get, names)), "").strip() for key, names in _ANNOTATIONS.items()}
     head = {"alert": rule.text("alert").strip(), "expr": rule.text("expr").strip(), "for": rule.text("for")}

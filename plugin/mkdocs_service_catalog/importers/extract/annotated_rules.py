@@ -7,9 +7,9 @@ from typing import Any
 
 from ...model.secrets.tokens import public_url
 from ...model.tree import Tree
-from ..imported import without_empty
+from ..imported import Entry, without_empty
 from ..manifest import Manifest
-from .rules import Entry, match, matching, redirect, weighted
+from .rules import match, matching, redirect, weighted
 from .traefik_rules import router_settings
 
 ACTION = "use-annotation"

@@ -3,19 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from ...diagnostics import InputError
 from ...loading.repository import code_address
 from ...model.tree import Tree
 from ..checkout import Checkout
-from ..found import Applied, Environment, Found, by_origin, everywhere
-from ..imported import Origin
-from ..manifest import manifests_in
+from ..found import Applied, Environment, Found, by_origin, everywhere, name_in
+from ..imported import Entry, Origin
+from ..manifest import readable_in
 from ..tracing.tracer import Tracer
 from .own_files import inputs_of, is_named_for, is_shared, users_of
 from .pods import running_in
@@ -53,7 +51,7 @@ def marked_code(marks: Mapping[str, str], remote: str = "") -> Iterator[tuple[st
 
 
 def add_code_links(
-    entries: Mapping[str, dict[str, Any]],
+    entries: Mapping[str, Entry],
     environments: Mapping[str, Environment],
     slugs: Mapping[Origin, str],
     tracers: Mapping[str, Tracer],
@@ -166,16 +164,13 @@ class _Finder:
         return any(_holds_code(file for file in self._checkout.files if file.startswith(f)) for f in folders)
 
     def _chart_in(self, folder: Path) -> Tree:
-        with suppress(InputError):
-            return next(manifests_in(folder / "Chart.yaml", self._content(folder / "Chart.yaml")), Tree(None))
-        return Tree(None)
+        return next(readable_in(self._content(folder / "Chart.yaml")), Tree(None))
 
     def _content(self, file: Path) -> bytes:
-        return self._checkout.content(self._name_of(file)) if file.is_relative_to(self._checkout.root) else b""
+        return self._checkout.content(name_in(self._checkout.root, file))
 
     def _name_of(self, path: Path) -> str:
-        root = self._checkout.root
-        return path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
+        return name_in(self._checkout.root, path) or path.name
 
 
 def _bare(url: str) -> str:

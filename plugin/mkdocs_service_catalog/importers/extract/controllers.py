@@ -7,7 +7,7 @@ from typing import Any
 
 from ...model.routing import KONG_CLASS, KONG_CONTROLLER_NAME
 from ...model.tree import Tree, texts_in
-from ..imported import without_empty
+from ..imported import Entry, without_empty
 from ..manifest import Manifest
 
 _SETTINGS = {
@@ -21,11 +21,11 @@ _SETTINGS = {
 _TOUCHES = re.compile(r"ingress.?class(?!name)|controller.?name", re.IGNORECASE)
 
 
-def workload_controllers(workload: Manifest) -> Iterator[dict[str, Any]]:
+def workload_controllers(workload: Manifest) -> Iterator[Entry]:
     name = {"name": workload.name, "namespace": workload.namespace or "default"}
     for container in workload.spec.each("template", "spec", "containers"):
         if _is_kong(container):
-            record: dict[str, Any] = dict(name)
+            record: Entry = dict(name)
             for key, (flag, variable, default) in _SETTINGS.items():
                 value = _flag(container, flag) or _variable(container, variable, default)
                 if value is None or "$" in value:
@@ -64,7 +64,7 @@ def _variable(container: Tree, name: str, default: str) -> str | None:
     return None if container.each("envFrom") else default
 
 
-def chart_controllers(release: Manifest, facts: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+def chart_controllers(release: Manifest, facts: Mapping[str, Any]) -> Iterator[Entry]:
     """Helm values are never published, so only the fact that they change the defaults is."""
     chart, values = facts.get("chart", "").rpartition("/")[2], release.spec.at("values")
     is_kongs = "kong" in f"{facts.get('repo_url')} {release.spec.text('chart', 'spec', 'sourceRef', 'name')}".lower()

@@ -7,11 +7,9 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from ...model.tree import Tree
-from .meanings import IMAGE, Key, Keys, sections_in, usual_meaning
+from .meanings import IMAGE, Key, Keys, Section, sections_in, usual_meaning
 
-Section = tuple[Keys, Tree]
-
-_NOT_THE_WORKLOAD = re.compile(
+NOT_THE_WORKLOAD = re.compile(
     r"(?i:.*(?:annotations|labels|dashboards?|monitors?|affinity|tolerations|nodeselector|securitycontext|policy"
     r"|policies|rules|relabelings))|tests?|rbac|extra(?:Objects|Manifests|Deploy|Resources)"
 )
@@ -30,10 +28,6 @@ _QUANTITY = re.compile(r"\d+(?:\.\d+)?(?:m|[kKMGT]i?)?")
 _SIZE = re.compile(r"\d+(?:\.\d+)?[KMGTP]i?")
 
 
-def mappings(tree: Tree, keys: Keys = (), skip: re.Pattern[str] | None = _NOT_THE_WORKLOAD) -> Iterator[Section]:
-    return sections_in(tree, keys, skip)
-
-
 @dataclass(frozen=True, eq=False)
 class Settings:
     """A chart's values, or the spec of a custom resource."""
@@ -47,7 +41,7 @@ class Settings:
     @cached_property
     def sections(self) -> list[Section]:
         """Those that may describe what runs, outer ones first."""
-        found = list(mappings(self.tree))
+        found = list(sections_in(self.tree, skip=NOT_THE_WORKLOAD))
         known = {id(tree.data) for _, tree in found}
         named = {id(key.holder.data): (key.path[:-1], key.holder) for keys in self.stated.values() for key in keys}
         return found + [section for identity, section in named.items() if identity not in known]

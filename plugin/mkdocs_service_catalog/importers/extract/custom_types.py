@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
 
 from ...kubernetes.schemas import dropped_fields
 from ...kubernetes.types import is_custom
@@ -16,7 +15,7 @@ from ...model.secrets import Masker
 from ...model.slugs import claim
 from ...model.tree import Tree
 from ..found import Applied, Environment, Found
-from ..imported import without_empty
+from ..imported import Entry, without_empty
 from ..manifest import Manifest
 from .scoped import joined
 
@@ -25,38 +24,34 @@ _USUALLY_GLOBAL = re.compile(r"(?:Kong|Cilium)?Cluster(?:wide)?[A-Z]|\w+Class$")
 
 
 class TypeRecorder:
-    def __init__(self, objects: Mapping[str, list[Manifest]]) -> None:
+    def __init__(self, environments: Mapping[str, Environment]) -> None:
         self._crds = {
             (environment, crd.spec.text("group"), crd.spec.text("names", "kind")): crd
-            for environment, manifests in objects.items()
-            for crd in filter(_is_crd, manifests)
+            for environment, here in environments.items()
+            for crd in filter(_is_crd, (applied.manifest for applied in here.objects))
         }
         self._names: dict[tuple[str, str], str] = {}
         self._taken: set[str] = set()
         self.files: dict[str, str] = {}
         """The schemas, by path from the catalog's folder."""
 
-    def facts(self, each: Mapping[str, Found]) -> dict[str, Any]:
-        rendered = ([a.manifest for a in found.applied if not a.from_values] for found in each.values())
+    def facts(self, each: Mapping[str, Found]) -> Entry:
+        seen = {name: found.applied for name, found in each.items() if found.is_seen}
+        rendered = ([a.manifest for a in objects if not a.from_values] for objects in seen.values())
         operator = next(filter(None, map(_operator, rendered)), None)
-        return self._records({name: found.applied for name, found in each.items()}) | {"operator": operator}
+        return self._records(seen) | {"operator": operator}
 
-    def unowned(self, environments: Mapping[str, Environment]) -> dict[str, Any]:
+    def unowned(self, environments: Mapping[str, Environment]) -> Entry:
         """The CRDs and custom resources of no service."""
-        each = {}
-        for name, here in environments.items():
-            owned = {applied for found in here.services.values() for applied in found.applied}
+
+        def counts(manifest: Manifest) -> bool:
             # Flux's own CRDs are there before anything that it applies.
-            each[name] = [
-                applied
-                for applied in here.objects
-                if applied not in owned
-                and not applied.manifest.is_secret
-                and (not _is_crd(applied.manifest) or is_custom(applied.manifest.spec.text("group")))
-            ]
+            return not manifest.is_secret and (not _is_crd(manifest) or is_custom(manifest.spec.text("group")))
+
+        each = {name: [a for a in here.unclaimed if counts(a.manifest)] for name, here in environments.items()}
         return self._records(each)
 
-    def _records(self, each: Mapping[str, list[Applied]]) -> dict[str, Any]:
+    def _records(self, each: Mapping[str, list[Applied]]) -> Entry:
         crds = {
             name: [self._crd(a.manifest) for a in objects if _is_crd(a.manifest) and not a.from_values]
             for name, objects in each.items()
@@ -67,7 +62,7 @@ class TypeRecorder:
         }
         return {"crds": joined(crds), "resources": joined(resources)}
 
-    def _crd(self, crd: Manifest) -> dict[str, Any]:
+    def _crd(self, crd: Manifest) -> Entry:
         spec = crd.spec
         names = {"kind": spec.text("names", "kind"), "plural": spec.text("names", "plural")}
         record = {
@@ -77,17 +72,15 @@ class TypeRecorder:
             "short_names": spec.texts("names", "shortNames"),
             "scope": spec.text("scope"),
             "versions": [_version(version) for version in spec.each("versions") if version.text("name")],
-            "protected": _protects(crd.marks),
+            "protected": any(crd.marks.get(mark, "").lower() == "disabled" for mark in _NEVER_PRUNED),
         }
         return without_empty(record | self._schema_file(f"{names['plural']}.{spec.text('group')}", _schemas(crd)))
 
-    def _schema_file(self, name: str, schemas: dict[str, Any]) -> dict[str, str]:
+    def _schema_file(self, name: str, schemas: Entry) -> dict[str, str]:
         if not schemas:
             return {}
-        text = (
-            json.dumps(typed(masked(private_schema(schemas), Masker())), indent=1, ensure_ascii=False, sort_keys=True)
-            + "\n"
-        )
+        public = typed(masked(private_schema(schemas), Masker()))
+        text = json.dumps(public, indent=1, ensure_ascii=False, sort_keys=True) + "\n"
         digest = hashlib.sha256(text.encode()).hexdigest()[:16]
         if (name, digest) not in self._names:
             stem = re.sub(r"[^a-z0-9.-]+", "-", name.lower()).strip(".-")[:200] or "crd"
@@ -95,7 +88,7 @@ class TypeRecorder:
             self.files[f"{SCHEMA_FOLDER}/{self._names[name, digest]}"] = text
         return {"schema_file": self._names[name, digest], "schema_sha": digest}
 
-    def _resource(self, applied: Applied, environment: str) -> dict[str, Any]:
+    def _resource(self, applied: Applied, environment: str) -> Entry:
         manifest = applied.manifest
         crd = self._crds.get((environment, manifest.group, manifest.kind))
         schema = None
@@ -114,21 +107,17 @@ class TypeRecorder:
         return without_empty(record)
 
 
-def _protects(marks: Mapping[str, str]) -> bool:
-    return any(marks.get(mark, "").lower() == "disabled" for mark in _NEVER_PRUNED)
-
-
 def _is_crd(manifest: Manifest) -> bool:
     named = manifest.spec.text("group") and manifest.spec.text("names", "kind")
     return manifest.kind == "CustomResourceDefinition" and bool(named)
 
 
-def _schemas(crd: Manifest) -> dict[str, Any]:
+def _schemas(crd: Manifest) -> Entry:
     schemas = {version.text("name"): version.get("schema", "openAPIV3Schema") for version in crd.spec.each("versions")}
     return without_empty(schemas)
 
 
-def _version(version: Tree) -> dict[str, Any]:
+def _version(version: Tree) -> Entry:
     columns = [{"name": c.text("name"), "path": c.text("jsonPath")} for c in version.each("additionalPrinterColumns")]
     optional = {
         "storage": version.flag("storage"),
@@ -140,7 +129,7 @@ def _version(version: Tree) -> dict[str, Any]:
     return {"name": version.text("name"), "served": version.flag("served"), **without_empty(optional)}
 
 
-def _operator(manifests: list[Manifest]) -> dict[str, Any]:
+def _operator(manifests: list[Manifest]) -> Entry:
     """A workload that may write the status of a type is its operator."""
     rules = [
         rule for manifest in manifests if manifest.kind in ("ClusterRole", "Role") for rule in manifest.each("rules")

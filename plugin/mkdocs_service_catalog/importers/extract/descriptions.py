@@ -4,15 +4,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 import pyromark
 
-from ...diagnostics import InputError
 from ..checkout import Checkout
-from ..manifest import manifests_in
+from ..imported import Entry
+from ..manifest import readable_in
 
 _KEYS = {
     "owner": ("owner", "owners", "owned-by", "team", "squad", "maintainer", "tenant"),
@@ -34,9 +33,9 @@ def labelled(field: str, marks: Iterable[Mapping[str, str]]) -> str:
     return ""
 
 
-def add_descriptions(entries: Mapping[str, dict[str, Any]], checkout: Checkout) -> None:
+def add_descriptions(entries: Mapping[str, Entry], checkout: Checkout) -> None:
     """A folder that holds another service too, or a text that another has too, says nothing of either."""
-    paths = {slug: list(_paths(entry)) for slug, entry in entries.items()}
+    paths = {slug: _paths(entry) for slug, entry in entries.items()}
     holders = Counter(folder for own in paths.values() for folder in {f for p in own for f in (p, *p.parents)})
     found = {}
     for slug in (slug for slug, entry in entries.items() if not entry.get("description")):
@@ -47,10 +46,10 @@ def add_descriptions(entries: Mapping[str, dict[str, Any]], checkout: Checkout) 
         entries[slug].update({"description": text} if text and counts[text] == 1 else {})
 
 
-def _paths(entry: dict[str, Any]) -> Iterator[PurePosixPath]:
+def _paths(entry: Entry) -> list[PurePosixPath]:
     chart = entry.get("chart", "")
-    for path in filter(None, (chart * ("/" in chart), entry.get("source", ""))):
-        yield from [PurePosixPath(path)] * ("://" not in path)
+    paths = (chart if "/" in chart else "", entry.get("source", ""))
+    return [PurePosixPath(path) for path in paths if path and "://" not in path]
 
 
 def _folders(path: PurePosixPath, slug: str) -> Iterator[PurePosixPath]:
@@ -63,9 +62,8 @@ def _folders(path: PurePosixPath, slug: str) -> Iterator[PurePosixPath]:
 
 
 def _texts(folder: PurePosixPath, checkout: Checkout) -> Iterator[str]:
-    with suppress(InputError):
-        for chart in manifests_in(Path("Chart.yaml"), checkout.content(f"{folder}/Chart.yaml")):
-            yield _fit(chart.text("description"))
+    for chart in readable_in(checkout.content(f"{folder}/Chart.yaml")):
+        yield _fit(chart.text("description"))
     content = checkout.content(f"{folder}/README.md") if folder.name else b""
     yield _fit(_lead(content.decode(json.detect_encoding(content), "replace")))
 

@@ -2,38 +2,33 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 
-from ...diagnostics import InputError
 from ...model.tree import Tree
-from ..imported import without_empty
-from ..manifest import Manifest, manifests_in
-from .conventions import mappings
-from .pods import CHART, CONTAINER
-from .rules import Entry, matching
+from ..imported import Entry, without_empty
+from ..manifest import Manifest, readable_in
+from .meanings import CHART, sections_in
+from .pods import CONTAINER
+from .rules import matching
 from .traefik_rules import matches_by_host, router_settings
 from .values.routes import HOST, hostnames
 
 _DNS = ("external-dns.alpha.kubernetes.io/hostname", "external-dns.kubernetes.io/hostname")
 
 
-def other_routes(manifest: Manifest) -> Iterator[Entry]:
+def other_rules(manifest: Manifest) -> tuple[str, list[Entry]]:
+    """With the kind of route that they make."""
     own = [{"name": manifest.name}]
     if manifest.kind == CONTAINER:
-        routes = {"Label": [rule | {"backends": own} for rule in _labelled(manifest)]}
-    elif manifest.kind == "ConfigMap":
-        routes = {"Tunnel": list(_tunnelled(manifest))}
-    elif manifest.kind == HOST and not manifest.text("apiVersion") and manifest.each("rules"):
-        routes = {HOST: manifest.get("rules")}
-    elif manifest.kind == "Service":
-        routes = {"DNS": [{"hostname": name, "backends": own} for name in _published(manifest.at("metadata"))]}
-    else:
-        trees = mappings(manifest.spec, skip=None) if manifest.kind in (CHART, "Cluster") else ()
-        names = (name for keys, tree in trees if "service" in "".join(keys[-2:]).lower() for name in _published(tree))
-        routes = {"DNS": [{"hostname": name} for name in names]}
-    named = {"name": manifest.name, "namespace": manifest.namespace or "default"}
-    yield from ({"kind": kind, **named, "rules": rules} for kind, rules in routes.items() if rules)
+        return "Label", [rule | {"backends": own} for rule in _labelled(manifest)]
+    if manifest.kind == "ConfigMap":
+        return "Tunnel", list(_tunnelled(manifest))
+    if manifest.kind == HOST and not manifest.text("apiVersion") and manifest.each("rules"):
+        return HOST, manifest.get("rules")
+    if manifest.kind == "Service":
+        return "DNS", [{"hostname": name, "backends": own} for name in _published(manifest.at("metadata"))]
+    trees = sections_in(manifest.spec) if manifest.kind in (CHART, "Cluster") else ()
+    names = (name for keys, tree in trees if "service" in "".join(keys[-2:]).lower() for name in _published(tree))
+    return "DNS", [{"hostname": name} for name in names]
 
 
 def _listed(text: str) -> list[str]:
@@ -62,9 +57,8 @@ def _labelled(container: Manifest) -> Iterator[Entry]:
 def _tunnelled(config_map: Manifest) -> Iterator[Entry]:
     """Cloudflare's. A wildcard only hands on to a gateway, whose own routes say more."""
     for text in (text for text in config_map.mapping("data").values() if "hostname:" in text and "ingress:" in text):
-        with suppress(InputError):
-            for rule in (rule for each in manifests_in(Path(), text.encode()) for rule in each.each("ingress")):
-                to = re.fullmatch(r"\w+://([\w-]+)(?:\.([\w-]+)(?:\.svc[\w.]*)?)?(?::(\d+))?/?", rule.text("service"))
-                if to and hostnames([host := rule.text("hostname")]) and "*" not in host:
-                    backend = without_empty({"name": to[1], "namespace": to[2], "port": to[3]})
-                    yield {"hostname": host, "backends": [backend]}
+        for rule in (rule for each in readable_in(text.encode()) for rule in each.each("ingress")):
+            to = re.fullmatch(r"\w+://([\w-]+)(?:\.([\w-]+)(?:\.svc[\w.]*)?)?(?::(\d+))?/?", rule.text("service"))
+            if to and hostnames([host := rule.text("hostname")]) and "*" not in host:
+                backend = without_empty({"name": to[1], "namespace": to[2], "port": to[3]})
+                yield {"hostname": host, "backends": [backend]}

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from ...model.catalog import Facts
 from ...model.link_patterns import filled
@@ -13,10 +12,10 @@ from ...model.platform import Place, Service
 from ...model.rules import LinkRule
 from ...model.tools import tool_of
 from ...model.workloads import Container, Workload
+from ..imported import Entry
 from .pods import JOBS
 from .scoped import joined
 
-Entry = dict[str, Any]
 Fields = dict[str, str]
 
 _NOWHERE = Place(Path(), lambda _: 1)

@@ -15,6 +15,7 @@ from ...model.tree import Tree
 from ..manifest import Manifest
 
 Keys = tuple[str, ...]
+Section = tuple[Keys, Tree]
 
 CHART = "Chart"
 """The kind of what stands for a release whose objects are not known. Its `spec` is the values."""
@@ -72,7 +73,7 @@ def _is_no(value: object) -> bool:
     return isinstance(value, str) and value.lower() in ("false", "no", "off")
 
 
-def sections_in(tree: Tree, keys: Keys = (), skip: re.Pattern[str] | None = None) -> Iterator[tuple[Keys, Tree]]:
+def sections_in(tree: Tree, keys: Keys = (), skip: re.Pattern[str] | None = None) -> Iterator[Section]:
     """Each mapping that is switched on, outer ones first."""
     if isinstance(tree.data, list):
         for item in tree.each():

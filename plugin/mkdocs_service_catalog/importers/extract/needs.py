@@ -10,18 +10,17 @@ from typing import Any
 from ...diagnostics import InputError
 from ...model.tree import Tree
 from ..found import Applied, Found
-from ..imported import without_empty
-from ..manifest import manifests_in
+from ..imported import Entry, without_empty
+from ..manifest import DATA_SUFFIXES, manifests_in
 from ..tracing.tracer import Tracer
 from .addresses import Address, addresses_in, in_arguments, in_text
-from .conventions import mappings
+from .meanings import CHART, sections_in
 from .object_index import ObjectIndex, space
-from .pods import CHART, Running
+from .pods import Running
 from .variables import expanded, variables_in
 from .workloads import volumes_of
 from .written import cited
 
-Entry = dict[str, Any]
 Mention = tuple[Address, str]
 """An address, and the sentence that says where it stands."""
 
@@ -99,9 +98,8 @@ class NeedRecorder:
                     counts[key] += 1
                     keys = _KEYS.get(key[0]) or re.findall("`(.*?)`", record["evidence"])[:1]
                     under = "secret" if key[0] == "Secret" else ""
-                    kept[identity] = record | cited(
-                        tracer.mention(written_in, keys, written, under) if written else None
-                    )
+                    place = tracer.mention(written_in, keys, written, under) if written else None
+                    kept[identity] = record | cited(place)
         return list(kept.values())
 
     def _needs(self, applied: Applied) -> Iterator[tuple[Entry, Applied, str]]:
@@ -117,33 +115,20 @@ class NeedRecorder:
 
         for (address, evidence), written_in in self._addresses(applied, running):
             written, labels = address.host, address.host.split(".")
-            alias = (
-                self._around.named("Service", labels[0], manifest) if labels[1:2] in ([], [space(manifest)]) else None
-            )
+            is_beside = labels[1:2] in ([], [space(manifest)])
+            alias = self._around.named("Service", labels[0], manifest) if is_beside else None
             if alias and (target := alias.manifest.spec.text("externalName").rstrip(".")):
                 address, evidence = address._replace(host=target), f"{evidence}, an alias of `{target}`"
             is_its_own = "." in address.host and labels[0] == manifest.name and "svc" not in labels
-            tentative = address.tentative or is_its_own
-            yield need(
-                "",
-                address.host,
-                evidence,
-                written_in,
-                written,
-                port=address.port,
-                path=address.path,
-                tentative=tentative,
-            )
+            more = {"port": address.port, "path": address.path, "tentative": address.tentative or is_its_own}
+            yield need("", address.host, evidence, written_in, written, **more)
         if running:
             subject = "Its values name" if manifest.kind == CHART else f"{manifest.kind} `{manifest.name}` uses"
             yield from (need("Secret", name, f"{subject} the Secret `{name}`") for name in running.secrets)
             for volume, claim in volumes_of(running, self._around):
-                name, what = (
-                    volume.get("storage_class", ""),
-                    f"The claim `{volume['name']}`" if "name" in volume else "A claim",
-                )
+                what = f"The claim `{volume['name']}`" if "name" in volume else "A claim"
                 held = self._around.named("PersistentVolumeClaim", volume.get("name", ""), manifest) or applied
-                if name:
+                if name := volume.get("storage_class"):
                     yield need("StorageClass", name, f"{what} has the storage class `{name}`", held)
                 elif claim and claim.get("storageClassName") is None and not claim.text("volumeName"):
                     yield need("StorageClass", "", f"{what} has the default storage class", held)
@@ -152,13 +137,8 @@ class NeedRecorder:
         elif manifest.kind == "StorageClass" and (driver := manifest.text("provisioner")):
             yield need("CSIDriver", driver, f"The storage class `{manifest.name}` is provisioned by `{driver}`")
         if manifest.group == "postgresql.cnpg.io" and (cluster := manifest.spec.text("cluster", "name")):
-            yield need(
-                "",
-                f"{cluster}-rw",
-                f"{manifest.kind} `{manifest.name}` is in the cluster `{cluster}`",
-                applied,
-                cluster,
-            )
+            evidence = f"{manifest.kind} `{manifest.name}` is in the cluster `{cluster}`"
+            yield need("", f"{cluster}-rw", evidence, written=cluster)
 
     def _addresses(self, applied: Applied, running: Running | None) -> Iterator[tuple[Mention, Applied]]:
         manifest = applied.manifest
@@ -187,17 +167,15 @@ class NeedRecorder:
                 if name == "HOSTNAME" or (variable.is_whole and held in self._directories):
                     continue
                 count = len(self._loaders[held]) if variable.is_whole else 0
-                shared = f", in {held.manifest.text('noun') or 'a ConfigMap'} that {count} services load whole" * (
-                    count > 1
-                )
+                noun = held.manifest.text("noun") or "a ConfigMap"
+                shared = f", in {noun} that {count} services load whole" if count > 1 else ""
                 yield from (((address, text + shared), held) for address, text in _in_entry(name, values, ""))
             words = [
                 expanded(w, variables, space(manifest)) for w in container.texts("command") + container.texts("args")
             ]
             for flag, address in in_arguments(words):
-                what = (
-                    f"The argument `{flag}`" if flag else f"The command of `{container.text('name') or manifest.name}`"
-                )
+                runner = container.text("name") or manifest.name
+                what = f"The argument `{flag}`" if flag else f"The command of `{runner}`"
                 yield (address, f"{what} names `{address}`"), applied
         mounted = {source.text("name") for source in running.mounted("configMap")} | {*running.pod.texts("configMaps")}
         for held, keys in self._loaded(running):
@@ -214,7 +192,7 @@ def _in_entry(key: str, entries: Mapping[str, str], place: str, shown: str = "")
             yield address, f"`{shown}`{place} {'is' if str(address) == value else 'names'} `{address}`"
     elif not _ONLY_WATCHES.search(value) and not _NO_SETTINGS_FILE.fullmatch(key):
         addresses = in_text(value)
-        if key.endswith((".yaml", ".yml", ".json")):
+        if key.endswith(DATA_SUFFIXES):
             with suppress(InputError):
                 documents = list(manifests_in(Path(key), value.encode(errors="replace"), keep_tags=True))
                 addresses = (address for document in documents for address, _ in _in_settings(document, ""))
@@ -222,7 +200,7 @@ def _in_entry(key: str, entries: Mapping[str, str], place: str, shown: str = "")
 
 
 def _in_settings(settings: Tree, place: str) -> Iterator[Mention]:
-    for keys, tree in mappings(settings, skip=_NOT_SETTINGS):
+    for keys, tree in sections_in(settings, skip=_NOT_SETTINGS):
         for key in tree.data:
             shown, texts = ".".join((*keys, key)), tree.texts(key)
             if re.search("(?i:args|arguments|command)$", key):

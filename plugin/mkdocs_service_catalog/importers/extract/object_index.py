@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 
 from ..found import Applied
 from ..manifest import Manifest
@@ -16,8 +15,7 @@ def space(manifest: Manifest) -> str:
 
 
 class ObjectIndex:
-    def __init__(self, objects: Iterable[Applied], repository: Path) -> None:
-        self._repository = repository
+    def __init__(self, objects: Iterable[Applied]) -> None:
         self._objects: dict[tuple[str, str, str], Applied] = {}
         self.by_kind: defaultdict[str, list[Applied]] = defaultdict(list)
         self.running: dict[Applied, Running] = {}
@@ -35,9 +33,6 @@ class ObjectIndex:
 
     def named(self, kind: str, name: str, beside: Manifest) -> Applied | None:
         return self._objects.get((kind, space(beside), name))
-
-    def path_of(self, applied: Applied) -> str:
-        return applied.path_in(self._repository)
 
     @cached_property
     def _by_label(self) -> defaultdict[tuple[str, str, str], list[Running]]:

@@ -6,18 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any
 
 from ...diagnostics import Diagnostic
 from ...model.tree import Tree
 from ..checkout import Checkout, is_aside
 from ..found import Environment
-from ..imported import Origin, without_empty
+from ..imported import Entry, Origin, without_empty
 from ..manifest import Manifest
 from .scoped import joined
 from .unread import documents_in
-
-Entry = dict[str, Any]
 
 # These two are not Kubernetes objects, so nothing applies them.
 _LOOSE = re.compile(rb"(?:apiVersion|version): *[\"']?(?:openslo(?:\.com)?/v|prometheus/v1)")
@@ -88,27 +85,16 @@ def _sloth(spec: Tree) -> Iterator[tuple[str, Entry]]:
 
 def _open_slo(each: Manifest) -> Iterator[tuple[str, Entry]]:
     spec = each.spec
-    window = next(
-        (
-            w.text("duration") or f"{w.text('count')} {w.text('unit')}".strip()
-            for key in ("timeWindow", "timeWindows")
-            for w in spec.each(key)
-        ),
-        "",
-    )
+    first = next(iter(spec.each("timeWindow") + spec.each("timeWindows")), Tree(None))
+    window = first.text("duration") or f"{first.text('count')} {first.text('unit')}".strip()
+    about = {"window": window, "description": spec.text("description").strip()}
     for objective in spec.each("objectives") if each.name else ():
-        target = objective.text("targetPercent")
         try:
-            target = target or f"{(Decimal(objective.text('target')) * 100).normalize():f}"
+            target = objective.text("targetPercent") or f"{(Decimal(objective.text('target')) * 100).normalize():f}"
         except ArithmeticError:
             target = objective.text("target")
-        name = ": ".join(
-            filter(None, [each.text("metadata", "displayName") or each.name, objective.text("displayName")])
-        )
-        yield (
-            spec.text("service"),
-            {"name": name, "target": target, "window": window, "description": spec.text("description").strip()},
-        )
+        names = (each.text("metadata", "displayName") or each.name, objective.text("displayName"))
+        yield spec.text("service"), {"name": ": ".join(filter(None, names)), "target": target, **about}
 
 
 def _dashboards(each: Manifest) -> Iterator[str]:

@@ -2,16 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from ..found import Applied, Found
-from ..imported import without_empty
+from ..imported import Entry, without_empty
 from ..manifest import Manifest
-from .meanings import convention_for
+from .meanings import CHART, convention_for
 from .object_index import ObjectIndex
-from .pods import CHART, JOBS
-
-Entry = dict[str, Any]
+from .pods import JOBS
 
 _CLASSES = {"StorageClass": "storageclass", "IngressClass": "ingressclass", "CSIDriver": ""}
 # Others, such as Envoy Gateway's, only set up the proxies, which go on without them.
@@ -45,7 +42,7 @@ def offers_of(services: Iterable[Found], around: ObjectIndex) -> defaultdict[Fou
         if (manifest.group, manifest.kind) == ("", "Service"):
             behind = [each.applied for each in around.behind(manifest) if each.applied in owners]
             running = [owners[each] for each in behind]
-            for owner in running or [found] * (not manifest.spec.text("externalName")):
+            for owner in running or ([] if manifest.spec.text("externalName") else [found]):
                 names = sorted({e.manifest.name for e in behind if owners[e] is owner and e.manifest.kind not in JOBS})
                 selected = {"workloads": names} if names not in ([], [manifest.name]) else {}
                 offers[owner].append(_offer("Service", manifest.name, manifest.namespace) | selected)

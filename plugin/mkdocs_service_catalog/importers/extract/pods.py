@@ -11,8 +11,7 @@ from ...model.tree import Tree
 from ..found import Applied
 from ..manifest import Manifest
 from .conventions import Settings, pod_of
-from .meanings import CHART as CHART
-from .meanings import Key, convention_for, stated_in, template_in
+from .meanings import CHART, Key, convention_for, stated_in, template_in
 from .scale import Scale, parts_of, scale_of
 
 CONTAINER = "Container"

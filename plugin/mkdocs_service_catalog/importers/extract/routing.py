@@ -1,32 +1,34 @@
 """Records the routes among what is applied, and all that they can refer to."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from ...model.routing import GATEWAY_API, ROUTE_KINDS, Routing, usual_group
 from ...model.tree import Tree
-from ..found import Applied, Found
-from ..imported import without_empty
+from ..found import Found
+from ..imported import Entry, filled_in, without_empty
 from ..manifest import Manifest
 from .annotated_rules import ACTION, annotated
 from .controllers import chart_controllers, workload_controllers
-from .hostnames import other_routes
-from .rules import Entry, gateway_match, gateway_redirect, match, matching, weighted
+from .hostnames import other_rules
+from .rules import gateway_match, gateway_redirect, match, matching, weighted
 from .scoped import joined
 from .vendor_routes import vendor_route
+from .written import Citations
 
 _UNMANAGED = "konghq.com/gatewayclass-unmanaged"
 _CLASS = "kubernetes.io/ingress.class"
 
 
-def routing_facts(each: Mapping[str, Found], cite: Callable[[str, Applied, Entry], Entry]) -> Entry:
-    """`cite` gives what a route's record says of where it was written, in an environment."""
+def routing_facts(each: Mapping[str, Found], citations: Mapping[str, Citations]) -> Entry:
+    """Both are by place."""
     lists: dict[str, dict[str, list[Entry]]] = {key: {name: [] for name in each} for key in Routing.model_fields}
     for environment, found in each.items():
         for applied in (*found.applied, *found.surrounding):
             for key, record in _records(applied.manifest, found) if applied.manifest.name.strip() else ():
                 if key == "routes":
                     is_asked = record["kind"] == "DNS" and applied.manifest.kind != "Service"
-                    record |= {"from_values": applied.from_values or is_asked, **cite(environment, applied, record)}
+                    record["from_values"] = applied.from_values or is_asked
+                    record |= citations[environment].note_route(applied, record)
                 elif applied.from_values:
                     continue
                 lists[key][environment].append(without_empty(record))
@@ -36,7 +38,9 @@ def routing_facts(each: Mapping[str, Found], cite: Callable[[str, Applied, Entry
 def _records(manifest: Manifest, found: Found) -> Iterator[tuple[str, Entry]]:
     group, kind, spec = manifest.group, manifest.kind, manifest.spec
     name = {"name": manifest.name, "namespace": manifest.namespace or "default"}
-    yield from (("routes", route) for route in other_routes(manifest))
+    other, rules = other_rules(manifest)
+    if rules:
+        yield "routes", {"kind": other, **name, "rules": rules}
     if group == "" and kind == "Service":
         policy = _annotation(manifest, "konghq.com/upstream-policy")
         yield "backends", name | {"plugins": _plugins(manifest), "upstream_policy": policy}
@@ -92,7 +96,7 @@ def _route(spec: Tree) -> Entry:
     return {
         "hostnames": spec.texts("hostnames"),
         "parents": [_reference(parent, "Gateway") for parent in spec.each("parentRefs")],
-        "rules": list(filter(None, map(_rule, spec.each("rules")))),
+        "rules": filled_in(map(_rule, spec.each("rules"))),
     }
 
 
@@ -100,14 +104,13 @@ def _rule(rule: Tree) -> Entry:
     backends = rule.each("backendRefs")
     references = [_reference(backend, "Service") for backend in backends]
     filters = [found for holder in (rule, *backends) for found in holder.each("filters")]
-    record = {
+    return {
         **matching(list(map(gateway_match, rule.each("matches")))),
         "backends": weighted(references, [backend.text("weight") for backend in backends], "1"),
         "redirect": gateway_redirect(rule),
         "filter_backends": _called_by(filters),
         "unread": [f"the filter {each.text('extensionRef', 'name')}" for each in filters if each.has("extensionRef")],
     }
-    return without_empty(record)
 
 
 def _called_by(filters: list[Tree]) -> list[Entry]:
@@ -125,10 +128,10 @@ def _ingress(ingress: Manifest) -> Entry:
     rules.append({"backends": _ingress_backends(spec.at("defaultBackend")) or _ingress_backends(spec.at("backend"))})
     # Controllers honour the annotation first.
     class_name = _annotation(ingress, _CLASS) or spec.text("ingressClassName")
-    found = annotated(list(filter(None, map(without_empty, rules))), ingress, class_name)
+    found = annotated(filled_in(rules), ingress, class_name)
     for rule in found["rules"]:
         rule["backends"] = [backend for backend in rule.get("backends", []) if backend.get("port") != ACTION]
-    return {"class": class_name, **found, "rules": list(filter(None, map(without_empty, found["rules"])))}
+    return {"class": class_name, **found, "rules": filled_in(found["rules"])}
 
 
 def _ingress_backends(backend: Tree) -> list[Entry]:

@@ -1,12 +1,9 @@
 """The parts of a route's rule that every kind of route has: matches, weights and redirects."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from ...model.tree import Tree
-from ..imported import without_empty
-
-Entry = dict[str, Any]
+from ..imported import Entry, without_empty
 
 
 def match(path: str, kind: str = "Prefix", conditions: Iterable[str] = ()) -> Entry:

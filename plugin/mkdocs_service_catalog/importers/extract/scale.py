@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from ...model.tree import Tree
-from .conventions import Section, Settings, is_auxiliary, is_in_variables, mappings
-from .meanings import COUNT, FITS, Key, Keys, is_off
+from .conventions import Settings, is_auxiliary, is_in_variables
+from .meanings import COUNT, FITS, Key, Keys, Section, is_off, sections_in
 
 # Shared charts name their section after a runtime.
 _MAIN = re.compile(
@@ -151,16 +151,14 @@ def parts_of(settings: Settings) -> list[Part]:
     has_own = bool(own.scale) or any(settings.image(top))
     if scaled and not has_own:
         # Then an image elsewhere is no sidecar of the top's, and has none of these replicas.
-        within = {id(tree.data) for head in scaled for _, tree in mappings(head[1], skip=None)}
+        within = {id(tree.data) for head in scaled for _, tree in sections_in(head[1])}
         others = (each for each in inner if id(each[1].data) not in within and not is_auxiliary(each[0]))
         heads = [*scaled, *(each for each in others if _has_image(settings, each))]
     if len(heads) == 1 and not has_own and _is_the_release(settings, heads[0]):
         own.scale, heads = scale_of(settings, heads[0]), []
     heads.sort(key=lambda head: len(head[0]))
     parts = [Part(_name(head), scale_of(settings, head), []) for head in heads]
-    owners = {
-        id(tree.data): part for head, part in zip(heads, parts, strict=True) for _, tree in mappings(head[1], skip=None)
-    }
+    owners = {id(tree.data): part for head, part in zip(heads, parts, strict=True) for _, tree in sections_in(head[1])}
     for section in settings.sections:
         owners.get(id(section[1].data), own).sections.append(section)
     parts.sort(key=lambda part: not (part.sections and is_main(settings, part.sections[0])))

@@ -3,12 +3,9 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
 
 from ...model.places import OWN_CLUSTER, OnCluster, environment_of, shortest
-from ..imported import without_empty
-
-Entry = dict[str, Any]
+from ..imported import Entry, without_empty
 
 
 def joined(by_place: Mapping[str, list[Entry]], *, in_order: bool = False) -> list[Entry]:
@@ -21,8 +18,9 @@ def joined(by_place: Mapping[str, list[Entry]], *, in_order: bool = False) -> li
     return [record | _scope(places, by_place) for _, (_, record, places) in ordered]
 
 
-def joined_by_name(by_place: Mapping[str, list[Entry]], *tables: str) -> list[Entry]:
-    """For records that hold tables. One name that differs in a place does not repeat all the others for it."""
+def joined_by_name(by_place: Mapping[str, list[Entry]]) -> list[Entry]:
+    """For records of variables. One name that differs in a place does not repeat all the others for it."""
+    tables = ("values", "sources")
     found: defaultdict[tuple[str, str, str, str], dict[str, None]] = defaultdict(dict)
     for place, records in by_place.items():
         for record in records:

@@ -1,10 +1,11 @@
 """Reads the expression by which Traefik matches a request, such as Host(`a`) && PathPrefix(`/b`)."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
-from ..imported import without_empty
-from .rules import Entry, condition, match
+from ..imported import Entry, without_empty
+from .rules import condition, match
 
 _TOKEN = re.compile(r"""(\w+)\s*\(((?:[\s,]|`[^`]*`|"[^"]*")*+)\)|&&|\|\||[!()]|\S""")
 _ARGUMENT = re.compile(r'`([^`]*)`|"([^"]*)"')
@@ -27,7 +28,7 @@ def matches_by_host(expression: str) -> dict[str, list[Entry]]:
     """The empty host stands for any. An expression that cannot be read gives nothing."""
     tokens = list(_TOKEN.finditer(expression))[::-1]
     try:
-        alternatives = _either(tokens, False) if len(tokens) <= _MOST_TOKENS else []
+        alternatives = _chain(tokens, False) if len(tokens) <= _MOST_TOKENS else []
     except (IndexError, ValueError, RecursionError):
         return {}
     found: dict[str, list[Entry]] = {}
@@ -77,27 +78,17 @@ def _condition(call: _Call) -> str:
     return f"no {text}" if call.is_negated else text
 
 
-def _either(tokens: list[re.Match[str]], is_negated: bool) -> _Alternatives:
-    found = _both(tokens, is_negated)
-    while tokens and tokens[-1][0] == "||":
+def _chain(tokens: list[re.Match[str]], is_negated: bool, operator: str = "||") -> _Alternatives:
+    """`&&` binds tighter than `||`, and a negation turns each into the other."""
+    part = _term if operator == "&&" else partial(_chain, operator="&&")
+    found = part(tokens, is_negated)
+    while tokens and tokens[-1][0] == operator:
         tokens.pop()
-        found = _join(found, _both(tokens, is_negated), needs_both=is_negated)
+        more, needs_both = part(tokens, is_negated), (operator == "&&") != is_negated
+        found = [one + other for one in found for other in more] if needs_both else found + more
+        if len(found) > _MOST_ALTERNATIVES:
+            raise ValueError("too many alternatives")
     return found
-
-
-def _both(tokens: list[re.Match[str]], is_negated: bool) -> _Alternatives:
-    found = _term(tokens, is_negated)
-    while tokens and tokens[-1][0] == "&&":
-        tokens.pop()
-        found = _join(found, _term(tokens, is_negated), needs_both=not is_negated)
-    return found
-
-
-def _join(left: _Alternatives, right: _Alternatives, *, needs_both: bool) -> _Alternatives:
-    joined = [one + other for one in left for other in right] if needs_both else left + right
-    if len(joined) > _MOST_ALTERNATIVES:
-        raise ValueError("too many alternatives")
-    return joined
 
 
 def _term(tokens: list[re.Match[str]], is_negated: bool) -> _Alternatives:
@@ -108,7 +99,7 @@ def _term(tokens: list[re.Match[str]], is_negated: bool) -> _Alternatives:
         return _term(tokens, not is_negated)
     if token[0] != "(":
         raise ValueError("not a term")
-    found = _either(tokens, is_negated)
+    found = _chain(tokens, is_negated)
     if tokens.pop()[0] != ")":
         raise ValueError("unclosed bracket")
     return found

@@ -4,16 +4,16 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from ...loading.outline import Node
 from ...model.secrets import is_made_of_words
 from ...model.tree import Tree
 from ..found import Applied
-from ..imported import without_empty
+from ..imported import Entry, without_empty
 from ..tracing.tracer import Tracer
+from .meanings import CHART
 from .object_index import ObjectIndex
-from .pods import CHART, Running
+from .pods import Running
 from .written import Citations
 
 _LONGEST = 500
@@ -34,11 +34,10 @@ class Variable:
 def variables_in(container: Tree, running: Running, around: ObjectIndex) -> dict[str, Variable]:
     found = {}
     for source in container.each("envFrom"):
-        held = around.named("ConfigMap", source.text("configMapRef", "name"), running.manifest)
-        for key, value in held.manifest.mapping("data").items() if held else ():
-            assert held
+        if held := around.named("ConfigMap", source.text("configMapRef", "name"), running.manifest):
             origin = f"{held.manifest.noun} {held.manifest.name}"
-            found[source.text("prefix") + key] = Variable(value, held, origin, is_whole=True, key=key)
+            for key, value in held.manifest.mapping("data").items():
+                found[source.text("prefix") + key] = Variable(value, held, origin, is_whole=True, key=key)
     for variable in container.each("env"):
         if name := variable.text("name").strip():
             found[name] = _variable(variable, running, around)
@@ -84,9 +83,9 @@ def _place_of(name: str, variable: Variable, container: Tree, tracer: Tracer) ->
 
 def variable_records(
     workloads: Iterable[Running], around: ObjectIndex, crowded: set[Applied], citations: Citations, *, names_only: bool
-) -> list[dict[str, Any]]:
+) -> list[Entry]:
     """Containers with the same variables share a record, so thirty CronJobs of one application cost one."""
-    records: dict[str, dict[str, Any]] = {}
+    records: dict[str, Entry] = {}
     for running in workloads:
         for container in running.containers:
             label = "/".join(filter(None, (running.manifest.name, container.text("name"))))

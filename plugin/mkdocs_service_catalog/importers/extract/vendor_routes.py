@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 
 from ...model.tree import Tree
-from ..imported import without_empty
+from ..imported import Entry, filled_in, without_empty
 from ..manifest import Manifest
-from .rules import Entry, condition, match, matching, redirect, weighted
+from .rules import condition, match, matching, redirect, weighted
 from .traefik_rules import matches_by_host, router
 
 _ISTIO_PATHS = {"exact": "Exact", "prefix": "StringPrefix", "regex": "RegularExpression"}
@@ -22,7 +22,7 @@ def vendor_route(manifest: Manifest) -> Entry:
     """Its hostnames, parents and rules. Empty for any other object, and for a route that takes no outside requests."""
     read = _READERS.get((manifest.group, manifest.kind))
     found = read(manifest) if read else {}
-    return without_empty(found | {"rules": list(filter(None, map(without_empty, found.get("rules", []))))})
+    return without_empty(found | {"rules": filled_in(found.get("rules", []))})
 
 
 def _backend(service: Tree, **more: str) -> Entry:
@@ -30,15 +30,10 @@ def _backend(service: Tree, **more: str) -> Entry:
 
 
 def _traefik(manifest: Manifest) -> Entry:
-    rules = []
+    rules, own = [], {"group": manifest.group, "kind": "TraefikService"}
     for route in manifest.spec.each("routes"):
         services = route.each("services")
-        backends = [
-            _backend(service, group=manifest.group, kind="TraefikService")
-            if service.text("kind") == "TraefikService"
-            else _backend(service)
-            for service in services
-        ]
+        backends = [_backend(each, **own) if each.text("kind") == own["kind"] else _backend(each) for each in services]
         backends = weighted(backends, [service.text("weight") for service in services], "1")
         middlewares = [each.text("name") for each in route.each("middlewares")]
         settings = router(route.text("match"), route.text("priority"), manifest.spec.texts("entryPoints"), middlewares)

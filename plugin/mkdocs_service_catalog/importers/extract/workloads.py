@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from ...kubernetes.types import is_custom
 from ...model.tree import Tree
-from ..imported import without_empty
+from ..imported import Entry, without_empty
 from ..manifest import Manifest
-from .meanings import COUNT, is_off
+from .meanings import CHART, COUNT, is_off
 from .object_index import ObjectIndex
-from .pods import CHART, CONTAINER, JOBS, Running
-
-Entry = dict[str, Any]
+from .pods import CONTAINER, JOBS, Running
 
 _DEFAULT_BOUNDS = {"HorizontalPodAutoscaler": ("1", ""), "ScaledObject": ("0", "100")}
 _ASSIGNMENTS = re.compile(r"""\A\s*(?:\w+=(?:'[^']*'|"[^"$`\\]*"|[^\s'"$`\\(])*+\s+)*+""")
@@ -82,18 +79,15 @@ def _container(container: Tree, *, is_init: bool) -> Entry:
 
 def _port(port: Tree) -> str:
     number, protocol, name = port.text("containerPort"), port.text("protocol").upper(), port.text("name")
-    return number and number + f"/{protocol}" * (protocol not in ("", "TCP")) + f" ({name})" * bool(name)
+    return number and number + ("" if protocol in ("", "TCP") else f"/{protocol}") + (name and f" ({name})")
 
 
 def _probe(probe: Tree) -> str:
     """A command is named by its program alone, as its arguments often hold a password."""
-    for key, action in (
-        ("httpGet", f"GET {probe.text('httpGet', 'path') or '/'}"),
-        ("tcpSocket", "TCP"),
-        ("grpc", "gRPC"),
-    ):
+    path = (probe.text("httpGet", "path") or "/").partition("?")[0]
+    for key, action in (("httpGet", f"GET {path}"), ("tcpSocket", "TCP"), ("grpc", "gRPC")):
         if probe.has(key):
-            return action.partition("?")[0] + f" on {probe.text(key, 'port')}" * bool(probe.text(key, "port"))
+            return f"{action} on {port}" if (port := probe.text(key, "port")) else action
     command = _ASSIGNMENTS.sub("", " ".join(probe.texts("exec", "command")))
     return f"runs {command.split()[0]}" if command.strip() else ""
 
@@ -145,9 +139,8 @@ def volumes_of(running: Running, around: ObjectIndex) -> Iterator[tuple[Entry, T
         }
         return without_empty(record), spec
 
-    for claim in running.pod.each("claims") + running.manifest.spec.each("volumeClaimTemplates") * (
-        not running.is_conventional
-    ):
+    templates = [] if running.is_conventional else running.manifest.spec.each("volumeClaimTemplates")
+    for claim in running.pod.each("claims") + templates:
         yield volume(claim.text("metadata", "name"), claim.text("metadata", "name"), claim.at("spec"))
     for each in running.pod.each("volumes"):
         if name := each.text("persistentVolumeClaim", "claimName"):

@@ -2,18 +2,15 @@
 
 from collections import defaultdict
 from itertools import takewhile
-from typing import Any
 
 from ...loading.outline import Node
 from ...model.secrets import is_made_of_words
 from ...model.workloads import Container
 from ...model.written import fact_name, holder_name
 from ..found import Applied, Found
-from ..imported import without_empty
+from ..imported import Entry, without_empty
 from ..tracing.tracer import Tracer
 from .pods import Running
-
-Entry = dict[str, Any]
 
 
 def _keys(node: Node) -> list[str]:
@@ -57,11 +54,10 @@ class Citations:
             nodes.append(self._hostname(applied, hostname))
             self.note(nodes[-1], "hostname", hostname)
         parents = [parent.get("name", "") for parent in route.get("parents", [])]
-        keys, name = (["parentRefs", parents[0], "name"], parents[0]) if parents else ([], route.get("class"))
+        name = parents[0] if parents else route.get("class", "")
+        keys = ["parentRefs", name, "name"] if parents else ["ingressClassName"]
         first = next(filter(None, nodes), None) or self.tracer.declaration(applied)
-        self.note(
-            self.tracer.value(applied, keys or ["ingressClassName"], name) if name else first, "route", route["name"]
-        )
+        self.note(self.tracer.value(applied, keys, name) if name else first, "route", route["name"])
         return without_empty({"file": first and first.file})
 
     def _hostname(self, applied: Applied, hostname: str) -> Node | None:

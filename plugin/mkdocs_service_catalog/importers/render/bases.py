@@ -79,7 +79,7 @@ class Bases:
 
     def _drop(self, tree: _Tree, address: str, entry: Entry, why: str) -> list[tuple[_Tree, str, Entry]]:
         tree.changes[entry], self.is_partial = None, True
-        self.caveats.append(HidesObjects(f"Its remote base or file {public_url(address)} was not read. {why}".strip()))
+        self.caveats.append(not_read(address, why))
         return []
 
     def _mount(self, tree: _Tree, address: str, entry: Entry, remote: Remote) -> list[tuple[_Tree, str, Entry]]:
@@ -120,6 +120,10 @@ class Bases:
             loosen = partial(loosened, tree.boundary)
             inside = {at: loosen(at, edit) for at, edit in inside.items()} if is_partial else inside
             write_twin(scratch / tree.mount, tree.root, inside)
+
+
+def not_read(address: str, why: str = "") -> str:
+    return HidesObjects(f"Its remote base or file {public_url(address)} was not read. {why}".strip())
 
 
 def _read(clone: Clone, remote: Remote) -> tuple[Path, Reading]:

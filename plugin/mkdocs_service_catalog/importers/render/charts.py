@@ -104,11 +104,8 @@ class Copier:
             chart.parts += [(each, inner) for each in kept if each.text("name") == part_name]
             aliases = {each.text("alias") or part_name for each in kept if each.text("name") == part_name}
             for alias in aliases or [part_name]:
-                moved = {
-                    f"{name}/charts/{alias}/{path.partition('/')[2]}".rstrip("/"): at
-                    for path, at in inner.origins.items()
-                }
-                chart.origins |= moved
+                for path, at in inner.origins.items():
+                    chart.origins[f"{name}/charts/{alias}/{path.partition('/')[2]}".rstrip("/")] = at
                 _refuse_past(len(chart.origins), _MOST_CHARTS, "subcharts")
         chart.missing = [each for each in kept if each.text("name") not in parts]
         present = [each.data for each in kept if each.text("name") in parts]
@@ -167,11 +164,8 @@ class Copier:
                 self._count_file()
                 self._unpacked_bytes += member.size
                 _refuse_past(self._unpacked_bytes, limits.CATALOG_BYTES, "bytes in archives")
-                if (
-                    member.isfile()
-                    and ".git" not in member.name.split("/")
-                    and (content := archive.extractfile(member))
-                ):
+                is_wanted = member.isfile() and ".git" not in member.name.split("/")
+                if is_wanted and (content := archive.extractfile(member)):
                     target = boundary.inside(folder / member.name)
                     target.parent.mkdir(parents=True, exist_ok=True)
                     target.write_bytes(content.read())

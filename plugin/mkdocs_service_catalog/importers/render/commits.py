@@ -10,17 +10,15 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from ...cache import digest
 from ...loading import limits
 from ..remotes import address_of, shown
 from .boundary import NotInspected
+from .memo import KEPT_SECONDS, user_folder
 from .processes import ONLINE, Processes
 
 _MOST_FILES = 200_000
 _MOST_BYTES = 5 * limits.CATALOG_BYTES
-_KEPT_SECONDS = 14 * 24 * 3600
 _WHOLE_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _LINK, _SUBMODULE = "120000", "160000"
 # A hook that runs this program has these set for its own repository.
@@ -126,11 +124,11 @@ class Fetcher:
     """Brings single commits into the user's cache folder, where each is kept while it is in use."""
 
     def __init__(self, processes: Processes) -> None:
-        self._processes, self._folder = processes, user_cache_path("mkdocs-service-catalog") / "commits"
+        self._processes, self._folder = processes, user_folder("commits")
         self._listed: dict[str, dict[str, str]] = {}
         with suppress(OSError):
             for kept in self._folder.iterdir():
-                if kept.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                if kept.stat().st_mtime < time.time() - KEPT_SECONDS:
                     shutil.rmtree(kept, ignore_errors=True)
 
     def _git(self, url: str, *arguments: str) -> str:
@@ -158,10 +156,8 @@ class Fetcher:
         """With the commit. One that is named by its hash and is kept takes no request."""
         name = commit = revision
         if not _WHOLE_HASH.fullmatch(revision):
-            known, names = (
-                self._references(url),
-                (revision or "HEAD", f"refs/tags/{revision}", f"refs/heads/{revision}"),
-            )
+            known = self._references(url)
+            names = (revision or "HEAD", f"refs/tags/{revision}", f"refs/heads/{revision}")
             if not (name := next((name for name in names if name in known), "")):
                 raise NotInspected(f"{shown(url)} has no branch or tag {revision}.")
             commit = known[name]

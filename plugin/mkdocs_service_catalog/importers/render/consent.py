@@ -91,11 +91,9 @@ def _reviewed(folder: Path) -> Iterator[str]:
     names = names or ["HEAD", "main", "master"]
     yield from (f"refs/remotes/origin/{name}" for name in names)
     # The checkout of a request has no branches. GitHub's is the request merged into its base.
-    if os.environ.get("GITHUB_EVENT_NAME") in ("pull_request", "merge_group"):
-        is_merge = os.environ["GITHUB_EVENT_NAME"] == "merge_group" or git(
-            folder, "rev-parse", "-q", "--verify", "HEAD^2"
-        )
-        yield from ["HEAD^1"] if is_merge else []
+    if (event := os.environ.get("GITHUB_EVENT_NAME")) in ("pull_request", "merge_group"):
+        if event == "merge_group" or git(folder, "rev-parse", "-q", "--verify", "HEAD^2"):
+            yield "HEAD^1"
     elif base := os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA"):
         yield os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") or base
 

@@ -13,8 +13,6 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 
-from platformdirs import user_cache_path
-
 from ...cache import digest, digest_of_folder
 from ...diagnostics import Diagnostic, InputError
 from ...loading.edge import Edge
@@ -25,7 +23,7 @@ from .boundary import NotInspected
 from .charts import Chart, Copier
 from .clones import Clones
 from .determinism import steadied
-from .memo import Memo, identity_of
+from .memo import Memo, identity_of, user_folder
 from .processes import OFFLINE, Processes
 from .secrecy import SEPARATOR, without_secrets
 from .values import Inputs, Values, for_helm, merged, values_in
@@ -116,7 +114,7 @@ class Helm:
     def pull(self, url: str, name: str, version: str) -> Path:
         """An exact version is kept between imports. A range may mean another chart tomorrow."""
         key = hashlib.sha256(f"{url.rstrip('/')} {name} {version}".encode()).hexdigest()[:32]
-        kept = user_cache_path("mkdocs-service-catalog") / "charts" / f"{key}.tgz"
+        kept = user_folder("charts") / f"{key}.tgz"
         with self._locks[key]:
             if key not in self._pulled:
                 folder = Path(tempfile.mkdtemp(dir=self._scratch))
@@ -133,9 +131,9 @@ class Helm:
     def _download(self, url: str, name: str, version: str, folder: Path) -> None:
         version = version.rpartition("@")[2]
         is_digest = version.startswith("sha256:")
-        options = [f"--version={version}"] * (version not in ("", "*", "latest") and not is_digest)
+        options = [] if is_digest or version in ("", "*", "latest") else [f"--version={version}"]
         if url.startswith("oci://"):
-            options += ["--", f"{url.rstrip('/')}/{name}" + f"@{version}" * is_digest]
+            options += ["--", f"{url.rstrip('/')}/{name}" + (f"@{version}" if is_digest else "")]
         else:
             options += [f"--repo={url}", "--", name]
         self._run(["pull", f"--destination={folder}", *options], dict(os.environ), self._scratch)

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,8 +18,8 @@ from ...model.tree import Tree
 from ..imported import HidesObjects
 from ..manifest import ORIGIN_ANNOTATION, Manifest
 from . import causes
-from .bases import MOUNT, Bases
-from .boundary import Boundary, NotInspected, Reading, kustomization_in
+from .bases import MOUNT, Bases, not_read
+from .boundary import Boundary, NotInspected, kustomization_in
 from .clones import Clones
 from .memo import Memo, identity_of
 from .overlay import SHAPING, Edit, layer, needs_edit, overridden, write
@@ -57,26 +57,37 @@ class Built:
         return source.in_repository(source.boundary / os.path.relpath(self.start / origin[1], self.boundary))
 
 
-@dataclass
 class _Plan:
     """A build whose paths have all been checked."""
 
-    spec: Tree
-    source: Source
-    folder: Path
-    own: Manifest
-    bases: list[Path]
-    components: list[Path]
-    reading: Reading
-    remote: Bases
-    edits: dict[Path, Edit] = field(default_factory=dict)
-    caveats: list[str] = field(default_factory=list)
-    is_partial: bool = False
-    """Some objects are missing, which patches may name."""
-
-    @property
-    def boundary(self) -> Boundary:
-        return Boundary(self.source.edge)
+    def __init__(self, source: Source, spec: Tree, clones: Clones, *, may_fetch: bool, is_partial: bool) -> None:
+        if unknown := next((path for path in [spec.text("path"), *spec.texts("components")] if "${" in path), None):
+            raise NotInspected(f"Its path {public_url(unknown)} holds a variable whose value Git does not show.")
+        self.spec, self.source = spec, source
+        self.boundary = boundary = Boundary(source.edge)
+        self.folder = folder = boundary.inside(source.root / spec.text("path").lstrip("/"))
+        source.refuse_included([folder])
+        if not folder.is_dir():
+            raise NotInspected(f"Its path {spec.text('path')} is not a folder of the repository.", broken=True)
+        self.bases = [folder] if kustomization_in(folder) else source.scan(folder)
+        if self.bases in ([], [folder]):
+            source.refuse_emptied(folder, f"Its path {spec.text('path') or '.'}")
+        self.unread = [name for name in spec.texts("components") if is_address(name, folder)]
+        listed = [folder / name for name in spec.texts("components") if name not in self.unread]
+        may_lack = spec.flag("ignoreMissingComponents")
+        self.components = [boundary.inside(each) for each in listed if not may_lack or boundary.has(each)]
+        self.reading = boundary.read_by([*self.bases, *self.components])
+        source.refuse_included(self.reading.paths)
+        source.refuse_left_out(self.reading.named - {folder})
+        # kustomize gets only paths that exist here, so there is nothing left that it could take for an address.
+        if missing := self.reading.missing | {boundary.name_of(c) for c in self.components if not os.path.exists(c)}:
+            raise NotInspected(f"kustomize cannot build it: {min(missing)} does not exist.", broken=True)
+        self.remote = Bases(boundary, source.boundary, self.reading, clones, may_fetch=may_fetch)
+        self.own = boundary.settings_of(folder)
+        self.edits: dict[Path, Edit] = {}
+        self.caveats = list(dict.fromkeys([*map(not_read, self.unread), *self.remote.caveats]))
+        self.is_partial = is_partial or bool(self.unread) or self.remote.is_partial
+        """Some objects are missing, which patches may name."""
 
     def key(self) -> str:
         programs, spec = identity_of("kustomize") or identity_of("kubectl"), list(map(self.spec.get, SHAPING))
@@ -133,16 +144,12 @@ class Kustomize:
         self, source: Source, spec: Tree, edits: Mapping[Path, Edit] | None = None, *, is_partial: bool = False
     ) -> Built:
         """`is_partial` says that the edits leave out objects."""
-        plan = _checked(source, spec, partial(Bases, clones=self._clones, may_fetch=self._may_fetch))
-        remote, unread = plan.remote, [name for name in spec.texts("components") if is_address(name, plan.folder)]
-        caveats = (HidesObjects(f"Its remote base or file {public_url(name)} was not read.") for name in unread)
-        plan.caveats = list(dict.fromkeys([*caveats, *remote.caveats]))
-        plan.is_partial = is_partial or bool(unread) or remote.is_partial
+        plan = _Plan(source, spec, self._clones, may_fetch=self._may_fetch, is_partial=is_partial)
         if not plan.components and (not plan.bases or _is_empty(plan.own)):
             return Built([], caveats=plan.caveats)
-        if edits or unread or remote.is_changed:
-            plan.edits = remote.edits(dict(edits or {}))
-        text = self._run(plan)[0] if remote.fetched else self._memo.get(plan.key(), partial(self._run, plan))
+        if edits or plan.unread or plan.remote.is_changed:
+            plan.edits = plan.remote.edits(dict(edits or {}))
+        text = self._run(plan)[0] if plan.remote.fetched else self._memo.get(plan.key(), partial(self._run, plan))
         output, start, was_at, lost = json.loads(text)
         documents = [text for text in SEPARATOR.split(output) if text.strip()]
         return Built(documents, Path(start), Path(was_at), plan.caveats + lost)
@@ -161,29 +168,6 @@ class Kustomize:
             if not plan.is_partial or not (name := drop_unmergeable(plan.edits, result.stderr)):
                 raise plan.problem(result.stderr)
             lost.append(f"It changes the {name}, which is in a part that was not read.")
-
-
-def _checked(source: Source, spec: Tree, bases_of: Callable[[Boundary, Path, Reading], Bases]) -> _Plan:
-    if unknown := next((path for path in [spec.text("path"), *spec.texts("components")] if "${" in path), None):
-        raise NotInspected(f"Its path {public_url(unknown)} holds a variable whose value Git does not show.")
-    boundary = Boundary(source.edge)
-    folder = boundary.inside(source.root / spec.text("path").lstrip("/"))
-    source.refuse_included([folder])
-    if not folder.is_dir():
-        raise NotInspected(f"Its path {spec.text('path')} is not a folder of the repository.", broken=True)
-    bases = [folder] if kustomization_in(folder) else source.scan(folder)
-    if bases in ([], [folder]):
-        source.refuse_emptied(folder, f"Its path {spec.text('path') or '.'}")
-    listed = [folder / name for name in spec.texts("components") if not is_address(name, folder)]
-    components = [boundary.inside(c) for c in listed if not spec.flag("ignoreMissingComponents") or boundary.has(c)]
-    reading = boundary.read_by([*bases, *components])
-    source.refuse_included(reading.paths)
-    source.refuse_left_out(reading.named - {folder})
-    # kustomize gets only paths that exist here, so there is nothing left that it could take for an address.
-    if missing := sorted({*reading.missing, *(boundary.name_of(c) for c in components if not os.path.exists(c))}):
-        raise NotInspected(f"kustomize cannot build it: {missing[0]} does not exist.", broken=True)
-    remote = bases_of(boundary, source.boundary, reading)
-    return _Plan(spec, source, folder, boundary.settings_of(folder), bases, components, reading, remote)
 
 
 def _with_remedy(caveat: str) -> str:

@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 
 from ...cache import digest, digest_of_folder
 
-_KEPT_SECONDS = 14 * 24 * 3600
+KEPT_SECONDS = 14 * 24 * 3600
 _SUFFIX = ".sealed"
 _NONCE_BYTES = 12
 
@@ -28,8 +28,8 @@ def identity_of(program: str) -> str:
     return f"{path} {os.stat(path).st_mtime_ns}" if path else ""
 
 
-def user_folder() -> Path:
-    return user_cache_path("mkdocs-service-catalog") / "rendered"
+def user_folder(name: str = "rendered") -> Path:
+    return user_cache_path("mkdocs-service-catalog") / name
 
 
 def sweep(folder: Path) -> None:
@@ -37,7 +37,7 @@ def sweep(folder: Path) -> None:
     with suppress(OSError):
         for file in folder.iterdir():
             with suppress(OSError):
-                if file.suffix != _SUFFIX or file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                if file.suffix != _SUFFIX or file.stat().st_mtime < time.time() - KEPT_SECONDS:
                     file.unlink()
 
 

@@ -101,7 +101,7 @@ def _heads(places: Iterable[Sequence[Applied]], home: Home, layout: Layout) -> l
     """A name that no environment has twice is one head, also where its namespace differs."""
     found, twice, served = [], set[tuple[str, str]](), set[Applied]()
     for objects in places:
-        around = ObjectIndex(objects, layout.repository)
+        around = ObjectIndex(objects)
         here = [a for a in objects if a.manifest.is_flux("HelmRelease") or a in around.running]
         twice.update(
             key for key, count in Counter((a.manifest.kind, a.manifest.name) for a in here).items() if count > 1
@@ -243,7 +243,7 @@ def share_out(
     heads = {head: application for application in applications for head in application.heads if head in here}
     of_releases = {each: application for head, application in heads.items() for each in made.get(head, [])}
     known = [applied for applied in (*objects, *of_releases) if not applied.manifest.is_secret]
-    around = ObjectIndex(known, layout.repository)
+    around = ObjectIndex(known)
     runners = {each: application for each, application in (heads | of_releases).items() if each in around.running}
     owners = Owners(list(runners), known, around)
     kept_with: defaultdict[object, set[Application]] = defaultdict(set)

@@ -11,7 +11,7 @@ from ...diagnostics import InputError
 from ...loading import limits
 from ...loading.yaml_document import parse_yaml_stream
 from ...model.tree import Tree
-from ..extract.pods import CHART
+from ..extract.meanings import CHART
 from ..found import Applied
 from ..manifest import Manifest
 from ..render.boundary import Boundary, kustomization_in

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...loading.outline import Node
 from ..found import Applied, Section
-from ..manifest import Manifest
+from ..manifest import DATA_SUFFIXES, Manifest
 from .overlays import Overlays, Target
 from .sheets import HOLE, Files, Leaf, Sheet, leaves_under
 
@@ -88,11 +88,11 @@ class Inputs:
         if top.is_template:
             sheets += self._of_template(applied, top)
         elif own or not (top.objects() or applied.inputs):
-            data = ["data"] if applied.manifest.kind == "ConfigMap" and not own else []
+            data, name = ["data"] if applied.manifest.kind == "ConfigMap" and not own else [], posixpath.basename(file)
             sheets.append(self._files.sheet(own or top, *data))
             # A file of settings stands as a ConfigMap.
-            if data and list(applied.manifest.mapping("data")) == [posixpath.basename(file)] and not _is_yaml(file):
-                sheets[-1] = self._files.sheet(self._files.whole(file), "data", posixpath.basename(file))
+            if data and list(applied.manifest.mapping("data")) == [name] and not file.endswith(DATA_SUFFIXES):
+                sheets[-1] = self._files.sheet(self._files.whole(file), "data", name)
         return [sheet for sheet in (*self._overlays.copied(seen, target), *sheets) if sheet.leaves]
 
     def _asked_by(self, asker: Applied, target: Target, folder: str, seen: set[str]) -> Iterator[Sheet]:
@@ -151,7 +151,7 @@ class Inputs:
                 parts = posixpath.splitext(name[len(chart) :])[0].split("/")
                 if known.issuperset(parts):
                     yield from self._of_file(name, *parts)
-        helpers = [name for name in inside if name.startswith(f"{chart}templates/") and not _is_yaml(name)]
+        helpers = [n for n in inside if n.startswith(f"{chart}templates/") and not n.endswith(DATA_SUFFIXES)]
         for name in helpers[:_MOST_HELPERS] if re.search(r"\b(?:include|template) ", text) else ():
             yield from self._of_file(name)
 
@@ -162,7 +162,3 @@ class Inputs:
 
 def _is_below(file: str, folder: str) -> bool:
     return not file or folder == "." or file.startswith(f"{folder}/")
-
-
-def _is_yaml(name: str) -> bool:
-    return name.endswith((".yaml", ".yml", ".json"))

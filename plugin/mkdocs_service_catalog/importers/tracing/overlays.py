@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...loading.outline import Node
 from ...model.tree import Tree
 from ..found import Applied
-from ..manifest import KUSTOMIZATION_FILES, Manifest
+from ..manifest import DATA_SUFFIXES, KUSTOMIZATION_FILES, Manifest
 from .sheets import Files, Leaf, Sheet, leaves_under, words_of
 
 _PATCHES = ("patchesStrategicMerge", "patches", "patchesJson6902")
@@ -175,8 +175,7 @@ class Overlays:
                     yield self._files.sheet(self._files.outline(name), "data")
                 for key, _, path in (text.rpartition("=") for text in generator.tree.texts("files")):
                     for name in _paths(folder, [path]):
-                        is_yaml = name.endswith((".yaml", ".yml", ".json"))
-                        node = self._files.outline(name) if is_yaml else self._files.whole(name)
+                        node = self._files.outline(name) if name.endswith(DATA_SUFFIXES) else self._files.whole(name)
                         yield self._files.sheet(node, "data", key or posixpath.basename(name))
 
     def _chart_values(self, chart: Node, folder: str) -> Iterator[Sheet]:
@@ -194,12 +193,8 @@ class Overlays:
             for entry in self._settings(folder).each("replacements"):
                 held = [self._files.outline(name).data for name in _paths(folder, [entry.tree.text("path")])]
                 for rule in (each for data in held or [entry.data] for each in Tree(data).each() or [Tree(data)]):
-                    fields = [
-                        field
-                        for to in rule.each("targets")
-                        if _selects(to.at("select"), target)
-                        for field in to.texts("fieldPaths")
-                    ]
+                    selecting = (to for to in rule.each("targets") if _selects(to.at("select"), target))
+                    fields = [field for to in selecting for field in to.texts("fieldPaths")]
                     sources = list(self._sources(folder, rule.at("source"))) if fields else []
                     yield Sheet(Leaf(_field(field, target), node) for field in fields for node in sources)
 
@@ -207,10 +202,9 @@ class Overlays:
         kind, name = source.text("kind"), source.text("name")
         documents = (each for path in self._reached(folder) for each in self._files.outline(path).objects())
         manifest = Manifest({"kind": kind, "metadata": {"name": name}})
-        own = next(
-            (d for d in documents if (d.tree.text("kind"), d.tree.text("metadata", "name")) == (kind, name)), None
-        )
-        target = Target(manifest, own or Node(None), own.file if own else "", frozenset([name]))
+        alike = (d for d in documents if (d.tree.text("kind"), d.tree.text("metadata", "name")) == (kind, name))
+        own = next(alike, Node(None))
+        target = Target(manifest, own, own.file, frozenset([name]))
         words = _field(source.text("fieldPath") or "metadata.name", target)
         for sheet in [*self.of_folder(folder, target, set()), self._files.sheet(target.node)]:
             yield from (leaf.node for leaf in sheet.leaves if leaf.words == words and kind != "Secret")

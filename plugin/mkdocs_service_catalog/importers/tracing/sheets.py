@@ -4,13 +4,12 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, cached_property, lru_cache
-from pathlib import Path
+from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from ...loading.outline import LARGEST, Node, outline_of
 from ..checkout import Checkout
-from ..found import Applied
+from ..found import Applied, name_in
 
 Words = tuple[str, ...]
 
@@ -81,12 +80,7 @@ class Files:
         # An outline with its sheets takes fifty times the size of its file.
         self.outline = lru_cache(maxsize=128)(self._outline)
         self.sheet = lru_cache(maxsize=512)(self._sheet)
-        self.name_of = cache(self._name_of)
-
-    def _name_of(self, path: Path | None) -> str:
-        """Empty for what is outside the repository, and `.` for its top."""
-        root = self.checkout.root
-        return path.relative_to(root).as_posix() if path and path.is_relative_to(root) else ""
+        self.name_of = cache(partial(name_in, checkout.root))
 
     def _outline(self, name: str) -> Node:
         return outline_of(name, self.checkout.content(name, LARGEST) if self.has(name) else b"")

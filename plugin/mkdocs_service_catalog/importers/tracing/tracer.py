@@ -243,11 +243,10 @@ class _Context:
         return word in self._words or (len(word) > 2 and word.removesuffix("s") in self._plain)
 
     def rank(self, leaf: Leaf) -> tuple[bool, int, int, int]:
+        if leaf.words == self._words:
+            return True, 0, 0, 0
         pairs = list(zip(reversed(leaf.words), reversed(self._words), strict=False))
         shared = next((count for count, (one, other) in enumerate(pairs) if one != other), len(pairs))
-        is_exact = leaf.words == self._words
-        if is_exact:
-            return True, 0, 0, 0
         return False, shared, self.kinship(leaf), shared - len(leaf.words)
 
 

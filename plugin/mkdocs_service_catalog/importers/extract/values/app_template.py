@@ -13,6 +13,7 @@ from ..meanings import is_off
 from .routes import hostnames, ingress
 
 _KINDS = {kind.lower(): kind for kind in ("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job")}
+_PROBES = {"HTTP": "httpGet", "HTTPS": "httpGet", "GRPC": "grpc", "TCP": "tcpSocket"}
 _CLAIM = "persistentVolumeClaim"
 
 
@@ -24,14 +25,12 @@ def _items(tree: Tree) -> dict[str, Tree]:
 def is_app_template(values: Tree) -> bool:
     """Other charts use the same library, but have defaults that we cannot see. Their values leave out the images."""
     controllers = _items(values.at("controllers")).values()
-    images = [
-        any(
-            c.text("image", "repository")
-            for c in (each.at("defaultContainerOptions"), *_items(each.at("containers")).values())
-        )
-        for each in controllers
-    ]
-    return bool(images) and all(images)
+    return bool(controllers) and all(map(_names_an_image, controllers))
+
+
+def _names_an_image(controller: Tree) -> bool:
+    containers = (controller.at("defaultContainerOptions"), *_items(controller.at("containers")).values())
+    return any(each.text("image", "repository") for each in containers)
 
 
 class AppTemplate:
@@ -63,7 +62,7 @@ class AppTemplate:
         if self._major < 4:
             is_primary = item.flag("primary") or (self._major < 3 and identifier == "main")
             several = not is_primary and (several or section in ("persistence", "configMaps", "secrets"))
-        suffixes = [item.text("nameOverride") or identifier * several, item.text("suffix")]
+        suffixes = [item.text("nameOverride") or (identifier if several else ""), item.text("suffix")]
         for suffix in filter(None, suffixes):
             name = name if f"-{name}".endswith(f"-{suffix}") else f"{name}-{suffix}"
         return name.lower()
@@ -150,12 +149,9 @@ class AppTemplate:
             "template": template,
             "jobTemplate": {"spec": {"template": template}},
             "volumeClaimTemplates": [{"metadata": {"name": c.text("name")}, "spec": _claim(c)} for c in claims],
-            **{
-                name: controller.get("cronjob", name)
-                for name in ("schedule", "timeZone", "suspend")
-                if kind == "CronJob"
-            },
         }
+        if kind == "CronJob":
+            spec |= {name: controller.get("cronjob", name) for name in ("schedule", "timeZone", "suspend")}
         api_version = "batch/v1" if kind.endswith("Job") else "apps/v1"
         return self._release.manifest(api_version, kind, self._name("controllers", key), spec=spec)
 
@@ -181,11 +177,9 @@ class AppTemplate:
         for volume, settings in volumes.items():
             paths = settings.each("globalMounts") + settings.each("advancedMounts", controller, name)
             paths += settings.each("advancedMounts", name)
-            is_default = not settings.get("globalMounts") and not settings.get("advancedMounts")
-            mounts += [
-                {"name": volume, "mountPath": p.text("path")}
-                for p in paths + [Tree({"path": f"/{volume}"})] * is_default
-            ]
+            if not settings.get("globalMounts") and not settings.get("advancedMounts"):
+                paths = [Tree({"path": f"/{volume}"})]
+            mounts += [{"name": volume, "mountPath": each.text("path")} for each in paths]
         sources = [
             {f"{kind}Ref": {"name": self._referred(f"{kind}s", each.at(key))}, "prefix": each.get("prefix")}
             for each in item.each("envFrom")
@@ -195,17 +189,13 @@ class AppTemplate:
         ]
         return {
             "name": name,
-            "image": repository and repository + f":{tag}" * bool(tag) + f"@{digest}" * bool(digest),
+            "image": repository and repository + (tag and f":{tag}") + (digest and f"@{digest}"),
             "env": list(variables_of(item.at("env"))),
             "envFrom": sources,
             "volumeMounts": mounts,
             **{key: item.get(key) for key in ("ports", "resources")},
             **{key: item.texts(key) or [item.text(key)] for key in ("command", "args")},
-            **{
-                f"{kind}Probe": _probe(probe)
-                for kind, probe in _items(item.at("probes")).items()
-                if probe.flag("enabled")
-            },
+            **{f"{kind}Probe": _probe(probe) for kind, probe in _items(item.at("probes")).items()},
         }
 
     def _volume(self, name: str, item: Tree) -> dict[str, Any]:
@@ -225,9 +215,8 @@ def _claim(item: Tree) -> dict[str, Any]:
 
 
 def _probe(probe: Tree) -> Any:
+    if not probe.flag("enabled"):
+        return None
     if probe.flag("custom"):
         return probe.get("spec")
-    action = {"HTTP": "httpGet", "HTTPS": "httpGet", "GRPC": "grpc", "TCP": "tcpSocket"}.get(
-        probe.text("type") or "TCP"
-    )
-    return {action: {"path": probe.text("path"), "port": probe.text("port")}}
+    return {_PROBES.get(probe.text("type") or "TCP"): {"path": probe.text("path"), "port": probe.text("port")}}

@@ -8,12 +8,12 @@ from pathlib import Path
 from ....model.tree import Tree
 from ...found import Applied, ChartValues, Release
 from ...manifest import Manifest
-from ..conventions import mappings
-from ..meanings import is_off
-from ..pods import CHART
+from ..conventions import NOT_THE_WORKLOAD
+from ..meanings import CHART, is_off, sections_in
 from .app_template import AppTemplate, is_app_template
 
 _STORAGE_CHART = re.compile(r"ceph|csi|provisioner|openebs|longhorn|topolvm")
+_PASSED_ON = ("extraObjects", "extraManifests", "extraDeploy", "extraResources")
 _DEFAULT_KEYS = ("isDefault", "defaultClass", "isDefaultClass", "default")
 # Each class that a chart makes by default, unless the values say something else at this key.
 _USUAL_STORAGE = {
@@ -35,7 +35,7 @@ _USUAL_INGRESS = {
 
 
 def read_from_values(release: Release, file: Path | None) -> list[Applied]:
-    """The routes of a chart that follows no known library are left to `taught`, as rules have a say in them."""
+    """The routes of a chart that follows no known library are left to `apply_rules`, as rules have a say."""
     release = replace(release, values=Tree(release.filled(release.values.data)))
     chart = release.parent or ChartValues(release.chart, lambda: release.values.data)
     objects = AppTemplate(release).objects() if is_app_template(release.values) else _by_convention(release)
@@ -45,13 +45,7 @@ def read_from_values(release: Release, file: Path | None) -> list[Applied]:
 def _spelled_out(release: Release) -> Iterator[Manifest]:
     """Whole objects that a chart passes on."""
     values = release.values
-    for key in (
-        "extraObjects",
-        "extraManifests",
-        "extraDeploy",
-        "extraResources",
-        *["resources"] * (release.chart == "raw"),
-    ):
+    for key in (*_PASSED_ON, "resources") if release.chart == "raw" else _PASSED_ON:
         for manifest in (Manifest(each.data) for each in values.each(key)):
             if manifest.kind and manifest.name and "{{" not in manifest.name and not manifest.is_secret:
                 yield manifest.placed_in(release.namespace)
@@ -70,17 +64,9 @@ def _by_convention(release: Release) -> Iterator[Manifest]:
     services = [f"{release.fullname}*"] if release.fullname else []
     fields = {"spec": release.values.data, "chart": release.chart, "services": services, "alias": release.alias}
     yield release.manifest("", CHART, release.name, **fields, part=release.alias if release.has_siblings else "")
-    yield from _classes_of(release)
-
-
-def _classes_of(release: Release) -> Iterator[Manifest]:
-    """The storage and ingress classes that a chart makes, and the Services that are not named after its release."""
-    for kind, prefix, classes in (
-        ("StorageClass", "storageclass", _storage(release)),
-        ("IngressClass", "ingressclass", _ingress(release)),
-    ):
+    for kind, classes in (("StorageClass", _storage(release)), ("IngressClass", _ingress(release))):
         for name, is_default in classes.items():
-            annotations = {f"{prefix}.kubernetes.io/is-default-class": str(is_default)}
+            annotations = {f"{kind.lower()}.kubernetes.io/is-default-class": str(is_default)}
             yield release.manifest("v1", kind, name, metadata={"namespace": "", "annotations": annotations})
 
 
@@ -91,7 +77,7 @@ def _is_default(tree: Tree) -> bool:
 def _storage(release: Release) -> dict[str, bool]:
     classes = {
         tree.text("name"): _is_default(tree)
-        for keys, tree in mappings(release.values)
+        for keys, tree in sections_in(release.values, skip=NOT_THE_WORKLOAD)
         if keys and re.fullmatch(r"storageClass(?:es)?|hostpathClass", keys[-1]) and tree.text("name")
         if tree.text("create").lower() != "false"
         and (_STORAGE_CHART.search(release.chart) or tree.text("reclaimPolicy"))

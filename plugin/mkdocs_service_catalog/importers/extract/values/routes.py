@@ -9,8 +9,8 @@ from ....model.tree import Tree
 from ...found import Release
 from ...imported import without_empty
 from ...manifest import Manifest
-from ..conventions import Section, Settings, mappings
-from ..meanings import HOSTNAME, Key, is_switched_off
+from ..conventions import Settings
+from ..meanings import HOSTNAME, Key, Section, is_switched_off, sections_in
 from ..scale import is_job, is_main
 
 HOST = "Host"
@@ -80,7 +80,7 @@ def _bears_its_name(key: Key, settings: Settings) -> bool:
 
 
 def _described(release: Release) -> Iterator[Manifest]:
-    for keys, tree in mappings(release.values, skip=_SKIPPED):
+    for keys, tree in sections_in(release.values, skip=_SKIPPED):
         near = " ".join(keys[-2:]).lower()
         name = release.fullname or release.name
         if "route" in near or "gateway" in near:
@@ -106,7 +106,7 @@ def ingress(release: Release, name: str, settings: Tree, rules: list[dict[str, A
 def _ingress_rules(settings: Tree) -> list[dict[str, Any]]:
     def paths_of(tree: Tree) -> list[str]:
         listed = [path.text() or path.text("path") for path in tree.each("paths") + tree.each("http", "paths")]
-        return listed or [tree.text("path")] * bool(tree.text("path"))
+        return listed or ([tree.text("path")] if tree.text("path") else [])
 
     hosts = [host for key in ("hosts", "rules", "extraHosts", "rulesOverride") for host in settings.each(key)]
     hosts += [settings.at("hosts", key) for key, name in settings.mapping("hosts").items() if "." in name]
@@ -116,7 +116,7 @@ def _ingress_rules(settings: Tree) -> list[dict[str, Any]]:
     rules = []
     for host in hosts:
         name, slash, path = (host.text() or host.text("host") or host.text("name")).partition("/")
-        paths = paths_of(host) or [slash + path] * bool(slash) or paths_of(settings)
+        paths = paths_of(host) or ([slash + path] if slash else paths_of(settings))
         if hostnames([name]) and not (has_domain and re.fullmatch(r"[\w-]+", name)):
             rules.append({"host": name, "http": {"paths": [{"path": path} for path in paths]}})
     return rules

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ....model.routing import GATEWAY_API, ROUTE_KINDS
 from ....model.tree import Tree
-from ...extract.conventions import mappings
+from ...extract.meanings import sections_in
 from ...extract.object_index import ObjectIndex, space
 from ...extract.offers import secret_made_by
 from ...extract.vendor_routes import vendor_route
@@ -108,7 +108,7 @@ class Owners:
     def backends_of(self, route: Manifest) -> Iterator[Applied]:
         if not route.kind.endswith(("Ingress", "Route", "VirtualService", "HTTPProxy")):
             return
-        for keys, tree in mappings(route.spec, skip=None):
+        for keys, tree in sections_in(route.spec):
             name = _backend_name(keys[-1] if keys else "", tree)
             beside = Manifest({"metadata": {"namespace": tree.text("namespace") or route.namespace}})
             yield from filter(None, [self._around.named("Service", name, beside)])

@@ -40,13 +40,13 @@ def services_in(parts: list[Part], repository: Path) -> Applies:
     first_of = {again: kept for (kept, _), again in reversed(versions.items())}
     everything = [*first.values(), *first_of]
     objects = [applied for applied in everything if not applied.manifest.is_secret]
-    around = ObjectIndex(objects, repository)
+    around = ObjectIndex(objects)
     # A Gateway runs pods too, though its controller makes them.
     heads = [
         a for a in objects if a in around.running or (a.manifest.group, a.manifest.kind) == (GATEWAY_API, "Gateway")
     ]
     heads = [head for head in heads if head not in first_of]
-    found = {head: _service(head, part_of[head], around) for head in heads}
+    found = {head: _service(head, part_of[head], around, repository) for head in heads}
     owners, unowned = Owners(heads, objects, around), []
     for applied in [applied for applied in everything if applied not in found]:
         # A second version goes where the first has gone.
@@ -55,7 +55,7 @@ def services_in(parts: list[Part], repository: Path) -> Applies:
         holders = [head for head in dict.fromkeys(candidates) if head in found] or owners.gateways_of(applied.manifest)
         if not holders and is_route(applied.manifest) and not applied.from_values:
             # It leads to nothing that runs here, yet its hostnames are served.
-            holders, found[kept] = [kept], replace(_service(applied, part_of[applied], around), applied=[])
+            holders, found[kept] = [kept], replace(_service(applied, part_of[applied], around, repository), applied=[])
         unowned += [applied] * (not holders)
         for head in holders:
             (found[head].secrets if applied.manifest.is_secret else found[head].applied).append(applied)
@@ -85,14 +85,14 @@ def _twice(first: Applied, again: Applied, repository: Path) -> str:
     )
 
 
-def _service(head: Applied, part: Part, around: ObjectIndex) -> Found:
+def _service(head: Applied, part: Part, around: ObjectIndex, repository: Path) -> Found:
     manifest, running = head.manifest, around.running.get(head)
     marks = [manifest.marks, running.labels if running else {}]
     facts = {
         **{key: labelled(key, marks) for key in ("description", "layer", "owner")},
         "type": manifest.kind,
         "namespace": manifest.namespace,
-        "source": around.path_of(head),
+        "source": head.path_in(repository),
         "chart": manifest.text("chart") if head.from_values else part.chart.text("name"),
         "chart_version": "" if head.from_values else part.chart.text("version"),
     }
