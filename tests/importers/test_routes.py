@@ -2,7 +2,7 @@
 
 import pytest
 
-from mkdocs_service_catalog.importers.extract.traefik_rules import matches_by_host
+from mkdocs_service_catalog.importers.extract.route_rules import matches_by_host
 from mkdocs_service_catalog.importers.extract.vendor_routes import vendor_route
 from mkdocs_service_catalog.importers.manifest import Manifest
 from tests.importers.flux.repository import PLANTED, thing

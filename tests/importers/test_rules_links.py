@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from mkdocs_service_catalog.importers.extract.links import add_links
+from mkdocs_service_catalog.importers.rules import add_links
 from mkdocs_service_catalog.loading.rules_file import parse_rules
 from mkdocs_service_catalog.model.link_patterns import filled
 from mkdocs_service_catalog.model.proposals import Proposals

@@ -13,17 +13,16 @@ from ..model.places import OnCluster, environment_of, environments_of, is_among
 from ..model.secrets import Masker
 from ..workers import parallel_map
 from .checkout import Checkout
-from .extract.alerts import alerts_in, rules_in, rules_in_files
 from .extract.code_links import add_code_links
 from .extract.custom_types import TypeRecorder
 from .extract.descriptions import add_descriptions
 from .extract.digests import digests_of
 from .extract.from_rules import apply_rules
+from .extract.monitoring import add_objectives, alerts_in, rules_in, rules_in_files
 from .extract.needs import NeedRecorder
-from .extract.object_index import ObjectIndex
-from .extract.objectives import add_objectives
 from .extract.offers import offers_of
 from .extract.own_files import give_own_sources
+from .extract.pods import ObjectIndex
 from .extract.routing import routing_facts
 from .extract.scoped import beyond, by_environment, common, joined, joined_by_name
 from .extract.unread import unread_in

@@ -9,8 +9,7 @@ from ...model.secrets.tokens import public_url
 from ...model.tree import Tree
 from ..imported import Entry, without_empty
 from ..manifest import Manifest
-from .rules import match, matching, redirect, weighted
-from .traefik_rules import router_settings
+from .route_rules import match, matching, redirect, router_settings, weighted
 
 ACTION = "use-annotation"
 """With this port, AWS's controller takes a backend's name for that of an action."""

@@ -15,8 +15,7 @@ from ..manifest import DATA_SUFFIXES, manifests_in
 from ..tracing.tracer import Tracer
 from .addresses import Address, addresses_in, in_arguments, in_text
 from .meanings import CHART, sections_in
-from .object_index import ObjectIndex, space
-from .pods import Running
+from .pods import ObjectIndex, Running, space
 from .variables import expanded, variables_in
 from .workloads import volumes_of
 from .written import cited

@@ -7,8 +7,7 @@ from ..found import Applied, Found
 from ..imported import Entry, without_empty
 from ..manifest import Manifest
 from .meanings import CHART, convention_for
-from .object_index import ObjectIndex
-from .pods import JOBS
+from .pods import JOBS, ObjectIndex
 
 _CLASSES = {"StorageClass": "storageclass", "IngressClass": "ingressclass", "CSIDriver": ""}
 # Others, such as Envoy Gateway's, only set up the proxies, which go on without them.

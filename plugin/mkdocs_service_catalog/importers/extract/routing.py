@@ -1,22 +1,32 @@
-"""Records the routes among what is applied, and all that they can refer to."""
+"""Records the routes among what is applied, all that they can refer to, and the controllers that serve them."""
 
+import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any
 
-from ...model.routing import GATEWAY_API, ROUTE_KINDS, Routing, usual_group
-from ...model.tree import Tree
+from ...model.routing import GATEWAY_API, KONG_CLASS, KONG_CONTROLLER_NAME, ROUTE_KINDS, Routing, usual_group
+from ...model.tree import Tree, texts_in
 from ..found import Found
 from ..imported import Entry, filled_in, without_empty
 from ..manifest import Manifest
 from .annotated_rules import ACTION, annotated
-from .controllers import chart_controllers, workload_controllers
-from .hostnames import other_rules
-from .rules import gateway_match, gateway_redirect, match, matching, weighted
+from .route_rules import gateway_match, gateway_redirect, match, matching, weighted
 from .scoped import joined
-from .vendor_routes import vendor_route
+from .vendor_routes import other_rules, vendor_route
 from .written import Citations
 
 _UNMANAGED = "konghq.com/gatewayclass-unmanaged"
 _CLASS = "kubernetes.io/ingress.class"
+_KONG_SETTINGS = {
+    "class": ("--ingress-class", "CONTROLLER_INGRESS_CLASS", KONG_CLASS),
+    "controller_name": (
+        "--gateway-api-controller-name",
+        "CONTROLLER_GATEWAY_API_CONTROLLER_NAME",
+        KONG_CONTROLLER_NAME,
+    ),
+}
+_SETS_KONGS_CLASS = re.compile(r"ingress.?class(?!name)|controller.?name", re.IGNORECASE)
 
 
 def routing_facts(each: Mapping[str, Found], citations: Mapping[str, Citations]) -> Entry:
@@ -65,9 +75,9 @@ def _records(manifest: Manifest, found: Found) -> Iterator[tuple[str, Entry]]:
     elif group == "configuration.konghq.com":
         yield "kong", {"kind": kind, **name, **_kong(manifest)}
     elif kind in ("Deployment", "DaemonSet", "StatefulSet"):
-        yield from (("controllers", record) for record in workload_controllers(manifest))
+        yield from (("controllers", record) for record in _workload_controllers(manifest))
     elif manifest.is_flux("HelmRelease"):
-        yield from (("controllers", record) for record in chart_controllers(manifest, found.facts))
+        yield from (("controllers", record) for record in _chart_controllers(manifest, found.facts))
 
 
 def _annotation(manifest: Manifest, key: str) -> str:
@@ -194,3 +204,62 @@ def _kong(manifest: Manifest) -> Entry:
         "parent": without_empty(parent),
         "backends": [backend for rule in spec.each("rules") for backend in _ingress_backends(rule.at("backend"))],
     }
+
+
+def _workload_controllers(workload: Manifest) -> Iterator[Entry]:
+    name = {"name": workload.name, "namespace": workload.namespace or "default"}
+    for container in workload.spec.each("template", "spec", "containers"):
+        if _is_kong(container):
+            record: Entry = dict(name)
+            for key, (flag, variable, default) in _KONG_SETTINGS.items():
+                value = _flag(container, flag) or _variable(container, variable, default)
+                if value is None or "$" in value:
+                    record["unknown"] = True
+                elif value != default:
+                    record[key] = value
+            yield record
+        elif taken := _flag(container, "--ingress-class"):
+            yield name | {"product": "other", "class": taken}
+
+
+def _is_kong(container: Tree) -> bool:
+    variables = {variable for _, variable, _ in _KONG_SETTINGS.values()}
+    names = [variable.text("name") for variable in container.each("env")]
+    return (
+        re.search(r"kong.*ingress-controller|(?:^|/)kubernetes-ingress-controller", container.text("image")) is not None
+        or any(name in variables or name.startswith("CONTROLLER_KONG_") for name in names)
+        or any(word.startswith(("--kong-admin", "--gateway-api-controller-name")) for word in _command_of(container))
+    )
+
+
+def _command_of(container: Tree) -> list[str]:
+    return " ".join(container.texts("command") + container.texts("args")).replace("=", " ").split()
+
+
+def _flag(container: Tree, flag: str) -> str:
+    words = _command_of(container)
+    return dict(pairwise(words)).get(flag, "").strip("\"'")
+
+
+def _variable(container: Tree, name: str, default: str) -> str | None:
+    """None where the value comes from a ConfigMap or Secret."""
+    for variable in reversed(container.each("env")):
+        if variable.text("name") == name:
+            return None if variable.has("valueFrom") else variable.text("value") or default
+    return None if container.each("envFrom") else default
+
+
+def _chart_controllers(release: Manifest, facts: Mapping[str, Any]) -> Iterator[Entry]:
+    """Helm values are never published, so only the fact that they change the defaults is."""
+    chart, values = facts.get("chart", "").rpartition("/")[2], release.spec.at("values")
+    is_kongs = "kong" in f"{facts.get('repo_url')} {release.spec.text('chart', 'spec', 'sourceRef', 'name')}".lower()
+    is_operator = chart == "kong-operator" or (is_kongs and chart == "gateway-operator")
+    if not (chart == "kong" or (is_kongs and chart == "ingress") or is_operator):
+        return
+    if values.text("ingressController", "enabled").lower() == "false":
+        return
+    hidden = release.spec.get("valuesFrom") or release.spec.get("postRenderers")
+    unknown = bool(is_operator or hidden or any(map(_SETS_KONGS_CLASS.search, texts_in(values.data, and_keys=True))))
+    yield without_empty(
+        {"name": release.name, "namespace": facts.get("namespace"), "inferred": True, "unknown": unknown}
+    )

@@ -9,7 +9,7 @@ from ...diagnostics import Diagnostic, InputError, Location, finding
 from ..found import Applied
 from ..manifest import Manifest, manifests_in
 from .pods import CONTAINER
-from .traefik_rules import matches_by_host
+from .route_rules import matches_by_host
 
 _TEMPLATE = re.compile(rb"^[ \t]*\{[{%]|[:-] +\{\{", re.MULTILINE)
 _WORTH_READING = re.compile(r"^groups:(?s:.*)\balert:|^ingress:(?s:.*)\bhostname:", re.MULTILINE)

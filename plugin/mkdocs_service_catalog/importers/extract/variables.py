@@ -12,8 +12,7 @@ from ..found import Applied
 from ..imported import Entry, without_empty
 from ..tracing.tracer import Tracer
 from .meanings import CHART
-from .object_index import ObjectIndex
-from .pods import Running
+from .pods import ObjectIndex, Running
 from .written import Citations
 
 _LONGEST = 500

@@ -8,8 +8,7 @@ from ...model.tree import Tree
 from ..imported import Entry, without_empty
 from ..manifest import Manifest
 from .meanings import CHART, COUNT, is_off
-from .object_index import ObjectIndex
-from .pods import CONTAINER, JOBS, Running
+from .pods import CONTAINER, JOBS, ObjectIndex, Running
 
 _DEFAULT_BOUNDS = {"HorizontalPodAutoscaler": ("1", ""), "ScaledObject": ("0", "100")}
 _ASSIGNMENTS = re.compile(r"""\A\s*(?:\w+=(?:'[^']*'|"[^"$`\\]*"|[^\s'"$`\\(])*+\s+)*+""")

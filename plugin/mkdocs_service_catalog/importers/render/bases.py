@@ -12,8 +12,7 @@ from ..imported import HidesObjects
 from ..remotes import Remote, address_of, checkout_flag, remote_in
 from .boundary import Boundary, Entry, NotInspected, Reading, kustomization_in
 from .clones import Clone, Clones
-from .overlay import Edit, write_twin
-from .partial import edits_of, loosened
+from .overlay import Edit, edits_of, loosened, write_twin
 from .references import relative_name
 
 MOUNT = ".service-catalog-base-"

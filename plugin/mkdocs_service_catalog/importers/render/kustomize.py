@@ -22,8 +22,7 @@ from .bases import MOUNT, Bases, not_read
 from .boundary import Boundary, NotInspected, kustomization_in
 from .clones import Clones
 from .memo import Memo, identity_of
-from .overlay import SHAPING, Edit, layer, needs_edit, overridden, write
-from .partial import drop_unmergeable
+from .overlay import SHAPING, Edit, drop_unmergeable, layer, needs_edit, overridden, write
 from .processes import OFFLINE, ONLINE, Processes
 from .references import is_address
 from .secrecy import SEPARATOR, without_secrets

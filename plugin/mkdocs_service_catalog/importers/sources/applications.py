@@ -7,8 +7,7 @@ from pathlib import PurePosixPath
 
 from ...graph.digraph import Digraph
 from ..extract.descriptions import labelled
-from ..extract.object_index import ObjectIndex
-from ..extract.pods import Running, running_in
+from ..extract.pods import ObjectIndex, Running, running_in
 from ..extract.workloads import rank
 from ..found import Applied, Environment, Found, by_origin
 from ..imported import Origin

@@ -7,8 +7,8 @@ from pathlib import Path
 from ....diagnostics import Diagnostic, InputError, Location, finding
 from ....folders import Refusal
 from ....model.routing import ROUTE_KINDS, VENDOR_KINDS
-from ...extract.alerts import rules_in, rules_in_files
 from ...extract.from_rules import give_kind_rules
+from ...extract.monitoring import rules_in, rules_in_files
 from ...extract.pods import JOBS, running_in
 from ...found import Environment, Found
 from ...imported import Imported, Origin, assign_slugs

@@ -7,8 +7,8 @@ from pathlib import Path
 from ....model.routing import GATEWAY_API, ROUTE_KINDS
 from ....model.tree import Tree
 from ...extract.meanings import sections_in
-from ...extract.object_index import ObjectIndex, space
 from ...extract.offers import secret_made_by
+from ...extract.pods import ObjectIndex, space
 from ...extract.vendor_routes import vendor_route
 from ...found import Applied
 from ...manifest import Manifest

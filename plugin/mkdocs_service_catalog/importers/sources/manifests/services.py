@@ -7,7 +7,7 @@ from typing import Any
 
 from ....model.routing import GATEWAY_API
 from ...extract.descriptions import labelled
-from ...extract.object_index import ObjectIndex, space
+from ...extract.pods import ObjectIndex, space
 from ...found import Applied, Found
 from ...imported import Origin
 from ...manifest import Manifest
