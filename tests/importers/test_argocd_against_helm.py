@@ -15,7 +15,6 @@ from mkdocs_service_catalog.importers.render.toolchain import toolchain
 from mkdocs_service_catalog.importers.request import Request
 from mkdocs_service_catalog.importers.sources.argocd.application import Repository
 from mkdocs_service_catalog.importers.sources.argocd.following import ArgoInstance
-from mkdocs_service_catalog.importers.sources.argocd.own_sources import OwnSources
 from mkdocs_service_catalog.importers.sources.folders import Folders, Settings, values_of
 from tests.support import SHARED
 
@@ -41,14 +40,12 @@ data: {values: {{ include "dump" (merge (dict) .Values) | quote }}, json: {{ toJ
 
 def rendered(repository, entry, url, values=()):
     """Each Application that an import finds, by name."""
-    request = Request(repository, {"e": [entry]}, {"e": list(values)})
+    request = Request(repository, {"e": [entry]}, {"e": list(values)}, own_sources=[url])
     with toolchain(request) as tools:
-        part = Folders(repository, tools).work_in(
-            repository / entry, Settings("argocd", "top", values_of(request, "e"))
-        )
+        part = Folders(tools).work_in(repository / entry, Settings("argocd", "top", values_of(request, "e")))
         [installed] = [call().installed for call in part]
-        estate = ArgoInstance("e", installed, Repository(request, OwnSources(tools.checkout, [url]), tools))
-    return {unit.manifest.name: unit.synced.installed for unit in estate.units.values()}
+        estate = ArgoInstance("e", installed, Repository(request, tools))
+    return {unit.manifest.name: unit.installed for unit in estate.units.values()}
 
 
 def helm_template(name, chart, namespace, *flags):

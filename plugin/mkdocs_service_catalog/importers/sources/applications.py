@@ -13,6 +13,7 @@ from ..found import Applied, Environment, Found, by_origin
 from ..imported import Origin
 from .layout import Home, Layout, bears, words_of
 from .manifests.owners import Owners
+from .slugs import repeated_in
 
 _STORES = frozenset(
     "db database cache queue redis valkey memcached postgres postgresql mysql mariadb mongo mongodb rabbitmq".split()
@@ -102,9 +103,7 @@ def _heads(places: Iterable[Sequence[Applied]], home: Home, layout: Layout) -> l
     for objects in places:
         around = ObjectIndex(objects)
         here = [a for a in objects if a.manifest.is_flux("HelmRelease") or a in around.running]
-        twice.update(
-            key for key, count in Counter((a.manifest.kind, a.manifest.name) for a in here).items() if count > 1
-        )
+        twice |= repeated_in([[(a.manifest.kind, a.manifest.name) for a in here]])
         served.update(each.applied for service in around.by_kind["Service"] for each in around.behind(service.manifest))
         found += [(applied, around.running.get(applied)) for applied in here]
     heads: dict[tuple[str, ...], _Head] = {}

@@ -35,7 +35,7 @@ from ..render.unknowns import rendered_by
 from ..render.values import Inputs, ValuesFile, read_values
 from ..request import Request
 from .inflating import Inflater
-from .patterns import bears_name
+from .paths import bears_name
 from .releases import Installed
 from .remote_workloads import remote_workloads
 
@@ -69,8 +69,6 @@ class Part:
     installed: Installed = field(default_factory=Installed)
     chart: Tree = field(default_factory=lambda: Tree({}))
     """Its Chart.yaml."""
-    is_broken: bool = False
-    diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def copy(self) -> "Part":
         """One that shares only the manifests, which nothing changes."""
@@ -80,7 +78,7 @@ class Part:
             [replace(each, inputs=list(each.inputs)) for each in held]
             for held in (installed.applied, installed.secrets)
         )
-        return replace(self, installed=installed, diagnostics=list(self.diagnostics))
+        return replace(self, installed=installed)
 
     @property
     def file(self) -> Path:
@@ -88,8 +86,8 @@ class Part:
 
 
 class Folders:
-    def __init__(self, repository: Path, toolchain: Toolchain) -> None:
-        self._repository, self._toolchain, self._edge = repository, toolchain, toolchain.checkout.edge
+    def __init__(self, toolchain: Toolchain) -> None:
+        self._toolchain, self._repository, self._edge = toolchain, toolchain.checkout.root, toolchain.checkout.edge
         self._boundary = Boundary(self._edge)
         self._parts: dict[str, Part] = {}
         self._locks: defaultdict[str, Lock] = defaultdict(Lock)
@@ -151,27 +149,20 @@ class Folders:
             )
             for manifest, file in objects:
                 part.installed.take(manifest.placed_in(settings.namespace), file)
-            if unread := [text for text in part.installed.caveats if isinstance(text, HidesObjects)]:
-                self._add_remote_workloads(part, " ".join(unread), settings)
+            unread = " ".join(text for text in part.installed.caveats if isinstance(text, HidesObjects))
+            # An Application's own overrides could change whatever is seen.
+            if unread and not settings.edit:
+                built = [each.manifest for each in part.installed.applied]
+                for each in remote_workloads(path, self._boundary, built, unread):
+                    part.installed.applied.append(replace(each, manifest=each.manifest.placed_in(settings.namespace)))
             feed(part.installed.applied, None if path.is_file() else path)
         return part
-
-    def _add_remote_workloads(self, part: Part, unread: str, settings: Settings) -> None:
-        """An Application's own overrides could change whatever is seen."""
-        installed = part.installed
-        if not settings.edit:
-            seen = remote_workloads(part.path, self._boundary, [each.manifest for each in installed.applied], unread)
-            installed.applied += [replace(each, manifest=each.manifest.placed_in(settings.namespace)) for each in seen]
 
     @contextmanager
     def _part(self, path: Path) -> Iterator[Part]:
         part = Part(path)
-        try:
+        with part.installed.noting_failure():
             yield part
-        except NotInspected as problem:
-            part.installed.problem, part.is_broken = str(problem), problem.broken
-        except InputError as error:
-            part.diagnostics += error.diagnostics
         self._toolchain.on_built()
 
     def _built(self, part: Part, settings: Settings) -> Iterator[tuple[Manifest, Path | None]]:
@@ -206,7 +197,7 @@ class Folders:
             name = settings.release or re.sub(r"[^a-z0-9]+", "-", own.lower()).strip("-")[:53]
             rendered = rendered_by(self._toolchain.helm, replace(settings, release=name).install_of(folder, self._edge))
             part.chart = rendered.settings
-            part.installed = Installed.of(rendered, name, settings.namespace, folder / "values.yaml")
+            part.installed.add(Installed.of(rendered, name, settings.namespace, folder / "values.yaml"))
             feed(part.installed.applied, *settings.inputs.paths, folder)
             # A chart only wraps one that it depends on if it bears that one's name, or runs nothing of its own.
             missing = [dependency for dependency, _ in rendered.missing]

@@ -1,14 +1,13 @@
 """Tells which sources are this repository under another name, for Flux and Argo CD alike."""
 
 import os
-import posixpath
-import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ..checkout import Checkout
 from ..remotes import address_of
+from .paths import fixed_part
 
 T = TypeVar("T")
 
@@ -23,8 +22,7 @@ class Claim(NamedTuple):
 
 def telling(path: str) -> set[str]:
     """The part of a path that is known, unless it is the top, which any repository has."""
-    fixed = re.sub(r"[^/]*(?:[*?\[{]|\$\{).*", "", path, flags=re.DOTALL)
-    return {posixpath.normpath(f"/{fixed.lstrip('/')}").lstrip("/")} - {""}
+    return {fixed_part(path)} - {"."}
 
 
 def elected(claims: Mapping[T, Claim], taken: Collection[str], root: Path, checkout: Checkout) -> list[T]:

@@ -13,7 +13,7 @@ from ..found import Environment, by_origin
 from ..imported import Origin
 from ..manifest import Manifest
 from ..request import Request
-from .patterns import expression_of
+from .paths import expression_of
 from .stages import STAGES
 
 Home = tuple[str, ...]

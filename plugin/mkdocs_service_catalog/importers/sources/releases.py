@@ -1,17 +1,21 @@
 """What a Helm release adds to a service, whichever tool installs it."""
 
 from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...diagnostics import Diagnostic, InputError
 from ...model.tree import Tree
 from ..extract.values.objects import read_from_values
 from ..found import Applied, ChartValues, Found, Release
 from ..imported import HidesObjects
 from ..manifest import Manifest
+from ..render.boundary import Boundary, NotInspected
 from ..render.helm import Rendered
 from ..render.secrecy import CLUSTER_LABEL
-from ..render.values import merged
+from ..render.values import ValuesFile, merged
 
 
 @dataclass
@@ -20,7 +24,11 @@ class Installed:
     secrets: list[Applied] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     problem: str = ""
-    """Why a chart that should have been rendered was not."""
+    """Why something that should have been rendered was not."""
+    is_broken: bool = False
+    """Its deployer could not render it either."""
+    faults: list[Diagnostic] = field(default_factory=list)
+    """In files that its deployer cannot read either."""
     charts: list[dict[str, str]] = field(default_factory=list)
     """The catalog's facts about each."""
     watched: list[Manifest] = field(default_factory=list)
@@ -62,7 +70,28 @@ class Installed:
         self.charts += other.charts
         self.watched += other.watched
         self.clusters += other.clusters
+        self.faults += other.faults
         self.problem = self.problem or other.problem
+        self.is_broken |= other.is_broken
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.applied or self.secrets or self.problem)
+
+    @contextmanager
+    def noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except NotInspected as problem:
+            self.add(Installed(problem=str(problem), is_broken=problem.broken))
+        except InputError as error:
+            self.faults += error.diagnostics
+
+    def excuse_faults(self) -> None:
+        """They then stop no import, and only say why this is not inspected."""
+        if self.faults and not self.problem:
+            self.problem, self.is_broken = f"{self.faults[0].location.file.name} cannot be read.", True
+        self.faults = []
 
     def take(self, manifest: Manifest, file: Path | None, chart: ChartValues | None = None) -> None:
         if not manifest.name and (start := manifest.text("metadata", "generateName")):
@@ -81,6 +110,12 @@ class Installed:
         found.watched = [*found.watched, *self.watched]
         if self.problem:
             found.facts["not_inspected"] = self.problem
+
+
+def values_file(boundary: Boundary, path: Path) -> ValuesFile | None:
+    if not boundary.has(path) or not (file := boundary.inside(path)).is_file():
+        return None
+    return ValuesFile(boundary.name_of(file), boundary.content(file), file)
 
 
 def _clusters_in(manifest: Manifest) -> list[Tree]:

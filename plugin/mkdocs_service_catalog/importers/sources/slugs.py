@@ -3,10 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ...model.slugs import claim
 from ..imported import Imported, Origin, assign_slugs, slug_of
 from ..request import Request
+
+T = TypeVar("T")
+
+
+def repeated_in(places: Iterable[Iterable[T]]) -> set[T]:
+    """The names that some one place has twice. Any other is one service, wherever it stands."""
+    return {name for names in places for name, count in Counter(names).items() if count > 1}
 
 
 @dataclass

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
-from ....diagnostics import Diagnostic, InputError
+from ....diagnostics import InputError
 from ....loading.edge import Edge
 from ....model.secrets import public_url
 from ....model.tree import Tree, with_texts
@@ -22,8 +22,8 @@ from ...render.toolchain import Toolchain
 from ...render.unknowns import rendered_by, undecided
 from ...render.values import Inputs, ValuesFile, values_in
 from ...request import Request
-from ..folders import Folders, Part, Settings
-from ..patterns import alternatives
+from ..folders import Folders, Settings
+from ..paths import alternatives
 from ..releases import Installed
 from .clusters import Overlays
 from .helm import HelmValues
@@ -34,34 +34,18 @@ from .source import expanded, is_synced, kube_version_in, patched, sources_of, t
 from .unknowns import OF_CLUSTER, Disguise, without_placeholders
 
 
-@dataclass
-class Synced:
-    installed: Installed = field(default_factory=Installed)
-    folders: list[str] = field(default_factory=list)
-    faults: list[Diagnostic] = field(default_factory=list)
-    """In files that Argo CD cannot read either."""
-    is_broken: bool = False
-    """Argo CD could not render it either."""
-
-    def as_guess(self) -> "Synced":
-        """A fault in the files for a cluster that may not exist stops nothing."""
-        if self.faults and not self.installed.problem:
-            self.installed.problem = f"{self.faults[0].location.file.name} cannot be read."
-            self.is_broken = True
-        return replace(self, faults=[])
-
-
 class Repository:
     """What all the Applications of one import share."""
 
-    def __init__(self, request: Request, own: OwnSources, tools: Toolchain) -> None:
-        self.request, self.own, self.tools = request, own, tools
-        self.overlays = Overlays(tools.checkout, own)
+    def __init__(self, request: Request, tools: Toolchain) -> None:
+        self.request, self.tools = request, tools
+        self.own = OwnSources(tools.checkout, request.own_sources, tools.clones)
+        self.overlays = Overlays(tools.checkout, self.own)
         self._folders: dict[Path, Folders] = {}
 
     def folders_in(self, checkout: Checkout) -> Folders:
         """Of this repository or of a clone. Each keeps what it has built."""
-        return self._folders.setdefault(checkout.root, Folders(checkout.root, self.tools.within(checkout)))
+        return self._folders.setdefault(checkout.root, Folders(self.tools.within(checkout)))
 
 
 class Renderer:
@@ -71,7 +55,9 @@ class Renderer:
         self._own, self._home, self._rules = repository.own, repository.tools, repository.request.rules
         self._enter(self._home.checkout)
         self._namespace = application.spec.text("destination", "namespace")
-        self._synced = Synced()
+        self._installed = Installed()
+        self.folder = ""
+        """The first that it reads in this repository."""
         self._disguise = Disguise()
         """Helm refuses a release whose name holds a variable."""
 
@@ -80,17 +66,12 @@ class Renderer:
         self._tools, self._root = self._home.within(checkout), checkout.root
         self._boundary, self._folders = Boundary(checkout.edge), self._repository.folders_in(checkout)
 
-    def render(self) -> Synced:
-        installed = self._synced.installed
+    def render(self) -> Installed:
+        installed = self._installed
         installed.caveats += unfollowed(self._application.spec, "spec")
         for source in sources_of(self._application):
-            try:
+            with installed.noting_failure():
                 self._render(source)
-            except NotInspected as problem:
-                installed.problem = installed.problem or str(problem)
-                self._synced.is_broken |= problem.broken
-            except InputError as error:
-                self._synced.faults += error.diagnostics
             self._enter(self._home.checkout)
         installed.applied = list(map(self._unveiled, without_clones(installed.applied, self._home.clones)))
         installed.secrets = list(map(self._unveiled, without_clones(installed.secrets, self._home.clones)))
@@ -99,7 +80,7 @@ class Renderer:
         installed.applied = [each for each in objects if is_synced(each.manifest)]
         installed.watched += [each.manifest for each in objects if not is_synced(each.manifest)]
         installed.caveats = list(dict.fromkeys(installed.caveats))
-        return self._synced
+        return installed
 
     def _unveiled(self, applied: Applied) -> Applied:
         """With variables for placeholders. A plugin may claim a folder by those alone, unnamed by the source."""
@@ -133,25 +114,27 @@ class Renderer:
 
     def _in_clone(self, source: Tree, clone: Clone) -> None:
         """A change here cannot mend another repository, whose clone may also be old. So nothing there is broken."""
-        ours, self._synced = self._synced, Synced()
+        ours, theirs = self._installed, Installed()
+        self._installed = theirs
+        self._enter(clone)
         try:
-            self._enter(clone)
             folder = self._boundary.inside(clone.root / source.text("path").lstrip("/"))
-            ours.installed.caveats += [Remark(f"Its manifests were read from {clone.url}."), *clone.caveats(folder)]
+            ours.caveats += [Remark(f"Its manifests were read from {clone.url}."), *clone.caveats(folder)]
             self._folder(source, folder)
         except NotInspected as problem:
-            self._synced.installed.problem = f"In {clone.url}: {problem}"
+            theirs.problem = f"In {clone.url}: {problem}"
         except InputError as error:
-            self._synced.faults += error.diagnostics
-        for fault in self._synced.faults[:1]:
-            self._synced.installed.problem = f"In {clone.url}, {fault.location.file.name} cannot be read."
-        ours.installed.add(self._synced.installed)
-        self._synced = ours
+            theirs.faults += error.diagnostics
+        if theirs.faults:
+            theirs.problem = f"In {clone.url}, {theirs.faults[0].location.file.name} cannot be read."
+        ours.add(replace(theirs, is_broken=False, faults=[]))
+        self._installed = ours
 
     def _folder(self, source: Tree, folder: Path) -> None:
         if not folder.is_dir():
             raise NotInspected(f"Its path {source.text('path')} is not a folder of the repository.", broken=True)
-        self._synced.folders.append(folder.relative_to(self._root).as_posix())
+        if self._tools is self._home:
+            self.folder = self.folder or folder.relative_to(self._root).as_posix()
         source = self._overridden(source, folder)
         tool = tool_for(source, folder)
         if tool == "plugin":
@@ -160,18 +143,14 @@ class Renderer:
             self._with_tool(tool, source, folder)
 
     def _plugin(self, source: Tree, folder: Path) -> None:
-        name, installed = source.text("plugin", "name"), self._synced.installed
+        name, installed = source.text("plugin", "name"), self._installed
         if not (plain := plain_form(source.at("plugin"), folder, self._rules.plugins)):
-            rule = {"name": name or "*", "is": "directory"}
-            is_possible = any(folder.glob("*.y*ml")) and not is_for_another_tool(folder)
-            if is_possible:
-                self._rules.proposals.add_rule(self._synced.folders[-1], "workloads", "plugins", rule)
-            hint = (
-                " If it only fills in plain manifests, say so under plugins in catalog-rules.yaml."
-                if is_possible
-                else ""
-            )
-            raise NotInspected(f"The plugin {name or 'that it names'} makes its manifests.{hint}")
+            reason = f"The plugin {name or 'that it names'} makes its manifests."
+            if any(folder.glob("*.y*ml")) and not is_for_another_tool(folder):
+                rule = {"name": name or "*", "is": "directory"}
+                self._rules.proposals.add_rule(folder.relative_to(self._root).as_posix(), "workloads", "plugins", rule)
+                reason += " If it only fills in plain manifests, say so under plugins in catalog-rules.yaml."
+            raise NotInspected(reason)
         start = len(installed.applied)
         installed.caveats += plain.caveats
         try:
@@ -179,7 +158,8 @@ class Renderer:
         except NotInspected as problem:
             installed.problem = installed.problem or str(problem)
         # The plugin may well succeed where the plain tool fails.
-        self._synced = replace(self._synced.as_guess(), is_broken=False)
+        installed.excuse_faults()
+        installed.is_broken = False
         installed.applied[start:] = [replace(a, read_from=a.read_from or "plugin") for a in installed.applied[start:]]
 
     def _with_tool(self, tool: str, source: Tree, folder: Path, *, is_whole: bool = True) -> None:
@@ -191,7 +171,8 @@ class Renderer:
                 name, why = unread[0]
                 raise NotInspected(f"It takes values from {name}, which is not in this repository. {why}".strip())
             settings = self._settings(source, inputs)
-            self._take(self._folders.install(folder, settings if is_whole else self._undecided(settings, folder)))
+            settings = settings if is_whole else self._undecided(settings, folder)
+            self._installed.add(self._folders.install(folder, settings).installed)
         else:
             self._kustomization(source, folder)
 
@@ -210,37 +191,34 @@ class Renderer:
             if self._boundary.has(file) and file.is_file():
                 held = values_in(file.name, self._boundary.content(file))
                 patch = {key: held[key] for key in held if key not in ("repoURL", "path", "targetRevision", "chart")}
-                self._synced.installed.caveats += unfollowed(Tree(patch), "source", "source.")
+                self._installed.caveats += unfollowed(Tree(patch), "source", "source.")
                 source = Tree(patched(source.data, patch))
         return source
 
     def _kustomization(self, source: Tree, folder: Path) -> None:
         overrides, fill = source.at("kustomize"), partial(self._filled, source)
         unread = [public_url(url) for url in remote_patches(overrides, folder)]
-        self._synced.installed.caveats += [f"Its remote patch {url} was not read." for url in unread]
+        self._installed.caveats += [f"Its remote patch {url} was not read." for url in unread]
         settings = Settings(
             self._namespace,
             inputs=Inputs(kube_version=kube_version_in(overrides), api_versions=tuple(overrides.texts("apiVersions"))),
             overrides=spec_of(overrides, folder, self._boundary, fill),
             edit=partial(edited, overrides=overrides, fill=fill) if overrides.mapping() else None,
         )
-        self._take(self._folders.render(folder, settings))
-
-    def _take(self, part: Part) -> None:
-        self._synced.installed.add(part.installed)
-        self._synced.faults += part.diagnostics
-        self._synced.is_broken |= part.is_broken
+        self._installed.add(self._folders.render(folder, settings).installed)
 
     def _directory(self, settings: Tree, folder: Path) -> None:
         for file in self._files_in(settings, folder):
             content = self._boundary.content(file)
             if b"+argocd:skip-file-rendering" in content:
                 continue
-            part = Part(file) if file.suffix == ".jsonnet" else self._folders.render(file, Settings(self._namespace))
-            if file.suffix == ".jsonnet" or (part.diagnostics and b"{{" in content):
-                kind = "Jsonnet" if file.suffix == ".jsonnet" else "a template"
-                part = Part(file, Installed(problem=f"{file.name} is {kind}, which an import does not run."))
-            self._take(part)
+            read = (
+                None if file.suffix == ".jsonnet" else self._folders.render(file, Settings(self._namespace)).installed
+            )
+            if not read or (read.faults and b"{{" in content):
+                kind = "a template" if read else "Jsonnet"
+                read = Installed(problem=f"{file.name} is {kind}, which an import does not run.")
+            self._installed.add(read)
 
     def _files_in(self, settings: Tree, folder: Path) -> Iterator[Path]:
         patterns = {key: alternatives(settings.text(key)) for key in ("include", "exclude")}
@@ -262,17 +240,17 @@ class Renderer:
         if not chart:
             url, _, chart = url.rpartition("/")
         url = url if "://" in url else f"oci://{url}"
-        self._synced.installed.charts.append({"chart": chart, "chart_version": version, "repo_url": public_url(url)})
+        self._installed.charts.append({"chart": chart, "chart_version": version, "repo_url": public_url(url)})
         if self._tools.helm.may_pull:
             try:
                 archive, settings = self._tools.helm.pull(url, chart, version), self._remote_settings(source)
                 rendered = rendered_by(self._tools.helm, settings.install_of(archive, self._tools.checkout.edge))
                 installed = Installed.of(rendered, settings.release, settings.namespace, self._file)
                 feed(installed.applied, *settings.inputs.paths)
-                self._synced.installed.add(installed)
+                self._installed.add(installed)
                 return
             except NotInspected as problem:
-                self._synced.installed.problem = str(problem)
+                self._installed.problem = str(problem)
         self._from_values(source, chart, version)
 
     def _from_values(self, source: Tree, chart: str, version: str) -> None:
@@ -280,19 +258,19 @@ class Renderer:
         namespace, values = settings.release_namespace or settings.namespace, Tree(settings.inputs.read())
         objects = list(read_from_values(Release(settings.release, namespace, chart, version, values), self._file))
         feed(objects, *settings.inputs.paths)
-        self._synced.installed.applied += objects
+        self._installed.applied += objects
 
     def _remote_settings(self, source: Tree) -> Settings:
         inputs, unread = self._inputs(source, None)
         said = (f"It also takes values from {name}, which were not read. {why}".strip() for name, why in unread)
-        self._synced.installed.caveats += said
+        self._installed.caveats += said
         return self._settings(source, inputs)
 
     def _inputs(self, source: Tree, folder: Path | None) -> tuple[Inputs, list[tuple[str, str]]]:
         reader = HelmValues(self._tools.checkout.edge, folder, self._reference, partial(self._filled, source))
         inputs = reader.of(source.at("helm"))
-        self._synced.installed.caveats += reader.caveats
-        self._synced.installed.watched += reader.watched
+        self._installed.caveats += reader.caveats
+        self._installed.watched += reader.watched
         return inputs, reader.unread
 
     def _reference(self, name: str) -> Edge | None:

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple
 
 from ....diagnostics import Diagnostic, InputError, Location, counted, finding, has_errors
 from ....model.places import OnCluster
@@ -26,21 +25,21 @@ from .application import Repository
 from .environments import stages_of
 from .following import ArgoInstance, Unit, is_argo
 from .naming import Named, name_services
-from .own_sources import OwnSources
 from .services import places_of
 
 
 def import_argocd(request: Request) -> Imported:
+    unreadable: list[Diagnostic] = []
     with toolchain(request) as tools:
-        repository = Repository(request, OwnSources(tools.checkout, request.own_sources, tools.clones), tools)
-        entries = {name: _entries(request, name, tools) for name in request.entries}
-        instances = [instance for name in entries for instance in _instances(name, entries[name].read, repository)]
+        repository = Repository(request, tools)
+        entries = {name: _entries(request, name, tools, unreadable) for name in request.entries}
+        instances = [instance for name in entries for instance in _instances(name, entries[name], repository)]
     for name, paths in request.entries.items():
         if not any(instance.units for instance in instances if instance.name == name):
             raise misfit(request, f"{', '.join(paths)} holds no Application or ApplicationSet.")
     units = [unit for instance in instances for unit in instance.units.values()]
     # A catalog without a broken file's objects would pass for a whole one.
-    if faults := [fault for unit in units for fault in unit.synced.faults]:
+    if faults := [fault for unit in units for fault in unit.installed.faults]:
         raise InputError(*dict.fromkeys(faults))
 
     named = name_services(instances, is_placed=bool(request.namespaces))
@@ -57,15 +56,15 @@ def import_argocd(request: Request) -> Imported:
     imported = stitch(environments, slugs, request)
     given.record_in(imported)
     imported.diagnostics += (note for instance in instances for note in instance.notes)
-    for unit in (unit for unit in named if unit.synced.installed.problem):
+    for unit in (unit for unit in named if unit.installed.problem):
         slug = slugs[origins[unit]]
         # A first import takes the repository as it is. After that, an Application that breaks is news.
-        is_news = unit.synced.is_broken and not unit.is_guessed and request.slugs and slug not in request.uninspected
-        message = f"{slug} was not inspected. {unit.synced.installed.problem}"
+        is_news = unit.installed.is_broken and not unit.is_guessed and request.slugs and slug not in request.uninspected
+        message = f"{slug} was not inspected. {unit.installed.problem}"
         imported.diagnostics.append(finding("broken-folder" if is_news else "not-inspected", unit.location, message))
     # So is an entry that breaks, which the services that it takes with it show.
     is_news = not {*slugs.values()}.issuperset(request.slugs.values())
-    for fault in (fault for each in entries.values() for fault in each.unreadable):
+    for fault in unreadable:
         missing = finding("not-inspected", fault.location, f"{fault.message} Its Applications are missing.")
         imported.diagnostics.append(fault if is_news else missing)
     imported.diagnostics = list(dict.fromkeys([*imported.diagnostics, *tools.notes]))
@@ -144,31 +143,23 @@ def _instances(name: str, entries: dict[str, Installed], repository: Repository)
     return [ArgoInstance(name, whole, repository)]
 
 
-class _Entries(NamedTuple):
-    read: dict[str, Installed]
-    unreadable: list[Diagnostic]
-
-
-def _entries(request: Request, name: str, tools: Toolchain) -> _Entries:
-    """One that cannot be built does not stop the others of its environment."""
-    entries = _Entries({}, [])
-    for path in request.entries[name]:
-        if isinstance(entry := _entry(request, name, path, tools), Installed):
-            entries.read[path] = entry
-        else:
-            entries.unreadable.append(entry)
-    if not entries.read:
-        raise InputError(*entries.unreadable)
-    return entries
+def _entries(request: Request, name: str, tools: Toolchain, unreadable: list[Diagnostic]) -> dict[str, Installed]:
+    """One that cannot be built is added to `unreadable`, and does not stop the others of its environment."""
+    entries = {path: _entry(request, name, path, tools) for path in request.entries[name]}
+    faults = [entry for entry in entries.values() if isinstance(entry, Diagnostic)]
+    if len(faults) == len(entries):
+        raise InputError(*faults)
+    unreadable += faults
+    return {path: entry for path, entry in entries.items() if isinstance(entry, Installed)}
 
 
 def _entry(request: Request, name: str, path: str, tools: Toolchain) -> Installed | Diagnostic:
     root, entry = tools.checkout.root, Installed()
     settings = Settings(request.namespaces.get(name, "argocd"), request.release, values_of(request, name, path))
-    work = Folders(root, tools).work_in(path_in(root, path), settings)
+    work = Folders(tools).work_in(path_in(root, path), settings)
     for part in [future.result() for future in list(map(tools.pool.submit, work))]:
-        if part.diagnostics:
-            raise InputError(*part.diagnostics)
+        if part.installed.faults:
+            raise InputError(*part.installed.faults)
         if part.installed.problem and part.path == path_in(root, path):
             message = f"The entry of {name} cannot be read. {part.installed.problem}"
             return finding("broken-folder", Location(part.file), message)

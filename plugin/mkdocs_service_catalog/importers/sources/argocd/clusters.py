@@ -12,7 +12,7 @@ from ....model.tree import Tree
 from ...checkout import Checkout, is_aside
 from ...manifest import Manifest
 from ...render.secrecy import CLUSTER_LABEL
-from ..patterns import expression_of
+from ..paths import expression_of, folders_holding
 from ..stages import stage_in
 from .own_sources import OwnSources
 from .parameters import Parameters, flattened, normalized, selects, templates_in
@@ -137,8 +137,7 @@ class Overlays:
     @cached_property
     def _paths(self) -> set[str]:
         """Files, and the folders that hold any."""
-        split = (name.split("/") for name in self._checkout.files)
-        return {".", *("/".join(parts[:end]) for parts in split for end in range(1, len(parts) + 1))}
+        return folders_holding(self._checkout.files).union(self._checkout.files)
 
     def read_by(self, application: Manifest) -> Iterator[tuple[str, bool]]:
         """Its folders and values files in this repository, each with whether it fails without."""

@@ -12,13 +12,13 @@ from ....model.proposals import FILL_IN
 from ...found import Applied, feed
 from ...manifest import Manifest, place_of
 from ..releases import Installed
-from .application import Renderer, Repository, Synced
+from .application import Renderer, Repository
 from .clusters import LIST_THEM, Cluster
 from .environments import environments_for, sharing
-from .generators import MOST_APPLICATIONS, TooMany, cluster_generators
+from .generators import MOST_APPLICATIONS, TooMany
 from .guesses import labels_asked_by, likely
 from .sets import Expansion, Generated
-from .source import sources_of
+from .source import cluster_generators, sources_of
 from .unknowns import OF_CLUSTER
 
 _HOME = re.compile(r"argo-?cd|^argo$|gitops")
@@ -41,18 +41,23 @@ class Unit:
     """Itself, or the ApplicationSet that makes it."""
     parent: "Unit | None"
     generated: Generated | None = None
-    synced: Synced = field(default_factory=Synced)
+    installed: Installed = field(default_factory=Installed)
+    folder: str = ""
+
+    @property
+    def clusters(self) -> list[Cluster]:
+        """Those that it and the units above it were generated for, the nearest first."""
+        return [unit.generated.cluster for unit in (self, *self.above) if unit.generated and unit.generated.cluster]
 
     @property
     def is_guessed(self) -> bool:
         """It is for a cluster that may not exist."""
-        return any(unit.generated and unit.generated.is_guessed for unit in (self, *self.above))
+        return any(cluster.is_guessed for cluster in self.clusters)
 
     @property
     def stands_for(self) -> dict[str, str] | None:
         """Where it is for any cluster, what is known of those."""
-        clusters = (unit.generated.cluster for unit in (self, *self.above) if unit.generated)
-        return next((each.facts for each in clusters if each and not each.name and not each.server), None)
+        return next((each.facts for each in self.clusters if not each.name and not each.server), None)
 
     @cached_property
     def asker(self) -> Applied:
@@ -116,7 +121,7 @@ class ArgoInstance:
         if known is unit:
             self._refuse_endless(unit)
             self._waiting.append(unit)
-        elif known is unit.parent and len(known.synced.installed.applied) == 1 and manifest.kind == "Application":
+        elif known is unit.parent and len(known.installed.applied) == 1 and manifest.kind == "Application":
             message = f"The Application {manifest.name} includes itself and nothing else. Correct its path."
             raise InputError(finding("limit", unit.location, message))
         elif self._is_overriding(known, unit):
@@ -166,11 +171,15 @@ class ArgoInstance:
 
     def _render(self, units: list[Unit]) -> None:
         renderers = [Renderer(u.manifest, self._name_of(u), u.declared.file, self._repository) for u in units]
-        for unit, synced in zip(units, self._tools.pool.map(Renderer.render, renderers), strict=True):
-            unit.synced = synced.as_guess() if unit.is_guessed else synced
-            self._secrets += synced.installed.clusters
-            feed(synced.installed.applied, unit.asker)
-            self._take(synced.installed, unit)
+        rendered = self._tools.pool.map(Renderer.render, renderers)
+        for unit, renderer, installed in zip(units, renderers, rendered, strict=True):
+            unit.installed, unit.folder = installed, renderer.folder
+            if unit.is_guessed:
+                # A fault in the files for a cluster that may not exist stops nothing.
+                installed.excuse_faults()
+            self._secrets += installed.clusters
+            feed(installed.applied, unit.asker)
+            self._take(installed, unit)
 
     def _name_of(self, unit: Unit) -> str:
         """Git does not say where Argo CD runs. It is in a namespace that is named for it, or else in the entry's."""
@@ -184,7 +193,7 @@ class ArgoInstance:
             each.application for one in expansions for each in one.generated if not each.is_guessed
         )
         for unit, (generated, problem) in zip(units, likely(expansions, self.name, self._repository), strict=True):
-            unit.synced.installed.problem = problem
+            unit.installed.problem = problem
             if not generated and problem.endswith(LIST_THEM):
                 rule = {"name": FILL_IN, "labels": labels_asked_by(unit.manifest)}
                 self._repository.request.rules.proposals.add_rule(unit.manifest.name, "clusters", "clusters", rule)
@@ -192,9 +201,8 @@ class ArgoInstance:
                 self._add(Unit(each.application, unit.declared, unit.parent, each))
 
     def _expanded(self, unit: Unit) -> Expansion:
-        repository = self._repository
         try:
-            return Expansion(unit.manifest, self.clusters, repository.own, repository.overlays, self._tools).run()
+            return Expansion(unit.manifest, self.clusters, self._repository).run()
         except TooMany:
             message = f"The ApplicationSet {unit.manifest.name} passes the limit of {MOST_APPLICATIONS:,} Applications."
             raise InputError(finding("limit", unit.location, message)) from None

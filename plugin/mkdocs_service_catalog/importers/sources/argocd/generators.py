@@ -1,35 +1,23 @@
 """The parameters that an ApplicationSet's generators give, where Git can tell."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from ....loading import limits
 from ....loading.document import read_bytes
 from ....loading.yaml_document import parse_yaml_stream
 from ....model.fields import Unquoted
 from ....model.tree import Tree
-from ...checkout import Checkout
 from ...render.boundary import Boundary, NotInspected
 from ...render.values import merged
+from ..paths import folder_of, folders_holding
 from .own_sources import OwnSources
 from .parameters import Parameters, Syntax, flattened, normalized, selects
+from .source import kind_of
 
 MOST_APPLICATIONS = 2_000
-
-_KINDS = (
-    "list",
-    "git",
-    "clusters",
-    "matrix",
-    "merge",
-    "pullRequest",
-    "scmProvider",
-    "plugin",
-    "clusterDecisionResource",
-)
 
 
 class TooMany(Exception):
@@ -37,11 +25,9 @@ class TooMany(Exception):
 
 
 class Generators:
-    def __init__(
-        self, syntax: Syntax, checkout: Checkout, own: OwnSources, clusters: Callable[[Tree], list[Parameters]]
-    ) -> None:
+    def __init__(self, syntax: Syntax, own: OwnSources, clusters: Callable[[Tree], list[Parameters]]) -> None:
         """`clusters` answers a cluster generator's settings."""
-        self._syntax, self._checkout, self._own, self._clusters = syntax, checkout, own, clusters
+        self._syntax, self._own, self._clusters = syntax, own, clusters
         self.searched: list[tuple[str, Parameters]] = []
         """Each path that a Git generator has looked for, with the parameters that went into it."""
 
@@ -67,22 +53,20 @@ class Generators:
             raise NotInspected(
                 "Without goTemplate, its list's elements may hold only text. Quote the rest.", broken=True
             )
-        more = Tree(_parsed(Path("elementsYaml"), settings.text("elementsYaml").encode()))
+        more = _parsed(Path("elementsYaml"), settings.text("elementsYaml").encode())
         return [self._syntax.shaped(each.data) for each in settings.each("elements") + more.each() if each.has()]
 
     def _git(self, settings: Tree) -> list[Parameters]:
         tree = self._own.tree_of(settings.text("repoURL"), settings.text("revision"))
         prefix, files, root = settings.text("pathParamPrefix"), tree.files, tree.root
         if rules := settings.each("directories"):
-            folders = {"/".join(parts[:end]) for parts in (f.split("/") for f in files) for end in range(1, len(parts))}
-            shown = (folder for folder in sorted(folders) if "/." not in f"/{folder}")
+            shown = (folder for folder in sorted(folders_holding(files)) if "/." not in f"/{folder}")
             return [self._path(folder, "", prefix) for folder in shown if is_chosen(folder, rules, by_segment=True)]
         found = []
         for name in (name for name in files if is_chosen(name, settings.each("files"), by_segment=False)):
-            content = Tree(
-                _parsed(root / name, read_bytes(Boundary(tree.edge).inside(root / name), limits.CATALOG_BYTES))
-            )
-            path = self._path(posixpath.dirname(name) or ".", posixpath.basename(name), prefix)
+            file = Boundary(tree.edge).inside(root / name)
+            content = _parsed(root / name, read_bytes(file, limits.CATALOG_BYTES))
+            path = self._path(folder_of(name), posixpath.basename(name), prefix)
             found += [self._syntax.shaped(e.data if e.has() else {}) | path for e in content.each() or [content]]
         return found
 
@@ -138,25 +122,9 @@ def _is_all_text(element: Tree) -> bool:
     return all(isinstance(value, str) and not isinstance(value, Unquoted) for value in values)
 
 
-def kind_of(generator: Tree) -> str:
-    return next((kind for kind in _KINDS if kind in generator.mapping()), "")
-
-
-def within(generator: Tree) -> Iterator[Tree]:
-    """Itself and those that it combines, in order."""
-    yield generator
-    for inner in generator.each(kind_of(generator), "generators"):
-        yield from within(inner)
-
-
-def cluster_generators(generator: Tree) -> list[Tree]:
-    return [each.at("clusters") for each in within(generator) if kind_of(each) == "clusters"]
-
-
-def _parsed(file: Path, content: bytes) -> Any:
-    return next(
-        (document.data for document in parse_yaml_stream(file, content, limits.CATALOG_BYTES, keep_tags=True)), None
-    )
+def _parsed(file: Path, content: bytes) -> Tree:
+    documents = parse_yaml_stream(file, content, limits.CATALOG_BYTES, keep_tags=True)
+    return Tree(next((document.data for document in documents), None))
 
 
 def is_chosen(path: str, rules: list[Tree], *, by_segment: bool) -> bool:

@@ -8,9 +8,8 @@ from ...manifest import Manifest
 from ..stages import denotes
 from .application import Repository
 from .clusters import IN_CLUSTER, LIST_THEM, NOT_IN_GIT, Cluster, Overlays, bears_name, facts_for, marks_read_by
-from .generators import cluster_generators, kind_of, within
 from .sets import Expansion, Generated
-from .source import sources_of
+from .source import cluster_generators, kind_of, sources_of, within
 from .unknowns import OF_CLUSTER
 
 

@@ -14,7 +14,8 @@ from ....model.tree import Tree, with_leaves
 from ...manifest import Manifest
 from ...render.boundary import Boundary, NotInspected
 from ...render.values import Flag, Inputs, ValuesFile, values_in
-from ..patterns import alternatives
+from ..paths import alternatives
+from ..releases import values_file
 from .source import kube_version_in
 
 _ENCRYPTED = re.compile(r"(?:secrets?|sops)(?P<way>\+[\w-]+)?://(?P<rest>.*)", re.DOTALL)
@@ -113,11 +114,10 @@ class HelmValues:
         path, boundary = self._fill(name).lstrip("/"), Boundary(edge)
         (boundary.has if may_lack else boundary.inside)(start / path)
         matches = _matches(path, start) if glob.has_magic(path) else [path]
-        held = (boundary.inside(start / match) for match in matches if boundary.has(start / match))
-        files = [file for file in held if file.is_file()]
+        files = [file for match in matches if (file := values_file(boundary, start / match))]
         if not files and not may_lack:
             raise NotInspected(f"Its values file {name} does not exist.", broken=True)
-        yield from (ValuesFile(boundary.name_of(file), boundary.content(file), file) for file in files)
+        yield from files
 
 
 def _hidden(value: Any) -> Any:

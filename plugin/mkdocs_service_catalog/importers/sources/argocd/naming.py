@@ -32,7 +32,7 @@ class Named(NamedTuple):
 
 def services_in(instance: ArgoInstance) -> list[Unit]:
     """An ApplicationSet stands for the Applications that could not be listed."""
-    return [u for u in instance.units.values() if u.manifest.kind == "Application" or u.synced.installed.problem]
+    return [u for u in instance.units.values() if u.manifest.kind == "Application" or u.installed.problem]
 
 
 def name_services(instances: list[ArgoInstance], *, is_placed: bool) -> dict[Unit, Named]:
@@ -97,7 +97,7 @@ def _without_clusters(units: list[Unit], known: list[Cluster]) -> dict[Unit, str
     objects = Counter(
         (name, *key)
         for unit, name in shorter.items()
-        for key in {(a.manifest.kind, a.manifest.name) for a in unit.synced.installed.applied}
+        for key in {(a.manifest.kind, a.manifest.name) for a in unit.installed.applied}
         if key[0] != "Namespace"
     )
     taken = {unit.manifest.name for unit in units}
@@ -127,14 +127,9 @@ def _keys_of_place(units: list[Unit]) -> Iterator[str]:
 def _words_of_place(unit: Unit, keys: list[str]) -> list[str]:
     words = [unit.generated.parameters.get(key, "") for key in keys] if unit.generated else []
     # An Application that a chart makes for each cluster is named as the one that installs that chart.
-    for each in (unit, *unit.above):
-        if each.generated and each.generated.cluster:
-            words += [each.generated.cluster.name]
-    return list(dict.fromkeys(filter(None, map(_plain, words))))
-
-
-def _plain(word: str) -> str:
-    return "" if OF_CLUSTER.search(word) else normalized(word)
+    words += (cluster.name for cluster in unit.clusters)
+    plain = (normalized(word) for word in words if not OF_CLUSTER.search(word))
+    return list(dict.fromkeys(filter(None, plain)))
 
 
 def _without(name: str, words: Iterable[str]) -> str:
@@ -150,9 +145,8 @@ def _without_idle(group: list[Unit]) -> list[Unit]:
     """A set's default is often a folder that is empty, or cannot be built, so that only its listed clusters get it."""
 
     def is_idle(unit: Unit) -> bool:
-        installed = unit.synced.installed
-        is_empty = not (installed.applied or installed.secrets or installed.problem)
-        return unit.is_guessed and (is_empty or (unit.synced.is_broken and unit.stands_for is not None))
+        is_unbuilt = unit.installed.is_broken and unit.stands_for is not None
+        return unit.is_guessed and (unit.installed.is_empty or is_unbuilt)
 
     return [unit for unit in group if not is_idle(unit)] or group
 
@@ -171,13 +165,12 @@ def _clusters_of(units: list[Unit], known: list[Cluster]) -> Iterator[str]:
 def _destination(unit: Unit, known: list[Cluster]) -> str:
     name, server = (unit.manifest.spec.text("destination", key) for key in ("name", "server"))
     if OF_CLUSTER.search(name + server):
-        made = (each.generated.cluster for each in (unit, *unit.above) if each.generated)
-        cluster = next(filter(None, made), Cluster({}))
+        cluster = next(iter(unit.clusters), Cluster({}))
         name, server = cluster.name, cluster.server
         if not name and not server:
             return ANY_CLUSTER
-    if cluster := next((each for each in known if each.name == name or each.server == server != ""), Cluster({})):
-        name, server = cluster.name or name, cluster.server or server
+    cluster = next((each for each in known if each.name == name or each.server == server != ""), Cluster({}))
+    name, server = cluster.name or name, cluster.server or server
     if cluster.rule:
         cluster.rule.mark_used()
     if name == IN_CLUSTER["name"] or server.startswith(IN_CLUSTER["server"]):

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....model.secrets import public_url
-from ....model.tree import Tree
 from ...checkout import Checkout
 from ...found import Applied
 from ...manifest import Manifest
@@ -15,12 +14,12 @@ from ...remotes import address_of, checkout_flag
 from ...render.boundary import NotInspected
 from ...render.clones import Clones
 from ..identity import Claim, elected, telling
-from .source import sources_of
+from .source import sources_of, within
 from .unknowns import OF_CLUSTER
 
 
 class OwnSources:
-    def __init__(self, checkout: Checkout, named: list[str], clones: Clones | None = None) -> None:
+    def __init__(self, checkout: Checkout, named: list[str], clones: Clones) -> None:
         self._checkout, self._clones = checkout, clones
         self._addresses = set(map(address_of, [*checkout.remotes, *named]))
         self._is_told = bool(named)
@@ -32,8 +31,7 @@ class OwnSources:
         if self._is_told:
             return
         for url, revision, path in (asked for manifest in manifests for asked in _asked_by(manifest)):
-            is_given = self._clones and self._clones.is_given(url)
-            if "{{" not in url and not is_given and ("{{" in revision or self._stands_for(revision)):
+            if "{{" not in url and not self._clones.is_given(url) and ("{{" in revision or self._stands_for(revision)):
                 self._asked[address_of(url)] |= telling(path)
         claims = {url: Claim(url, paths) for url, paths in self._asked.items() if url and url not in self._addresses}
         taken = {path for url in self._addresses for path in self._asked.get(url, ())}
@@ -54,7 +52,7 @@ class OwnSources:
         """The working tree, or a clone at that revision."""
         if self.is_here(url, revision):
             return self._checkout
-        if clone := self._clones and self._clones.at(url, revision):
+        if clone := self._clones.at(url, revision):
             return clone
         shown = public_url(url)
         if address_of(url) not in self._addresses:
@@ -91,12 +89,6 @@ def _asked_by(manifest: Manifest) -> Iterator[tuple[str, str, str]]:
         start = re.compile(rf"\${re.escape(source.text('ref'))}/")
         paths = [source.text("path"), *(start.sub("", name, count=1) for name in files if start.match(name))]
         yield from ((source.text("repoURL"), source.text("targetRevision"), path) for path in paths)
-    for git in _git_generators(manifest.spec):
+    for git in (each.at("git") for generator in manifest.spec.each("generators") for each in within(generator)):
         rules = (rule for rule in git.each("directories") + git.each("files") if not rule.flag("exclude"))
         yield from ((git.text("repoURL"), git.text("revision"), rule.text("path")) for rule in rules)
-
-
-def _git_generators(holder: Tree) -> Iterator[Tree]:
-    for generator in holder.each("generators"):
-        yield generator.at("git")
-        yield from (*_git_generators(generator.at("matrix")), *_git_generators(generator.at("merge")))

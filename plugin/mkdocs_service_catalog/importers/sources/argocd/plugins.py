@@ -11,21 +11,13 @@ from typing import Any
 from ....model.rules import PluginRule
 from ....model.tree import Tree
 from ...imported import is_field_name
-from ...render.boundary import kustomization_in
-from ...render.charts import is_chart
+from .source import tools_fitting
 
 _OTHER_TOOLS = ("helmfile.*", "jsonnetfile.json", "*.jsonnet", "cue.mod", "kcl.mod", "cdk8s.yaml", "Kptfile")
 _ONLY_FILLS_IN = re.compile(r"(?:argocd-)?(?:vault(?:-plugin)?|avp|secret-replacer)(?:-v?[\d.]+)?")
 _OF_THE_VAULT = re.compile(r"(?:AVP|VAULT)_\w+", re.IGNORECASE)
 _KINDS = {"kustomize": "a plain kustomization", "helm": "a plain chart", "directory": "plain manifests"}
-_OPTIONS = {
-    "-f": "file",
-    "--values": "file",
-    "--set": "set",
-    "--set-string": "string",
-    "-n": "namespace",
-    "--namespace": "namespace",
-}
+_OPTIONS = ("-f", "--values", "--set", "--set-string", "-n", "--namespace")
 
 
 @dataclass
@@ -56,7 +48,7 @@ def plain_form(plugin: Tree, folder: Path, rules: list[PluginRule]) -> Plain | N
     name = plugin.text("name")
     if rule := next((rule for rule in rules if fnmatchcase(name, rule.name)), None):
         rule.mark_used()
-    held = _tools_for(folder)
+    held = tools_fitting(folder)
     tool = rule.tool if rule else _likely_tool(name, folder, held)
     if tool not in held:
         return None
@@ -69,11 +61,6 @@ def plain_form(plugin: Tree, folder: Path, rules: list[PluginRule]) -> Plain | N
 
 def is_for_another_tool(folder: Path) -> bool:
     return any(any(folder.glob(pattern)) for pattern in _OTHER_TOOLS)
-
-
-def _tools_for(folder: Path) -> list[str]:
-    found = {"kustomize": bool(kustomization_in(folder)), "helm": is_chart(folder), "directory": True}
-    return [tool for tool, is_found in found.items() if is_found]
 
 
 def _likely_tool(name: str, folder: Path, held: list[str]) -> str:
@@ -116,15 +103,14 @@ def _take_options(helm: dict[str, Any], text: str) -> bool:
     is_whole = True
     for word in words:
         option, _, value = word.partition("=")
-        kind = _OPTIONS.get(option)
-        value = value or (next(words, "") if kind else "")
-        if kind == "file":
+        value = value or (next(words, "") if option in _OPTIONS else "")
+        if option in ("-f", "--values"):
             helm["valueFiles"] += value.split(",")
-        elif kind == "namespace":
+        elif option in ("-n", "--namespace"):
             helm["namespace"] = value
-        elif kind:
+        elif option in ("--set", "--set-string"):
             pairs = (pair.partition("=") for pair in re.split(r",(?=[\w.\[\]-]+=)", value))
-            is_text = str(kind == "string")
+            is_text = str(option == "--set-string")
             helm["parameters"] += [{"name": name, "value": text, "forceString": is_text} for name, _, text in pairs]
         else:
             is_whole &= option == "--include-crds"

@@ -12,7 +12,6 @@ from ...extract.descriptions import labelled
 from ...extract.pods import running_in
 from ...found import Environment, Found, by_cluster
 from ...imported import HidesObjects, Origin, Remark
-from ...manifest import Manifest
 from .clusters import LIST_THEM
 from .following import ArgoInstance, Unit, is_argo
 from .guesses import caveats_of_guess
@@ -67,29 +66,27 @@ def _share_sources(services: list[tuple[Origin, Found]]) -> None:
 
 
 def _service(unit: Unit, root: Path) -> Found:
-    manifest, installed, spec = unit.manifest, unit.synced.installed, unit.manifest.spec
+    manifest, installed, spec = unit.manifest, unit.installed, unit.manifest.spec
     # Applications are the catalog's own entries, and no custom resources to list.
     applied = [each for each in installed.applied if not is_argo(each.manifest)]
     running = [each for each in map(running_in, applied) if each]
     marks = [manifest.marks, *(each.manifest.marks for each in running[:1])]
-    folder, project = next(iter(unit.synced.folders), ""), spec.text("project")
+    project = spec.text("project")
+    namespaces = {each.manifest.namespace for each in running or applied} - {""}
+    links = ({"text": each.text("name"), "url": each.text("value")} for each in spec.each("info"))
     facts = {
         **{key: labelled(key, marks) for key in ("description", "owner")},
         "layer": labelled("layer", marks[:1]) or ("" if project == "default" else project),
         "type": manifest.kind,
-        "namespace": _namespace(
-            spec.text("destination", "namespace"),
-            [each.manifest for each in running] or [each.manifest for each in applied],
-        ),
-        "source": folder or unit.declared.path_in(root),
+        # The destination is only a default, which objects may all override.
+        "namespace": namespaces.pop() if len(namespaces) == 1 else spec.text("destination", "namespace"),
+        "source": unit.folder or unit.declared.path_in(root),
         **next(iter(installed.charts), {}),
-        "links": [
-            {"text": e.text("name"), "url": e.text("value")} for e in spec.each("info") if _is_url(e.text("value"))
-        ],
+        "links": [link for link in links if link["url"].startswith(("https://", "http://"))],
         "not_inspected": installed.problem,
     }
     caveats, watched = [*installed.caveats, *_how_synced(unit)], [manifest, *installed.watched]
-    if unit.is_guessed and not (installed.applied or installed.secrets or installed.problem):
+    if unit.is_guessed and installed.is_empty:
         caveats.append(_EMPTY)
     return Found(facts, applied, secrets=installed.secrets, watched=watched, caveats=caveats, declared=unit.asker)
 
@@ -122,16 +119,6 @@ def _how_synced(unit: Unit) -> Iterator[str]:
         yield "Argo CD Image Updater changes its images in the cluster, so they may be newer than those in Git."
 
 
-def _is_url(text: str) -> bool:
-    return text.startswith(("https://", "http://"))
-
-
-def _namespace(destination: str, objects: list[Manifest]) -> str:
-    """The destination is only a default, which objects may all override."""
-    namespaces = {each.namespace for each in objects} - {""}
-    return namespaces.pop() if len(namespaces) == 1 else destination
-
-
 def _waits_in(instance: ArgoInstance, checkout: Checkout) -> dict[Unit, list[Unit]]:
     """Each Application with those of the sync wave before it. What an ApplicationSet makes is in no wave.
 
@@ -149,7 +136,7 @@ def _waits_in(instance: ArgoInstance, checkout: Checkout) -> dict[Unit, list[Uni
 
 def _settings(instance: ArgoInstance, checkout: Checkout) -> Iterator[str]:
     """Argo CD's own, which are often installed by other means from elsewhere in the repository."""
-    installed = (instance.entry, *(unit.synced.installed for unit in instance.units.values()))
+    installed = (instance.entry, *(unit.installed for unit in instance.units.values()))
     manifests = (applied.manifest for each in installed for applied in each.applied)
     if own := [str(m.data) for m in manifests if m.name == "argocd-cm" or m.text("chart") == "argo-cd"]:
         yield from own

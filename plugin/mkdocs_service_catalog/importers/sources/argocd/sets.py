@@ -9,15 +9,14 @@ from typing import Any
 from ....model.tree import Tree
 from ...manifest import Manifest
 from ...render.boundary import NotInspected
-from ...render.toolchain import Toolchain
 from ...render.values import merged, values_in
+from .application import Repository
 from .clusters import (
     ANNOTATIONS,
     IN_CLUSTER,
     LIST_THEM,
     NOT_IN_GIT,
     Cluster,
-    Overlays,
     bears_name,
     facts_among,
     facts_for,
@@ -25,10 +24,9 @@ from .clusters import (
     labels_for,
     marks_read_by,
 )
-from .generators import MOST_APPLICATIONS, Generators, TooMany, cluster_generators, kind_of, within
-from .own_sources import OwnSources
+from .generators import MOST_APPLICATIONS, Generators, TooMany
 from .parameters import Parameters, Syntax, flattened
-from .source import patched, unfollowed
+from .source import cluster_generators, kind_of, patched, unfollowed, within
 from .unknowns import OF_CLUSTER, variable_for
 
 _TAKEN = "service-catalog-cluster"
@@ -54,12 +52,10 @@ class Generated:
 class Expansion:
     """Of one ApplicationSet in one environment."""
 
-    def __init__(
-        self, manifest: Manifest, known: list[Cluster], own: OwnSources, overlays: Overlays, tools: Toolchain
-    ) -> None:
+    def __init__(self, manifest: Manifest, known: list[Cluster], repository: Repository) -> None:
         """`known` are the clusters that Git's Secrets or the rules give."""
-        self._manifest, self._known, self._own, self._overlays = manifest, known, own, overlays
-        self._checkout, self._syntax = tools.checkout, Syntax(manifest.spec, tools.templating)
+        self._manifest, self._known, self._own, self._overlays = manifest, known, repository.own, repository.overlays
+        self._syntax = Syntax(manifest.spec, repository.tools.templating)
         self._read = marks_read_by(manifest.spec)
         self._taken: list[tuple[Cluster, Cluster]] = []
         self.generated: list[Generated] = []
@@ -148,7 +144,7 @@ class Expansion:
 
     def _hinted(self, generator: Tree) -> Iterator[dict[str, str]]:
         """The clusters that a merge's other generators or a selector name."""
-        generators = Generators(self._syntax, self._checkout, self._own, lambda _: [])
+        generators = Generators(self._syntax, self._own, lambda _: [])
         for merge in (each.at("merge") for each in within(generator) if cluster_generators(each)):
             for sibling in (each for each in merge.each("generators") if not cluster_generators(each)):
                 found = (facts_among(each, merge.texts("mergeKeys")) for each in generators.run(sibling))
@@ -174,7 +170,7 @@ class Expansion:
         """Also the paths that hold a cluster's variables, each with that cluster and whether it is needed."""
         selectors = [settings.get("selector") for settings in cluster_generators(generator)]
         later = [selector for selector in selectors if selector != selectors[0]]
-        generators = Generators(self._syntax, self._checkout, self._own, partial(self._listed, clusters, later))
+        generators = Generators(self._syntax, self._own, partial(self._listed, clusters, later))
         each = generators.run(generator)
         plain = [{key: value for key, value in parameters.items() if key != _TAKEN} for parameters in each]
         applications = _applications(self._manifest, generator, self._syntax, plain)

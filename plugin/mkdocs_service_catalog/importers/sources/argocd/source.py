@@ -1,4 +1,4 @@
-"""How Argo CD reads an Application's sources: which they are, their tool, their variables and their fields."""
+"""How Argo CD reads its objects: their sources and generators, and their tools, variables and fields."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from ...render.boundary import NotInspected, kustomization_in
 from ...render.charts import is_chart
 from .unknowns import OF_CLUSTER
 
+_GENERATORS = "list git clusters matrix merge pullRequest scmProvider plugin clusterDecisionResource"
 _SOURCE = "repoURL path targetRevision tagPrefix chart ref name helm kustomize directory plugin"
 # Each is followed, or changes nothing that is rendered. Those that are not listed here get a caveat.
 _FIELDS = {
@@ -35,7 +36,7 @@ _FIELDS = {
 _SET_FIELDS = {
     "spec": "generators template templatePatch goTemplate goTemplateOptions applyNestedSelectors strategy syncPolicy "
     "preservedFields ignoreApplicationDifferences",
-    "generators": "list git clusters matrix merge pullRequest scmProvider plugin clusterDecisionResource selector",
+    "generators": f"{_GENERATORS} selector",
     "list": "elements elementsYaml template",
     "git": "repoURL revision directories files pathParamPrefix values template requeueAfterSeconds",
     "directories": "path exclude",
@@ -61,17 +62,38 @@ def sources_of(application: Manifest) -> list[Tree]:
     return spec.each("sources") or [spec.at("source")]
 
 
+def kind_of(generator: Tree) -> str:
+    return next((kind for kind in _GENERATORS.split() if kind in generator.mapping()), "")
+
+
+def within(generator: Tree) -> Iterator[Tree]:
+    """Itself and those that it combines, in order."""
+    yield generator
+    for inner in generator.each(kind_of(generator), "generators"):
+        yield from within(inner)
+
+
+def cluster_generators(generator: Tree) -> list[Tree]:
+    return [each.at("clusters") for each in within(generator) if kind_of(each) == "clusters"]
+
+
+def tools_fitting(folder: Path) -> list[str]:
+    """The one that Argo CD prefers comes first."""
+    found = {"kustomize": bool(kustomization_in(folder)), "helm": is_chart(folder), "directory": True}
+    return [tool for tool, is_found in found.items() if is_found]
+
+
 def tool_for(source: Tree, folder: Path) -> str:
     """The one that the source has settings for, else the one that the folder's files suggest."""
     named = [tool for tool in ("helm", "kustomize", "directory") if _is_set(source.get(tool))]
     named += ["plugin"] if source.has("plugin") else []
     if len(named) > 1:
         raise NotInspected(f"Its source has settings for {' and '.join(named)}, and Argo CD takes one.", broken=True)
-    found = {"kustomize": bool(kustomization_in(folder)), "helm": is_chart(folder), "directory": True}
-    if named and not found.get(named[0], True):
+    fitting = tools_fitting(folder)
+    if named and named[0] not in (*fitting, "plugin"):
         lacking = "Chart.yaml" if named[0] == "helm" else "kustomization"
         raise NotInspected(f"Its source has settings for {named[0]}, but its folder has no {lacking}.", broken=True)
-    return named[0] if named else next(tool for tool, is_found in found.items() if is_found)
+    return (named or fitting)[0]
 
 
 def _is_set(value: Any) -> bool:

@@ -14,10 +14,11 @@ from ...checkout import Checkout
 from ...remotes import address_of
 from ...request import Request
 from ..deployers.declarations import ANY
+from ..paths import folder_of, joined
 from ..stages import in_order, is_stage, stage_in
 from .compose import compose_roots
 from .doubts import few_applications, few_objects, ill_named, other_deployer, unfilled_values, unrelated
-from .graph import WORKLOADS, Graph, folder_of, joined
+from .graph import WORKLOADS, Graph
 from .layouts import CLEARLY, Layout, layouts_of
 from .names import lists_environments, set_aside
 from .roots import Root, Roots, as_folders

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..compose.project import FILE_NAMES, files_in
+from ..paths import folder_of, joined
 from ..stages import is_stage
-from .graph import Graph, closure, folder_of, joined
+from .graph import Graph, closure
 from .layouts import CLEARLY
 from .names import set_aside
 from .roots import Root

@@ -5,8 +5,9 @@ from collections import Counter
 
 from ....diagnostics import some
 from ...checkout import is_aside
+from ..paths import folder_of
 from ..stages import is_stage, stage_in, usual
-from .graph import WORKLOADS, Graph, folder_of
+from .graph import WORKLOADS, Graph
 from .layouts import CLEARLY, Layout
 from .names import is_named, lists_environments, tells_twins
 from .roots import Root

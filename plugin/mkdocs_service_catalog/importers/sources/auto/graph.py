@@ -12,6 +12,7 @@ from ....model.tree import Tree
 from ...manifest import KUSTOMIZATION_FILES
 from ...render.references import BASES, is_address, path_of, rewritten
 from ..deployers.declarations import ANY, Declaration, Declarations
+from ..paths import above, folder_of, is_within, joined
 from .names import set_aside
 from .survey import TEMPLATES, Survey, documents_in
 
@@ -28,24 +29,6 @@ _SPEC_PATH = re.compile(r"""(?m)^(?: {2}| {4})path: *["']?([^\s"'#]+)""")
 _SLASHED = re.compile(r"""(?<![\w./:$*-])[\w.-]+(?:/[\w.*-]+)+""")
 WORKLOADS = frozenset(("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "Rollout", "DeploymentConfig"))
 _ROUTES = frozenset(("Ingress", "HTTPRoute", "IngressRoute", "Route"))
-
-
-def folder_of(path: str) -> str:
-    return posixpath.dirname(path) or "."
-
-
-def joined(folder: str, name: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, name))
-
-
-def is_within(path: str, folder: str) -> bool:
-    return folder in (".", path) or path.startswith(f"{folder}/")
-
-
-def above(path: str) -> Iterator[str]:
-    """The folders that hold it, nearest first."""
-    while path != ".":
-        yield (path := folder_of(path))
 
 
 @dataclass(frozen=True)
@@ -85,7 +68,7 @@ class Graph:
                 self._add_chart(folder)
         self.kinds = cache(lambda file: _KIND.findall(self.texts.get(file, "")))
         self.objects = cache(lambda file: _objects_in(self.texts.get(file, "")))
-        self._matches = cache(self._matching)
+        self._matches, self._paths_in = cache(self._matching), cache(self._named_paths)
 
     def __contains__(self, path: str) -> bool:
         return path in self.texts or path in self.children
@@ -111,7 +94,7 @@ class Graph:
 
         # A broken file must not hide its environment. The import will then name the fault.
         words = [] if settings.data else re.findall(r"[\w./-]*\w[\w./-]*", self.texts[file])
-        rewritten(_with_text_keys(settings.data or {"resources": words}), note)
+        rewritten(settings.data or {"resources": words}, note)
         home = joined(folder, settings.text("helmGlobals", "chartHome") or "charts")
         for chart in settings.each("helmCharts"):
             if (path := joined(home, chart.text("name"))) in self.charts:
@@ -318,24 +301,19 @@ class Graph:
         for name in (file, *values):
             yield from self._paths_in(name)
 
-    @cached_property
-    def _paths_in(self) -> Callable[[str], list[Link]]:
-        @cache
-        def paths_in(file: str) -> list[Link]:
-            text = re.sub(r"(?m)^\s*#.*", "", self.texts.get(file, ""))
-            # What a generator lists is known exactly, with what it excludes.
-            listed = {
-                joined(".", rule.text("path"))
-                for each in self.declarations.generators
-                if each.file == file
-                for rule in each.settings.each("directories")
-            }
-            named = {*_PATH_KEY.findall(_FILLED.sub(ANY, text)), *_SLASHED.findall(_FILLED.sub(ANY, text))}
-            named |= {path for action in _FILLED.findall(text) for path in _SLASHED.findall(action)}
-            links = (self._link(path) for path in {joined(".", path) for path in named} - listed - {"."})
-            return [link for link in links if link.targets and not link.path.startswith(ANY)]
-
-        return paths_in
+    def _named_paths(self, file: str) -> list[Link]:
+        text = re.sub(r"(?m)^\s*#.*", "", self.texts.get(file, ""))
+        # What a generator lists is known exactly, with what it excludes.
+        listed = {
+            joined(".", rule.text("path"))
+            for each in self.declarations.generators
+            if each.file == file
+            for rule in each.settings.each("directories")
+        }
+        named = {*_PATH_KEY.findall(_FILLED.sub(ANY, text)), *_SLASHED.findall(_FILLED.sub(ANY, text))}
+        named |= {path for action in _FILLED.findall(text) for path in _SLASHED.findall(action)}
+        links = (self._link(path) for path in {joined(".", path) for path in named} - listed - {"."})
+        return [link for link in links if link.targets and not link.path.startswith(ANY)]
 
     def _matching(self, pattern: str) -> tuple[str, ...]:
         """The folders that a glob means."""
@@ -354,12 +332,6 @@ def _objects_in(text: str) -> list[tuple[str, str]]:
     """The kind and the name of each that shows both."""
     found = ((_KIND.search(part), _NAME.search(part)) for part in re.split(r"(?m)^---", text))
     return [(kind[1], name[2]) for kind, name in found if kind and name]
-
-
-def _with_text_keys(value: object) -> object:
-    if isinstance(value, dict):
-        return {str(key): _with_text_keys(item) for key, item in value.items()}
-    return [_with_text_keys(item) for item in value] if isinstance(value, list) else value
 
 
 def closure(start: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:

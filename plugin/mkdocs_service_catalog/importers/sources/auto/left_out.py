@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from ....diagnostics import counted, some
 from ....model.options import sounds_like_production
 from ...request import Request
+from ..paths import folder_of, joined
 from .choices import Choice, Choices, reach_of
 from .compose import compose_files, overridden
-from .graph import Graph, folder_of, joined
+from .graph import Graph
 from .roots import Root
 from .values import is_withheld, stray_values, values_files
 

@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
+from ..paths import above, folder_of, is_within, joined
 from ..stages import is_stage, stage_in
-from .graph import WORKLOADS, Graph, Link, above, folder_of, is_within, joined
+from .graph import WORKLOADS, Graph, Link
 from .names import is_named, is_shared, lists_environments, parts_of, set_aside
 from .values import values_files, variants, variants_elsewhere
 
@@ -34,8 +35,8 @@ class Root:
 class Roots:
     def __init__(self, graph: Graph, importer: str, holders: set[str]) -> None:
         self._graph, self._importer, self._holders = graph, importer, holders
-        self._links = graph.links.get(importer, {}) if importer != "manifests" else {}
-        self._reaches: dict[str, frozenset[str]] = {}
+        self._links = graph.links.get(importer, {})
+        self._reach = cache(lambda path: frozenset(graph.reach(path, importer)))
         units = self._units()
         clusters = self._clusters(units) if importer == "flux" else set()
         aside = set_aside(units | clusters)
@@ -50,11 +51,6 @@ class Roots:
         forms = {"kustomization": graph.kustomizations, "chart": graph.charts, "folder": graph.children}
         form = next((form for form, paths in forms.items() if path in paths), "file")
         return Root(path, form, self._names(path), self._reach(path))
-
-    def _reach(self, path: str) -> frozenset[str]:
-        if path not in self._reaches:
-            self._reaches[path] = frozenset(self._graph.reach(path, self._importer))
-        return self._reaches[path]
 
     def _names(self, path: str) -> frozenset[str]:
         graph = self._graph
@@ -142,14 +138,8 @@ class Roots:
                 folder = folder_of(folder_of(file))
                 named = [link.path for link in self._links.get(file, ()) if link.path in graph]
                 sure.update(named or ([folder] if users.get(folder_of(file), folder) == folder else []))
-            elif "FluxInstance" in graph.kinds(file) or re.search(
-                r"(?m)^ *instance:$", text if "sync:" in text else ""
-            ):
-                sure.update(
-                    path
-                    for name in _SYNC_PATH.findall(text)
-                    if (path := joined(graph.source_root, name)) in graph.children
-                )
+            elif "FluxInstance" in graph.kinds(file) or ("sync:" in text and re.search(r"(?m)^ *instance:$", text)):
+                sure |= {joined(graph.source_root, name) for name in _SYNC_PATH.findall(text)} & graph.children.keys()
         for file, links in self._links.items():
             likely.update(link.path for link in links if link.path in graph.children and file in graph.read(link.path))
             # It may be applied once by hand, and so not be listed.

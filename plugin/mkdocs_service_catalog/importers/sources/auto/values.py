@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections import Counter
 
-from ..patterns import bears_name
+from ..paths import bears_name, folder_of, is_within, joined
 from ..stages import stage_in
-from .graph import Graph, folder_of, is_within, joined
+from .graph import Graph
 from .names import is_shared, parts_of
 
 _KEY = re.compile(r"""(?m)^["']?([\w.-]+)["']? *:""")

@@ -16,7 +16,7 @@ from ....loading.edge import IGNORED, real, refuse_stray_link
 from ....loading.json_document import parse_json
 from ....loading.yaml_document import parse_yaml_stream
 from ....workers import counter
-from ..patterns import alternatives
+from ..paths import alternatives
 from .entity import Entity, Reference, entity_from, is_entity
 from .values import Reading, Value, is_url
 

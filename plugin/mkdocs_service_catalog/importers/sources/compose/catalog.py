@@ -1,10 +1,9 @@
 """Imports each environment's Compose projects."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ....diagnostics import Diagnostic, some
+from ....diagnostics import some
 from ....folders import Refusal
 from ....model.tree import Tree
 from ...checkout import Checkout
@@ -17,6 +16,7 @@ from ...stitch import stitch
 from ..auto.choices import misfit
 from ..folders import path_in
 from ..held_variables import HeldVariables, from_rules
+from ..slugs import repeated_in
 from .objects import Objects
 from .project import Defined, Project, files_in
 
@@ -47,8 +47,7 @@ def import_compose(request: Request) -> Imported:
         name: [_stack(text, checkout, request, HeldVariables(request.rules, name, text)) for text in texts]
         for name, texts in request.entries.items()
     }
-    counts = (Counter(name for stack in here for name in stack.project.services) for here in stacks.values())
-    twice = {name for count in counts for name in count if count[name] > 1}
+    twice = repeated_in([name for stack in here for name in stack.project.services] for here in stacks.values())
     environments, idle = {}, {}
     for name, here in stacks.items():
         environment = environments[name] = Environment([], {})
@@ -71,8 +70,7 @@ def import_compose(request: Request) -> Imported:
     imported = stitch(environments, slugs, request)
     for origin in slugs.keys() - running:
         imported.services[slugs[origin]]["enabled"] = False
-    notes: list[Diagnostic] = [note for here in stacks.values() for stack in here for note in stack.project.notes]
-    imported.diagnostics += notes
+    imported.diagnostics += (note for here in stacks.values() for stack in here for note in stack.project.notes)
     return imported
 
 

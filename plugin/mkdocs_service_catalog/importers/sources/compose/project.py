@@ -162,10 +162,7 @@ class Project:
         folder = (here / entry.text("project_directory")).resolve() if entry.text("project_directory") else None
         folder = folder if folder and folder.is_relative_to(self._root) else files[0].parent
         listed = entry.texts("env_file") or list(filter(None, [entry.text("env_file")]))
-        for name in (name for name in listed if name != "/dev/null" and not self.is_shared(here / name)):
-            self.notes.append(
-                finding("not-inspected", location, f"{public_url(name)} is not in Git, and was not read.")
-            )
+        self.notes += (_unread(n, location) for n in listed if n != "/dev/null" and not self.is_shared(here / n))
         variables = self._variables([here / name for name in listed] or [folder / ".env"], outer)
         # A file that is included again in the same way gives the same, however many ways lead to it.
         key = *files, folder, frozenset(variables.items())
@@ -216,11 +213,8 @@ class Project:
                 caveat = f"It extends {parent} in {public_url(other)}, which was not read."
                 return replace(own, caveats=[*own.caveats, caveat])
             defining = [each for each in self._documents(file) if parent in _named_in(each)]
-            source, folder, included = (
-                defining[-1] if defining else replace(document, file=file, data={}),
-                file.parent,
-                {},
-            )
+            source = defining[-1] if defining else replace(document, file=file, data={})
+            folder, included = file.parent, {}
         if parent in _named_in(source):
             base = self._service(source, parent, folder, variables, included, (*above, (document.file, name)))
             base = _with_defaults(base) if other else base
@@ -235,13 +229,15 @@ class Project:
         """None for a file that Git does not show."""
         why = self._checkout.edge.why_not(folder / name)
         if "://" in name or name.startswith("git@") or "${" in name or why == IGNORED:
-            self.notes.append(
-                finding("not-inspected", location, f"{public_url(name)} is not in Git, and was not read.")
-            )
+            self.notes.append(_unread(name, location))
             return None
         if why or not (folder / name).is_file():
             raise InputError(finding("unreadable-file", location, f"{name} is no file in the repository."))
         return (folder / name).resolve()
+
+
+def _unread(name: str, location: Location) -> Diagnostic:
+    return finding("not-inspected", location, f"{public_url(name)} is not in Git, and was not read.")
 
 
 def _bare_names(defined: Defined) -> list[str]:
@@ -311,8 +307,7 @@ def _with_defaults(defined: Defined) -> Defined:
 
 def _finished(defined: Defined, variables: Mapping[str, str]) -> Defined:
     """An included project gives its own values to the bare names in a list. Other bare names take the outer one's."""
-    written = Tree(defined.settings).at("environment")
-    given = {name: variables[name] for name in written.mapping() if written.get(name) is None and name in variables}
+    given = {name: variables[name] for name in _bare_names(defined) if name in variables}
     is_given = given and "environment" in defined.listed
     return replace(defined, settings=combined(defined.settings, {"environment": given})) if is_given else defined
 

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from ....model.tree import Tree
 from ...manifest import Manifest
 from ...remotes import address_of
 from ..auto.survey import Survey
+from ..paths import fixed_part, from_top
 
 ANY = "__any__"
 
@@ -66,7 +66,7 @@ class Declarations:
             paths += [(each.url, rule.text("path")) for rule in rules]
         votes = Counter[str]()
         for url, path in paths:
-            fixed = _fixed_part(path)
+            fixed = fixed_part(path.replace(ANY, "*"))
             votes[_name_of(url)] += 0 if fixed == "." else 1 if (self._survey.root / fixed).exists() else -1
         own = set(map(_name_of, self._survey.checkout.remotes)) | {name for name, count in votes.items() if count > 0}
         own |= {_name_of(each.settings.text("url")) for each in sources if not each.url} - {""}
@@ -93,7 +93,7 @@ def _of_flux(nodes: list[tuple[str, Manifest]], entries: list[str], patches: set
         for spec in sources.get(source, [Tree({})]):
             # What `flux bootstrap` declares is the repository that it is declared in.
             url = "" if source == "flux-system" else spec.text("url") or spec.text("bucketName")
-            yield Declaration(file, _from_top(path), url, spec)
+            yield Declaration(file, from_top(path), url, spec)
 
     kustomizations = [(file, node) for file, node in nodes if node.is_flux("Kustomization")]
     named = {node.name: node.spec.at("sourceRef") for _, node in kustomizations if node.spec.has("sourceRef")}
@@ -113,7 +113,7 @@ def _of_flux(nodes: list[tuple[str, Manifest]], entries: list[str], patches: set
             aliases = {each.text("alias"): each.text("name") for each in node.spec.each("sources")}
             for copy in (copy for artifact in node.spec.each("artifacts") for copy in artifact.each("copy")):
                 alias, _, pattern = copy.text("from").removeprefix("@").partition("/")
-                yield from declared(file, _fixed_part(pattern), aliases.get(alias, ""))
+                yield from declared(file, fixed_part(pattern.replace(ANY, "*")), aliases.get(alias, ""))
     for entry in entries:
         yield from declared("", entry, "flux-system")
 
@@ -122,16 +122,16 @@ def _of_argocd(nodes: list[tuple[str, Manifest]]) -> Iterator[Declaration]:
     """A source has one shape in an Application, in an ApplicationSet's template and in a chart's values."""
     for file, node in nodes:
         if node.text("repoURL") and node.text("path") and not node.text("chart"):
-            yield Declaration(file, _from_top(node.text("path")), node.text("repoURL"), node)
+            yield Declaration(file, from_top(node.text("path")), node.text("repoURL"), node)
         elif node.text("op") and re.fullmatch(r"/spec/(?:\S*/)?(?:source|sources/\d+)/path", node.text("path")):
-            yield Declaration(file, _from_top(node.text("value") or ANY))
+            yield Declaration(file, from_top(node.text("value") or ANY))
 
 
 def _patches_in(survey: Survey) -> set[str]:
     """The files that a kustomization names as patches."""
     texts = ((name, text) for name, text in survey.texts.items() if "kustomization." in name)
     named = ((posixpath.dirname(name), path) for name, text in texts for path in _PATCH.findall(text))
-    return {_from_top(posixpath.join(folder, path)) for folder, path in named}
+    return {from_top(posixpath.join(folder, path)) for folder, path in named}
 
 
 def _mappings_in(name: str, text: str) -> Iterator[Manifest]:
@@ -151,15 +151,6 @@ def _mappings_in(name: str, text: str) -> Iterator[Manifest]:
             waiting += value.values()
             if patch := node.text("patch"):
                 yield from _mappings_in(name, patch)
-
-
-def _from_top(path: str) -> str:
-    return posixpath.normpath(f"/{path}").lstrip("/") or "."
-
-
-def _fixed_part(path: str) -> str:
-    parts = takewhile(lambda part: ANY not in part and not set(part) & set("*?[{"), path.split("/"))
-    return _from_top("/".join(parts))
 
 
 def _name_of(url: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
@@ -17,7 +17,7 @@ from ...request import Request
 from ..argocd.generators import is_chosen
 from ..auto.choices import flux_entries
 from ..auto.survey import Survey
-from ..patterns import alternatives
+from ..paths import above, alternatives, folder_of, folders_holding
 from .declarations import ANY, Declaration, Declarations
 
 IGNORE_FILE = ".sourceignore"
@@ -114,7 +114,7 @@ class Reach:
     def _argocd(self) -> list[Declaration]:
         """One Application in a folder is mostly the first, which is applied by hand."""
         names = self._survey.applications() if self._guess else []
-        folders = Counter(posixpath.dirname(name) or "." for name in names)
+        folders = Counter(map(folder_of, names))
         entries = {folder for folder, count in folders.items() if count > 1} - {d.path for d in self._declared.argocd}
         return self._declared.argocd + [Declaration("", entry) for entry in sorted(entries)]
 
@@ -129,7 +129,7 @@ class Reach:
 
     def _by_flux(self, name: str, exclusions: Mapping[str, Exclusions]) -> Iterator[Objection]:
         """It takes all YAML below its path, but stops at a folder with a kustomization."""
-        for folder in _folders_of(name) if name.endswith(_YAML) else ():
+        for folder in above(name) if name.endswith(_YAML) else ():
             if kustomization_in(self.root / folder):
                 return
             for each in self._declared.flux:
@@ -141,7 +141,7 @@ class Reach:
         is_refused = content is None or all(word in content for word in ("apiVersion:", "kind:", "metadata:"))
         if not (name.endswith(".json") or (name.endswith(_YAML) and is_refused)):
             return
-        for folder in _folders_of(name):
+        for folder in above(name):
             below = posixpath.relpath(name, folder)
             for each in (each for each in self._argocd if self._names(each, folder)):
                 settings = each.settings.at("directory")
@@ -154,7 +154,7 @@ class Reach:
                     yield Objection("Argo CD", f"Argo CD {_applies(each, folder)}, and would take it for a manifest")
 
     def _by_generator(self, name: str) -> Iterator[Objection]:
-        new = [folder for folder in _folders_of(name) if folder not in self._folders and "/." not in f"/{folder}"]
+        new = [folder for folder in above(name) if folder not in self._folders and "/." not in f"/{folder}"]
         for each in self._declared.generators:
             folders = [f for f in new if is_chosen(f, each.settings.each("directories"), by_segment=True)]
             if folders or is_chosen(name, each.settings.each("files"), by_segment=False):
@@ -162,7 +162,7 @@ class Reach:
                 yield Objection("Argo CD", f"the ApplicationSet in {each.file} would make an Application of {what}")
 
     def _by_chart(self, name: str) -> Iterator[Objection]:
-        for chart in filter(self._survey.is_chart, _folders_of(name)):
+        for chart in filter(self._survey.is_chart, above(name)):
             below, start = posixpath.relpath(name, chart), f"{chart}/".removeprefix("./")
             if GitIgnoreSpec.from_lines(self._text(f"{start}.helmignore").splitlines()).match_file(below):
                 continue
@@ -180,20 +180,15 @@ class Reach:
 
     @cached_property
     def _folders(self) -> set[str]:
-        return {folder for name in self._survey.checkout.files for folder in _folders_of(name)} | {"."}
+        return folders_holding(self._survey.checkout.files)
 
     @cached_property
     def _with_manifests(self) -> set[str]:
         names = (name for name in self._survey.holding(_MANIFEST.pattern) if not name.startswith("."))
-        return {folder for name in names for folder in _folders_of(name)} - {"."}
+        return folders_holding(names) - {"."}
 
     def _text(self, name: str) -> str:
         return self._survey.checkout.content(name).decode("utf-8-sig", "replace")
-
-
-def _folders_of(name: str) -> list[str]:
-    """From its own to the top."""
-    return [folder.as_posix() for folder in PurePosixPath(name).parents]
 
 
 def _matches(name: str, pattern: str, *, if_unknown: bool = True) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 
 from ....diagnostics import Diagnostic, Location, finding
@@ -16,7 +17,7 @@ from ...found import Applied, Environment, by_cluster
 from ...imported import Imported, Origin
 from ...manifest import Manifest, place_of
 from ...render.charts import is_chart
-from ...render.toolchain import Toolchain, toolchain
+from ...render.toolchain import toolchain
 from ...request import Request
 from ...stitch import stitch
 from ..auto.choices import misfit
@@ -27,11 +28,10 @@ from .cluster import Cluster
 from .holdings import Holding, holdings_in, slugs_for
 from .published import PublishedCharts
 from .releases import Installer
-from .services import MOST_REFUSALS, releases_in, services_in
+from .services import services_in
 from .sources import Sources
 
 _CLUSTER = re.compile("cluster|flux", re.IGNORECASE)
-_KINDS = ("Kustomization", "HelmRelease")
 _GROUPS = {"Kustomization": "kustomize.toolkit.fluxcd.io", "HelmRelease": "helm.toolkit.fluxcd.io"}
 
 
@@ -45,15 +45,17 @@ def import_flux(request: Request) -> Imported:
     with toolchain(request) as tools:
         published = PublishedCharts(tools)
         for name, entry in entries.items():
-            sources = Sources(tools.checkout, root, tools.scratch, request, tools.clones)
-            clusters[name] = Cluster(sources, tools, HeldVariables(request.rules, name, paths[name]))
-            clusters[name].follow(os.path.relpath(entry, root))
-            installed |= _install(clusters[name], sources, tools, published)
+            held = HeldVariables(request.rules, name, paths[name])
+            cluster = clusters[name] = Cluster(Sources(tools, root, request), tools, held)
+            cluster.follow(os.path.relpath(entry, root))
+            releases = [release for unit in cluster.units.values() for release in unit.releases]
+            results = tools.pool.map(Installer(cluster, tools, published).install, releases)
+            installed.update(zip(releases, results, strict=True))
 
     is_plain = not any(map(_has_flux, clusters.values()))
     # Flux can apply plain manifests from an entry that Git does not declare.
     may_be_flux = request.slugs or any(map(_CLUSTER.search, paths.values()))
-    objects = [applied for cluster in clusters.values() for unit in cluster.units.values() for applied in unit.applied]
+    objects = [applied for cluster in clusters.values() for applied in cluster.applied]
     give_kind_rules(objects, request.rules)
     if is_plain and not may_be_flux and (not objects or any(map(running_in, objects))):
         raise misfit(request, f"{', '.join(paths.values())} holds no Flux Kustomization or HelmRelease.")
@@ -64,7 +66,7 @@ def import_flux(request: Request) -> Imported:
 
     environments: dict[str, Environment] = {}
     for place, cluster in clusters.items():
-        own = [applied for unit in cluster.units.values() for applied in unit.applied]
+        own = cluster.applied
         own += [each for applied in own for each in made.get(applied, [])]
         services = list(services_in(cluster, holdings, made, layout))
         for _, found in services:
@@ -98,7 +100,7 @@ def _give_layers(environments: Mapping[str, Environment], clusters: Iterable[Clu
 
 def _knotted(cluster: Cluster, holdings: Mapping[Origin, Holding], layout: Layout) -> list[Origin]:
     """A Kustomization can be ready before its release. As one service, the two could seem to be in a cycle."""
-    if not any(a.manifest.spec.each("dependsOn") for unit in cluster.units.values() for a in releases_in(unit)):
+    if not any(a.manifest.spec.each("dependsOn") for unit in cluster.units.values() for a in unit.releases):
         return []
     services = dict(services_in(cluster, holdings, {}, layout))
     holders = {release: origin for origin, found in services.items() for release in found.releases}
@@ -115,18 +117,9 @@ def _has_flux(cluster: Cluster) -> bool:
     """An entry that does not build may hold anything, unless it is a chart."""
     return any(
         (unit.problem and not (unit.folder and is_chart(unit.folder)))
-        or any("fluxcd" in a.manifest.group or a.manifest.kind in _KINDS for a in unit.applied)
+        or any("fluxcd" in a.manifest.group or a.manifest.kind in _GROUPS for a in unit.applied)
         for unit in cluster.units.values()
     )
-
-
-def _install(
-    cluster: Cluster, sources: Sources, tools: Toolchain, published: PublishedCharts
-) -> dict[Applied, Installed]:
-    releases = [applied for unit in cluster.units.values() for applied in releases_in(unit)]
-    objects = (applied for unit in cluster.units.values() for applied in unit.applied)
-    installer = Installer(sources, cluster.objects, objects, tools, published)
-    return dict(zip(releases, tools.pool.map(installer.install, releases), strict=True))
 
 
 def _folder(repository: Path, path: str) -> Path:
@@ -141,31 +134,26 @@ def _problems_in(
 ) -> Iterator[Diagnostic]:
     """What an import could not see, at the line that declares it."""
     for origin, unit in cluster.units.items():
+        slug, place = slugs[origin], partial(place_of, unit.kustomization, unit.declared_in or entry)
         if unit.problem:
-            location = place_of(unit.kustomization, unit.declared_in or entry)
             code = "broken-folder" if unit.problem.broken else "not-inspected"
-            yield finding(code, location, f"{slugs[origin]} was not inspected. {unit.problem}")
-        for text in unit.caveats:
-            yield finding(
-                "not-inspected", place_of(unit.kustomization, unit.declared_in or entry), f"{slugs[origin]}: {text}"
-            )
-        for text in list(dict.fromkeys(unit.refusals))[:MOST_REFUSALS]:
-            location = place_of(unit.kustomization, unit.declared_in or entry)
-            yield finding("refused-by-flux", location, f"{slugs[origin]}: {text}")
+            yield finding(code, place(), f"{slug} was not inspected. {unit.problem}")
+        yield from (finding("not-inspected", place(), f"{slug}: {text}") for text in unit.caveats)
+        yield from (finding("refused-by-flux", place(), f"{slug}: {text}") for text in unit.refusals)
         for applied in unit.applied:
+            manifest, file = applied.manifest, applied.file or entry
             if applied in installed and (problem := installed[applied].problem):
-                message = f"{slugs.get(applied.manifest.origin, slugs[origin])} was not inspected. {problem}"
-                yield finding("not-inspected", place_of(applied.manifest, applied.file or entry), message)
+                message = f"{slugs.get(manifest.origin, slug)} was not inspected. {problem}"
+                yield finding("not-inspected", place_of(manifest, file), message)
             elif why := unit.unexpanded.get(applied):
-                message = f"What the ResourceSet {applied.manifest.name} generates is not in the catalog. {why}"
-                yield finding("not-inspected", place_of(applied.manifest, applied.file or entry), message)
-            elif meant := _meant_as(applied.manifest):
-                found = applied.manifest
+                message = f"What the ResourceSet {manifest.name} generates is not in the catalog. {why}"
+                yield finding("not-inspected", place_of(manifest, file), message)
+            elif meant := _meant_as(manifest):
                 message = (
-                    f'{slugs[origin]} applies {found.name} as a "{found.kind}" of {found.text("apiVersion")}, '
+                    f'{slug} applies {manifest.name} as a "{manifest.kind}" of {manifest.text("apiVersion")}, '
                     f"which Flux does not know, so the folder fails. Write the kind {meant} in {_GROUPS[meant]}."
                 )
-                yield finding("broken-folder", place_of(found, applied.file or entry), message)
+                yield finding("broken-folder", place_of(manifest, file), message)
 
 
 def _meant_as(manifest: Manifest) -> str:

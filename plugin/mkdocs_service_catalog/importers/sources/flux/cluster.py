@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from ....diagnostics import InputError
-from ....model.rules import Rules
 from ....model.tree import Tree
 from ...found import Applied
 from ...imported import HidesObjects, Origin, Remark
@@ -29,6 +28,7 @@ T = TypeVar("T")
 
 _OPT_OUT = "kustomize.toolkit.fluxcd.io/substitute"
 _MOST_KUSTOMIZATIONS = 20_000
+_MOST_REFUSALS = 5
 _ENDLESS = HidesObjects(
     f"Kustomizations that it applies were not followed: a name is too long, or there are {_MOST_KUSTOMIZATIONS:,}."
 )
@@ -53,18 +53,25 @@ class Unit:
     refusals: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     """What it was built without."""
-    undecided: dict[str, str] = field(default_factory=dict)
-    """The defaults of the variables that a source outside Git may set."""
-    overridable: set[str] = field(default_factory=set)
-    """The variables that Git sets, and that a later source outside Git may set again."""
-    from_rules: set[str] = field(default_factory=set)
-    """The variables that only the rules give."""
+    variables: Variables = field(default_factory=Variables)
     unfollowed: list[str] = field(default_factory=list)
     """What it and its source ask for that was not followed."""
     unexpanded: dict[Applied, str] = field(default_factory=dict)
     """Its ResourceSets whose objects are not known, each with why."""
     declared: Applied | None = None
     """The Kustomization as it is applied, if Git has it."""
+
+    @property
+    def source(self) -> Origin:
+        return self.kustomization.reference(self.kustomization.spec.at("sourceRef"), "GitRepository")
+
+    @property
+    def variable_sources(self) -> list[Origin]:
+        return list(map(self.kustomization.reference, self.kustomization.spec.each("postBuild", "substituteFrom")))
+
+    @property
+    def releases(self) -> list[Applied]:
+        return [applied for applied in self.applied if applied.manifest.is_flux("HelmRelease")]
 
 
 @dataclass
@@ -79,25 +86,26 @@ class _Build:
 class Cluster:
     """One environment. A Kustomization may need a source or variables from a later one, so each waits its turn."""
 
-    def __init__(self, sources: Sources, tools: Toolchain, held: HeldVariables | None = None) -> None:
-        self._sources, self._tools, self._held = sources, tools, held or HeldVariables(Rules())
+    def __init__(self, sources: Sources, tools: Toolchain, held: HeldVariables) -> None:
+        self.sources, self.objects, self._tools, self._held = sources, sources.objects, tools, held
         self.units: dict[Origin, Unit] = {}
-        self.objects: dict[Origin, Manifest] = {}
         self._from_here: set[Origin] = set()
         self._namesakes: dict[Origin, list[Unit]] = {}
         self._unbuilt: list[Unit] = []
         self._unresolved: list[_Build] = []
 
+    @property
+    def applied(self) -> list[Applied]:
+        return [applied for unit in self.units.values() for applied in unit.applied]
+
     def follow(self, entry: str) -> None:
         self._enter(entry)
         while self._unbuilt or self._unresolved:
-            ready = [u for u in self._unbuilt if self._sources.is_settled(_source_of(u.kustomization), self.objects)]
-            resolvable = [build for build in self._unresolved if self._has_its_variables(build.unit)]
+            ready = list(filter(self._is_own, self._unbuilt))
+            resolvable = [b for b in self._unresolved if self.objects.keys() >= set(b.unit.variable_sources)]
             # Other sources wait for all that is certain, which tells best whether they are this repository.
             if not ready and not resolvable:
-                ready = [
-                    u for u in self._unbuilt if self._sources.is_declared(_source_of(u.kustomization), self.objects)
-                ]
+                ready = [unit for unit in self._unbuilt if self.sources.is_declared(unit.source)]
                 self._weigh(ready, declared_only=True)
             if not ready and not resolvable:
                 # What is still missing is not in Git, unless one of these leads to it.
@@ -108,7 +116,7 @@ class Cluster:
             self._unbuilt = _without(self._unbuilt, ready)
             self._unresolved = _without(self._unresolved, resolvable)
             # A ConfigMap of variables may itself hold some, so whatever applies one goes first.
-            wanted = {origin for build in resolvable for origin in _variable_sources(build.unit)}
+            wanted = {origin for build in resolvable for origin in build.unit.variable_sources}
             for build in sorted(resolvable, key=lambda b: wanted.isdisjoint(m.origin for m in b.manifests)):
                 self._resolve(build)
             self._unresolved += self._build(list(map(self._real_one, ready)))
@@ -118,7 +126,7 @@ class Cluster:
 
     def _enter(self, entry: str) -> None:
         """The Kustomization of the entry is often not in Git. Where it is, it tells which source is our own."""
-        here = self._sources.here
+        here = self.sources.here
         spec = {"path": entry, "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
         metadata = {"name": "flux-system", "namespace": "flux-system"}
         unit = Unit(Manifest({"kind": "Kustomization", "metadata": metadata, "spec": spec}))
@@ -128,14 +136,14 @@ class Cluster:
             if manifest.kind == "FluxInstance":
                 sync = manifest.spec.at("sync")
                 name = sync.text("name") or manifest.origin.namespace
-                self._sources.adopt(Origin(sync.text("kind"), manifest.origin.namespace, name))
+                self.sources.adopt(Origin(sync.text("kind"), manifest.origin.namespace, name))
             if not manifest.is_flux("Kustomization") or unit.kustomization.group:
                 continue
             path = here.path_of(manifest.spec.text("path"))
             is_bootstrap = manifest.origin == unit.kustomization.origin
             # Any repository has a top, so a path that names it proves nothing.
             if folder.is_relative_to(path) and (path != here.root or is_bootstrap):
-                self._sources.adopt(_source_of(manifest))
+                self.sources.adopt(Unit(manifest).source)
                 if path == folder or is_bootstrap:
                     declared = Applied(manifest, builds[0].built.file_of(manifest, here), inputs=[folder])
                     unit = Unit(manifest, declared=declared)
@@ -148,12 +156,12 @@ class Cluster:
     def _weigh(self, ready: list[Unit], *, declared_only: bool) -> None:
         """AKS and Terraform name this repository's source as they like, outside Git."""
         if ready:
-            declared = chain(self.units.values(), *self._namesakes.values())
-            units = (unit.kustomization for unit in declared if unit.kustomization.group)
-            asked = [(_source_of(each), each.spec.text("path")) for each in units] + list(self._charts_asked())
-            is_known = partial(self._sources.is_own, objects=self.objects)
-            known = [pair for pair in asked if not declared_only or pair[0] in self.objects or is_known(pair[0])]
-            self._sources.weigh(known, self.objects)
+            units = (unit for unit in chain(self.units.values(), *self._namesakes.values()) if unit.kustomization.group)
+            asked = [*((unit.source, unit.kustomization.spec.text("path")) for unit in units), *self._charts_asked()]
+            known = [
+                pair for pair in asked if not declared_only or pair[0] in self.objects or self.sources.is_own(pair[0])
+            ]
+            self.sources.weigh(known)
 
     def _charts_asked(self) -> Iterator[tuple[Origin, str]]:
         for holder in (each for each in self.objects.values() if each.is_flux("HelmRelease", "HelmChart")):
@@ -161,13 +169,13 @@ class Cluster:
             yield holder.reference(spec.at("sourceRef")), spec.text("chart")
 
     def _is_own(self, unit: Unit) -> bool:
-        return self._sources.is_settled(_source_of(unit.kustomization), self.objects)
+        return self.sources.is_settled(unit.source)
 
     def _keep(self, manifest: Manifest, unit: Unit) -> None:
         """Of two namesakes the later counts, unless it comes from a fork or another branch, or leads to one."""
         known, origin = self.objects.get(manifest.origin), manifest.origin
-        is_astray = known and known.kind == "GitRepository" and self._sources.is_real(known)
-        if is_astray and not self._sources.is_real(manifest):
+        is_astray = known and known.kind == "GitRepository" and self.sources.is_real(known)
+        if is_astray and not self.sources.is_real(manifest):
             return
         if self._is_own(unit):
             self._from_here.add(origin)
@@ -196,17 +204,14 @@ class Cluster:
             if unit.parent == origin:
                 unit.parent = entry.kustomization.origin
 
-    def _has_its_variables(self, unit: Unit) -> bool:
-        return all(origin in self.objects for origin in _variable_sources(unit))
-
     def _build(self, units: list[Unit]) -> list[_Build]:
         started = []
         for unit in units:
             try:
-                source = self._sources.find(_source_of(unit.kustomization), self.objects)
-                behind = self._sources.behind(_source_of(unit.kustomization), self.objects)
+                source = self.sources.find(unit.source)
+                behind = self.sources.behind(unit.source)
                 unit.unfollowed = [text for each in (unit.kustomization, *behind) for text in unfollowed(each)]
-                unit.unfollowed += [text for each in behind for text in self._sources.doubts(each.origin, self.objects)]
+                unit.unfollowed += [text for each in behind for text in self.sources.doubts(each.origin)]
                 spec, boundary = unit.kustomization.spec, Boundary(source.edge)
                 # The entry is the user's, and may lie above the top of the source.
                 if unit.kustomization.group and os.path.normpath(spec.text("path").lstrip("/")).startswith(".."):
@@ -247,7 +252,8 @@ class Cluster:
             unit.applied = list(self._substituted(build))
         except NotInspected as problem:
             unit.problem = problem
-        unit.refusals += _without_namespace(applied.manifest for applied in unit.applied)
+        refusals = [*unit.variables.refusals, *_without_namespace(applied.manifest for applied in unit.applied)]
+        unit.refusals = list(dict.fromkeys(refusals))[:_MOST_REFUSALS]
         self._expand(unit)
         for applied in unit.applied:
             manifest = applied.manifest
@@ -256,61 +262,45 @@ class Cluster:
             elif secret := secret_to_come(manifest):
                 self.objects.setdefault(secret.origin, secret)
             if manifest.is_flux("Kustomization"):
-                self._make_room_for(manifest)
-                if manifest.origin in self.units and not manifest.is_secret:
-                    namesake = Unit(manifest, unit.kustomization.origin, applied.file, declared=applied)
-                    self._namesakes.setdefault(manifest.origin, []).append(namesake)
-            is_new = manifest.is_flux("Kustomization") and manifest.origin not in self.units
-            # A name prefix that a folder applies to itself would make new Kustomizations for ever.
-            if is_new and (len(manifest.name) > 253 or len(self.units) >= _MOST_KUSTOMIZATIONS):
-                unit.caveats = [*(text for text in unit.caveats if text != _ENDLESS), _ENDLESS]
-            elif is_new and not manifest.is_secret:
-                self.units[manifest.origin] = Unit(manifest, unit.kustomization.origin, applied.file, declared=applied)
-                self._unbuilt.append(self.units[manifest.origin])
+                self._add(applied, unit)
         unit.secrets = [Applied(a.manifest.redacted(), a.file) for a in unit.applied if a.manifest.is_secret]
         unit.applied = [applied for applied in unit.applied if not applied.manifest.is_secret]
+
+    def _add(self, applied: Applied, parent: Unit) -> None:
+        manifest, origin = applied.manifest, applied.manifest.origin
+        self._make_room_for(manifest)
+        unit = Unit(manifest, parent.kustomization.origin, applied.file, declared=applied)
+        # A name prefix that a folder applies to itself would make new Kustomizations for ever.
+        if origin not in self.units and (len(manifest.name) > 253 or len(self.units) >= _MOST_KUSTOMIZATIONS):
+            parent.caveats = [*(text for text in parent.caveats if text != _ENDLESS), _ENDLESS]
+        elif not manifest.is_secret:
+            is_new = self.units.setdefault(origin, unit) is unit
+            (self._unbuilt if is_new else self._namesakes.setdefault(origin, [])).append(unit)
 
     def _expand(self, unit: Unit) -> None:
         for applied in [a for a in unit.applied if is_resource_set(a.manifest)]:
             try:
-                others = (a.manifest for each in self.units.values() for a in each.applied)
-                made = generated_by(applied.manifest, others, self._tools.templating)
-                unit.applied += [
-                    Applied(manifest, applied.file, applied.variables, inputs=[applied]) for manifest in made
-                ]
+                made = generated_by(applied.manifest, (a.manifest for a in self.applied), self._tools.templating)
+                unit.applied += [Applied(each, applied.file, applied.variables, inputs=[applied]) for each in made]
             except NotInspected as problem:
                 unit.unexpanded[applied] = str(problem)
 
     def _substituted(self, build: _Build) -> Iterator[Applied]:
-        variables = Variables.of(build.unit.kustomization, self.objects)
-        variables.held = self._held
-        build.unit.refusals, build.unit.from_rules = variables.refusals, variables.from_rules
+        unit = build.unit
+        variables = unit.variables = Variables.of(unit.kustomization, self.objects, self._held)
         for text, manifest in zip(build.built.documents, build.manifests, strict=True):
             used: dict[str, str] = {}
             file = build.built.file_of(manifest, build.source)
-            if (
-                "${" in text
-                and variables.apply
-                and manifest.marks.get(_OPT_OUT) != "disabled"
-                and not manifest.is_secret
-            ):
+            is_filled = variables.apply and "${" in text and not manifest.is_secret
+            if is_filled and manifest.marks.get(_OPT_OUT) != "disabled":
                 filled = variables.substitute(text, used)
                 manifest = _parsed(with_booleans(filled), f"{manifest.kind} {manifest.name}")
             # A Kustomization's marks name its owner and layer, which those of its parent must not override.
             if not manifest.is_flux("Kustomization"):
-                manifest = manifest.marked(build.unit.kustomization.spec.at("commonMetadata"))
+                manifest = manifest.marked(unit.kustomization.spec.at("commonMetadata"))
             rules = self._held.sections(variables.from_rules.intersection(used))
-            inputs = list(filter(None, [build.unit.declared, build.unit.folder, *rules]))
+            inputs = list(filter(None, [unit.declared, unit.folder, *rules]))
             yield Applied(manifest, file, used, inputs=inputs)
-        build.unit.undecided, build.unit.overridable = variables.undecided, variables.overridable
-
-
-def _variable_sources(unit: Unit) -> list[Origin]:
-    return [unit.kustomization.reference(tree) for tree in unit.kustomization.spec.each("postBuild", "substituteFrom")]
-
-
-def _source_of(kustomization: Manifest) -> Origin:
-    return kustomization.reference(kustomization.spec.at("sourceRef"), "GitRepository")
 
 
 # Twin clusters and environments apply much the same.
@@ -319,13 +309,10 @@ def _parsed(text: str, substituted: str = "") -> Manifest:
     try:
         return next(manifests_in(Path("kustomize"), text.encode()), Manifest({}))
     except InputError:
+        reason = "kustomize gave YAML that cannot be read, as it has a custom tag or nests too deep."
         if substituted:
-            raise NotInspected(
-                f"{substituted} is no valid YAML once its variables are filled in.", broken=True
-            ) from None
-        raise NotInspected(
-            "kustomize gave YAML that cannot be read, as it has a custom tag or nests too deep."
-        ) from None
+            reason = f"{substituted} is no valid YAML once its variables are filled in."
+        raise NotInspected(reason, broken=bool(substituted)) from None
 
 
 def _without(items: list[T], gone: list[T]) -> list[T]:

@@ -26,10 +26,11 @@ from ...render.source import Source
 from ...render.toolchain import Toolchain
 from ...render.unknowns import undecided, with_unknowns
 from ...render.values import Values, ValuesFile, values_in
-from ..releases import Installed
+from ..releases import Installed, values_file
+from .cluster import Cluster
 from .fields import unfollowed
 from .published import Packed, PublishedCharts
-from .sources import Elsewhere, Sources
+from .sources import Elsewhere
 from .values import Given, given_to
 
 _LONGEST_NAME = 53
@@ -45,18 +46,13 @@ def release_name(release: Manifest) -> str:
 
 
 class Installer:
-    def __init__(
-        self,
-        sources: Sources,
-        objects: Mapping[Origin, Manifest],
-        applied: Iterable[Applied],
-        toolchain: Toolchain,
-        published: PublishedCharts,
-    ) -> None:
-        self._sources, self._objects, self._toolchain, self._published = sources, objects, toolchain, published
-        applied = list(applied)
-        self._config_maps = {each.manifest.origin: each for each in applied if each.manifest.kind == "ConfigMap"}
-        self._api_versions = _served(each.manifest for each in applied)
+    def __init__(self, cluster: Cluster, toolchain: Toolchain, published: PublishedCharts) -> None:
+        self._sources, self._objects = cluster.sources, cluster.objects
+        self._toolchain, self._published = toolchain, published
+        self._config_maps = {
+            each.manifest.origin: each for each in cluster.applied if each.manifest.kind == "ConfigMap"
+        }
+        self._api_versions = _served(each.manifest for each in cluster.applied)
 
     def install(self, applied: Applied) -> Installed:
         manifest, spec = applied.manifest, applied.manifest.spec
@@ -127,7 +123,7 @@ class Installer:
         names = [name.lstrip("/") for name in spec.texts("valuesFiles")]
         if packed:
             chart, edge = packed.folder, packed.edge
-            files = [_in_folder(Boundary(edge), chart / name) for name in names]
+            files = [values_file(Boundary(edge), chart / name) for name in names]
         elif reference.kind in _REGISTRIES:
             if not (self._toolchain.helm.may_pull and facts.get("repo_url")):
                 return None
@@ -135,11 +131,11 @@ class Installer:
             edge, files = install.edge, [_in_archive(chart, name) for name in names]
         else:
             try:
-                source = self._sources.find(reference, self._objects)
+                source = self._sources.find(reference)
             except Elsewhere as problem:
                 said += [Remark(f"Its chart is in another repository. {problem.remedy}")] if problem.remedy else []
                 return None
-            said += self._sources.doubts(reference, self._objects)
+            said += self._sources.doubts(reference)
             edge, boundary = source.edge, Boundary(source.edge)
             chart = boundary.inside(source.path_of(spec.text("chart")))
             if not chart.exists():
@@ -148,7 +144,7 @@ class Installer:
             said += source.clone.caveats(chart, has_submodules=not source.lacks_submodules) if source.clone else []
             source.refuse_absent(chart / "Chart.yaml" if chart.is_dir() else chart, f"Its chart {spec.text('chart')}")
             files = [
-                _in_archive(chart, n) if chart.is_file() else _in_folder(boundary, source.path_of(n)) for n in names
+                _in_archive(chart, n) if chart.is_file() else values_file(boundary, source.path_of(n)) for n in names
             ]
         if None in files and not spec.flag("ignoreMissingValuesFiles"):
             name = posixpath.basename(names[files.index(None)]).partition("?")[0]
@@ -212,17 +208,11 @@ def _without_defaults(install: Install, variable: str) -> Install:
     if install.chart.is_file():
         own = _in_archive(install.chart, "values.yaml")
     else:
-        own = _in_folder(Boundary(install.edge), install.chart / "values.yaml")
+        own = values_file(Boundary(install.edge), install.chart / "values.yaml")
     if own and (install.with_defaults or own in files):
         hidden = ValuesFile.inline(undecided(values_in(own.name, own.content), variable))
         files.insert(0 if install.with_defaults else files.index(own) + 1, hidden)
     return replace(install, inputs=replace(install.inputs, files=tuple(files)))
-
-
-def _in_folder(boundary: Boundary, path: Path) -> ValuesFile | None:
-    if not boundary.has(path) or not (file := boundary.inside(path)).is_file():
-        return None
-    return ValuesFile(boundary.name_of(file), boundary.content(file), file)
 
 
 def _in_archive(chart: Path, name: str) -> ValuesFile | None:

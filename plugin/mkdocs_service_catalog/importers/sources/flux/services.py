@@ -17,14 +17,9 @@ from .cluster import Cluster, Unit
 from .fields import not_as_written
 from .holdings import Holding, is_flux_itself, own_in
 from .releases import chart_of
-
-MOST_REFUSALS = 5
+from .variables import Variables
 
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job")
-
-
-def releases_in(unit: Unit) -> list[Applied]:
-    return [applied for applied in unit.applied if applied.manifest.is_flux("HelmRelease")]
 
 
 def services_in(
@@ -48,7 +43,7 @@ def services_in(
         found.secrets, found.caveats = secrets, list(unit.caveats)
         found.watched = [unit.kustomization, *(a.manifest for a in unit.applied if is_flux_itself(a.manifest))]
         found.delegated = {applied for applied in rest if applied.manifest.is_flux("Kustomization")}
-        found.refusals = list(dict.fromkeys(unit.refusals))[:MOST_REFUSALS]
+        found.refusals = unit.refusals
         _add_placing(found, unit, sole, cluster)
         _add_caveats(found, unit)
         found.caveats += [
@@ -70,21 +65,22 @@ def services_in(
 
 
 def _add_caveats(found: Found, unit: Unit) -> None:
-    found.caveats += [*unit.unfollowed, *_undecided(unit, found.applied)]
+    found.caveats += [*unit.unfollowed, *_undecided(unit.variables, found.applied)]
     found.caveats += not_as_written((a.manifest for a in found.applied), (a.manifest for a in found.secrets))
 
 
-def _undecided(unit: Unit, objects: list[Applied]) -> Iterator[str]:
-    text = str([applied.manifest.data for applied in objects]) if unit.undecided else ""
+def _undecided(variables: Variables, objects: list[Applied]) -> Iterator[str]:
+    text = str([applied.manifest.data for applied in objects]) if variables.undecided else ""
     names = [
         f"`{name}` (default `{default}`)" if default and shown_of(name, default) == default else f"`{name}`"
-        for name, default in sorted(unit.undecided.items())
+        for name, default in sorted(variables.undecided.items())
         if f"${{{name}}}" in text
     ]
     if names:
         yield f"Unknown, as a source that is not in Git may override the default: {', '.join(names)}."
-    yield from from_rules(unit.from_rules.intersection(name for applied in objects for name in applied.variables))
-    if used := sorted(unit.overridable.intersection(name for applied in objects for name in applied.variables)):
+    asked = {name for applied in objects for name in applied.variables}
+    yield from from_rules(variables.from_rules & asked)
+    if used := sorted(variables.overridable & asked):
         yield f"Shown as Git sets them, but a later source that is not in Git may override: `{'`, `'.join(used)}`."
 
 
@@ -171,7 +167,7 @@ def _namespace(unit: Unit, manifests: list[Manifest]) -> str:
     """Where most of it runs. One that only starts others, each in a namespace of its own, has none."""
     for names in (
         [manifest.namespace for manifest in manifests if manifest.kind in _WORKLOADS],
-        [_release_namespace(applied.manifest) for applied in releases_in(unit)],
+        [_release_namespace(applied.manifest) for applied in unit.releases],
         [applied.manifest.namespace for applied in own_in(unit) if applied.manifest.kind in _WORKLOADS],
         [manifest.namespace for manifest in manifests if not manifest.is_flux()],
         [manifest.name for manifest in manifests if manifest.kind == "Namespace"],

@@ -6,7 +6,7 @@ import posixpath
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import takewhile
@@ -22,8 +22,9 @@ from ...imported import Origin
 from ...manifest import Manifest, manifests_in
 from ...remotes import address_of, checkout_flag, shown
 from ...render.boundary import Boundary, NotInspected
-from ...render.clones import Clone, Clones
+from ...render.clones import Clone
 from ...render.source import Source
+from ...render.toolchain import Toolchain
 from ...request import Request
 from ..identity import Claim, elected, telling
 
@@ -42,9 +43,12 @@ class Elsewhere(NotInspected):
 class Sources:
     """For one cluster."""
 
-    def __init__(self, checkout: Checkout, root: Path, scratch: Path, request: Request, clones: Clones) -> None:
-        self._checkout, self._root, self._scratch, self._named = checkout, root, scratch, request.own_sources
-        self._clones = clones
+    def __init__(self, tools: Toolchain, root: Path, request: Request) -> None:
+        checkout = tools.checkout
+        self._checkout, self._clones, self._scratch = checkout, tools.clones, tools.scratch
+        self._root, self._named = root, request.own_sources
+        self.objects: dict[Origin, Manifest] = {}
+        """Flux's own, and the ConfigMaps and Secrets, as far as the cluster has been followed."""
         self._own = set(_BOOTSTRAPPED)
         self._elected: set[tuple[str, str] | Origin] = set()
         self._artifacts: dict[Origin, Source] = {}
@@ -76,28 +80,28 @@ class Sources:
     def adopt(self, origin: Origin) -> None:
         self._own.add(origin)
 
-    def weigh(self, asked: Iterable[tuple[Origin, str]], objects: Mapping[Origin, Manifest]) -> None:
+    def weigh(self, asked: Iterable[tuple[Origin, str]]) -> None:
         """Takes for this repository the sources that these paths show to be it."""
         claims: dict[tuple[str, str] | Origin, Claim] = {}
         taken: set[str] = set()
-        for origin, path in (*asked, *_copied_by_generators(objects)):
-            declared = objects.get(origin)
+        copies = (copy for each in self._generators for copy in _copies_in(each, each.spec.each("artifacts")))
+        for origin, path in (*asked, *((source, pattern) for _, _, source, pattern in copies if source)):
+            declared = self.objects.get(origin)
             url = declared.spec.text("url") if declared else ""
-            if self.is_own(origin, objects):
+            if self.is_own(origin):
                 taken |= telling(path)
-            elif origin.kind in _STORES and self._may_be_here(declared, objects) and not self._clones.is_given(url):
+            elif origin.kind in _STORES and self._may_be_here(declared) and not self._clones.is_given(url):
                 key = _checkout(declared) if declared else origin
                 claims.setdefault(key, Claim(url, set())).paths.update(telling(path))
-        doubted = [key for key, claim in claims.items() if self._may_be_chance(claim, objects)]
-        claims = {key: claim for key, claim in claims.items() if key not in doubted}
+        claims = {key: claim for key, claim in claims.items() if not self._may_be_chance(claim)}
         self._elected.update(elected(claims, taken, self._root, self._checkout))
 
-    def _may_be_chance(self, claim: Claim, objects: Mapping[Origin, Manifest]) -> bool:
+    def _may_be_chance(self, claim: Claim) -> bool:
         """One path proves little against an address, where this repository is known by another."""
         if not claim.url or len(claim.paths) != 1:
             return False
         (path,) = claim.paths
-        own = (address_of(objects[each].spec.text("url")) for each in self._own if each in objects)
+        own = (address_of(self.objects[each].spec.text("url")) for each in self._own if each in self.objects)
         names = {posixpath.basename(address) for address in own if address and "${" not in address}
         # Many a team's repository has a `deploy` or a `k8s` at its top.
         is_common = "/" not in path and names and posixpath.basename(address_of(claim.url)) not in names
@@ -116,11 +120,11 @@ class Sources:
         users = (each for each in found if each.reference(each.spec.at("sourceRef")) in _BOOTSTRAPPED)
         return address_of(url) not in addresses and any(path in telling(each.spec.text("path")) for each in users)
 
-    def _may_be_here(self, declared: Manifest | None, objects: Mapping[Origin, Manifest]) -> bool:
+    def _may_be_here(self, declared: Manifest | None) -> bool:
         """Whether it follows what the working tree stands for."""
         if declared is None or not declared.spec.mapping("ref"):
             return True
-        followed = {_checkout(objects[source])[1] for source in self._own if source in objects}
+        followed = {_checkout(self.objects[source])[1] for source in self._own if source in self.objects}
         latest = ["latest"] if declared.kind == "OCIRepository" else []
         return _checkout(declared)[1] in {*self._checkout.branches, *followed, *latest}
 
@@ -128,19 +132,19 @@ class Sources:
         """Whether its address and branch are those of this checkout."""
         return _checkout(source) in self._checkouts
 
-    def is_settled(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> bool:
+    def is_settled(self, origin: Origin) -> bool:
         """Whether nothing that is yet to be built can change what the source stands for."""
-        if generated := _generator_of(origin, objects):
-            return all(self.is_own(generated[0].reference(each), objects) for each in generated[0].spec.each("sources"))
-        return self.is_own(origin, objects)
+        if generated := self._generator_of(origin):
+            return all(self.is_own(generated[0].reference(each)) for each in generated[0].spec.each("sources"))
+        return self.is_own(origin)
 
-    def is_declared(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> bool:
-        return origin in objects or _generator_of(origin, objects) is not None
+    def is_declared(self, origin: Origin) -> bool:
+        return origin in self.objects or self._generator_of(origin) is not None
 
-    def doubts(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> Iterator[str]:
+    def doubts(self, origin: Origin) -> Iterator[str]:
         """Where the working tree is read for a source that follows something else."""
-        source = objects.get(origin)
-        if not source or source.kind != "GitRepository" or not self.is_own(origin, objects):
+        source = self.objects.get(origin)
+        if not source or source.kind != "GitRepository" or not self.is_own(origin):
             return
         called, ref = f"Its source, the {source.kind} {source.name},", source.spec.at("ref")
         branch = (ref.text("name") or ref.text("branch")).removeprefix("refs/heads/")
@@ -152,20 +156,20 @@ class Sources:
                 f"If this checkout stands for that, import with --branch {branch}."
             )
 
-    def behind(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> list[Manifest]:
+    def behind(self, origin: Origin) -> list[Manifest]:
         """The objects that decide what the source holds."""
-        generated = _generator_of(origin, objects)
+        generated = self._generator_of(origin)
         generators = [generated[0]] if generated else []
         origins = [origin, *(each.reference(source) for each in generators for source in each.spec.each("sources"))]
-        return generators + [objects[each] for each in origins if each in objects]
+        return generators + [self.objects[each] for each in origins if each in self.objects]
 
-    def find(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> Source:
-        declared = objects.get(origin)
-        if self.is_own(origin, objects):
+    def find(self, origin: Origin) -> Source:
+        declared = self.objects.get(origin)
+        if self.is_own(origin):
             return self._packed(declared.spec if declared else Tree({}))
-        if generated := _generator_of(origin, objects):
+        if generated := self._generator_of(origin):
             if origin not in self._artifacts:
-                self._artifacts[origin] = self._generate(*generated, objects)
+                self._artifacts[origin] = self._generate(*generated)
             return self._artifacts[origin]
         if declared is None:
             raise Elsewhere(
@@ -181,26 +185,42 @@ class Sources:
         remedy = f"Import with {checkout_flag(url)} or --pull-charts." if is_git else ""
         raise Elsewhere(f"Its manifests are in another repository or branch: {place}. {remedy}".strip(), remedy)
 
-    def is_own(self, origin: Origin, objects: Mapping[Origin, Manifest]) -> bool:
+    def is_own(self, origin: Origin) -> bool:
         if origin in self._own or {origin.name, f"{origin.namespace}/{origin.name}"} & {*self._named}:
             return True
-        if origin not in objects:
+        if origin not in self.objects:
             return origin in self._elected
-        own = self._checkouts | {_checkout(objects[source]) for source in self._own if source in objects}
-        return _checkout(objects[origin]) in own | self._elected
+        own = self._checkouts | {_checkout(self.objects[source]) for source in self._own if source in self.objects}
+        return _checkout(self.objects[origin]) in own | self._elected
 
-    def _generate(self, generator: Manifest, artifact: Tree, objects: Mapping[Origin, Manifest]) -> Source:
-        aliases = {source.text("alias"): generator.reference(source) for source in generator.spec.each("sources")}
+    @property
+    def _generators(self) -> list[Manifest]:
+        return [each for each in self.objects.values() if each.kind == "ArtifactGenerator"]
+
+    def _generator_of(self, origin: Origin) -> tuple[Manifest, Tree] | None:
+        generators = self._generators if origin.kind == "ExternalArtifact" else []
+        for generator in (each for each in generators if each.origin.namespace == origin.namespace):
+            for artifact in generator.spec.each("artifacts"):
+                # With a `pathPattern`, each folder that matches gives an artifact, whose name tells which.
+                parts = re.split(r"\{(\w+)\}", artifact.text("name"))
+                pattern = "".join("(.+)" if index % 2 else re.escape(part) for index, part in enumerate(parts))
+                if match := re.fullmatch(pattern, origin.name):
+                    text = json.dumps(artifact.data)
+                    for name, value in zip(parts[1::2], match.groups(), strict=True):
+                        text = text.replace(f"{{{name}}}", json.dumps(value)[1:-1])
+                    return generator, Tree(json.loads(text))
+        return None
+
+    def _generate(self, generator: Manifest, artifact: Tree) -> Source:
         root = Path(tempfile.mkdtemp(dir=self._scratch))
         edge, copied = Edge(root), {}
-        for copy in artifact.each("copy"):
-            alias, _, pattern = copy.text("from").removeprefix("@").partition("/")
-            if alias not in aliases or aliases[alias].kind == "ExternalArtifact":
+        for copy, alias, origin, pattern in _copies_in(generator, [artifact]):
+            if not origin or origin.kind == "ExternalArtifact":
                 raise NotInspected(f"Its artifact copies from {alias}, whose content is not known.")
             excluded = GitIgnoreSpec.from_lines(copy.texts("exclude"))
-            source = self.find(aliases[alias], objects)
+            source = self.find(origin)
             start = source.root.joinpath(*takewhile(lambda part: not set(part) & set("*?["), pattern.split("/")))
-            for file, name in _copies(source, pattern, copy.text("to").removeprefix("@artifact").lstrip("/")):
+            for file, name in _files_copied(source, pattern, copy.text("to").removeprefix("@artifact").lstrip("/")):
                 if not any(excluded.match_file(file.relative_to(base)) for base in {source.root, start}):
                     target = Boundary(edge).inside(root / name)
                     target.parent.mkdir(parents=True, exist_ok=True)
@@ -231,32 +251,15 @@ def _checkout(source: Manifest) -> tuple[str, str]:
     return address_of(source.spec.text("url")) or str(source.origin), revision
 
 
-def _copied_by_generators(objects: Mapping[Origin, Manifest]) -> Iterator[tuple[Origin, str]]:
-    for generator in (each for each in objects.values() if each.kind == "ArtifactGenerator"):
-        aliases = {source.text("alias"): generator.reference(source) for source in generator.spec.each("sources")}
-        for copy in (copy for artifact in generator.spec.each("artifacts") for copy in artifact.each("copy")):
-            alias, _, pattern = copy.text("from").removeprefix("@").partition("/")
-            yield from [(aliases[alias], pattern)] if alias in aliases else []
+def _copies_in(generator: Manifest, artifacts: list[Tree]) -> Iterator[tuple[Tree, str, Origin | None, str]]:
+    """Each step, with the alias that it copies from, the source of that alias, and the pattern."""
+    aliases = {source.text("alias"): generator.reference(source) for source in generator.spec.each("sources")}
+    for copy in (copy for artifact in artifacts for copy in artifact.each("copy")):
+        alias, _, pattern = copy.text("from").removeprefix("@").partition("/")
+        yield copy, alias, aliases.get(alias), pattern
 
 
-def _generator_of(origin: Origin, objects: Mapping[Origin, Manifest]) -> tuple[Manifest, Tree] | None:
-    generators = (
-        o for o in objects.values() if o.kind == "ArtifactGenerator" and o.origin.namespace == origin.namespace
-    )
-    for generator in generators if origin.kind == "ExternalArtifact" else ():
-        for artifact in generator.spec.each("artifacts"):
-            # With a `pathPattern`, each folder that matches gives an artifact, whose name tells which.
-            parts = re.split(r"\{(\w+)\}", artifact.text("name"))
-            pattern = "".join("(.+)" if index % 2 else re.escape(part) for index, part in enumerate(parts))
-            if match := re.fullmatch(pattern, origin.name):
-                text = json.dumps(artifact.data)
-                for name, value in zip(parts[1::2], match.groups(), strict=True):
-                    text = text.replace(f"{{{name}}}", json.dumps(value)[1:-1])
-                return generator, Tree(json.loads(text))
-    return None
-
-
-def _copies(source: Source, pattern: str, to: str) -> Iterator[tuple[Path, str]]:
+def _files_copied(source: Source, pattern: str, to: str) -> Iterator[tuple[Path, str]]:
     """As `cp -r` does: `dir/**` gives the contents, and `dir/` the folder itself."""
     parts = pattern.strip("/").split("/")
     fixed = next((index for index, part in enumerate(parts) if set(part) & set("*?[")), len(parts))

@@ -8,7 +8,6 @@ from fnmatch import fnmatchcase
 import yaml
 
 from ....diagnostics import Suggester
-from ....model.rules import Rules
 from ...extract.offers import secret_made_by
 from ...imported import Origin
 from ...manifest import Manifest
@@ -41,14 +40,14 @@ class Variables:
     """The defaults of the names that a source outside Git may set."""
     overridable: set[str] = field(default_factory=set)
     """Names that Git sets, and that a later source outside Git may set again."""
-    held: HeldVariables = field(default_factory=lambda: HeldVariables(Rules()))
+    held: HeldVariables | None = None
     from_rules: set[str] = field(default_factory=set)
     """Names that the rules have set, in place of a Secret or a source outside Git."""
 
     @classmethod
-    def of(cls, kustomization: Manifest, objects: Mapping[Origin, Manifest]) -> "Variables":
+    def of(cls, kustomization: Manifest, objects: Mapping[Origin, Manifest], held: HeldVariables) -> "Variables":
         post_build = kustomization.spec.at("postBuild")
-        variables = cls(always=post_build.text("substituteStrategy") == "Always")
+        variables = cls(always=post_build.text("substituteStrategy") == "Always", held=held)
         for reference in post_build.each("substituteFrom"):
             source = objects.get(kustomization.reference(reference))
             if source is None:
@@ -73,7 +72,7 @@ class Variables:
 
     def _ask_rules(self, name: str) -> None:
         is_open = name in self.secret or (name not in self.values and self.incomplete)
-        if is_open and (value := self.held.take(name)) is not None:
+        if is_open and self.held and (value := self.held.take(name)) is not None:
             self._set({name: value})
             self.from_rules.add(name)
 
@@ -95,25 +94,21 @@ class Variables:
                 )
                 return match[0]
             self._ask_rules(name)
-            is_set = name in self.values or name in self.secret or self.incomplete or default
-            if not is_set:
+            if name in self.secret or (name not in self.values and self.incomplete):
+                if default and name not in self.secret:
+                    self.undecided.setdefault(name, _as_read(operation[default.end() :]))
+                return f"${{{name}}}"
+            if name not in self.values and not default:
                 self.refusals.append(
                     f"Nothing sets the variable {name}. Flux refuses that from kustomize-controller 1.9 on, and "
                     f"before that left it empty.{Suggester(self.values)(name)}"
                 )
                 # To leave it empty would show what no cluster gets.
                 return f"${{{name}}}"
-            is_unknown = name not in self.values and self.incomplete
-            if name in self.secret or (is_unknown and not default):
-                return f"${{{name}}}"
-            if is_unknown and default:
-                self.undecided.setdefault(name, _as_read(operation[default.end() :]))
-                return f"${{{name}}}"
             value = self.values.get(name, "")
             if default and not value:
                 value = self.substitute(operation[default.end() :], used)
-            if not is_unknown and (name in self.values or default):
-                used.setdefault(name, _as_read(value) if name not in self.values else value)
+            used.setdefault(name, value if name in self.values else _as_read(value))
             if match["length"] or default:
                 return str(len(value)) if match["length"] else value
             return _operate(value, self.substitute(operation, used))
@@ -150,8 +145,10 @@ def secret_to_come(maker: Manifest) -> Manifest | None:
         if template.each("templateFrom") or (spec.each("dataFrom") and not is_templated):
             return None
         keys += [] if is_templated else [each.text("secretKey") for each in spec.each("data")]
-    metadata = {"name": secret_made_by(maker), "namespace": maker.namespace} if keys else {}
-    return Manifest({"kind": "Secret", "metadata": metadata, "data": dict.fromkeys(keys, "")}) if keys else None
+    if not keys:
+        return None
+    metadata = {"name": secret_made_by(maker), "namespace": maker.namespace}
+    return Manifest({"kind": "Secret", "metadata": metadata, "data": dict.fromkeys(keys, "")})
 
 
 def _as_read(default: str) -> str:

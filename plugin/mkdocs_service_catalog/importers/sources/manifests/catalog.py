@@ -1,6 +1,6 @@
 """Imports each environment's manifests."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from ...request import Request
 from ...stitch import stitch
 from ..auto.choices import misfit
 from ..folders import Folders, Part, Settings, path_in, values_of
+from ..slugs import repeated_in
 from .services import Applies, services_in
 
 _NO_SERVERS = (*JOBS, *ROUTE_KINDS, *VENDOR_KINDS, "Ingress", "Gateway", "Chart", "Folder")
@@ -27,7 +28,7 @@ _NO_SERVERS = (*JOBS, *ROUTE_KINDS, *VENDOR_KINDS, "Ingress", "Gateway", "Chart"
 def import_manifests(request: Request) -> Imported:
     repository = request.path.resolve()
     with toolchain(request) as tools:
-        folders, started = Folders(repository, tools), {}
+        folders, started = Folders(tools), {}
         for name, entries in request.entries.items():
             work = []
             for entry in entries:
@@ -36,7 +37,7 @@ def import_manifests(request: Request) -> Imported:
             started[name] = list(map(tools.pool.submit, work))
         parts = {name: [future.result() for future in futures] for name, futures in started.items()}
     # A catalog without a broken file's services would pass for a whole one.
-    if faults := [fault for here in parts.values() for part in here for fault in part.diagnostics]:
+    if faults := [fault for here in parts.values() for part in here for fault in part.installed.faults]:
         raise InputError(*dict.fromkeys(faults))
     give_kind_rules([a for here in parts.values() for part in here for a in part.installed.applied], request.rules)
     applies = {name: services_in(here, repository) for name, here in parts.items()}
@@ -68,18 +69,9 @@ def import_manifests(request: Request) -> Imported:
 
 def _origins(applies: Mapping[str, Applies]) -> dict[Found, Origin]:
     """A name that no environment has twice is one service, also where its namespace or kind differs."""
-    twice = {
-        name
-        for here in applies.values()
-        for name, count in Counter(origin.name for origin, _ in here.services).items()
-        if count > 1
-    }
-    kinds_twice = {
-        key
-        for here in applies.values()
-        for key, count in Counter((origin.kind, origin.name) for origin, _ in here.services).items()
-        if count > 1
-    }
+    each = [[origin for origin, _ in here.services] for here in applies.values()]
+    twice = repeated_in([origin.name for origin in here] for here in each)
+    kinds_twice = repeated_in([(origin.kind, origin.name) for origin in here] for here in each)
     groups: defaultdict[object, list[tuple[Origin, Found]]] = defaultdict(list)
     for origin, found in (pair for here in applies.values() for pair in here.services):
         key = origin.kind, origin.name
@@ -100,7 +92,7 @@ def _mark_unknown(environments: Mapping[str, Environment]) -> None:
 def _problems(parts: list[Part], applies: Applies) -> Iterator[Diagnostic]:
     for part in (part for part in parts if part.installed.problem):
         location = Location(part.file)
-        code = "broken-folder" if part.is_broken else "not-inspected"
+        code = "broken-folder" if part.installed.is_broken else "not-inspected"
         yield finding(code, location, f"{part.path.name} was not inspected. {part.installed.problem}")
     for applied in applies.objects:
         manifest = applied.manifest

@@ -1,12 +1,45 @@
-"""Patterns of file names."""
+"""Paths from the top of a repository, which is `.`, and patterns for them."""
 
+import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ..render.boundary import NotInspected
 
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _MOST = 1_000
+
+
+def folder_of(path: str) -> str:
+    return posixpath.dirname(path) or "."
+
+
+def joined(folder: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, name))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return folder in (".", path) or path.startswith(f"{folder}/")
+
+
+def above(path: str) -> Iterator[str]:
+    """The folders that hold it, nearest first."""
+    while path != ".":
+        yield (path := folder_of(path))
+
+
+def folders_holding(files: Iterable[str]) -> set[str]:
+    return {".", *(folder for file in files for folder in above(file))}
+
+
+def from_top(path: str) -> str:
+    """There, `..` and a leading `/` lead nowhere."""
+    return posixpath.normpath(f"/{path}").lstrip("/") or "."
+
+
+def fixed_part(pattern: str) -> str:
+    """The folders before its first wildcard or variable."""
+    return from_top(re.sub(r"[^/]*[*?\[{].*", "", pattern, flags=re.DOTALL))
 
 
 def alternatives(pattern: str) -> list[str]:
