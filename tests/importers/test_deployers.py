@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from mkdocs_service_catalog.folders import Refusal
-from mkdocs_service_catalog.importers.sources.deployers.placement import refuse_deployed
+from mkdocs_service_catalog.importers.sources.deployers import refuse_deployed
 from tests.support import snapshot
 
 URL = "https://git.example/us/platform.git"

@@ -175,7 +175,7 @@ def _import(
     from ..importers.checkout import with_branch
     from ..importers.output import Output
     from ..importers.render.consent import remember, remember_checkouts
-    from ..importers.sources.deployers.placement import refuse_deployed
+    from ..importers.sources.deployers import refuse_deployed
     from ..loading.edge import refuse_stray_link
     from ..starter import example_services
     from .import_summary import slim_catalog, summary_of

@@ -43,8 +43,7 @@ def _source(text: str) -> str:
 def run(arguments: argparse.Namespace) -> int:
     from ..importers.request import Request
     from ..importers.sources.auto.choices import choices_in
-    from ..importers.sources.deployers.placement import Placement
-    from ..importers.sources.deployers.reach import Reach
+    from ..importers.sources.deployers import Placement, Reach
     from ..loading.git import repository_root
     from ..starter import Starter, installed_source
 

@@ -41,7 +41,7 @@ IMPORTERS = {
         ("--env", "--values", "--namespace", "--release", "--own-source", "--branch", *_RENDERING),
     ),
     "manifests": Importer(
-        "manifests.catalog:import_manifests",
+        "manifests:import_manifests",
         "import plain YAML, a kustomize folder or a chart",
         ". --env staging=k8s/staging --env production=k8s/production",
         ("--env", "--values", "--namespace", "--release", *_RENDERING),

@@ -12,7 +12,7 @@ from ..extract.workloads import rank
 from ..found import Applied, Environment, Found, by_origin
 from ..imported import Origin
 from .layout import Home, Layout, bears, words_of
-from .manifests.owners import Owners
+from .owners import Owners
 from .slugs import repeated_in
 
 _STORES = frozenset(

@@ -13,8 +13,8 @@ from ..found import Environment, by_origin
 from ..imported import Origin
 from ..manifest import Manifest
 from ..request import Request
+from .names import STAGES
 from .paths import expression_of
-from .stages import STAGES
 
 Home = tuple[str, ...]
 """The folders of a path that tell one service from another: `apps/base/shop` and `apps/shop/prod` have one home."""

@@ -26,11 +26,9 @@ from ..folders import Folders, Settings
 from ..paths import alternatives
 from ..releases import Installed
 from .clusters import Overlays
-from .helm import HelmValues
-from .kustomize import edited, remote_patches, spec_of
 from .own_sources import OwnSources, without_clones
-from .plugins import is_for_another_tool, plain_form
 from .source import expanded, is_synced, kube_version_in, patched, sources_of, tool_for, unfollowed
+from .tools import HelmValues, edited, is_for_another_tool, plain_form, remote_patches, spec_of
 from .unknowns import OF_CLUSTER, Disguise, without_placeholders
 
 
@@ -212,11 +210,10 @@ class Renderer:
             content = self._boundary.content(file)
             if b"+argocd:skip-file-rendering" in content:
                 continue
-            read = (
-                None if file.suffix == ".jsonnet" else self._folders.render(file, Settings(self._namespace)).installed
-            )
-            if not read or (read.faults and b"{{" in content):
-                kind = "a template" if read else "Jsonnet"
+            is_jsonnet = file.suffix == ".jsonnet"
+            read = Installed() if is_jsonnet else self._folders.render(file, Settings(self._namespace)).installed
+            if is_jsonnet or (read.faults and b"{{" in content):
+                kind = "Jsonnet" if is_jsonnet else "a template"
                 read = Installed(problem=f"{file.name} is {kind}, which an import does not run.")
             self._installed.add(read)
 

@@ -22,10 +22,8 @@ from ..layout import Layout, entries_by_place, give_layers
 from ..releases import Installed
 from ..slugs import give_slugs
 from .application import Repository
-from .environments import stages_of
-from .following import ArgoInstance, Unit, is_argo
-from .naming import Named, name_services
-from .services import places_of
+from .following import ArgoInstance, Unit, is_argo, stages_of
+from .services import Named, name_services, places_of
 
 
 def import_argocd(request: Request) -> Imported:

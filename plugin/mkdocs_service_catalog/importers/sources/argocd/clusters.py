@@ -12,10 +12,10 @@ from ....model.tree import Tree
 from ...checkout import Checkout, is_aside
 from ...manifest import Manifest
 from ...render.secrecy import CLUSTER_LABEL
+from ..names import stage_in
 from ..paths import expression_of, folders_holding
-from ..stages import stage_in
+from .generators import Parameters, flattened, normalized, selects, templates_in
 from .own_sources import OwnSources
-from .parameters import Parameters, flattened, normalized, selects, templates_in
 from .source import sources_of
 from .unknowns import OF_CLUSTER, variable_for
 

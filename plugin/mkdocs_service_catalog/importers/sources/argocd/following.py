@@ -1,6 +1,7 @@
-"""Follows Applications and ApplicationSets from an entry, to any depth."""
+"""Follows Applications and ApplicationSets from an entry, to any depth, and keeps those of one environment."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,13 +12,13 @@ from ....loading import limits
 from ....model.proposals import FILL_IN
 from ...found import Applied, feed
 from ...manifest import Manifest, place_of
+from ...request import Request
+from ..names import denotes, stage_in, usual
 from ..releases import Installed
 from .application import Renderer, Repository
-from .clusters import LIST_THEM, Cluster
-from .environments import environments_for, sharing
+from .clusters import LIST_THEM, Cluster, bears_name
 from .generators import MOST_APPLICATIONS, TooMany
-from .guesses import labels_asked_by, likely
-from .sets import Expansion, Generated
+from .sets import Expansion, Generated, labels_asked_by, likely
 from .source import cluster_generators, sources_of
 from .unknowns import OF_CLUSTER
 
@@ -212,3 +213,49 @@ def _turn(unit: Unit) -> int:
     if unit.manifest.kind == "Application":
         return 0
     return 2 if any(map(cluster_generators, unit.manifest.spec.each("generators"))) else 1
+
+
+def sharing(request: Request, environment: str) -> list[str]:
+    """The environments that are imported from the very same, so that only the Applications tell them apart."""
+
+    def given(name: str) -> object:
+        return request.entries[name], request.values.get(name), request.namespaces.get(name)
+
+    return [name for name in request.entries if given(name) == given(environment)]
+
+
+def environments_for(
+    application: Manifest, maker: Manifest, cluster: Cluster | None, among: list[str], request: Request
+) -> list[str]:
+    """Those that a rule for its cluster names, else its own settings. None, for one that they all share."""
+    name, server = (application.spec.text("destination", key) for key in ("name", "server"))
+    name = cluster.name if cluster else name
+    for rule in request.rules.clusters:
+        if rule.environment in among and (rule.name == name or rule.server == server != ""):
+            rule.mark_used()
+            return [rule.environment]
+    for text in _telling(application, maker, cluster):
+        words = re.split(r"[^a-z0-9]+", text.lower())
+        named = [each for each in among if bears_name(text, each) or any(denotes(word, each) for word in words)]
+        # `pre-prod` also holds `prod`.
+        if named := [each for each in named if not any(each in other for other in named if other != each)]:
+            return named
+    return []
+
+
+def _telling(application: Manifest, maker: Manifest, cluster: Cluster | None) -> Iterator[str]:
+    """Where it goes says more than its name, as `dev-portal` may well run in production."""
+    to = application.spec.at("destination")
+    yield " ".join([to.text("name"), to.text("server"), *([cluster.name, *cluster.labels.values()] if cluster else [])])
+    for source in sources_of(application):
+        yield " ".join(part for part in source.text("path").split("/") if part == stage_in(part))
+    yield from (to.text("namespace"), application.name, maker.name)
+
+
+def stages_of(applications: list[Manifest]) -> list[str]:
+    """The environments that their names differ by, if most of them come in such forms."""
+    forms = {(each.name.replace(word, "", 1), word) for each in applications if (word := stage_in(each.name))}
+    counts = Counter(stem for stem, _ in forms)
+    words = sorted(word for stem, word in forms if counts[stem] > 1)
+    found = sorted({usual(word): word for word in words}.values(), key=lambda word: usual(word) != "prod")
+    return found if 2 * len(words) >= len(applications) else []

@@ -13,16 +13,14 @@ from ....model.options import sounds_like_production
 from ...checkout import Checkout
 from ...remotes import address_of
 from ...request import Request
-from ..deployers.declarations import ANY
+from ..names import in_order, is_stage, lists_environments, set_aside, stage_in
 from ..paths import folder_of, joined
-from ..stages import in_order, is_stage, stage_in
 from .compose import compose_roots
 from .doubts import few_applications, few_objects, ill_named, other_deployer, unfilled_values, unrelated
 from .graph import WORKLOADS, Graph
 from .layouts import CLEARLY, Layout, layouts_of
-from .names import lists_environments, set_aside
 from .roots import Root, Roots, as_folders
-from .survey import Survey
+from .survey import ANY, Survey
 from .values import values_elsewhere, variants
 
 _TITLES = {"flux": "Flux", "argocd": "Argo CD", "manifests": "plain manifests", "compose": "Compose"}

@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..compose.project import FILE_NAMES, files_in
+from ..names import is_stage, set_aside
 from ..paths import folder_of, joined
-from ..stages import is_stage
 from .graph import Graph, closure
 from .layouts import CLEARLY
-from .names import set_aside
 from .roots import Root
 
 _CALLED_SO = re.compile(r"(?:^|[-_.])compose(?:[-_.]|$)")

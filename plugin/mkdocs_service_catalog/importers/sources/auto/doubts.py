@@ -5,11 +5,10 @@ from collections import Counter
 
 from ....diagnostics import some
 from ...checkout import is_aside
+from ..names import is_named, is_stage, lists_environments, stage_in, tells_twins, usual
 from ..paths import folder_of
-from ..stages import is_stage, stage_in, usual
 from .graph import WORKLOADS, Graph
 from .layouts import CLEARLY, Layout
-from .names import is_named, lists_environments, tells_twins
 from .roots import Root
 from .values import stray_values
 

@@ -11,10 +11,9 @@ from functools import cache, cached_property
 from ....model.tree import Tree
 from ...manifest import KUSTOMIZATION_FILES
 from ...render.references import BASES, is_address, path_of, rewritten
-from ..deployers.declarations import ANY, Declaration, Declarations
+from ..names import set_aside
 from ..paths import above, folder_of, is_within, joined
-from .names import set_aside
-from .survey import TEMPLATES, Survey, documents_in
+from .survey import ANY, TEMPLATES, Declaration, Declarations, Survey, documents_in
 
 _KIND = re.compile(r"""(?m)^(?:\{(?:[^{}\n]*, *)?)?["']?kind["']?: *["']?(\w+)""")
 _NAME = re.compile(

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from ....diagnostics import some
+from ..names import in_order, is_shared, is_stage, lists_environments, parts_of, stage_in, tells_twins, usual
 from ..paths import folder_of, is_within
-from ..stages import in_order, is_stage, stage_in, usual
 from .graph import Graph
-from .names import is_shared, lists_environments, parts_of, tells_twins
 from .roots import Root
 
 CLEARLY = 3

@@ -5,10 +5,9 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
+from ..names import is_named, is_shared, is_stage, lists_environments, parts_of, set_aside, stage_in
 from ..paths import above, folder_of, is_within, joined
-from ..stages import is_stage, stage_in
 from .graph import WORKLOADS, Graph, Link
-from .names import is_named, is_shared, lists_environments, parts_of, set_aside
 from .values import values_files, variants, variants_elsewhere
 
 _KINDS = {"flux": {"Kustomization", "HelmRelease"}, "argocd": {"Application", "ApplicationSet"}, "manifests": WORKLOADS}

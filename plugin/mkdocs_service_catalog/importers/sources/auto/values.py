@@ -4,10 +4,9 @@ import posixpath
 import re
 from collections import Counter
 
+from ..names import is_shared, parts_of, stage_in
 from ..paths import bears_name, folder_of, is_within, joined
-from ..stages import stage_in
 from .graph import Graph
-from .names import is_shared, parts_of
 
 _KEY = re.compile(r"""(?m)^["']?([\w.-]+)["']? *:""")
 _NOT_VALUES = ("templates", "charts", "crds", "ci", "tests", "test", "files", "examples", "docs")

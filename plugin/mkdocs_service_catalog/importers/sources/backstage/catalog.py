@@ -1,23 +1,27 @@
-"""Turns Components and Resources into catalog entries."""
+"""Turns Components and Resources into services, and takes Groups, Systems and APIs along."""
 
+import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ....diagnostics import InputError, has_errors, in_file_order
+from ....diagnostics import Diagnostic, InputError, has_errors, in_file_order
 from ....folders import Refusal
-from ....loading.definitions import masked_definition
+from ....loading.catalog_file import typed
+from ....loading.definitions import masked_definition, names_other_files
 from ....loading.git import repository_root
 from ....loading.privacy import private_texts
+from ....loading.references import gathered
 from ....model.secrets import Masker
 from ...extract.code_links import marked_code
 from ...imported import Imported, assign_slugs, without_empty
 from ...request import Request
-from .entity import SERVICE_KINDS, Entity, Reference, description_of, links_of
+from .entities import SERVICE_KINDS, Entity, Reference, Relations, description_of, links_of
 from .files import read_entities
-from .others import others_in
-from .relations import Relations
 from .values import Reading, is_url
+
+Entry = dict[str, Any]
 
 
 def import_backstage(request: Request) -> Imported:
@@ -100,3 +104,47 @@ def _source(service: Entity) -> str:
         return url
     file, root = service.metadata.document.file, service.metadata.reading.root
     return file.relative_to(root).as_posix() if file.is_relative_to(root) else ""
+
+
+def others_in(
+    entities: dict[Reference, Entity], relations: Relations, root: Path, layers: set[str]
+) -> tuple[dict[str, dict[str, Entry]], list[Diagnostic]]:
+    """A fault in one of these loses no service, and so is only a warning."""
+    reading = Reading(root)
+    each = {
+        key: replace(
+            entity, metadata=replace(entity.metadata, reading=reading), spec=replace(entity.spec, reading=reading)
+        )
+        for key, entity in sorted(entities.items())
+        if key.kind in ("group", "system", "api")
+    }
+
+    def named(entity: Entity, field: str) -> str:
+        value = entity.spec.at(field)
+        return relations.readable(entity.reference(value, "group")) if value.text() else ""
+
+    groups = {key: entity for key, entity in each.items() if key.kind == "group"}
+    above = {e.reference(child, "group"): key for key, e in groups.items() for child in e.spec.at("children").each()}
+    teams, apis = {}, {}
+    systems: dict[str, Entry] = {layer: {} for layer in sorted(layers - {""})}
+    for key, entity in each.items():
+        name, title, spec = relations.readable(key), entity.metadata.at("title").text(), entity.spec
+        about = {"description": description_of(entity)}
+        if key.kind == "group":
+            parent = named(entity, "parent") or (relations.readable(above[key]) if key in above else "")
+            about |= {"name": spec.at("profile", "displayName").text() or title, "parent": parent}
+            contacts = list(filter(None, [spec.at("profile", "email").text()]))
+            teams[name] = without_empty({**about, "contacts": contacts, "links": list(links_of(entity))})
+        elif key.kind == "api":
+            about |= {"title": title, "owner": named(entity, "owner"), "definition": _definition(entity)}
+            apis[name] = without_empty(about | {field: spec.at(field).text() for field in ("type", "lifecycle")})
+        elif (title or name) in systems:
+            systems[title or name] = without_empty(about | {"owner": named(entity, "owner")})
+    notes = [replace(d, severity="warning") if d.severity == "error" else d for d in reading.diagnostics]
+    return {"teams": teams, "systems": systems, "apis": apis}, notes
+
+
+def _definition(api: Entity) -> str:
+    value = api.spec.at("definition")
+    text = json.dumps(typed(value.data), indent=2, ensure_ascii=False) if isinstance(value.data, dict) else value.text()
+    return gathered(text, value.document.file, value.text_of) if names_other_files(text) else text

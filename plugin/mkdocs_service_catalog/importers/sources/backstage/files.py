@@ -17,7 +17,7 @@ from ....loading.json_document import parse_json
 from ....loading.yaml_document import parse_yaml_stream
 from ....workers import counter
 from ..paths import alternatives
-from .entity import Entity, Reference, entity_from, is_entity
+from .entities import Entity, Reference, entity_from, is_entity
 from .values import Reading, Value, is_url
 
 # Indented, it would be an entity quoted in some other object, such as a ConfigMap.

@@ -10,9 +10,8 @@ from ....model.tree import Tree
 from ...extract.pods import CONTAINER
 from ...found import Applied, Section, feed
 from ...manifest import Manifest
-from .env_files import env_file, raw_env_file
 from .project import Defined, Project
-from .variables import PROJECT_NAME
+from .variables import PROJECT_NAME, env_file, raw_env_file
 
 _SETTINGS_FILE = re.compile(r".*\.(?:conf|cfg|ini|toml|ya?ml|json|properties|template)|(?:.*/)?Caddyfile")
 _LARGEST_FILE = 100_000

@@ -16,10 +16,8 @@ from ....model.tree import Tree
 from ...checkout import Checkout
 from ...found import Section
 from ..held_variables import HeldVariables
-from .documents import documents_in, unless_reset
-from .env_files import env_file
-from .forms import PAIRS, WAITS, Settings, UnclosedQuote, combined, long_form, without
-from .variables import PROJECT_NAME, InvalidVariable, interpolated, unknown
+from .documents import PAIRS, WAITS, Settings, UnclosedQuote, combined, documents_in, long_form, unless_reset, without
+from .variables import PROJECT_NAME, InvalidVariable, env_file, interpolated, unknown
 
 FILE_NAMES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")
 _OVERRIDES = [f"{stem}.override.{end}" for stem in ("compose", "docker-compose") for end in ("yml", "yaml")]

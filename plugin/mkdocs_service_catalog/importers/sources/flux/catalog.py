@@ -25,10 +25,8 @@ from ..held_variables import HeldVariables
 from ..layout import Layout, entries_by_place, give_layers
 from ..releases import Installed
 from .cluster import Cluster
-from .holdings import Holding, holdings_in, slugs_for
-from .published import PublishedCharts
-from .releases import Installer
-from .services import services_in
+from .releases import Installer, PublishedCharts
+from .services import Holding, holdings_in, services_in, slugs_for
 from .sources import Sources
 
 _CLUSTER = re.compile("cluster|flux", re.IGNORECASE)

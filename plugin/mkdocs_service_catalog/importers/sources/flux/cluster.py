@@ -158,10 +158,9 @@ class Cluster:
         if ready:
             units = (unit for unit in chain(self.units.values(), *self._namesakes.values()) if unit.kustomization.group)
             asked = [*((unit.source, unit.kustomization.spec.text("path")) for unit in units), *self._charts_asked()]
-            known = [
-                pair for pair in asked if not declared_only or pair[0] in self.objects or self.sources.is_own(pair[0])
-            ]
-            self.sources.weigh(known)
+            if declared_only:
+                asked = [pair for pair in asked if pair[0] in self.objects or self.sources.is_own(pair[0])]
+            self.sources.weigh(asked)
 
     def _charts_asked(self) -> Iterator[tuple[Origin, str]]:
         for holder in (each for each in self.objects.values() if each.is_flux("HelmRelease", "HelmChart")):

@@ -8,7 +8,9 @@ import tarfile
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ....kubernetes.types import is_custom
 from ....loading import limits
@@ -16,25 +18,78 @@ from ....loading.catalog_file import typed
 from ....loading.edge import Edge
 from ....model.secrets import public_url
 from ....model.tree import Tree
+from ...checkout import is_aside
 from ...extract.values.objects import read_from_values
 from ...found import Applied, Release, feed
 from ...imported import Origin, Remark
 from ...manifest import Manifest, manifests_in
+from ...remotes import address_of
 from ...render.boundary import Boundary, NotInspected
+from ...render.clones import Clone
 from ...render.helm import Install, Rendered
 from ...render.source import Source
 from ...render.toolchain import Toolchain
 from ...render.unknowns import undecided, with_unknowns
 from ...render.values import Values, ValuesFile, values_in
+from ..layout import bears
 from ..releases import Installed, values_file
 from .cluster import Cluster
 from .fields import unfollowed
-from .published import Packed, PublishedCharts
 from .sources import Elsewhere
 from .values import Given, given_to
 
+_EXACT = re.compile(r"[=v ]*(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)")
 _LONGEST_NAME = 53
 _REGISTRIES = ("HelmRepository", "OCIRepository")
+
+
+class Packed(NamedTuple):
+    folder: Path
+    edge: Edge
+    remark: Remark
+
+
+class PublishedCharts:
+    """Many an organisation keeps a chart beside its releases, and has CI publish it for Flux to fetch."""
+
+    def __init__(self, toolchain: Toolchain) -> None:
+        self._toolchain, self._checkout = toolchain, toolchain.checkout
+
+    def find(self, url: str, name: str, version: str) -> Packed | None:
+        """A name and an exact version tell a chart anywhere. A range does so only at this repository's address."""
+        exact, root = _EXACT.fullmatch(version), self._checkout.root
+        own = [pair for pair in self._charts.get(name, ()) if not is_aside(pair[0].relative_to(root).as_posix())]
+        if exact:
+            own = [(folder, stated) for folder, stated in own if stated.removeprefix("v") == exact[1]]
+        else:
+            own = [pair for pair in own if self._is_from_here(url) and self._allows(version, pair[1])]
+        if len(own) == 1:
+            folder, stated = own[0]
+            said = f"Its chart was read from {folder.relative_to(root).as_posix()}, which is {name} {stated}."
+            return Packed(folder, self._checkout.edge, Remark(f"{said} The published copy was not compared."))
+        if exact and (found := self._toolchain.clones.chart(name, exact[1])):
+            return Packed(
+                found[1], found[0].edge, Remark(f"Its chart, {name} {exact[1]}, was read from {found[0].url}.")
+            )
+        return None
+
+    @cached_property
+    def _charts(self) -> dict[str, list[tuple[Path, str]]]:
+        has_any = any(name.endswith("Chart.yaml") for name in self._checkout.files)
+        return Clone(self._checkout.root, "", []).charts if has_any else {}
+
+    def _is_from_here(self, url: str) -> bool:
+        """As `acme.github.io/deploy` and `ghcr.io/acme/deploy/charts` are."""
+        paths = (address_of(remote).split("/")[1:] for remote in self._checkout.remotes)
+        return any(path and all(bears(url, part) for part in path) for path in paths)
+
+    def _allows(self, versions: str, stated: str) -> bool:
+        if versions in ("", "*", "latest"):
+            return "-" not in stated
+        try:
+            return bool(self._toolchain.templating.allowed_by(versions, [stated]))
+        except NotInspected:
+            return False
 
 
 def release_name(release: Manifest) -> str:
@@ -49,9 +104,7 @@ class Installer:
     def __init__(self, cluster: Cluster, toolchain: Toolchain, published: PublishedCharts) -> None:
         self._sources, self._objects = cluster.sources, cluster.objects
         self._toolchain, self._published = toolchain, published
-        self._config_maps = {
-            each.manifest.origin: each for each in cluster.applied if each.manifest.kind == "ConfigMap"
-        }
+        self._config_maps = {a.manifest.origin: a for a in cluster.applied if a.manifest.kind == "ConfigMap"}
         self._api_versions = _served(each.manifest for each in cluster.applied)
 
     def install(self, applied: Applied) -> Installed:
@@ -88,11 +141,8 @@ class Installer:
             installed.caveats += _needing_the_chart(spec, chart)
         held = (self._config_maps.get(manifest.reference(each)) for each in reversed(spec.each("valuesFrom")))
         feed(installed.applied, applied, *held)
-        installed.caveats += [
-            *given.caveats,
-            *unfollowed(manifest),
-            *(unfollowed(holder) if holder != manifest else ()),
-        ]
+        installed.caveats += [*given.caveats, *unfollowed(manifest)]
+        installed.caveats += unfollowed(holder) if holder != manifest else ()
         return installed
 
     def _chart_of(self, release: Manifest) -> tuple[Manifest, Tree]:

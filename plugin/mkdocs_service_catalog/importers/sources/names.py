@@ -4,9 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ...checkout import is_aside
-from ..stages import is_stage, stage_in
+from ...model.options import sounds_like_production
+from ..checkout import is_aside
 
+STAGES = frozenset("dev development test qa uat stage stg staging prod production".split())
+"""These name an environment wherever they stand in a path."""
+_LESS_CERTAIN = "devel develop testing tst sit sandbox sbox sbx int integration acc acceptance prd live perf".split()
+_STAGE = re.compile(rf"(?:^|[-_.])((?:(?:non|pre)-?)?(?:{'|'.join([*sorted(STAGES), *_LESS_CERTAIN])})\d*)(?=[-_.]|$)")
+_SYNONYMS = {"production": "prod", "prd": "prod", "stage": "staging", "stg": "staging", "development": "dev"}
+_SPELLINGS = _SYNONYMS | {"stag": "staging", "devel": "dev"}
 _LISTS = re.compile(r"(?:.*[-_])?(?:clusters|envs?|environments?|overlays?|stages|sites)")
 _SHARED = re.compile(r"_.*|(?:base|common|shared|global|default)s?|all(?:[-_].*)?")
 _RETIRED = re.compile(
@@ -16,6 +22,36 @@ _TWIN = re.compile(
     r"\d+|[a-d]|blue|green|primary|secondary|(?:eu|us|uk|ap|ca|sa|au|asia|europe)(?:-?[a-z]*-?\d+|-[a-z]+)?"
     r"|(?:north|south|east|west|central)[a-z]*-?\d*"
 )
+
+
+def stage_in(name: str) -> str:
+    """The word for an environment in a name such as `web-staging`."""
+    found = _STAGE.search(name.lower())
+    return found[1] if found else ""
+
+
+def is_stage(name: str) -> bool:
+    return bool(name) and stage_in(name) == name.lower()
+
+
+def usual(name: str) -> str:
+    """The same for `prod` and `production`."""
+    return _SYNONYMS.get(name.lower(), name)
+
+
+def denotes(word: str, environment: str) -> bool:
+    word, environment = word.lower(), environment.lower()
+    return _SPELLINGS.get(word, word) == _SPELLINGS.get(environment, environment)
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """Production first, then what comes just before it."""
+
+    def rank(name: str) -> tuple[bool, bool, bool, str]:
+        is_late = re.search("stag|^stg|uat|pre-?prod", stage_in(name))
+        return usual(name) != "prod", not sounds_like_production(name), not is_late, name
+
+    return sorted(set(names), key=rank)
 
 
 def parts_of(path: str) -> list[str]:

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from ....model.routing import GATEWAY_API, ROUTE_KINDS
-from ....model.tree import Tree
-from ...extract.meanings import sections_in
-from ...extract.offers import secret_made_by
-from ...extract.pods import ObjectIndex, space
-from ...extract.vendor_routes import vendor_route
-from ...found import Applied
-from ...manifest import Manifest
+from ...model.routing import GATEWAY_API, ROUTE_KINDS
+from ...model.tree import Tree
+from ..extract.meanings import sections_in
+from ..extract.offers import secret_made_by
+from ..extract.pods import ObjectIndex, space
+from ..extract.vendor_routes import vendor_route
+from ..found import Applied
+from ..manifest import Manifest
 
 _TARGETS = ("scaleTargetRef", "targetRef")
 _NEVER_BY_FILE = ("Namespace", "StorageClass")

@@ -1,1 +1,0 @@
-"""Imports plain YAML, kustomize folders and local charts. Each workload is a service."""
