@@ -26,10 +26,10 @@ class Solver:
             from . import algorithms
 
             fresh = {key: json.dumps(getattr(algorithms, question)(*arguments)).encode()}
-            # Another worker may have added answers, which writing would drop.
-            known = self._cache.read("graph") | self._answers
-            self._answers = known | fresh if len(known) < _MOST_KEPT else fresh
-            self._cache.write("graph", fresh, self._answers)
+            is_full = len(self._answers) >= _MOST_KEPT
+            self._answers = fresh if is_full else self._answers | fresh
+            # Another worker may be adding answers too, so none is dropped while there is room.
+            self._cache.write("graph", fresh, fresh if is_full else None)
         return json.loads(self._answers[key])
 
 
