@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, MutableMapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import MethodType
 from typing import Any
@@ -20,6 +21,8 @@ from ..cache import digest
 
 ORIGINAL = "original/"
 """Before a name, it means our own template where the user has overridden it."""
+marked: Callable[[str], Markup] = partial(str.__new__, Markup)
+"""As `Markup`, for a plain text, at a third of the cost."""
 _needs_escaping = re.compile("[&<>\"']").search
 
 
@@ -27,7 +30,7 @@ def as_html(value: object) -> str:
     """As `escape`, without the `Markup` around the result, which would be most of the cost of a value."""
     if type(value) is Markup or (type(value) is str and not _needs_escaping(value)):
         return value
-    return escape(value)
+    return str(value) if type(value) is int else escape(value)
 
 
 class _Generator(CodeGenerator):
@@ -36,12 +39,28 @@ class _Generator(CodeGenerator):
         # The compiled template calls `escape` on each value that it writes, and on nothing else.
         self.writeline("escape = environment.written")
 
+    def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
+        """A page reads some 2,000 attributes. Jinja's own lookup, a Python call, is left for those that are missing."""
+        self.write("(found if (found := getattr(holder := ")
+        self.visit(node.node, frame)
+        self.write(f", {node.attr!r}, missing)) is not missing else environment.getattr(holder, {node.attr!r}))")
+
+    def visit_Output(self, node: nodes.Output, frame: Frame) -> None:
+        """For `{{ a if b }}`, Jinja would make an undefined value only to write it as nothing."""
+        for child in node.nodes:
+            if isinstance(child, nodes.CondExpr) and not child.expr2:
+                child.expr2 = nodes.Const("", environment=self.environment)
+        super().visit_Output(node, frame)
+
 
 class QuickContext(Context):
     def call(self, callee: Any, /, *args: Any, _loop_vars: Any = None, _block_vars: Any = None, **kwargs: Any) -> Any:
         """Jinja would ask each callee twice whether it wants the context."""
         if type(callee) is Macro:
-            return callee(self.eval_ctx, *args, **kwargs)
+            takes_more = callee.caller or callee.catch_kwargs or callee.catch_varargs
+            if takes_more or kwargs or len(args) != len(callee.arguments):
+                return callee(self.eval_ctx, *args, **kwargs)
+            return marked(callee._func(*args))
         if type(callee) is MethodType:
             return callee(*args, **kwargs)
         return super().call(callee, *args, _loop_vars=_loop_vars, _block_vars=_block_vars, **kwargs)

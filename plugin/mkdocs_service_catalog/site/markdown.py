@@ -24,7 +24,7 @@ from ..prose.markdown import MarkdownProse
 from ..prose.plain_text import code, fence, link, with_ticks, within_a_line
 from ..runbooks.runbook import FENCE_MARK, Runbook, Step
 from ..urls import Layout, Urls
-from .environment import Environment
+from .environment import Environment, marked
 from .filters import version
 
 _HAS_MARKDOWN = re.compile(r"((?:^|/)(?:services|runbooks)/[^/?#]+/)(?:index\.html)?(?=#|$)")
@@ -72,17 +72,17 @@ def _parts(runbook: Runbook, prose: MarkdownProse, below: int) -> Iterator[tuple
     """The pieces of its body, each with the steps that follow it."""
     groups = runbook.groups
     if not runbook.body:
-        return ((Markup(), group) for group in groups)
+        return ((_NOTHING, group) for group in groups)
     pieces = prose.pieces(runbook.body, _STEPS, below, runbook.is_commonmark)
     return ((piece or _NOTHING, group or ()) for piece, group in zip_longest(pieces, groups))
 
 
-def _marked(write: Callable[..., str]) -> Callable[..., Markup]:
+def _remembered(write: Callable[..., str]) -> Callable[..., Markup]:
     """Names, places and generated steps recur from page to page."""
-    return lru_cache(maxsize=2048)(lambda text, *more: Markup(write(text, *more)))
+    return lru_cache(maxsize=2048)(lambda text, *more: marked(write(text, *more)))
 
 
-_text, _code, _fence, _ticks = map(_marked, (within_a_line, code, fence, with_ticks))
+_text, _code, _fence, _ticks = map(_remembered, (within_a_line, code, fence, with_ticks))
 
 
 def _escaped(value: object) -> Markup:
@@ -90,19 +90,19 @@ def _escaped(value: object) -> Markup:
 
 
 def _joined(items: Iterable[object], between: str = "") -> Markup:
-    return Markup(between.join(map(_escaped, items)))
+    return marked(between.join(map(_escaped, items)))
 
 
 def _link(text: object, url: str) -> Markup:
-    return Markup(link(_escaped(text), url))
+    return marked(link(_escaped(text), url))
 
 
 def _cell(text: object) -> Markup:
-    return Markup(" ".join(_escaped(text).split()).replace("|", "\\|"))
+    return marked(" ".join(_escaped(text).split()).replace("|", "\\|"))
 
 
 def _aside(text: object) -> Markup:
-    return Markup(f" ({_escaped(text)})") if text else _NOTHING
+    return marked(f" ({_escaped(text)})") if text else _NOTHING
 
 
 def _where(places: Sequence[str]) -> Markup:
@@ -111,11 +111,12 @@ def _where(places: Sequence[str]) -> Markup:
 
 def _sources(citations: Sequence[Placed[Citation]]) -> Markup:
     """Links to where a fact was written."""
-    return _aside(_joined((_link(str(each.value).rpartition("/")[2], each.value.url) for each in citations), ", "))
+    links = [link(_text(str(each.value).rpartition("/")[2]), each.value.url) for each in citations]
+    return marked(f" ({', '.join(links)})") if links else _NOTHING
 
 
 def _cited(fact: Cited[Any]) -> Markup:
-    return _where(fact.environments) + _sources(fact.citations)
+    return marked(f"{_where(fact.environments)}{_sources(fact.citations)}")
 
 
 @cache
