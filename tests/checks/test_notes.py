@@ -6,7 +6,8 @@ import pytest
 from mkdocs_service_catalog.checks.review import review
 from mkdocs_service_catalog.diagnostics import CODES, MANIFEST_CODES
 from mkdocs_service_catalog.model.options import Options
-from mkdocs_service_catalog.runbooks.commands import analyse
+from mkdocs_service_catalog.runbooks.mentions import mentions
+from mkdocs_service_catalog.runbooks.shell import parse
 from tests.support import REFERENCE, ROOT
 
 RUNBOOK = "operations:\n- scenario: Down\n"
@@ -140,7 +141,7 @@ def test_what_could_not_be_read_is_not_called_missing(project):
     ],
 )
 def test_mentions(command, named):
-    assert [f"{mention.kind}/{mention.name}" for mention in analyse(command).mentions] == named.split()
+    assert [f"{mention.kind}/{mention.name}" for mention in mentions(parse(command))] == named.split()
 
 
 @pytest.mark.shared_data

@@ -53,7 +53,8 @@ def test_a_terminal_session_loses_its_prompts_and_keeps_its_output():
 @given(st.lists(st.sampled_from(["a", " ", "'", '"', "<x>", "<", "&", "|", "$(", ")", "é", "\\\n", "#", "-f", "$v"])))
 def test_highlighting_leaves_the_text_as_it_is(parts):
     command = "".join(parts)
-    assert BeautifulSoup(f"<pre>.{analyse(command).html}</pre>", "html.parser").get_text() == f".{command}"
+    (found,) = analyse([(command, ())]).values()
+    assert BeautifulSoup(f"<pre>.{found.html}</pre>", "html.parser").get_text() == f".{command}"
 
 
 def test_both_forms_render_with_anchors_of_their_own(project):

@@ -9,7 +9,7 @@ from ..model.platform import Key
 from .commands import Analysis
 from .mentions import Mention
 from .risk import worst
-from .runbook import Runbook, Step, analyse_runbook
+from .runbook import Runbook, Step, analyse_steps
 
 
 class Named(NamedTuple):
@@ -42,14 +42,13 @@ def analyse_runbooks(runbooks: list[Runbook]) -> RunbooksAnalysis:
     paths: dict[Mention, list[tuple[Key, ...]]] = {}
     hazards: list[Hazard] = []
     encoded = {}
-    for runbook in runbooks:
-        analysed, commands = analyse_runbook(runbook)
+    for runbook, (analysed, commands) in zip(runbooks, analyse_steps(runbooks), strict=True):
         encoded[runbook.anchor] = json.encode(analysed).decode()
         for step, found in commands:
             for mention in found.mentions:
                 paths.setdefault(mention, []).append(step.path)
             hazards += _hazards(runbook, step, found)
-    names = [Named(*mention, found[0], len(found)) for mention, found in paths.items()]
+    names = [Named(each.kind, each.name, found[0], len(found)) for each, found in paths.items()]
     return RunbooksAnalysis(names, hazards, encoded)
 
 

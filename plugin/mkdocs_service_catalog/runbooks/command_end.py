@@ -19,11 +19,12 @@ _IN_COMMAND = re.compile(
 _IN_STRING = re.compile(rf'`(?:[^`\\]|\\.)*+`|{_NESTED}|\$\$|\\.|[^"`\\$]++|.', re.DOTALL)
 _IN_EXPANSION = re.compile(rf"""{_QUOTED}|{_NESTED}|\$\$|\\.|[^"'`\\$(){{}}]++|.""", re.DOTALL)
 _SIMPLE_LINE = re.compile(
-    r"""(?![^\n]*\b(?:if|case|for|select|while|until|function)\b)
-    (?:[^\n'"`\\(){}\[#;&$<\u00a0]++|\$(?!')|<(?!<)|'[^'\n]*+'|"(?:[^\n"`\\$]|\\.|\$(?![({]))*+")*+(?<![| \t])\n""",
+    r"""(?:[^\n'"`\\(){}\[#;&$<\u00a0]++|\$(?!')|<(?!<)|'[^'\n]*+'|"(?:[^\n"`\\$]|\\.|\$(?![({]))*+")*+(?<![| \t])\n""",
     re.VERBOSE,
 )
 """Words, closed quotes and pipes, as most commands are. Nothing in it can go on to the next line."""
+_KEYWORD = re.compile(r"\W(?:if|case|for|select|while|until|function)\b")
+_ARGUMENTS = re.compile(r"(?:[\w./:=,@%+-]++ )*+")
 _STRAY_BACKSLASH = re.compile(r"(?<=[ \t])\\[ \t](?:[ \t]*+\n|-\S)")
 _WORD_ENDS = " \t\n;&|()<>"
 _OPENERS = frozenset({'"', "${", "$(", "$((", "'", "`"})
@@ -46,11 +47,11 @@ def command_end(text: str, start: int = 0) -> Ending:
     return _Reader(text, start).read()
 
 
-@lru_cache(maxsize=256)
 def is_simple(command: str) -> bool:
-    return bool(_SIMPLE_LINE.fullmatch(f"{command}\n"))
+    return bool(_SIMPLE_LINE.fullmatch(f"{command}\n")) and not _KEYWORD.search(f" {command}")
 
 
+@lru_cache(maxsize=1024)
 def slip_in(command: str) -> str:
     """Says what would keep the shell from reading the command as its author does, if anything."""
     if is_simple(command):
@@ -143,6 +144,8 @@ class _Reader:
             self.slip = "it holds a no-break space, which does not separate words. Type a plain one."
         if match["blank"]:
             self._in_word &= match[0] == "\\\n"
+            if not (self._in_word or self._at_command or self._names_function or self._goes_on or self._top == "in"):
+                self._take(_ARGUMENTS)
         elif match["word"]:
             self._word(match[0])
         elif match["heredoc"]:

@@ -1,8 +1,6 @@
 """All that one parse of a command tells, and the command as HTML."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from html import escape
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
@@ -17,7 +15,7 @@ from .shell import Script, parse
 
 _KEYWORDS = "for in do done while until if then elif else fi case esac function export local | && || > >> << <<< $("
 _COLOURS = {
-    kind: f'class="{style}"'
+    kind: f'class="{style}"'.encode()
     for style, kinds in {
         "sh-c": "comment",
         "sh-n": "command_name",
@@ -27,8 +25,12 @@ _COLOURS = {
     }.items()
     for kind in kinds.split()
 }
+_BRACKETS = bytes.maketrans(b"\xfe\xff", b"<>")
+_MOST_KEPT = 2048
 
-_Mark = tuple[int, int, str]
+Command = tuple[str, tuple[Field, ...]]
+"""With its fields, as only its whole runbook tells which of its variables are."""
+_Mark = tuple[int, int, bytes]
 """A byte range, and the attributes of its span."""
 
 
@@ -44,23 +46,44 @@ class Analysis(Struct, frozen=True):
     """Coloured, with marks where the reader's values and context go. Its text is exactly the command."""
 
 
-@lru_cache(maxsize=2048)
-def analyse(command: str, fields: tuple[Field, ...] = ()) -> Analysis:
-    """Only its whole runbook tells which of a command's variables are `fields`."""
-    script = parse(command)
-    contexts = context_slots(script)
-    holes = [(offset, offset, f'data-option="{option}"') for offset, option in contexts.slots]
+_analysed: dict[Command, Analysis] = {}
+"""Many services have the same step."""
+
+
+def analyse(commands: Collection[Command]) -> dict[Command, Analysis]:
+    """It asks one question of all commands before the next, which the processor does a quarter faster."""
+    if len(_analysed) > _MOST_KEPT:
+        _analysed.clear()
+    found = {command: known for command in commands if (known := _analysed.get(command))}
+    new = list(dict.fromkeys(command for command in commands if command not in found))
+    scripts = [parse(text) for text, _ in new]
+    contexts = [context_slots(script) for script in scripts]
+    answers = map(
+        Analysis,
+        [risk_of(text) for text, _ in new],
+        [tuple(raising_values(text)) if fields else () for text, fields in new],
+        [mentions(script) for script in scripts],
+        [slip_in(text) for text, _ in new],
+        [context.problem for context in contexts],
+        [_html(script, fields, each.slots) for script, (_, fields), each in zip(scripts, new, contexts, strict=True)],
+    )
+    found.update(zip(new, answers, strict=True))
+    _analysed.update(found)
+    return found
+
+
+def _html(script: Script, fields: tuple[Field, ...], slots: list[tuple[int, str]]) -> str:
+    holes = [(offset, offset, f'data-option="{option}"'.encode()) for offset, option in slots]
     if fields:
         public = public_fields(script, fields)
         holes += ((field.start, field.end, _attributes(field, field in public)) for field in fields)
-    html = _marked(script.source, _colours(script) if script.is_whole else [], sorted(holes))
-    raising = tuple(raising_values(command)) if fields else ()
-    return Analysis(risk_of(command), raising, list(mentions(script)), slip_in(command), contexts.problem, html)
+    holes.sort()
+    return _marked(script.source, _colours(script) if script.is_whole else [], holes)
 
 
-def _attributes(field: Field, is_public: bool) -> str:
-    label = f' data-label="{escape(field.label)}"' if field.label else ""
-    return f'class="sh-p" data-quoting="{field.quoting}"{label}{" data-public" if is_public else ""}'
+def _attributes(field: Field, is_public: bool) -> bytes:
+    label = f' data-label="{field.label}"' if field.label else ""
+    return f'class="sh-p" data-quoting="{field.quoting}"{label}{" data-public" if is_public else ""}'.encode()
 
 
 def _colours(script: Script) -> list[_Mark]:
@@ -92,12 +115,10 @@ def _marked(source: bytes, colours: list[_Mark], holes: Sequence[_Mark]) -> str:
                 start = hole_end
         if start < end:
             marks.append((start, end, colour))
+    # No UTF-8 has these two bytes, so they can stand for our brackets while the command's own are escaped.
     html, position = [], 0
     for start, end, attributes in sorted(marks):
-        html.append(f"{_escaped(source[position:start])}<span {attributes}>{_escaped(source[start:end])}</span>")
+        html.append(b"%b\xfespan %b\xff%b\xfe/span\xff" % (source[position:start], attributes, source[start:end]))
         position = end
-    return "".join(html) + _escaped(source[position:])
-
-
-def _escaped(text: bytes) -> str:
-    return escape(text.decode(), False) if text else ""
+    escaped = (b"".join(html) + source[position:]).replace(b"&", b"&amp;").replace(b"<", b"&lt;").replace(b">", b"&gt;")
+    return escaped.translate(_BRACKETS).decode()

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -22,12 +23,14 @@ _SUPPLIED = re.compile(
 """By the shell, or by the usual environment."""
 _VARIABLE = re.compile(r"\s*\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?\?[^{}]*)?\})", re.ASCII)
 """One with a default needs no value, and one that is cut or counted cannot be replaced by it."""
+_MAY_HAVE_FIELDS = re.compile(r"<|\$(?!\()")
 _LOOKS_SET = re.compile(r"(?<![^\s;&(])(\w+)=|\bfor (\w+)|\$\{(\w+):?=")
 _READS_INTO = frozenset({"read", "mapfile", "readarray", "getopts"})
-_JOINS_ITS_ARGUMENTS = frozenset({"eval", "ssh", "watch", "su", "trap", "let"})
-_READS_CODE = frozenset(
-    "sh bash zsh ash dash ksh psql mysql mariadb cqlsh sqlite3 mongosh python python3 perl ruby node awk sed".split()
+_REREADS = frozenset(
+    "eval ssh watch su trap let sh bash zsh ash dash ksh psql mysql mariadb cqlsh sqlite3 mongosh python python3 perl "
+    "ruby node awk sed".split()
 )
+"""These join their arguments into a command, or read them as code."""
 _FILTERS = frozenset({"awk", "sed"})
 """These take their code as an argument, so what is piped to them is data."""
 _QUOTES: dict[str, Quoting] = {"raw_string": "single", "string": "double"}
@@ -52,7 +55,7 @@ class Field(NamedTuple):
 def fields_of(commands: Iterable[str]) -> dict[str, tuple[Field, ...]]:
     """For each of a runbook's commands that has any, in the order in which they stand."""
     commands = list(commands)
-    readings = {command: _read(command) for command in commands if "<" in command or "$" in command}
+    readings = {command: _read(command) for command in commands if _MAY_HAVE_FIELDS.search(command)}
     if not any(reading.fields for reading in readings.values()):
         return {}
     own = set[str]()
@@ -76,6 +79,7 @@ class _Reading(NamedTuple):
     """A field's name, and the variable that is set to it, as in `POD=<name>`."""
 
 
+@lru_cache(maxsize=256)
 def _read(command: str) -> _Reading:
     script = parse(command)
     variables = list(_variables(script))
@@ -145,7 +149,7 @@ def quotings(script: Script, variables: Sequence[Node] = ()) -> list[Quoting]:
     reread = []
     for call in script.calls:
         programs = [word.text.rpartition("/")[2] for word in call.words]
-        first = next((i for i, name in enumerate(programs) if name in _JOINS_ITS_ARGUMENTS | _READS_CODE), None)
+        first = next((i for i, name in enumerate(programs) if name in _REREADS), None)
         if first is not None:
             is_fed = programs[first] not in _FILTERS and b"|" in script.source[: call.words[0].start]
             end = max(call.words[-1].end, *(node.end_byte for node in (call.node, *call.redirects)))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ..diagnostics import Diagnostic, Location
@@ -53,8 +54,7 @@ class MarkdownRunbook:
     services: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Block:
+class _Block(Struct, frozen=True):
     """A block of shell, from its first line in the file."""
 
     code: str

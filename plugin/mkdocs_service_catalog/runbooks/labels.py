@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .mentions import options_and_operands
 from .shell import Call
@@ -69,6 +70,7 @@ def label_of(name: str, places: set[str]) -> str:
     return named if (named, place) == ("instance", "node") else NO_LABEL
 
 
+@lru_cache(maxsize=1024)
 def _named(name: str) -> str:
     """`$POD_FROM_JOB` and `<new-node>` name another pod and node than the alert's."""
     words = _FILLER.sub("", re.sub(r"[\W_]+", " ", name.lower()).strip()).replace(" ", "")

@@ -154,6 +154,10 @@ def after_prompt(line: str, first: str = "") -> str | None:
     return line[match.end() :] if match else None
 
 
+def starts_a_session(line: str) -> bool:
+    return is_session_line(line) or bool(_WEAK.match(line))
+
+
 def is_session_line(line: str) -> bool:
     """What is typed into a database's client is part of a session, but is no command for a shell."""
     return bool(_PROMPT.match(line) or _CLIENT.match(line))

@@ -1,8 +1,8 @@
 """The namespaces and objects of Flux and Argo CD that a command names."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from .shell import Script
 
@@ -23,35 +23,33 @@ _TAKES_A_VALUE = frozenset(
 )
 
 
-class Mention(NamedTuple):
+class Mention(Struct, frozen=True, gc=False):
     kind: str
     """`Namespace`, `Kustomization`, `HelmRelease` or `Application`."""
     name: str
 
 
-def mentions(script: Script) -> Iterator[Mention]:
+def mentions(script: Script) -> list[Mention]:
+    named = []
     for call in script.calls:
-        if call.program not in ("argocd", "kubectl", "flux", "helm"):
-            continue
-        words = [word.text for word in call.words[1:]]
-        for kind, name in _of_argocd(words) if call.program == "argocd" else _named(call.program, words):
-            if _NAME.fullmatch(name):
-                yield Mention(kind, name)
+        if call.program in ("kubectl", "flux", "helm"):
+            named += _named(call.program, [word.text for word in call.words[1:]])
+        # The options of `argocd` are too many to tell a value from a name, so only a name right after the verb counts.
+        elif call.program == "argocd" and len(call.words) > 3:
+            noun, verb, name = (word.text for word in call.words[1:4])
+            if noun == "app" and verb in _OF_ONE_APPLICATION:
+                named.append(("Application", name.rpartition("/")[2]))
+    return [Mention(kind, name) for kind, name in named if _NAME.fullmatch(name)]
 
 
-def _of_argocd(words: list[str]) -> Iterator[tuple[str, str]]:
-    """Its options are too many to tell a value from a name, so only a name right after the verb counts."""
-    if len(words) > 2 and words[0] == "app" and words[1] in _OF_ONE_APPLICATION:
-        yield "Application", words[2].rpartition("/")[2]
-
-
-def _named(program: str, words: list[str]) -> Iterator[tuple[str, str]]:
+def _named(program: str, words: list[str]) -> list[tuple[str, str]]:
     options, operands = options_and_operands(words)
-    yield "Namespace", options.get("-n") or options.get("--namespace", "")
+    named = [("Namespace", options.get("-n") or options.get("--namespace", ""))]
     if program != "helm" and operands[:1] not in (["create"], ["explain"]):
         for kind, name in [(options.get("--kind", ""), options.get("--name", "")), *_objects(operands[1:])]:
-            if known := _KINDS.get(kind.lower().partition(".")[0]):
-                yield known, name
+            if name and (known := _KINDS.get(kind.lower().partition(".")[0])):
+                named.append((known, name))
+    return named
 
 
 def options_and_operands(words: list[str]) -> tuple[dict[str, str], list[str]]:
@@ -62,9 +60,9 @@ def options_and_operands(words: list[str]) -> tuple[dict[str, str], list[str]]:
         if word == "--":
             break
         # `-f` and `-p` take no value after `logs`, so an option is never read as the value of another.
-        if word.startswith("-") and word != "-":
+        if word[:1] == "-" and word != "-":
             option, _, value = word.partition("=")
-            if option.startswith("-n") and option != "-n":
+            if option[:2] == "-n" and option != "-n":
                 option, value = "-n", word[2:]
             options[option] = value
             waiting = word if word in _TAKES_A_VALUE else ""

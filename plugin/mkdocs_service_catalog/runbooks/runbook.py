@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count
 from typing import NamedTuple, Protocol
@@ -62,16 +61,14 @@ class Source(Protocol):
     def steps(self) -> list[Step]: ...
 
 
-@dataclass(frozen=True)
-class Given:
+class Given(Struct, frozen=True):
     ready: list[Step]
 
     def steps(self) -> list[Step]:
         return self.ready
 
 
-@dataclass(frozen=True, eq=False)
-class Runbook:
+class Runbook(Struct, frozen=True, eq=False):
     title: str
     id: str = ""
     symptoms: str = ""
@@ -80,8 +77,8 @@ class Runbook:
     """Markdown with a FENCE_MARK for each group of steps. Without a body there is at most one group."""
     sources: Sequence[Source] = ()
     """One for each group of steps. Splitting parses shell, which most readers of a runbook can do without."""
-    see_also: list[str] = field(default_factory=list)
-    alerts: list[str] = field(default_factory=list)
+    see_also: list[str] = []
+    alerts: list[str] = []
     anchor: str = ""
     is_generated: bool = False
     path: tuple[Key, ...] = ()
@@ -94,7 +91,7 @@ class Runbook:
     is_commonmark: bool = False
     """Its body is written for GitHub or Hugo, and not for MkDocs."""
     analysed: str = ""
-    """What `analyse_runbook` made of it, where that is kept. It stays JSON, as most rebuilds render few pages."""
+    """What `analyse_steps` made of it, where that is kept. It stays JSON, as most rebuilds render few pages."""
 
     @property
     def groups(self) -> list[list[Step]]:
@@ -125,13 +122,25 @@ class Analysed(NamedTuple):
 
 @lru_cache(maxsize=128)
 def _analysed(runbook: Runbook) -> Analysed:
-    return json.decode(runbook.analysed, type=Analysed) if runbook.analysed else analyse_runbook(runbook)[0]
+    return json.decode(runbook.analysed, type=Analysed) if runbook.analysed else analyse_steps([runbook])[0][0]
 
 
-def analyse_runbook(runbook: Runbook) -> tuple[Analysed, list[tuple[Step, Analysis]]]:
+def analyse_steps(runbooks: list[Runbook]) -> list[tuple[Analysed, list[tuple[Step, Analysis]]]]:
     """With each command's own analysis, which the checks compare with its step."""
-    groups = _with_secret_fields([source.steps() for source in runbook.sources])
-    fields = fields_of([step.command for group in groups for step in group])
+    split = [_with_secret_fields([source.steps() for source in runbook.sources]) for runbook in runbooks]
+    texts = [[step.command for group in groups for step in group if step.command] for groups in split]
+    fields = [fields_of(own) for own in texts]
+    commands = [[(text, found.get(text, ())) for text in own] for own, found in zip(texts, fields, strict=True)]
+    analyses = analyse([command for own in commands for command in own])
+    return [
+        _completed(runbook, groups, {command[0]: analyses[command] for command in own})
+        for runbook, groups, own in zip(runbooks, split, commands, strict=True)
+    ]
+
+
+def _completed(
+    runbook: Runbook, groups: list[list[Step]], analyses: dict[str, Analysis]
+) -> tuple[Analysed, list[tuple[Step, Analysis]]]:
     commands: list[tuple[Step, Analysis]] = []
     number = 0
 
@@ -140,7 +149,7 @@ def analyse_runbook(runbook: Runbook) -> tuple[Analysed, list[tuple[Step, Analys
         number += not step.is_variant
         if not step.command:
             return replace(step, number=number)
-        found = analyse(step.command, fields.get(step.command, ()))
+        found = analyses[step.command]
         commands.append((step, found))
         risk = step.risk or found.risk
         return replace(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import tree_sitter_bash
 from msgspec import Struct
@@ -14,11 +15,12 @@ _EXPANDED = frozenset(
     "simple_expansion expansion command_substitution process_substitution arithmetic_expansion ansi_c_string "
     "brace_expression".split()
 )
-_NOT_A_WORD = frozenset({"variable_assignment", "comment"})
 _CHAINS = frozenset({"pipeline", "list", "negated_command", "redirected_statement"})
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
+_NOT_A_WORD = _REDIRECTS | {"variable_assignment", "comment"}
 _HAS_REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "redirected_statement"})
-_NOT_PLAIN = re.compile(r"[\s'\"\\$`<({]")
+_needs_reading = re.compile(r"[\s'\"\\$`<({]").search
+_ESCAPED_IN_STRING = re.compile(r'\\([$`"\\])|\\\n')
 
 
 class Word(Struct, frozen=True, gc=False):
@@ -85,7 +87,21 @@ def _by_type(root: Node) -> dict[str, list[Node]]:
 
 
 def _calls(script: Script) -> list[Call]:
-    parts = {node: node.children for node in script.find("command")}
+    calls = []
+    for node, parts in _parts(script):
+        for line in _lines(script.source, parts) if b"\n" in script.source else (parts,):
+            words, redirects = _words(script, line)
+            if words:
+                calls.append(Call(words[0].text.rpartition("/")[2], words, node, redirects))
+    return sorted(calls, key=lambda call: call.words[0].start) if len(calls) > 1 else calls
+
+
+def _parts(script: Script) -> list[tuple[Node, list[Node]]]:
+    """Each command with its words and redirects."""
+    commands = [(node, node.children) for node in script.find("command")]
+    if _HAS_REDIRECTS.isdisjoint(script.nodes):
+        return commands
+    parts = dict(commands)
     # The grammar hangs a redirect, and all words after it, on the whole pipeline or list before it.
     for statement in script.find("redirected_statement"):
         body = statement.child_by_field_name("body")
@@ -93,47 +109,55 @@ def _calls(script: Script) -> list[Call]:
         while owner.type in _CHAINS and owner.named_children:
             owner = owner.child_by_field_name("body") or owner.named_children[-1]
         parts[owner] = [*parts.get(owner, ()), *(child for child in statement.named_children if child != body)]
-    if not _HAS_REDIRECTS.isdisjoint(script.nodes):
-        parts = {node: sorted(_flattened(own), key=lambda part: part.start_byte) for node, own in parts.items()}
-    calls = [
-        Call(words[0].text.rpartition("/")[2], words, node, redirects)
-        for node, own in parts.items()
-        for words, redirects in _lines(script, own)
-    ]
-    return sorted(calls, key=lambda call: call.words[0].start) if len(calls) > 1 else calls
+    return [(node, sorted(_flattened(own), key=lambda part: part.start_byte)) for node, own in parts.items()]
 
 
-def _lines(script: Script, parts: list[Node]) -> Iterator[tuple[list[Word], list[Node]]]:
-    """The grammar sometimes runs on into the next line, and it splits a word that is continued on one."""
-    source = script.source
+def _lines(source: bytes, parts: list[Node]) -> list[list[Node]]:
+    """The grammar sometimes runs on into the next line."""
+    lines = [parts[:1]]
+    for before, part in pairwise(parts):
+        end = _end_of_redirect(before) if before.type in _REDIRECTS else before.end_byte
+        if b"\n" in source[end : _start_of(source, part)].replace(b"\\\n", b""):
+            lines.append([])
+        lines[-1].append(part)
+    return lines
+
+
+def _start_of(source: bytes, node: Node) -> int:
+    """The grammar may count the line breaks before a word as part of it."""
+    return node.end_byte - len(source[node.start_byte : node.end_byte].lstrip(b"\n"))
+
+
+def _words(script: Script, parts: list[Node]) -> tuple[list[Word], list[Node]]:
+    source, is_continued = script.source, b"\\\n" in script.source
     words: list[Word] = []
-    redirects: list[Node] = []
-    before = 0
+    redirects = []
+    last_end = -1
     for part in parts:
-        kind, (start, end) = part.type, part.byte_range
+        if (kind := part.type) in _NOT_A_WORD:
+            redirects += [part] if kind in _REDIRECTS else []
+            continue
+        start, end = part.byte_range
         text = source[start:end].decode("utf-8", "replace")
-        if starts_a_line := text[:1] == "\n":
-            start += len(text) - len(text.lstrip("\n"))
-        gap = source[before:start] if words else b" "
-        if gap != b" " and b"\n" in (gap := gap.replace(b"\\\n", b"")):
-            yield words, redirects
-            words, redirects = [], []
-        if kind in _REDIRECTS:
-            redirects.append(part)
-            end = _end_of_redirect(part)
-        elif kind not in _NOT_A_WORD:
-            is_literal = True
-            if _NOT_PLAIN.search(text):
-                text, is_literal = _unquoted(script, part)
-                text = text.lstrip("\n") if starts_a_line else text
-                is_literal = is_literal and not any(low < end and high > start for low, high in script.placeholders)
-            if not gap and words and words[-1].end == before:
-                first = words.pop()
-                text, is_literal, start = first.text + text, first.is_literal and is_literal, first.start
-            words.append(Word(text, is_literal, start, end))
-        before = end
-    if words:
-        yield words, redirects
+        word = _read_word(script, part) if _needs_reading(text) else Word(text, True, start, end)
+        # The grammar splits some words, such as one that is continued on the next line.
+        if word.start == last_end or (
+            is_continued and words and not source[last_end : word.start].replace(b"\\\n", b"")
+        ):
+            first = words.pop()
+            word = Word(first.text + word.text, first.is_literal and word.is_literal, first.start, end)
+        words.append(word)
+        last_end = end
+    return words, redirects
+
+
+def _read_word(script: Script, node: Node) -> Word:
+    (start, end), (text, is_literal) = node.byte_range, _unquoted(script, node)
+    if script.source.startswith(b"\n", start):
+        start, text = _start_of(script.source, node), text.lstrip("\n")
+    for low, high in script.placeholders:
+        is_literal &= low >= end or high <= start
+    return Word(text, is_literal, start, end)
 
 
 def _flattened(parts: list[Node]) -> Iterator[Node]:
@@ -156,13 +180,16 @@ def _end_of_redirect(redirect: Node) -> int:
 
 
 def _unquoted(script: Script, node: Node) -> tuple[str, bool]:
-    text = script.text(node)
-    if node.type == "raw_string":
-        return text[1:-1], True
-    if node.type == "string":
-        is_literal = not any(child.type in _EXPANDED for child in node.children)
-        return re.sub(r'\\([$`"\\])|\\\n', r"\1", text[1:-1]), is_literal
-    if node.type in ("concatenation", "command_name"):
+    kind = node.type
+    if kind in ("concatenation", "command_name"):
         parts = [_unquoted(script, child) for child in node.children]
         return "".join(part for part, _ in parts), all(is_literal for _, is_literal in parts)
-    return (text, False) if node.type in _EXPANDED else (re.sub(r"\\(.)", r"\1", text), True)
+    text = script.text(node)
+    if kind == "raw_string":
+        return text[1:-1], True
+    if kind == "string":
+        is_literal = _EXPANDED.isdisjoint([child.type for child in node.children])
+        return _ESCAPED_IN_STRING.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1], is_literal
+    if kind in _EXPANDED:
+        return text, False
+    return re.sub(r"\\(.)", r"\1", text) if "\\" in text else text, True

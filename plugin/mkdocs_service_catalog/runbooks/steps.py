@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, groupby, takewhile
 from textwrap import dedent
 from typing import Literal
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ..model.insights import WrittenStep
 from ..model.platform import Key
-from .command_end import command_end, is_simple
+from .command_end import command_end, is_simple, slip_in
 from .listings import (
     CONTINUED,
     Shape,
@@ -23,6 +23,7 @@ from .listings import (
     is_typed_by_root,
     opens_a_shell,
     shape_of,
+    starts_a_session,
 )
 from .risk import risk_of
 from .runbook import Step
@@ -45,8 +46,7 @@ class _Piece(Struct, frozen=True):
     """It may be a sentence with an apostrophe, unless it is a heredoc."""
 
 
-@dataclass(frozen=True)
-class Listed:
+class Listed(Struct, frozen=True):
     items: Sequence[str | WrittenStep]
     path: tuple[Key, ...]
 
@@ -54,8 +54,7 @@ class Listed:
         return steps_of_list(self.items, self.path)
 
 
-@dataclass(frozen=True)
-class Fenced:
+class Fenced(Struct, frozen=True):
     code: str
     path: tuple[Key, ...]
     is_console: bool
@@ -83,7 +82,7 @@ def steps_of_list(items: Sequence[str | WrittenStep], path: tuple[Key, ...]) -> 
 def _written_step(item: WrittenStep, path: tuple[Key, ...]) -> Step:
     """All of a `run` is one step."""
     command, expect = item.run, item.expect
-    pieces = list(_pieces([_Line(line, path) for line in command.split("\n")]))
+    pieces = _pieces([_Line(line, path) for line in command.split("\n")])
     typed = "\n".join(piece.text for piece in pieces if piece.kind != "output")
     if typed != command:
         output = (f"`` {piece.text} ``" for piece in pieces if piece.kind == "output" and piece.text.strip())
@@ -113,35 +112,34 @@ def _is_roots_session(lines: list[str], *, is_console: bool) -> bool:
     return not alone or any(risk_of(command) != "unknown" for command in typed)
 
 
-def _pieces(lines: list[_Line], *, may_hold_listings: bool = False) -> Iterator[_Piece]:
+def _pieces(lines: list[_Line], *, may_hold_listings: bool = False) -> list[_Piece]:
     """An item that is a terminal session is read as one, and the others as a script."""
     script = list(_Splitter(lines, may_hold_listings).pieces())
-    sessions = {piece.path for piece in script if piece.kind == "command" and _shows_a_prompt(piece)}
+    if not (sessions := {piece.path for piece in script if piece.kind == "command" and _shows_a_prompt(piece)}):
+        return script
+    pieces: list[_Piece] = []
     for path, own in groupby(script, key=lambda piece: piece.path):
         if path in sessions:
-            yield from _session([line for piece in own for line in piece.text.split("\n")], path)
+            pieces += _session([line for piece in own for line in piece.text.split("\n")], path)
         else:
-            yield from own
+            pieces += own
+    return pieces
 
 
 def _shows_a_prompt(piece: _Piece) -> bool:
     first, *rest = piece.text.split("\n")
-    if is_session_line(first) or after_prompt(first, first) is not None:
-        return True
-    return piece.is_unclosed and any(map(is_session_line, rest))
+    return starts_a_session(first) or (piece.is_unclosed and any(map(is_session_line, rest)))
 
 
 class _Splitter:
     def __init__(self, lines: list[_Line], may_hold_listings: bool) -> None:
         self._lines = lines
         self._may_hold_listings = may_hold_listings
-        self._text = "".join(f"{line.text}\n" for line in lines)
-        self._starts = [0, *accumulate(len(line.text) + 1 for line in lines)]
+        self._texts = [line.text for line in lines]
         self._unfinished = 0
 
     def pieces(self) -> Iterator[_Piece]:
-        texts = [line.text for line in self._lines]
-        index = 0
+        texts, index = self._texts, 0
         shape: Shape | None = None
         while index < len(texts):
             line = self._lines[index]
@@ -156,17 +154,24 @@ class _Splitter:
                 end, is_unclosed = self._end(index)
                 while self._may_hold_listings and end < len(texts) and _is_wrapped(texts[end - 1], texts[end]):
                     end, is_unclosed = self._end(end)
-                yield _Piece("command", self._text[self._starts[index] : self._starts[end] - 1], line.path, is_unclosed)
+                yield _Piece("command", "\n".join(texts[index:end]), line.path, is_unclosed)
             index = end
+
+    @cached_property
+    def _joined(self) -> tuple[str, list[int]]:
+        """With the offset of each line."""
+        return "\n".join([*self._texts, ""]), [0, *accumulate(len(text) + 1 for text in self._texts)]
 
     def _end(self, start: int) -> tuple[int, bool]:
         lines = self._lines
-        if is_simple(lines[start].text):
+        # Only the lines below tell where a `$'` closes.
+        if not slip_in(lines[start].text) and "$'" not in lines[start].text:
             return start + 1, False
         if self._unfinished < _MOST_UNFINISHED:
-            ending = command_end(self._text, self._starts[start])
+            text, starts = self._joined
+            ending = command_end(text, starts[start])
             if not ending.lacks:
-                return self._past_comment(start, bisect_left(self._starts, ending.offset)), False
+                return self._past_comment(start, bisect_left(starts, ending.offset)), False
             self._unfinished += 1
             if ending.in_heredoc:
                 # An end word with blanks around it is a slip. With none at all, the rest is the file's content.
@@ -180,7 +185,7 @@ class _Splitter:
 
     def _past_comment(self, start: int, end: int) -> int:
         """A comment among continued lines cuts the command. Its indented rest must not pass for a step."""
-        texts = [line.text for line in self._lines[start:end]]
+        texts = self._texts[start:end]
         if len(texts) > 1 and texts[-1].lstrip().startswith("#") and _is_continued(texts[-2]):
             while end < len(self._lines) and re.match(r"[ \t]+\S|-", self._lines[end].text):
                 end += 1

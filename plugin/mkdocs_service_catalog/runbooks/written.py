@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ..loading.fences import Fence, fences_in
 from ..model.insights import OlderOperations, Procedure, Scenario
@@ -13,25 +14,8 @@ from .runbook import FENCE_MARK, Runbook
 from .steps import Fenced, Listed
 
 SECTION_ANCHORS = frozenset(
-    [
-        "top",
-        "overview",
-        "dependencies",
-        "upstream",
-        "downstream",
-        "run-time",
-        "purpose",
-        "features",
-        "architecture",
-        "consumers",
-        "access",
-        "configuration",
-        "operations",
-        "first-response",
-        "types",
-        "routes",
-        "related",
-    ]
+    "top overview dependencies upstream downstream run-time purpose features architecture consumers access "
+    "configuration operations first-response types routes related".split()
 )
 """Runbooks share a service's page with these."""
 

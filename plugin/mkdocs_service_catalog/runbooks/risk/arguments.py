@@ -3,7 +3,6 @@
 from fnmatch import fnmatchcase
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from ..shell import Word
 from .rules import Rule
@@ -36,11 +35,11 @@ def read_arguments(rule: Rule, words: list[Word]) -> Arguments:
     after_unknown = False
     while rest:
         word, rule = rest.pop(), found.rule
-        if word.text == "--" and found.dashes is None:
+        if word.text[:1] == "-" and found.dashes is None and word.text != "-":
+            if word.text != "--":
+                after_unknown = _read_option(found, word, rest, not after_unknown)
+                continue
             found.dashes = len(found.operands)
-        elif found.dashes is None and word.text.startswith("-") and word.text != "-":
-            after_unknown = _read_option(found, word, rest, is_certain=not after_unknown)
-            continue
         elif rule.commands and not found.operands:
             if word.is_literal and word.text in rule.groups:
                 found.is_doubtful |= after_unknown
@@ -57,35 +56,31 @@ def read_arguments(rule: Rule, words: list[Word]) -> Arguments:
                 found.operands.append(word)
         else:
             found.operands.append(word)
-            if _options_come_first(rule) and len(found.operands) > rule.skip:
+            if rule.has_options_first and len(found.operands) > rule.skip:
                 found.operands += reversed(rest)
                 break
         after_unknown = False
     return found
 
 
-def _options_come_first(rule: Rule) -> bool:
-    return rule.runs in ("command", "joined", "xargs") or rule.language in ("redis", "shell")
-
-
 def _read_option(found: Arguments, word: Word, rest: list[Word], is_certain: bool) -> bool:
     """Says whether the next word may be the value of an option that the rule does not know."""
     rule, text = found.rule, word.text
-    is_long = text.startswith("--") or rule.one_dash
+    is_one = text[1] == "-" or rule.one_dash or (len(text) == 2 and text != "-=")
     name, equals, tail = text.partition("=")
     # Lazily, since the rest of the word may be the value of any letter.
-    pieces = [(name, tail)] if is_long else ((f"-{letter}", text[i + 2 :]) for i, letter in enumerate(text[1:]))
+    pieces = [(name, tail)] if is_one else ((f"-{letter}", text[i + 2 :]) for i, letter in enumerate(text[1:]))
     is_known = True
     for name, tail in pieces:
         value = None
-        if equals if is_long else tail.startswith("=") or (tail and (name in rule.values or name in rule.attached)):
-            value = replace(word, text=tail if is_long else tail.removeprefix("="))
+        if equals if is_one else tail.startswith("=") or (tail and (name in rule.values or name in rule.attached)):
+            value = Word(tail if is_one else tail.removeprefix("="), word.is_literal, word.start, word.end)
         elif name in rule.values and rest:
             value = rest.pop()
         found.options.append(Option(name, value, is_certain))
         is_known = name in rule.values or name in rule.flags or name in rule.dry_run or name in rule.reads
         if not is_known:
-            hides_command = _options_come_first(rule) or (rule.commands and not value and not found.operands)
+            hides_command = rule.has_options_first or (rule.commands and not value and not found.operands)
             if rule.strict or hides_command or "$" in name or "`" in name:
                 found.is_doubtful = True
             is_certain = False

@@ -39,54 +39,61 @@ def called(command: list[Word]) -> tuple[Rule, list[Word]] | None:
 
 
 def risk_of_words(command: list[Word], context: Context) -> Risk:
-    path = _SYSTEM_FOLDER.sub("", command[0].text) if "/" in command[0].text else command[0].text
-    name = path.rpartition("/")[2]
-    if not command[0].is_literal and not re.fullmatch(r"\S*/[\w.-]+", command[0].text):
+    path = command[0].text
+    if not command[0].is_literal and not re.fullmatch(r"\S*/[\w.-]+", path):
         return "unknown"
     found = called(command)
     if found is None:
         # Runbooks show what to type at the prompt of redis-cli as commands of their own.
-        return _risk_at_prompt(command, context) if name.isupper() else "unknown"
+        return _risk_at_prompt(command, context) if path.rpartition("/")[2].isupper() else "unknown"
     rule, rest = found
     if rule.language == "find":
-        risk = worst(*_risks_of_find(rest, context))
+        risks = [*_risks_of_find(rest, context)]
     else:
         arguments = read_arguments(rule, rest)
-        risks = [*_own_risks(arguments)]
+        risks = _own_risks(arguments)
         if arguments.rule.runs:
             risks += _inner_risks(arguments, context)
         if arguments.rule.language:
             risks += _risks_of_code(arguments, context)
-        risk = worst(*risks)
     # Anything may hide behind `./kubectl`.
-    return risk if name == path else worst(risk, "unknown")
+    if "/" in path and "/" in _SYSTEM_FOLDER.sub("", path):
+        risks.append("unknown")
+    return worst(*risks)
 
 
-def _own_risks(arguments: Arguments) -> Iterator[Risk]:
-    rule = arguments.rule
+def _own_risks(arguments: Arguments) -> list[Risk]:
+    rule, options = arguments.rule, arguments.options
     is_dry = _is_dry(arguments)
-    if arguments.is_doubtful or (rule.commands and arguments.operands):
-        yield "unknown"
+    risks: list[Risk] = ["unknown"] if arguments.is_doubtful or (rule.commands and arguments.operands) else []
     if not is_dry:
-        only_reads = rule.reads and any(option.name in rule.reads and _is_on(option) for option in arguments.options)
-        yield "read" if only_reads else rule.risk
+        only_reads = rule.reads and any(option.name in rule.reads and _is_on(option) for option in options)
+        risks.append("read" if only_reads else rule.risk)
         if rule.operands:
             operands = " ".join(word.text for word in arguments.operands)
-            yield from (risk for pattern, risk in rule.operands if pattern.fullmatch(operands))
-    for option in arguments.options:
-        if option.name in rule.writes and option.value and option.value.text != "-":
-            yield risk_of_file(option.value.text)
-        for pattern, risk in rule.options:
-            # A dry run holds back what is done to the target, but not a file that is written or a hook that runs.
-            if not (is_dry and risk == "destructive") and (
-                pattern.fullmatch(option.name) or pattern.fullmatch(str(option))
-            ):
-                yield risk
+            risks += (risk for pattern, risk in rule.operands if pattern.fullmatch(operands))
+    spellings = []
+    for option in options:
+        spellings.append(option.name)
+        if option.value:
+            spellings.append(f"{option.name}={option.value.text}")
+            if option.name in rule.writes and option.value.text != "-":
+                risks.append(risk_of_file(option.value.text))
+    for pattern, risk in rule.options:
+        # A dry run holds back what is done to the target, but not a file that is written or a hook that runs.
+        if any(map(pattern.fullmatch, spellings)) and not (is_dry and risk == "destructive"):
+            risks.append(risk)
+    return risks
 
 
 def _is_dry(arguments: Arguments) -> bool:
-    dry = [option for option in arguments.options if option.name in arguments.rule.dry_run]
-    return bool(dry) and all(map(_is_on, dry))
+    is_dry = False
+    for option in arguments.options:
+        if option.name in arguments.rule.dry_run:
+            if not _is_on(option):
+                return False
+            is_dry = True
+    return is_dry
 
 
 def _is_on(option: Option) -> bool:

@@ -46,14 +46,15 @@ class Rule:
     language: str = ""
     commands: dict[str, Any] = field(default_factory=dict)
     inherited: dict[str, Any] = field(default_factory=dict)
-
-    @cached_property
-    def _subcommands(self) -> dict[str, "Rule"]:
-        return {}
+    _subcommands: dict[str, "Rule"] = field(default_factory=dict)
 
     @cached_property
     def _globs(self) -> list[str]:
         return [name for name in self.commands if "*" in name]
+
+    @cached_property
+    def has_options_first(self) -> bool:
+        return self.runs in ("command", "joined", "xargs") or self.language in ("redis", "shell")
 
     def subcommand(self, word: str) -> "Rule | None":
         name = word.lower() if self.any_case else word
