@@ -119,6 +119,15 @@ def test_a_service_that_calls_outside_is_not_said_to_need_nothing(project):
     assert "No upstream dependencies" not in text_of(page)
 
 
+@pytest.mark.parametrize("facts", [{}, {"dev": {}, "prod": {}}], ids=["no environments", "environments"])
+def test_an_override_has_room_for_the_last_change_where_no_version_is_known(project, facts):
+    assert "Last change" not in text_of(Rendered(project, {"a": facts})["services/a"])
+    block = "{% block last_change %}new{{ environment.name }}{% endblock %}"
+    project.write("ours/service.html", '{% extends "original/service.html" %}' + block)
+    page = Rendered(project, templates=project.folder / "ours")["services/a"]
+    assert ["Last change", "new"] in rows(page, "Overview")
+
+
 def test_an_override_has_room_for_the_last_change_in_each_environment(project):
     block = "{% block last_change %}<i>new in {{ environment.name }}</i>{% endblock %}"
     project.write("ours/service.html", '{% extends "original/service.html" %}' + block)

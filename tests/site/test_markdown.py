@@ -143,8 +143,8 @@ def drift(site):
     """Each value of a service's data that a section of its page shows, and the same section of its Markdown lacks."""
     for folder in site.markdown.values():
         document, output = site.plan.pages[folder].document(site.context), site.output(folder)
-        facts = {text for text in strings_in(document) if not text.isdigit()}
-        facts -= {"", *document.anchors, document.title, getattr(document, "insights_path", "")}
+        facts = {text for text in strings_in(document) if not text.isdigit()} - document.values.keys()
+        facts -= {"", *document.anchors, document.title, document.values.get("insights_path")}
         page, copy = sections(output.html), sections(PARSER.render(output.markdown.decode()))
         assert list(page) == list(copy)
         for title, (text, links) in page.items():

@@ -51,19 +51,6 @@ class RuleView:
     url: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class AlertDocument(Document):
-    rules: list[RuleView]
-    services: list[Responder]
-    more_services: int
-    leads: list[PageLink]
-    """To each runbook that answers it."""
-
-    @property
-    def summary(self) -> str:
-        return as_markdown(next((rule.summary or rule.description for rule in self.rules), ""))
-
-
 def pages(review: Review, layout: Layout) -> Iterator[Page | Attachment]:
     if alerts := review.joined.by_name:
         yield Page("alerts", _list, "Alerts")
@@ -108,22 +95,24 @@ def _list(context: Context) -> Document:
     return context.document("alerts.html", "alerts", "Alerts", rows=rows, answered=answered)
 
 
-def _alert(name: str, context: Context) -> AlertDocument:
+def _alert(name: str, context: Context) -> Document:
     alert = context.review.joined.by_name[name]
     book = _book(alert, context)
-    return AlertDocument(
-        template="alert.html",
-        folder=context.layout.alert_folder(name),
-        title=name,
-        platform=context.excerpt(named_in(book) if book else ()),
-        values={"answers": _answers(alert, context)},
+    rules = [_rule(defined, context) for defined in alert.rules[:LONGEST_LIST]]
+    return context.document(
+        "alert.html",
+        context.layout.alert_folder(name),
+        name,
+        naming=named_in(book) if book else (),
+        summary=as_markdown(next((rule.summary or rule.description for rule in rules), "")),
+        answers=_answers(alert, context),
         names=(name,),
         anchors=_ANCHORS,
         book=book and replace(book, is_borrowed=True),
         links=file_links(alert.files[0], context) if alert.files and book else {},
         links_from=f"services/{alert.claims[0][0]}" if alert.claims else "",
         pack_template="parts/pack_alert.html",
-        rules=[_rule(defined, context) for defined in alert.rules[:LONGEST_LIST]],
+        rules=rules,
         services=[responder(context, slug) for slug in alert.services[:MOST_SERVICES]],
         more_services=max(0, len(alert.services) - MOST_SERVICES),
         leads=_leads(alert, context),

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, Protocol, cast
@@ -67,6 +67,8 @@ class Context:
     site_name: str
     theirs: Mapping[Path, str]
     """The path in the docs folder of each of the user's own files."""
+    _files: dict[Path, tuple[str, str]] = field(default_factory=dict, init=False)
+    _results: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property
     def is_small(self) -> bool:
@@ -88,14 +90,6 @@ class Context:
             for slug in known or [""]:
                 found[slug].append(diagnostic)
         return found
-
-    @cached_property
-    def _files(self) -> dict[Path, tuple[str, str]]:
-        return {}
-
-    @cached_property
-    def _results(self) -> dict[object, Any]:
-        return {}
 
     def once(self, work: Callable[[Review], T]) -> T:
         """For what many documents need."""
@@ -134,27 +128,8 @@ class Context:
         refs, platform = self.refs, self.review.platform
         return Excerpt(platform.environments, {slug: refs[slug] for slug in slugs if slug in refs}, platform.layer_word)
 
-    def document(
-        self,
-        template: str,
-        folder: str,
-        title: str,
-        /,
-        *,
-        naming: Iterable[str] = (),
-        warnings: Iterable[Note] = (),
-        words: str = "",
-        names: tuple[str, ...] = (),
-        **values: Any,
-    ) -> Document:
-        """For a page that only its template reads. `naming` are the slugs that it looks up in `platform.services`."""
-        return Document(
-            template=template,
-            folder=folder,
-            title=title,
-            platform=self.excerpt(naming),
-            warnings=list(warnings),
-            values=values,
-            words=words,
-            names=names,
-        )
+    def document(self, template: str, folder: str, title: str, /, **values: Any) -> Document:
+        """A value that is no field of `Document` is for the template. `naming` gives its `platform.services`."""
+        platform = self.excerpt(values.pop("naming", ()))
+        fields = {name: values.pop(name) for name in Document.__annotations__ if name in values}
+        return Document(template=template, folder=folder, title=title, platform=platform, values=values, **fields)

@@ -1,7 +1,8 @@
 """What all documents share."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import msgspec
@@ -85,6 +86,10 @@ class Document:
     """What the search finds it by, besides its title."""
     names: tuple[str, ...] = ()
     """A search for one of these finds this page first."""
+    summary: str = ""
+    """Prose whose first sentence says what the page is about."""
+    findable: Sequence[Findable] = ()
+    """Its entries in the search, besides the whole page and its runbooks."""
     is_brief: bool = False
     """The reader's browser indexes all before its first result, so a large catalog gives the search only names."""
     anchors: tuple[str, ...] = ()
@@ -97,14 +102,9 @@ class Document:
     pack_template: str = ""
     """For its part of an incident pack."""
 
-    @property
-    def summary(self) -> str:
-        """Prose whose first sentence says what the page is about."""
-        return str(self.values.get("summary", ""))
-
-    def findable(self) -> Iterator[Findable]:
-        """The first stands for the whole page. Runbooks are added to these."""
-        yield Findable("top", self.title, self.words)
+    def variables(self) -> dict[str, Any]:
+        variables = vars(self) | self.values
+        return variables | {"document": SimpleNamespace(**variables)}
 
 
 def _fields_of(value: object) -> object:

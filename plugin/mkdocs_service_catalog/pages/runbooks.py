@@ -11,7 +11,7 @@ from ..runbooks.files import FileLink, MarkdownRunbook, is_picture
 from ..urls import PICTURES, Layout, PageLink
 from .context import SMALL_CATALOG, Attachment, Context, Page, Publisher
 from .document import Document, PageRunbooks
-from .parts.alerts import MOST_SERVICES, RunbookDocument, meaning_of, responder
+from .parts.alerts import MOST_SERVICES, meaning_of, responder
 from .parts.redirects import redirect
 from .parts.runbooks import page_runbooks
 
@@ -53,13 +53,14 @@ def lead_to(written: MarkdownRunbook, context: Context) -> PageLink:
     return PageLink(written.file.title, context.layout.runbook_folder(written.file.file))
 
 
-def runbook_document(written: MarkdownRunbook, context: Context) -> RunbookDocument:
+def runbook_document(written: MarkdownRunbook, context: Context) -> Document:
     file, repository = written.file.file, context.review.repository
-    return RunbookDocument(
-        template="pages/runbook.html",
-        folder=context.layout.at(context.layout.runbook_folder(file)),
-        title=written.file.title.replace("`", ""),
-        platform=context.excerpt(),
+    meanings = [meaning_of(context, name) for name in written.runbook.alerts]
+    return context.document(
+        "pages/runbook.html",
+        context.layout.at(context.layout.runbook_folder(file)),
+        written.file.title.replace("`", ""),
+        summary=meanings[0].summary if len(meanings) == 1 else "",
         edit_url=repository.edit_url(file) if file.resolve().is_relative_to(repository.root) else "",
         wide=False,
         words=" ".join(dict.fromkeys([written.file.name, *written.runbook.alerts])),
@@ -70,7 +71,7 @@ def runbook_document(written: MarkdownRunbook, context: Context) -> RunbookDocum
         pack_template="parts/pack_runbook.html",
         services=[responder(context, slug) for slug in written.services[:MOST_SERVICES]],
         more_services=max(0, len(written.services) - MOST_SERVICES),
-        meanings=[meaning_of(context, name) for name in written.runbook.alerts],
+        meanings=meanings,
     )
 
 

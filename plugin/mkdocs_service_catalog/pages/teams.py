@@ -1,8 +1,9 @@
 """`teams/`: a page for each owner, and one for the services that have none."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..checks.review import Review
 from ..checks.subject import Subject
@@ -16,6 +17,8 @@ from .context import Context, Page
 from .document import Document, Ref
 from .scorecard import lacks_of, most_findings
 from .services import linked_to, service_table
+
+T = TypeVar("T")
 
 
 class TeamRow(NamedTuple):
@@ -69,9 +72,9 @@ def _list(context: Context) -> Document:
 
 
 def _team(key: str, context: Context) -> Document:
-    platform = context.review.platform
+    platform, index = context.review.platform, context.once(_Index)
     team, services = platform.teams.get(key) or Team(), platform.owned[key]
-    names = {name for service in services for name in context.once(_alerts_by_slug).get(service.slug, [])}
+    names = {name for service in services for name in index.alerts_by_slug[service.slug]}
     alerts = [alert_row(context, name) for name in sorted(names)]
     below = _below(context, key)
     handles = (handle for each in services if each.code_owned for handle in each.code_owned.handles)
@@ -86,7 +89,7 @@ def _team(key: str, context: Context) -> Document:
         key=key,
         team=team,
         parent=team.parent and name_of(platform, team.parent),
-        children={child: name_of(platform, child) for child in context.once(_children).get(key, [])},
+        children={child: name_of(platform, child) for child in index.children[key]},
         packs=list(dict.fromkeys(context.once(pack_names)[service.owner] for service in services if service.owner)),
         approvers=[person for person in _approvers(services) if person != key],
         own=service_table(context, (each for each in services if not each.has_catch_all_owner), without="owner"),
@@ -94,12 +97,12 @@ def _team(key: str, context: Context) -> Document:
         unowned=0 if services else len(platform.owned.get("", [])),
         alerts=alerts,
         has_unanswered=not all(row.leads for row in alerts),
-        apis=[api_row(context, name) for name in context.once(_apis_by_team).get(key, [])],
+        apis=[api_row(context, name) for name in index.apis[key]],
         needs=_linked_teams(context, key, is_upstream=True),
         needed_by=_linked_teams(context, key, is_upstream=False),
         lacks=[row for row in lacks_of(context, services) if row.gaps or row.findings],
         lacking_below={other: name_of(platform, other) for other in below if _lacks_something(context, other)},
-        unknown=known_in_part(s for each in (key, *below) for s in context.once(_partly_known_by_team).get(each, [])),
+        unknown=known_in_part(s for each in (key, *below) for s in index.partly_known[each]),
         longest=most_findings(context),
         teams_path=teams_path,
         teams_url=teams_url,
@@ -112,33 +115,25 @@ def _approvers(services: list[Service]) -> list[str]:
     return [person for person in first if all(person in people for people in others)]
 
 
-def _alerts_by_slug(review: Review) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for name, alert in review.joined.by_name.items():
-        for slug in dict.fromkeys([*alert.services, *(slug for slug, _ in alert.claims)]):
-            found.setdefault(slug, []).append(name)
-    return found
+class _Index:
+    """What would take a pass over the whole catalog for each team."""
+
+    def __init__(self, review: Review) -> None:
+        platform, keys = review.platform, review.platform.team_keys
+        self.alerts_by_slug = _grouped(
+            (slug, name)
+            for name, alert in review.joined.by_name.items()
+            for slug in (*alert.services, *(slug for slug, _ in alert.claims))
+        )
+        self.apis = _grouped((keys.get(api.owner, ""), name) for name, api in platform.apis.items())
+        self.partly_known = _grouped((keys.get(s.owner, ""), s) for s in partly_known(platform, Hidden.OBJECTS))
+        self.children = _grouped((keys[t.parent], key) for key, t in platform.teams.items() if keys.get(t.parent))
 
 
-def _apis_by_team(review: Review) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for name, api in review.platform.apis.items():
-        found.setdefault(review.platform.team_keys.get(api.owner, ""), []).append(name)
-    return found
-
-
-def _partly_known_by_team(review: Review) -> dict[str, list[Service]]:
-    found: dict[str, list[Service]] = {}
-    for service in partly_known(review.platform, Hidden.OBJECTS):
-        found.setdefault(review.platform.team_keys.get(service.owner, ""), []).append(service)
-    return found
-
-
-def _children(review: Review) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for key, team in review.platform.teams.items():
-        if parent := review.platform.team_keys.get(team.parent):
-            found.setdefault(parent, []).append(key)
+def _grouped(pairs: Iterable[tuple[str, T]]) -> defaultdict[str, list[T]]:
+    found: defaultdict[str, list[T]] = defaultdict(list)
+    for key, item in pairs:
+        found[key].append(item)
     return found
 
 
@@ -146,7 +141,7 @@ def _below(context: Context, key: str) -> list[str]:
     """The teams within it, at any depth. Parents may form a loop."""
     found = [key]
     for parent in found:
-        found += [child for child in context.once(_children).get(parent, []) if child not in found]
+        found += [child for child in context.once(_Index).children[parent] if child not in found]
     return found[1:]
 
 
@@ -159,8 +154,7 @@ def _lacks_something(context: Context, key: str) -> bool:
 def _linked_teams(context: Context, key: str, *, is_upstream: bool) -> list[tuple[str, str, list[Ref]]]:
     """The key and name of each other team, with those of its services that are linked to this one's."""
     platform = context.review.platform
-    found: dict[str, list[Ref]] = {}
-    for slug in linked_to(context.review, platform.owned[key], is_upstream=is_upstream):
-        found.setdefault(platform.team_keys.get(platform.services[slug].owner, ""), []).append(context.refs[slug])
+    linked = linked_to(context.review, platform.owned[key], is_upstream=is_upstream)
+    found = _grouped((platform.team_keys.get(platform.services[s].owner, ""), context.refs[s]) for s in linked)
     others = sorted(found.keys() - {key}, key=lambda other: (-len(found[other]), other))
     return [(other, name_of(platform, other), found[other]) for other in others]

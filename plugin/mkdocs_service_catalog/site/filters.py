@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from ..diagnostics import counted
 from ..loading.catalog_file import typed
 from ..model.places import OWN_CLUSTER, OnCluster, environment_of, first_few
+from ..pages.parts.configuration import folded
 
 _MOST_LINES = 7
 
@@ -25,11 +26,6 @@ def ticks(text: str) -> Markup:
 def breakable(name: str) -> Markup:
     """A long name may wrap between its words, however they are joined."""
     return Markup("<wbr>").join(re.split(r"(?<=[a-z/_.])(?=[A-Z])|(?<=[/_.])(?=[a-z])", name))
-
-
-def reflowed(text: str) -> str:
-    """Joins the lines of a paragraph that was wrapped in source code, and keeps those of a list."""
-    return re.sub(r"(?<=\S)\n(?![\n*-]| *(?:[*-]|\d+\.) ) *", " ", text.strip())
 
 
 def as_written(value: Any) -> str:
@@ -85,10 +81,10 @@ FILTERS = {
         counted,
         few,
         first_few,
+        folded,
         gathered,
         is_scattered,
         others,
-        reflowed,
         ticks,
         version,
     )

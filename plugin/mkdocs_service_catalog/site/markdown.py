@@ -59,7 +59,7 @@ def page_markdown(document: Document, convert: Converter, resolve: Resolver, lay
 
 
 def variables_of(document: Document, prose: Prose) -> dict[str, Any]:
-    return vars(document) | document.values | {"document": document, "prose": MarkdownProse(prose), "urls": prose.urls}
+    return document.variables() | {"prose": MarkdownProse(prose), "urls": prose.urls}
 
 
 def markdown_blocks(template: str, /, **variables: Any) -> list[str]:

@@ -29,7 +29,7 @@ def variables(reads: Reads, document: Document) -> dict[str, object]:
     }
     page = reads.context.pages.get(document.folder)
     if page and isinstance(page.source, str):
-        found["service"] = _Service(reads, page.source, getattr(document, "service", None))
+        found["service"] = _Service(reads, page.source, document.values.get("service"))
     return found
 
 

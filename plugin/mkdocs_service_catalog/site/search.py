@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
-from ..pages.document import Document
+from ..pages.document import Document, Findable
 from ..prose.converter import Converter
 from ..prose.html import plain
 from .runbooks import RunbookView
@@ -29,10 +29,11 @@ def search_entries(document: Document, views: list[RunbookView], convert: Conver
 
     if document.book and document.book.is_the_page:
         return [_entry("top", document.title, sentences(views[0]), document.words)._replace(names=document.names)]
-    entries = []
-    for anchor, title, words, prose in document.findable():
-        texts = prose or ([document.summary] if anchor == "top" else [])
-        entries.append(_entry(anchor, title, (plain(convert(text)) for text in texts if text), words))
+    top = Findable("top", document.title, document.words, (document.summary,))
+    entries = [
+        _entry(anchor, title, (plain(convert(text)) for text in prose if text), words)
+        for anchor, title, words, prose in (top, *document.findable)
+    ]
     written = (view for view in views if not view.runbook.is_generated)
     entries += (_entry(view.runbook.anchor, view.runbook.title.replace("`", ""), sentences(view)) for view in written)
     return [entries[0]._replace(names=document.names), *entries[1:]]

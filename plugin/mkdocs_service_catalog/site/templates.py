@@ -31,8 +31,7 @@ class Templates:
         self._environment = _overriding(self._overrides) if self._overrides else _built_in()
 
     def render(self, name: str, document: Document, /, **more: object) -> str:
-        shared = {"document": document, "stamp": STAMP_MARK, "early_script": self.early_script}
-        own = vars(document) | document.values | shared
+        own = document.variables() | {"stamp": STAMP_MARK, "early_script": self.early_script}
         if self._overrides:
             own |= variables(self.reads, document)
         try:

@@ -1,13 +1,12 @@
 """What pages say of alerts, and of the services that they concern."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...model.link_patterns import RuleLink
 from ...model.tools import tool_of
 from ..context import LONGEST_LIST, Context
-from ..document import Document, Ref
+from ..document import Ref
 
 MOST_SERVICES = 10
 
@@ -39,17 +38,6 @@ class Meaning(NamedTuple):
     folder: str
     severities: list[str]
     summary: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunbookDocument(Document):
-    services: list[Responder]
-    more_services: int
-    meanings: list[Meaning]
-
-    @property
-    def summary(self) -> str:
-        return self.meanings[0].summary if len(self.meanings) == 1 else ""
 
 
 def with_placeholders(text: str) -> str:

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...graph.dependencies import Dependencies
 from ...model.places import MOST_COLUMNS
@@ -44,7 +43,6 @@ class Edge(NamedTuple):
 
 class Box(NamedTuple):
     node: Node
-    text: str
     x: int
     y: int
     width: int
@@ -67,19 +65,13 @@ class _Layout(NamedTuple):
     labels: list[Label]
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """It is laid out only when a template asks for its `width`, `height`, `boxes`, `paths` or `labels`."""
-
+class Drawing(NamedTuple):
     columns: Sequence[Sequence[Node]]
     edges: Sequence[Edge]
 
-    @cached_property
-    def _layout(self) -> _Layout:
+    def layout(self) -> _Layout:
+        """For the template, so that a page which is not rendered again does not pay for it."""
         return _laid_out(self.columns, self.edges)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._layout, name)
 
 
 def _laid_out(columns: Sequence[Sequence[Node]], edges: Sequence[Edge]) -> _Layout:
@@ -118,7 +110,7 @@ def _laid_out(columns: Sequence[Sequence[Node]], edges: Sequence[Edge]) -> _Layo
         y = _MARGIN + (tallest - used) // 2
         for slot in column:
             if isinstance(slot, str):
-                boxes.append(Box(nodes[slot], nodes[slot].text, x, y, width))
+                boxes.append(Box(nodes[slot], x, y, width))
             spans[slot] = x, x + width, y + height(slot) // 2
             y += height(slot) + _ROW_GAP
         x += width + gap
@@ -126,7 +118,7 @@ def _laid_out(columns: Sequence[Sequence[Node]], edges: Sequence[Edge]) -> _Layo
     labels: list[Label] = []
     for edge, route in zip(edges, routes, strict=True):
         stops = [spans[slot] for slot in route]
-        paths.append((_path(stops) if route[0] == edge.start else _path_back(stops), edge.style))
+        paths.append((_path(stops if route[0] == edge.start else stops[::-1]), edge.style))
         if edge.label:
             middle = stops[0][1] + gaps[rank[str(route[0])]] // 2
             labels.append(_label(edge.label, middle, (stops[0][2] + stops[1][2]) // 2, labels))
@@ -173,29 +165,21 @@ def _untangle(slots: list[list[_Slot]], routes: list[list[_Slot]]) -> None:
             position.update({slot: (row + 0.5) / len(column) for row, slot in enumerate(column)})
 
 
-def _path_back(spans: list[tuple[int, int, int]]) -> str:
-    """From right to left, a little lower, so that it stays clear of an edge the other way."""
-    x, y = spans[-1][0], spans[-1][2] + 8
-    data = f"M{x} {y}"
-    for index, (left, right, next_y) in enumerate(spans[-2::-1], 2):
-        middle, is_last = (x + right) // 2, index == len(spans)
-        next_y += 8 if is_last else 0
-        data += f"C{middle} {y} {middle + 6} {next_y} {right + 8} {next_y}H{right if is_last else left}"
-        x, y = left, next_y
-    return data
-
-
 def _path(spans: list[tuple[int, int, int]]) -> str:
-    (left, x, y), (last_left, last_right, last_y) = spans[0], spans[-1]
+    """From right to left it starts and ends a little lower, so that it stays clear of an edge the other way."""
+    (left, right, y), (last_left, last_right, last_y) = spans[0], spans[-1]
     if left == last_left:
-        bulge = x + _COLUMN_GAP // 2 + 8
-        return f"M{x} {y + 4}C{bulge} {y + 4} {bulge} {last_y - 4} {last_right} {last_y - 4}"
+        bulge = right + _COLUMN_GAP // 2 + 8
+        return f"M{right} {y + 4}C{bulge} {y + 4} {bulge} {last_y - 4} {last_right} {last_y - 4}"
+    sign, x, drop = (1, right, 0) if left < last_left else (-1, left, 8)
+    y += drop
     data = f"M{x} {y}"
     for index, (left, right, next_y) in enumerate(spans[1:], 2):
-        middle = (x + left) // 2
-        is_last = index == len(spans)
-        data += f"C{middle} {y} {middle - 6} {next_y} {left - 8} {next_y}H{left if is_last else right}"
-        x, y = right, next_y
+        near, far = (left, right)[::sign]
+        middle, is_last = (x + near) // 2, index == len(spans)
+        next_y += drop if is_last else 0
+        data += f"C{middle} {y} {middle - 6 * sign} {next_y} {near - 8 * sign} {next_y}H{near if is_last else far}"
+        x, y = far, next_y
     return data
 
 
