@@ -23,7 +23,7 @@ from ...model.tree import Tree
 from ..extract.pods import running_in
 from ..found import feed
 from ..imported import HidesObjects
-from ..manifest import Manifest, manifests_in
+from ..manifest import DATA_SUFFIXES, Manifest, manifests_in
 from ..render.boundary import Boundary, NotInspected, kustomization_in
 from ..render.charts import is_chart
 from ..render.helm import Install
@@ -39,7 +39,6 @@ from .paths import bears_name
 from .releases import Installed
 from .remote_workloads import remote_workloads
 
-_SUFFIXES = (".yaml", ".yml", ".json")
 _LOOKS_LIKE_MANIFEST = re.compile(rb"""^\W{0,8}apiVersion["']?\s*:""", re.MULTILINE)
 
 
@@ -105,7 +104,7 @@ class Folders:
             yield path
             return
         for inner in sorted(path.iterdir()):
-            is_yaml = inner.is_file() and inner.suffix.lower() in _SUFFIXES
+            is_yaml = inner.is_file() and inner.suffix.lower() in DATA_SUFFIXES
             if inner.name.startswith(".") or inner.name == "node_modules" or not (is_yaml or inner.is_dir()):
                 continue
             if note := self._boundary.left_out(inner):

@@ -14,7 +14,7 @@ from ..imported import Remark
 class HeldVariables:
     """For one entry of an environment. A cluster's rule wins over the environment's, and that over the file's."""
 
-    def __init__(self, rules: Rules, place: str = "", entry: str = "") -> None:
+    def __init__(self, rules: Rules, place: str, entry: str) -> None:
         environment = environment_of(place)
         self._rules, self._environment = rules, environment
         holding: list[tuple[tuple[str, ...], VariableRule]] = [((), rules)]

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
-from pathlib import Path, PurePosixPath
+from itertools import product
+from pathlib import PurePosixPath
 
 from ...folders import Refusal
 from ...model.places import places_on
@@ -56,10 +57,6 @@ class Layout:
         clusters = (parts[start:] for parts, start in zip(entries, starts, strict=True))
         names = {*map(str.lower, request.entries), *(part for parts in clusters for part in parts)}
         self._places = names - _COLLECTIONS
-
-    def path_of(self, file: Path | None) -> str:
-        """Empty outside the repository."""
-        return file.relative_to(self.repository).as_posix() if file and file.is_relative_to(self.repository) else ""
 
     def home_of(self, path: str, *, kept: frozenset[str] = frozenset()) -> Home:
         parts = [re.sub(r"^(?:\d+[-_.](?=\D)|[._](?=\w))", "", part) for part in PurePosixPath(path.lower()).parts]
@@ -117,16 +114,12 @@ def give_layers(
     """
     paths, fixed = paths or {}, fixed or {}
     services = {origin: list(each.values()) for origin, each in by_origin(environments).items()}
-    placed = {
-        origin: next(filter(None, (found.facts.get("source") for found in each)), "")
-        or paths.get(origin)
-        or paths.get(each[0].part_of or origin, "")
-        for origin, each in services.items()
-    }
-    suggested = {
-        origin: next(filter(None, (found.facts.get("layer") for found in each)), "")
-        for origin, each in services.items()
-    }
+
+    def stated(origin: Origin, fact: str) -> str:
+        return next(filter(None, (found.facts.get(fact) for found in services[origin])), "")
+
+    placed = {o: stated(o, "source") or paths.get(o) or paths.get(services[o][0].part_of or o, "") for o in services}
+    suggested = {origin: stated(origin, "layer") for origin in services}
     holders = {found.part_of for each in services.values() for found in each}
     voters = [origin for origin in services if origin not in holders] or list(services)
     own = dict(placed)
@@ -192,10 +185,8 @@ def entries_by_place(request: Request) -> dict[str, str]:
     for environment, written in request.entries.items():
         paths = {_parts(request, path): path for path in written}
         names = _what_tells_apart(list(paths))
-        for index, parts in enumerate(paths if len(paths) > 1 else ()):
-            for rule in (
-                rule for rule in request.rules.clusters if rule.entry and _parts(request, rule.entry) == parts
-            ):
+        for (index, parts), rule in product(enumerate(paths), request.rules.clusters):
+            if len(paths) > 1 and rule.entry and _parts(request, rule.entry) == parts:
                 rule.mark_used()
                 names[index] = rule.name
         if len(set(names)) < len(names):

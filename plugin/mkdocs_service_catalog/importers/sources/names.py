@@ -72,10 +72,6 @@ def is_shared(name: str) -> bool:
     return bool(_SHARED.fullmatch(name.lower()))
 
 
-def _is_retired(name: str) -> bool:
-    return bool(_RETIRED.fullmatch(name.lower()))
-
-
 def set_aside(paths: Iterable[str]) -> set[str]:
     """Tests, examples and what is retired. Beside `prod`, `test` is an environment, and `docs` may be a service."""
     trails = {path: path.split("/") for path in paths}
@@ -91,7 +87,8 @@ def set_aside(paths: Iterable[str]) -> set[str]:
             return False
         if part in ("site", "docs", "ci") and index > 0 and len(others) > (part != "site"):
             return False
-        return is_aside(part) or _is_retired(part) or (index == 0 and part in ("backup", "backups"))
+        is_retired = _RETIRED.fullmatch(part.lower()) or (index == 0 and part in ("backup", "backups"))
+        return is_aside(part) or bool(is_retired)
 
     return {path for path, trail in trails.items() if any(is_out(trail, index) for index in range(len(trail)))}
 

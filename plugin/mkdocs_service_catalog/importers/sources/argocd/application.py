@@ -18,6 +18,7 @@ from ...imported import Remark
 from ...manifest import Manifest
 from ...render.boundary import Boundary, NotInspected
 from ...render.clones import Clone
+from ...render.references import is_address
 from ...render.toolchain import Toolchain
 from ...render.unknowns import rendered_by, undecided
 from ...render.values import Inputs, ValuesFile, values_in
@@ -28,7 +29,7 @@ from ..releases import Installed
 from .clusters import Overlays
 from .own_sources import OwnSources, without_clones
 from .source import expanded, is_synced, kube_version_in, patched, sources_of, tool_for, unfollowed
-from .tools import HelmValues, edited, is_for_another_tool, plain_form, remote_patches, spec_of
+from .tools import HelmValues, edited, is_for_another_tool, plain_form, spec_of
 from .unknowns import OF_CLUSTER, Disguise, without_placeholders
 
 
@@ -195,7 +196,8 @@ class Renderer:
 
     def _kustomization(self, source: Tree, folder: Path) -> None:
         overrides, fill = source.at("kustomize"), partial(self._filled, source)
-        unread = [public_url(url) for url in remote_patches(overrides, folder)]
+        paths = (patch.text("path") for patch in overrides.each("patches"))
+        unread = [public_url(path) for path in paths if is_address(path, folder)]
         self._installed.caveats += [f"Its remote patch {url} was not read." for url in unread]
         settings = Settings(
             self._namespace,

@@ -72,7 +72,7 @@ class Cluster:
     def is_selected(self, selector: Tree, assumed: dict[str, str]) -> bool:
         """Argo CD's own cluster has no Secret, and so no labels, unless someone gives it one."""
         if self.facts == IN_CLUSTER:
-            return not is_selective(selector)
+            return not selector.mapping("matchLabels") and not selector.each("matchExpressions")
         return selects(selector, (assumed if self.is_guessed else {}) | self.labels | {CLUSTER_LABEL: "cluster"})
 
     def parameters(self, read: Iterable[str]) -> Parameters:
@@ -87,10 +87,6 @@ class Cluster:
             else:
                 found[key] = text
         return found | {"nameNormalized": normalized(self.name) if self.name else found["name"]}
-
-
-def is_selective(selector: Tree) -> bool:
-    return bool(selector.mapping("matchLabels") or selector.each("matchExpressions"))
 
 
 def labels_for(selector: Tree) -> dict[str, str]:

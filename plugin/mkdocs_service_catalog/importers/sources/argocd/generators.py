@@ -122,10 +122,16 @@ class Generators:
 
     def run(self, generator: Tree, outer: Parameters | None = None) -> list[Parameters]:
         kind = kind_of(generator)
-        runs = {"list": self._list, "git": self._git, "clusters": self._cluster}
-        if (run := (runs | {"matrix": self._matrix, "merge": self._merge}).get(kind)) is None:
+        runs = {
+            "list": self._list,
+            "git": self._git,
+            "matrix": self._matrix,
+            "merge": self._merge,
+            "clusters": self._clusters,
+        }
+        if kind not in runs:
             raise NotInspected(f"Git cannot tell what its {kind or 'unknown'} generator gives.")
-        found = run(generator.at(kind))
+        found = runs[kind](generator.at(kind))
         for rule in (*generator.each("git", "files"), *generator.each("git", "directories")):
             self.searched += [] if rule.flag("exclude") else [(rule.text("path"), outer or {})]
         if len(found) > MOST_APPLICATIONS:
@@ -168,9 +174,6 @@ class Generators:
         stem = f"{prefix}.path" if prefix else "path"
         segments = {f"{stem}[{index}]": part for index, part in enumerate(folder.split("/"))}
         return {stem: folder, **flattened(names, stem), **segments}
-
-    def _cluster(self, settings: Tree) -> list[Parameters]:
-        return [self._syntax.shaped(each) for each in self._clusters(settings)]
 
     def _matrix(self, settings: Tree) -> list[Parameters]:
         if len(pair := settings.each("generators")) != 2:

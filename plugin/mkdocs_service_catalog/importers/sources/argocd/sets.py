@@ -74,7 +74,9 @@ class Expansion:
             if len(self.generated) > MOST_APPLICATIONS:
                 raise TooMany
         # With no Application to carry a caveat, the set itself must.
-        self.problem = self.problem or ("" if self.generated else next(_unfollowed(self._manifest), ""))
+        self.problem = self.problem or (
+            "" if self.generated else next(unfollowed(self._manifest.spec, "spec", holder="ApplicationSet"), "")
+        )
         return self
 
     def _of(self, generator: Tree) -> list[Generated]:
@@ -191,7 +193,7 @@ class Expansion:
         for seed in (each for each in clusters if each.is_selected(selector, labels_for(selector) if is_first else {})):
             self._taken.append((seed.knowing(facts_for(selector)), seed))
             mark = {_TAKEN: str(len(self._taken) - 1)} if is_first and not settings.flag("flatList") else {}
-            found.append(self._taken[-1][0].parameters(self._read) | mark)
+            found.append(self._syntax.shaped(self._taken[-1][0].parameters(self._read) | mark))
             if seed.rule:
                 seed.rule.mark_used()
         return found
@@ -218,15 +220,11 @@ def _best_known(found: list[Generated]) -> list[Generated]:
 
 def caveats_of_set(manifest: Manifest) -> Iterator[str]:
     """What holds for each of its Applications."""
-    yield from dict.fromkeys(_unfollowed(manifest))
+    yield from dict.fromkeys(unfollowed(manifest.spec, "spec", holder="ApplicationSet"))
     if (policy := manifest.spec.text("syncPolicy", "applicationsSync")) in ("create-only", "create-delete"):
         yield f"Its ApplicationSet is {policy}, so the cluster may hold an earlier form of its Application."
     if manifest.spec.each("ignoreApplicationDifferences"):
         yield "Its ApplicationSet has ignoreApplicationDifferences, so the cluster may hold other values there."
-
-
-def _unfollowed(manifest: Manifest) -> Iterator[str]:
-    return unfollowed(manifest.spec, "spec", holder="ApplicationSet")
 
 
 def _applications(manifest: Manifest, generator: Tree, syntax: Syntax, each: list[Parameters]) -> Iterator[Manifest]:
@@ -303,8 +301,8 @@ def _is_elsewhere(cluster: Cluster, environment: str, repository: Repository) ->
     if any(rule.name == cluster.name for rule in repository.request.rules.clusters):
         return True
     words = [*cluster.name.split("-"), *cluster.labels.values()]
-    named = {name for name in repository.request.entries if any(denotes(word, name) for word in words)}
     entries = repository.request.entries
+    named = {name for name in entries if any(denotes(word, name) for word in words)}
     # Each environment may have an Argo CD of its own, which also serves a cluster that is named for another.
     return environment not in named and any(entries[name] == entries[environment] for name in named)
 

@@ -107,7 +107,9 @@ class HelmValues:
 
     def _sealed(self, file: ValuesFile, values: dict[str, Any]) -> Iterator[ValuesFile]:
         """SOPS leaves a file's keys in the clear, so Git shows which values are unknown."""
-        if unknown := _hidden({key: value for key, value in values.items() if key != "sops"}):
+        if encrypted := {key: value for key, value in values.items() if key != "sops"}:
+            # SOPS encrypts no empty value.
+            unknown = with_leaves(encrypted, lambda leaf: leaf if leaf in (None, "") else _UNKNOWN)
             self.caveats.append(f"What {file.name} sets is encrypted, and unknown.")
             seal = {"mac": Tree(values).text("sops", "mac")}
             self.watched.append(Manifest({"kind": "EncryptedValues", "metadata": {"name": file.name}, "spec": seal}))
@@ -136,11 +138,6 @@ class HelmValues:
         yield from files
 
 
-def _hidden(value: Any) -> Any:
-    # SOPS encrypts no empty value.
-    return with_leaves(value, lambda leaf: leaf if leaf in (None, "") else _UNKNOWN)
-
-
 def _matches(pattern: str, start: Path) -> list[str]:
     """A folder's files come before those of its subfolders."""
     found = (
@@ -160,10 +157,6 @@ def spec_of(overrides: Tree, folder: Path, boundary: Boundary, fill: Callable[[s
     spec = {key: overrides.get(key) for key in ("namePrefix", "nameSuffix", "components", "ignoreMissingComponents")}
     images = [_image(fill(text), earlier) for text in overrides.texts("images")]
     return Tree(spec | {"targetNamespace": overrides.text("namespace"), "images": images, "patches": patches})
-
-
-def remote_patches(overrides: Tree, folder: Path) -> list[str]:
-    return [patch.text("path") for patch in overrides.each("patches") if is_address(patch.text("path"), folder)]
 
 
 def _image(text: str, earlier: dict[str, Tree]) -> dict[str, str]:

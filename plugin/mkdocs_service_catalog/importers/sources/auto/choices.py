@@ -161,10 +161,8 @@ class _Chooser:
         # Where Flux is started from outside Git, as on AKS, it may be pointed straight at the HelmReleases.
         if roots.is_aside or not any(root.is_cluster for root in roots.found):
             reached = {node for root in roots.found if not roots.is_aside for node in root.reach}
-            if (
-                len(holders["releases"] - self._graph.aside - reached) > len(holders["releases"] & reached)
-                or not roots.found
-            ):
+            unreached = holders["releases"] - self._graph.aside - reached
+            if len(unreached) > len(holders["releases"] & reached) or not roots.found:
                 roots = Roots(self._graph, "flux", holders["flux"] | holders["releases"])
         found = [root for root in roots.found if root.form != "chart"]
         # Beside known clusters, any other Kustomization is a part that none of them takes, and no entry.
@@ -296,14 +294,12 @@ class _Chooser:
             Root(path, "folder", frozenset(), frozenset(graph.reach(path, choice.importer))) for path in sorted(paths)
         ]
         # One chart is the entry of many clusters, each with the values that bear its name.
-        names = {
-            name: {name, *(r.name for r in self._request.rules.clusters if r.environment == name)} for name in entries
-        }
-        valued = {
-            name: [r for r in known if r.path in entries[name] and r.label in names[name]][:1] for name in entries
-        }
-        values = {name: list(here[0].values) for name, here in valued.items() if here}
-        roots += (root for here in valued.values() for root in here)
+        values = {}
+        for name, here in entries.items():
+            labels = {name, *(rule.name for rule in self._request.rules.clusters if rule.environment == name)}
+            if valued := next((root for root in known if root.path in here and root.label in labels), None):
+                values[name] = list(valued.values)
+                roots.append(valued)
         request = Request(self._request.path, {name: entries[name] for name in in_order(entries)}, values)
         request = replace(request, source_root=choice.request.source_root)
         others = [root for root in known if root not in roots and (root.label or root.path not in paths)]

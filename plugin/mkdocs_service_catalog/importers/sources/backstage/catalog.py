@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ....diagnostics import Diagnostic, InputError, has_errors, in_file_order
 from ....folders import Refusal
@@ -15,13 +14,11 @@ from ....loading.privacy import private_texts
 from ....loading.references import gathered
 from ....model.secrets import Masker
 from ...extract.code_links import marked_code
-from ...imported import Imported, assign_slugs, without_empty
+from ...imported import Entry, Imported, assign_slugs, without_empty
 from ...request import Request
 from .entities import SERVICE_KINDS, Entity, Reference, Relations, description_of, links_of
 from .files import read_entities
 from .values import Reading, is_url
-
-Entry = dict[str, Any]
 
 
 def import_backstage(request: Request) -> Imported:
@@ -76,7 +73,7 @@ def _slugs(services: list[Entity], earlier: Mapping[str, str]) -> dict[Reference
     return {service.key: slugs[service.origin] for service in services}
 
 
-def _entry(service: Entity, relations: Relations) -> dict[str, Any]:
+def _entry(service: Entity, relations: Relations) -> Entry:
     metadata, spec = service.metadata, service.spec
     return {
         "name": metadata.at("title").text(),

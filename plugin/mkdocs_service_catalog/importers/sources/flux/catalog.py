@@ -13,7 +13,7 @@ from ....graph.digraph import Digraph
 from ....model.places import OnCluster, environment_of
 from ...extract.from_rules import give_kind_rules
 from ...extract.pods import running_in
-from ...found import Applied, Environment, by_cluster
+from ...found import Applied, Environment, by_cluster, name_in
 from ...imported import Imported, Origin
 from ...manifest import Manifest, place_of
 from ...render.charts import is_chart
@@ -92,7 +92,7 @@ def import_flux(request: Request) -> Imported:
 def _give_layers(environments: Mapping[str, Environment], clusters: Iterable[Cluster], layout: Layout) -> None:
     """What another repository holds is placed by the file that asks for it. The entry is Flux's own."""
     units = {origin: unit for cluster in clusters for origin, unit in cluster.units.items()}
-    paths = {origin: layout.path_of(unit.declared_in) for origin, unit in units.items()}
+    paths = {origin: name_in(layout.repository, unit.declared_in) for origin, unit in units.items()}
     give_layers(environments, layout, paths, {origin: "flux" for origin, unit in units.items() if unit.parent is None})
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 from ....diagnostics import InputError
 from ....model.tree import Tree
@@ -24,8 +23,6 @@ from .resource_sets import generated_by, is_resource_set
 from .sources import Sources
 from .variables import Variables, secret_to_come, with_booleans
 
-T = TypeVar("T")
-
 _OPT_OUT = "kustomize.toolkit.fluxcd.io/substitute"
 _MOST_KUSTOMIZATIONS = 20_000
 _MOST_REFUSALS = 5
@@ -38,7 +35,7 @@ _NAMESPACED = frozenset(
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Unit:
     """A Flux Kustomization, and what it applies."""
 
@@ -74,7 +71,7 @@ class Unit:
         return [applied for applied in self.applied if applied.manifest.is_flux("HelmRelease")]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Build:
     unit: Unit
     source: Source
@@ -113,8 +110,9 @@ class Cluster:
                 resolvable = leading or self._unresolved
                 ready = [] if resolvable else self._unbuilt
                 self._weigh(ready, declared_only=False)
-            self._unbuilt = _without(self._unbuilt, ready)
-            self._unresolved = _without(self._unresolved, resolvable)
+            taken = {*ready, *resolvable}
+            self._unbuilt = [unit for unit in self._unbuilt if unit not in taken]
+            self._unresolved = [build for build in self._unresolved if build not in taken]
             # A ConfigMap of variables may itself hold some, so whatever applies one goes first.
             wanted = {origin for build in resolvable for origin in build.unit.variable_sources}
             for build in sorted(resolvable, key=lambda b: wanted.isdisjoint(m.origin for m in b.manifests)):
@@ -312,11 +310,6 @@ def _parsed(text: str, substituted: str = "") -> Manifest:
         if substituted:
             reason = f"{substituted} is no valid YAML once its variables are filled in."
         raise NotInspected(reason, broken=bool(substituted)) from None
-
-
-def _without(items: list[T], gone: list[T]) -> list[T]:
-    identities = set(map(id, gone))
-    return [item for item in items if id(item) not in identities]
 
 
 def _without_namespace(manifests: Iterable[Manifest]) -> Iterator[str]:

@@ -100,6 +100,10 @@ def release_name(release: Manifest) -> str:
     return f"{name[:40]}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:12]}"
 
 
+def release_namespace(release: Manifest) -> str:
+    return release.spec.text("targetNamespace") or release.namespace
+
+
 class Installer:
     def __init__(self, cluster: Cluster, toolchain: Toolchain, published: PublishedCharts) -> None:
         self._sources, self._objects = cluster.sources, cluster.objects
@@ -110,8 +114,8 @@ class Installer:
     def install(self, applied: Applied) -> Installed:
         manifest, spec = applied.manifest, applied.manifest.spec
         facts, name = whereabouts(manifest, self._objects), release_name(manifest)
-        namespace = spec.text("targetNamespace") or manifest.namespace
-        holder, chart = self._chart_of(manifest)
+        namespace = release_namespace(manifest)
+        holder, chart, source = self._chart_of(manifest)
         given, values, problem, installed, packed = Given(), Values(), "", None, None
         try:
             given = given_to(manifest, self._objects)
@@ -119,8 +123,8 @@ class Installer:
             inputs = replace(given.inputs, api_versions=self._api_versions, with_crds=_has_crds(spec))
             inputs = replace(inputs, with_hooks=not all(spec.flag(on, "disableHooks") for on in ("install", "upgrade")))
             bare = Install(Path(), self._toolchain.checkout.edge, name, namespace, inputs)
-            packed = self._packed(holder, chart, facts)
-            if install := self._with_chart(bare, holder, chart, facts, packed, given.caveats):
+            packed = self._packed(source, facts)
+            if install := self._with_chart(bare, source, chart, facts, packed, given.caveats):
                 rendered = with_unknowns(self._toolchain.helm.render, _without_defaults(install, given.unread))
                 installed = Installed.of(self._post_rendered(rendered, spec), name, namespace, applied.file)
                 own = install.chart if install.chart.is_dir() else None
@@ -145,47 +149,41 @@ class Installer:
         installed.caveats += unfollowed(holder) if holder != manifest else ()
         return installed
 
-    def _chart_of(self, release: Manifest) -> tuple[Manifest, Tree]:
-        """The settings of its chart, and the object that has them."""
+    def _chart_of(self, release: Manifest) -> tuple[Manifest, Tree, Origin]:
+        """The object that has the settings of its chart, those settings, and the chart's source."""
+        holder, spec = release, release.spec.at("chart", "spec")
         reference = release.reference(release.spec.at("chartRef"))
         if reference.kind == "HelmChart" and reference in self._objects:
-            return self._objects[reference], self._objects[reference].spec
-        return release, release.spec.at("chart", "spec")
+            holder, spec = self._objects[reference], self._objects[reference].spec
+        return holder, spec, holder.reference(spec.at("sourceRef") if spec.has() else holder.spec.at("chartRef"))
 
-    def _packed(self, holder: Manifest, spec: Tree, facts: dict[str, str]) -> Packed | None:
+    def _packed(self, source: Origin, facts: dict[str, str]) -> Packed | None:
         """A download is the real thing, and so comes first."""
         is_pulled = self._toolchain.helm.may_pull and facts.get("repo_url")
-        if is_pulled or not facts or _source_of(holder, spec).kind not in _REGISTRIES:
+        if is_pulled or not facts or source.kind not in _REGISTRIES:
             return None
         return self._published.find(facts["repo_url"], facts["chart"], facts["chart_version"])
 
     def _with_chart(
-        self,
-        install: Install,
-        holder: Manifest,
-        spec: Tree,
-        facts: dict[str, str],
-        packed: Packed | None,
-        said: list[str],
+        self, bare: Install, origin: Origin, spec: Tree, facts: dict[str, str], packed: Packed | None, said: list[str]
     ) -> Install | None:
         """None for a chart that is elsewhere and may not be pulled. Adds its caveats to `said`."""
-        reference = _source_of(holder, spec)
         names = [name.lstrip("/") for name in spec.texts("valuesFiles")]
         if packed:
             chart, edge = packed.folder, packed.edge
             files = [values_file(Boundary(edge), chart / name) for name in names]
-        elif reference.kind in _REGISTRIES:
+        elif origin.kind in _REGISTRIES:
             if not (self._toolchain.helm.may_pull and facts.get("repo_url")):
                 return None
             chart = self._toolchain.helm.pull(facts["repo_url"], facts["chart"], facts["chart_version"])
-            edge, files = install.edge, [_in_archive(chart, name) for name in names]
+            edge, files = bare.edge, [_in_archive(chart, name) for name in names]
         else:
             try:
-                source = self._sources.find(reference)
+                source = self._sources.find(origin)
             except Elsewhere as problem:
                 said += [Remark(f"Its chart is in another repository. {problem.remedy}")] if problem.remedy else []
                 return None
-            said += self._sources.doubts(reference)
+            said += self._sources.doubts(origin)
             edge, boundary = source.edge, Boundary(source.edge)
             chart = boundary.inside(source.path_of(spec.text("chart")))
             if not chart.exists():
@@ -200,8 +198,8 @@ class Installer:
             name = posixpath.basename(names[files.index(None)]).partition("?")[0]
             raise NotInspected(f"Its values file {name} does not exist.")
         layers = list(filter(None, files))
-        inputs = replace(install.inputs, files=(*layers, *install.inputs.files))
-        return replace(install, chart=chart, edge=edge, inputs=inputs, with_defaults=not layers)
+        inputs = replace(bare.inputs, files=(*layers, *bare.inputs.files))
+        return replace(bare, chart=chart, edge=edge, inputs=inputs, with_defaults=not layers)
 
     def _post_rendered(self, rendered: Rendered, spec: Tree) -> Rendered:
         files = {manifest.origin: file for manifest, file in rendered.objects}
@@ -220,10 +218,6 @@ class Installer:
             objects = [each for text in built.documents for each in manifests_in(Path("kustomize"), text.encode())]
         marked = (manifest.marked(spec.at("commonMetadata")) for manifest in objects)
         return replace(rendered, objects=[(each, files.get(each.origin)) for each in (*untouched, *marked)])
-
-
-def _source_of(holder: Manifest, chart: Tree) -> Origin:
-    return holder.reference(chart.at("sourceRef") if chart.has() else holder.spec.at("chartRef"))
 
 
 def _served(manifests: Iterable[Manifest]) -> tuple[str, ...]:

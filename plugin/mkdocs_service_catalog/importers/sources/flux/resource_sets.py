@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable
-from itertools import product
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any
 
@@ -62,14 +62,12 @@ def _inputs(resource_set: Manifest, others: Iterable[Manifest]) -> list[Inputs]:
             raise NotInspected("Its inputs come from outside Git.")
         lists |= {provider.name: [_stamped(provider.spec.at("defaultValues"), provider)] for provider in found}
     lists = {re.sub(r"\W+", "_", name): inputs for name, inputs in lists.items() if inputs}
-    is_product = spec.text("inputStrategy", "name") == "Permute"
-    each = product(*lists.values()) if is_product else ((inputs,) for listed in lists.values() for inputs in listed)
-    found_inputs: list[Inputs] = []
-    for chosen in each:
-        found_inputs.append(dict(zip(lists, chosen, strict=True)) if is_product else chosen[0])
-        if len(found_inputs) > _MOST_INPUTS:
-            raise NotInspected(f"It passes the limit of {_MOST_INPUTS:,} inputs.")
-    return found_inputs or [{}]
+    each: Iterable[Inputs] = chain(*lists.values())
+    if spec.text("inputStrategy", "name") == "Permute":
+        each = (dict(zip(lists, inputs, strict=True)) for inputs in product(*lists.values()))
+    if len(chosen := list(islice(each, _MOST_INPUTS + 1))) > _MOST_INPUTS:
+        raise NotInspected(f"It passes the limit of {_MOST_INPUTS:,} inputs.")
+    return chosen or [{}]
 
 
 def _stamped(inputs: Tree, provider: Manifest) -> Inputs:

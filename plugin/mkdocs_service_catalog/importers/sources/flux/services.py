@@ -8,7 +8,7 @@ from ....model.secrets import shown_of
 from ...extract.descriptions import labelled
 from ...extract.meanings import is_operated
 from ...extract.pods import running_in
-from ...found import Applied, Found
+from ...found import Applied, Found, name_in
 from ...imported import HidesObjects, Origin, slug_of, without_empty
 from ...manifest import Manifest
 from ...request import Request
@@ -18,7 +18,7 @@ from ..layout import Layout, bears, is_of_a_team
 from ..slugs import Given, give_slugs
 from .cluster import Cluster, Unit
 from .fields import not_as_written
-from .releases import chart_of
+from .releases import chart_of, release_namespace
 from .variables import Variables
 
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job")
@@ -48,7 +48,10 @@ def holdings_in(clusters: Iterable[Cluster], layout: Layout) -> dict[Origin, Hol
     for cluster in clusters:
         for origin, unit in cluster.units.items():
             units[origin].append(unit)
-    folders = {o: next(filter(None, (layout.path_of(unit.folder) for unit in each)), "") for o, each in units.items()}
+    folders = {
+        o: next(filter(None, (name_in(layout.repository, unit.folder) for unit in each)), "")
+        for o, each in units.items()
+    }
     held = {o: applications_in(o.name, folders[o], map(own_in, each), layout) for o, each in units.items()}
     names = Counter(application.name for applications in held.values() for application in applications)
     own_names, parents = {origin.name for origin in units}, {unit.parent for each in units.values() for unit in each}
@@ -132,7 +135,7 @@ def services_in(
         sole = releases[0].manifest if releases else None
         found = _kustomization(unit, rest, [release.manifest for release in releases], cluster.objects)
         own_source = holding.stands_for and heads and source_of(holding.stands_for, heads[0], layout)
-        found.facts["source"] = own_source or layout.path_of(unit.folder)
+        found.facts["source"] = own_source or name_in(layout.repository, unit.folder)
         found.declared = releases[0] if releases else unit.declared
         found.secrets, found.caveats = secrets, list(unit.caveats)
         found.watched = [unit.kustomization, *(a.manifest for a in unit.applied if is_flux_itself(a.manifest))]
@@ -140,10 +143,8 @@ def services_in(
         found.refusals = unit.refusals
         _add_placing(found, unit, sole, cluster)
         _add_caveats(found, unit)
-        found.caveats += [
-            HidesObjects(f"What its ResourceSet {a.manifest.name} makes is not known. {why}")
-            for a, why in unit.unexpanded.items()
-        ]
+        for each, why in unit.unexpanded.items():
+            found.caveats.append(HidesObjects(f"What its ResourceSet {each.manifest.name} makes is not known. {why}"))
         yield origin, found
         for application, part in parts_of(origin, found, shares, layout):
             releases = [head for head in application.heads_among(part.applied) if head.manifest.is_flux()]
@@ -212,7 +213,7 @@ def _kustomization(
         "layer": labelled("layer", marks),
         "owner": labelled("owner", marks + spaces * (len(spaces) == 1)),
         "type": "HelmRelease" if release else "Kustomization",
-        "namespace": _release_namespace(release)
+        "namespace": release_namespace(release)
         if release
         else spec.text("targetNamespace") or _namespace(unit, manifests),
         "release": f"{release.origin.namespace}/{release.name}" if release else "",
@@ -237,7 +238,7 @@ def _add_releases(part: Found, releases: list[Applied], origin: Origin, objects:
     main = releases[0].manifest
     # The release may be in another namespace here than in the environment that gave the origin.
     applied_by = "" if main.origin == origin else str(main.origin)
-    part.facts |= {"namespace": _release_namespace(main), "applied_by": applied_by, **chart_of(main, objects)}
+    part.facts |= {"namespace": release_namespace(main), "applied_by": applied_by, **chart_of(main, objects)}
     part.declared, part.releases = releases[0], [release.manifest.origin for release in releases]
     part.depends_on = _edges_out([release.manifest for release in releases])
     part.suspended = all(release.manifest.spec.flag("suspend") for release in releases)
@@ -253,15 +254,11 @@ def _edges(manifest: Manifest) -> list[Origin]:
     return [manifest.reference(edge, manifest.kind) for edge in manifest.spec.each("dependsOn") if edge.text("name")]
 
 
-def _release_namespace(release: Manifest) -> str:
-    return release.spec.text("targetNamespace") or release.namespace
-
-
 def _namespace(unit: Unit, manifests: list[Manifest]) -> str:
     """Where most of it runs. One that only starts others, each in a namespace of its own, has none."""
     for names in (
         [manifest.namespace for manifest in manifests if manifest.kind in _WORKLOADS],
-        [_release_namespace(applied.manifest) for applied in unit.releases],
+        [release_namespace(applied.manifest) for applied in unit.releases],
         [applied.manifest.namespace for applied in own_in(unit) if applied.manifest.kind in _WORKLOADS],
         [manifest.namespace for manifest in manifests if not manifest.is_flux()],
         [manifest.name for manifest in manifests if manifest.kind == "Namespace"],

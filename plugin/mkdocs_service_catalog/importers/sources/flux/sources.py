@@ -1,5 +1,6 @@
 """The folder that a Kustomization's `sourceRef` stands for, where Git shows it."""
 
+import glob
 import json
 import os
 import posixpath
@@ -7,19 +8,17 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cache
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from ....diagnostics import InputError
 from ....loading.edge import Edge
 from ....model.tree import Tree
 from ...checkout import Checkout
 from ...imported import Origin
-from ...manifest import Manifest, manifests_in
+from ...manifest import Manifest, readable_in
 from ...remotes import address_of, checkout_flag, shown
 from ...render.boundary import Boundary, NotInspected
 from ...render.clones import Clone
@@ -114,8 +113,7 @@ class Sources:
         found: list[Manifest] = []
         for name in (name for name in self._checkout.files if name.endswith((".yaml", ".yml"))):
             if b"toolkit.fluxcd.io" in (content := self._checkout.content(name)) and b"flux-system" in content:
-                with suppress(InputError):
-                    found += manifests_in(Path(name), content)
+                found += readable_in(content)
         addresses = {address_of(each.spec.text("url")) for each in found if each.origin in _BOOTSTRAPPED}
         users = (each for each in found if each.reference(each.spec.at("sourceRef")) in _BOOTSTRAPPED)
         return address_of(url) not in addresses and any(path in telling(each.spec.text("path")) for each in users)
@@ -217,10 +215,10 @@ class Sources:
         for copy, alias, origin, pattern in _copies_in(generator, [artifact]):
             if not origin or origin.kind == "ExternalArtifact":
                 raise NotInspected(f"Its artifact copies from {alias}, whose content is not known.")
-            excluded = GitIgnoreSpec.from_lines(copy.texts("exclude"))
-            source = self.find(origin)
-            start = source.root.joinpath(*takewhile(lambda part: not set(part) & set("*?["), pattern.split("/")))
-            for file, name in _files_copied(source, pattern, copy.text("to").removeprefix("@artifact").lstrip("/")):
+            source, excluded = self.find(origin), GitIgnoreSpec.from_lines(copy.texts("exclude"))
+            start = source.root.joinpath(*takewhile(lambda part: not glob.has_magic(part), pattern.split("/")))
+            to = copy.text("to").removeprefix("@artifact").lstrip("/")
+            for file, name in _files_copied(source, start, pattern, to):
                 if not any(excluded.match_file(file.relative_to(base)) for base in {source.root, start}):
                     target = Boundary(edge).inside(root / name)
                     target.parent.mkdir(parents=True, exist_ok=True)
@@ -259,19 +257,17 @@ def _copies_in(generator: Manifest, artifacts: list[Tree]) -> Iterator[tuple[Tre
         yield copy, alias, aliases.get(alias), pattern
 
 
-def _files_copied(source: Source, pattern: str, to: str) -> Iterator[tuple[Path, str]]:
-    """As `cp -r` does: `dir/**` gives the contents, and `dir/` the folder itself."""
-    parts = pattern.strip("/").split("/")
-    fixed = next((index for index, part in enumerate(parts) if set(part) & set("*?[")), len(parts))
-    base = source.root.joinpath(*parts[:fixed])
+def _files_copied(source: Source, base: Path, pattern: str, to: str) -> Iterator[tuple[Path, str]]:
+    """As `cp -r` does: `dir/**` gives the contents, and `dir/` the folder itself. `base` is before any wildcard."""
+    parts = list(dropwhile(lambda part: not glob.has_magic(part), pattern.strip("/").split("/")))
     Boundary(source.edge).inside(base)
     if base.is_file():
         yield base, posixpath.join(to, base.name) if to.endswith("/") or not to else to
         return
-    if fixed == len(parts):
+    if not parts:
         to, files = posixpath.join(to, base.name if base != source.root else ""), base.rglob("*")
     else:
-        files = base.glob("/".join(parts[fixed:]) + ("/*" if parts[-1] == "**" else ""))
+        files = base.glob("/".join(parts) + ("/*" if parts[-1] == "**" else ""))
     for file in sorted(files):
         if file.is_file() and source.edge.holds(file):
             yield file, posixpath.join(to, file.relative_to(base).as_posix())
