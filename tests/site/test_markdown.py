@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from dataclasses import is_dataclass, replace
+from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -120,7 +121,7 @@ def strings_in(data):
         yield from strings_in([*data, *data.values()])
     elif isinstance(data, list | tuple):
         yield from (text for each in data for text in strings_in(each))
-    elif is_dataclass(data) or isinstance(data, BaseModel):
+    elif is_dataclass(data) or isinstance(data, BaseModel | SimpleNamespace):
         yield from strings_in(list(vars(data).values()))
 
 

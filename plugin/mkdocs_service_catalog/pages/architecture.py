@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from ..checks.review import Review
 from ..graph.digraph import Digraph
@@ -11,9 +12,9 @@ from ..model.platform import Service
 from ..model.supporting import running
 from ..urls import Layout
 from .context import Context, Page
-from .document import Document, Ref
+from .document import Document
 from .parts.diagram import Drawing, Edge, Node, edge_between, node_of, places_label
-from .services import weight
+from .services import Standing, standing_of, weight
 from .teams import name_of
 
 _RANKED = 10
@@ -24,16 +25,6 @@ _CORE = 25
 _LONGEST_LAYER = 48
 """Layers are few, and often named by a phrase."""
 _CRD_BUNDLE = re.compile(r"(?:^|[-_./])crds?(?:$|[-_.])")
-
-
-class Needed(NamedTuple):
-    service: Ref
-    owner: str
-    has_catch_all_owner: bool
-    used_by: int
-    used_by_directly: int
-    needed_by: int
-    needed_by_directly: int
 
 
 def pages(review: Review, layout: Layout) -> Iterator[Page]:
@@ -62,28 +53,16 @@ def _architecture(context: Context) -> Document:
         has_opposite_orders=any(graph.wave_of[a] == graph.wave_of[b] for a, b in graph.upstream.edges),
         waves=[[refs[slug] for slug in wave] for wave in graph.waves] if has_order else [],
         longest=_LONGEST_WAVE,
-        most_needed=ranked,
+        most_needed=[(s, len(graph.used_by.direct(s.slug)), len(graph.downstream.direct(s.slug))) for s in ranked],
         has_run_time=any(row.used_by for row in ranked),
         has_start_up=any(row.needed_by for row in ranked),
     )
 
 
-def most_needed(review: Review, services: list[Service]) -> list[Needed]:
+def most_needed(review: Review, services: list[Service]) -> list[Standing]:
     """Of services that run something, those that most others need."""
-    used_by, downstream = review.graph.used_by, review.graph.downstream
     needed = (each for each in services if weight(review, each.slug) and each.enabled and not _is_crd_bundle(each))
-    return [
-        Needed(
-            Ref(service.slug, service.name, service.enabled),
-            service.owner,
-            service.has_catch_all_owner,
-            used_by.count(service.slug),
-            len(used_by.direct(service.slug)),
-            downstream.count(service.slug),
-            len(downstream.direct(service.slug)),
-        )
-        for service in sorted(needed, key=lambda service: -weight(review, service.slug))[:_RANKED]
-    ]
+    return [standing_of(review, each) for each in sorted(needed, key=lambda s: -weight(review, s.slug))[:_RANKED]]
 
 
 def _is_crd_bundle(service: Service) -> bool:
@@ -145,7 +124,7 @@ def _service_maps(context: Context) -> list[Drawing]:
         if max(map(len, islands), default=0) > _MAPPED or sum(map(len, islands)) > 3 * _MAPPED:
             return []
         nodes = [{slug: node_of(services[slug], urls) for slug in island} for island in islands]
-        return [_map(some, start_up, run_time, lambda *edge: edge_between(graph, *edge)) for some in nodes]
+        return [_map(some, start_up, run_time, partial(edge_between, graph)) for some in nodes]
 
     # Two kinds of edge that join too many services for one map may each fit one of their own.
     return maps(graph.downstream, graph.used_by) or maps(graph.downstream, none) + maps(none, graph.used_by)
@@ -156,17 +135,14 @@ def _core_map(context: Context) -> Drawing | None:
     graph, services, urls = context.review.graph, context.review.platform.services, context.urls("architecture")
     ranked = sorted(services, key=lambda slug: (-weight(context.review, slug), slug))
     nodes = {slug: node_of(services[slug], urls) for slug in ranked[:_CORE]}
-    start_up, run_time = (
-        Edges(
-            nodes,
-            graph.everywhere,
-            {e: edges.places(*e) for e in edges.edges if e[0] in nodes and e[1] in nodes},
-            solver=graph.solver,
-        )
-        for edges in (graph.downstream, graph.used_by)
-    )
-    has_edges = graph.downstream.edges or graph.used_by.edges
-    return _map(nodes, start_up, run_time, lambda *edge: edge_between(graph, *edge)) if has_edges else None
+
+    def among(edges: Edges) -> Edges:
+        kept = {(a, b): edges.places(a, b) for a, b in edges.edges if a in nodes and b in nodes}
+        return Edges(nodes, graph.everywhere, kept, solver=graph.solver)
+
+    if not graph.downstream.edges and not graph.used_by.edges:
+        return None
+    return _map(nodes, among(graph.downstream), among(graph.used_by), partial(edge_between, graph))
 
 
 def _layer_map(context: Context) -> Drawing | None:

@@ -12,7 +12,7 @@ from ..model.platform import Service
 from ..urls import Layout
 from .context import LONGEST_LIST, Context, Page
 from .document import Document, Note
-from .services import rows_by_slug, weight
+from .services import Standing, standing_of, weight
 
 _HAVE_A_COLUMN = frozenset(f"no-{gap}" for gap in GAPS)
 _NO_OWNER, _HAS_FINDINGS = "(none)", "has findings"
@@ -21,26 +21,16 @@ _NO_OWNER, _HAS_FINDINGS = "(none)", "has findings"
 class Lacks(NamedTuple):
     """What one service lacks."""
 
-    slug: str
-    name: str
-    owner: str
-    has_catch_all_owner: bool
-    runs_nothing: bool
-    needed_by: int
-    used_by: int
+    service: Standing
     gaps: list[str]
     findings: list[Note]
     file: str
     edit_url: str
 
     @property
-    def file_name(self) -> str:
-        return self.file.rpartition("/")[2]
-
-    @property
     def facets(self) -> dict[str, str | list[str]]:
         missing = [*self.gaps, _HAS_FINDINGS] if self.findings else self.gaps
-        return {"slug": self.slug, "owner": [self.owner or _NO_OWNER], "missing": missing}
+        return {"slug": self.service.slug, "owner": [self.service.owner or _NO_OWNER], "missing": missing}
 
 
 @dataclass
@@ -61,9 +51,9 @@ def _scorecard(context: Context) -> Document:
     rows = lacks_of(context, platform.by_name)
     owners: dict[str, Tally] = {}
     for row in rows:
-        tally = owners.setdefault(row.owner, Tally())
+        tally = owners.setdefault(row.service.owner, Tally())
         tally.services += 1
-        tally.caught += row.has_catch_all_owner
+        tally.caught += row.service.has_catch_all_owner
         tally.findings += len(row.findings)
         tally.gaps.update(row.gaps)
     disabled = sum(not service.enabled for service in platform.by_name)
@@ -73,8 +63,8 @@ def _scorecard(context: Context) -> Document:
         "Scorecard",
         rows=rows,
         owners=owners,
-        has_start_up=any(row.needed_by for row in rows),
-        has_run_time=any(row.used_by for row in rows),
+        has_start_up=any(row.service.needed_by for row in rows),
+        has_run_time=any(row.service.used_by for row in rows),
         choices={
             "owner": sorted((owner or _NO_OWNER for owner in owners), key=str.casefold),
             "missing": [*GAPS, _HAS_FINDINGS],
@@ -99,22 +89,16 @@ def lacks_of(context: Context, services: list[Service]) -> list[Lacks]:
     """
     rows = (_lacks(context, service) for service in services if service.enabled)
     return sorted(
-        (row for row in rows if row.findings or not row.runs_nothing),
-        key=lambda row: (row.runs_nothing, -weight(context.review, row.slug)),
+        (row for row in rows if row.findings or not row.service.runs_nothing),
+        key=lambda row: (row.service.runs_nothing, -weight(context.review, row.service.slug)),
     )
 
 
 def _lacks(context: Context, service: Service) -> Lacks:
-    review, row = context.review, context.once(rows_by_slug)(service.slug)
-    gaps = [] if row.runs_nothing else gaps_of(service, review)
+    review, standing = context.review, standing_of(context.review, service)
+    gaps = [] if standing.runs_nothing else gaps_of(service, review)
     return Lacks(
-        row.slug,
-        row.name,
-        row.owner,
-        row.has_catch_all_owner,
-        row.runs_nothing,
-        row.needed_by,
-        row.used_by,
+        standing,
         [gap for gap in gaps if not is_turned_off(f"no-{gap}", service, review)],
         context.notes(found for found in context.findings[service.slug] if found.code not in _HAVE_A_COLUMN),
         *context.place_of(review.insights_file(service)),

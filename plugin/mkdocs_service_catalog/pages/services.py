@@ -21,12 +21,22 @@ _VERSION = re.compile(r"v?(\d+(?:\.\d+)*)([^+@]*)")
 _NUMBER = re.compile(r"(\d+)")
 
 
-class ServiceRow(NamedTuple):
+class Standing(NamedTuple):
+    """Whose a service is, and how many others need it."""
+
     slug: str
     name: str
-    layer: str
+    enabled: bool
     owner: str
     has_catch_all_owner: bool
+    runs_nothing: bool
+    needed_by: int
+    used_by: int
+
+
+class ServiceRow(NamedTuple):
+    service: Standing
+    layer: str
     types: str
     images: list[Version]
     """One for each image or chart, whatever its versions."""
@@ -34,11 +44,8 @@ class ServiceRow(NamedTuple):
     """Those that have a number."""
     has_many_versions: bool
     has_workloads: bool
-    runs_nothing: bool
     status: str
     suspended_in: list[str]
-    needed_by: int
-    used_by: int
     facets: dict[str, Sequence[str]]
     """By filter, the choices that show it, and its slug for the finder."""
 
@@ -131,6 +138,12 @@ def linked_to(review: Review, services: list[Service], *, is_upstream: bool) -> 
     return sorted({slug for service in services for edges in relations for slug in edges.direct(service.slug)})
 
 
+def standing_of(review: Review, service: Service) -> Standing:
+    slug, is_idle = service.slug, runs_nothing(service, review.platform)
+    counts = review.graph.downstream.count(slug), review.graph.used_by.count(slug)
+    return Standing(slug, service.name, service.enabled, service.owner, service.has_catch_all_owner, is_idle, *counts)
+
+
 def weight(review: Review, slug: str) -> int:
     """How much it is needed. A service that breaks at once counts for twice as much as one that could not restart."""
     return 2 * review.graph.used_by.count(slug) + review.graph.downstream.count(slug)
@@ -139,27 +152,27 @@ def weight(review: Review, slug: str) -> int:
 def service_table(context: Context, services: Iterable[Service], without: str = "") -> ServiceTable:
     """`without` is the column that the page's title already gives."""
     row_of = context.once(rows_by_slug)
-    rows = sorted((row_of(service.slug) for service in services), key=lambda row: row.runs_nothing)
+    rows = sorted((row_of(service.slug) for service in services), key=lambda row: row.service.runs_nothing)
     has_images = any(row.has_workloads for row in rows)
     is_telling = {
         "service": True,
         "layer": any(row.layer for row in rows),
-        "owner": any(row.owner for row in rows),
+        "owner": any(row.service.owner for row in rows),
         "type": not has_images and any(row.types for row in rows),
         "image": has_images,
         "version": any(row.versions for row in rows),
         "status": any(row.status != "Enabled" or row.suspended_in for row in rows),
-        "needed by": any(row.needed_by for row in rows),
-        "used by": any(row.used_by for row in rows),
+        "needed by": any(row.service.needed_by for row in rows),
+        "used by": any(row.service.used_by for row in rows),
     }
     headings = {"layer": context.review.platform.layer_word}
-    numbers = {row.slug: row.versions[0].value.number for row in rows if row.versions}
+    numbers = {row.service.slug: row.versions[0].value.number for row in rows if row.versions}
     ranks = {number: rank for rank, number in enumerate(sorted(set(numbers.values()), key=version_order), 1)}
     return ServiceTable(
         rows,
         {key: headings.get(key, key.capitalize()) for key, tells in is_telling.items() if tells and key != without},
         {slug: ranks[number] for slug, number in numbers.items()},
-        any(row.runs_nothing for row in rows),
+        any(row.service.runs_nothing for row in rows),
     )
 
 
@@ -174,21 +187,15 @@ def _row_of(review: Review, slug: str) -> ServiceRow:
     numbered = [item for item in versions if item.value.number]
     is_suspended = suspended_in or "suspended" in status
     return ServiceRow(
-        slug=slug,
-        name=service.name,
+        service=standing_of(review, service),
         layer=service.layer,
-        owner=service.owner,
-        has_catch_all_owner=service.has_catch_all_owner,
         types=", ".join(item.value[0] for item in stated(service, environments, "type")),
         images=list({item.value.name: item.value for item in versions}.values()),
         versions=numbered,
         has_many_versions=len(numbered) > 1 and sum(len(item.environments) for item in numbered) > MOST_COLUMNS,
         has_workloads=bool(service.facts.workloads),
-        runs_nothing=runs_nothing(service, review.platform),
         status=status,
         suspended_in=[] if status in ("Disabled", "Suspended") else suspended_in,
-        needed_by=review.graph.downstream.count(slug),
-        used_by=review.graph.used_by.count(slug),
         facets={
             "slug": slug,
             "layer": [service.layer],

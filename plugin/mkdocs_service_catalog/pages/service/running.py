@@ -17,6 +17,7 @@ from ...model.tools import tool_of
 from ...model.written import holder_name
 from ..context import Context
 from ..provenance import Citation, Cited, cited
+from .facts import Line
 
 _MOST_ADDRESSES = 12
 _HOSTNAME = re.compile(r"(?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?\.)+[a-zA-Z][a-zA-Z0-9-]*")
@@ -36,11 +37,6 @@ class Address(NamedTuple):
         return self.hostname + self.path
 
 
-class QuickLink(NamedTuple):
-    text: str
-    url: str
-
-
 class Environment(NamedTuple):
     """A value in it names its clusters only where those differ."""
 
@@ -49,7 +45,7 @@ class Environment(NamedTuple):
     """That of its main image, or else of its chart."""
     addresses: list[Cited[Address]]
     more_addresses: int
-    links: list[Placed[QuickLink]]
+    links: list[Placed[Line]]
     is_inspected: bool
     is_production: bool
 
@@ -157,7 +153,7 @@ class _Reader:
             self._cited_versions(places),
             self._cited_addresses(addresses, places),
             len(addresses[_MOST_ADDRESSES:]),
-            placed(places, lambda place: [QuickLink(link.text, link.url) for link in links if link.is_in(place)]),
+            placed(places, lambda place: [Line(link.text, url=link.url) for link in links if link.is_in(place)]),
             any(place in self.seen and not service.facts_in(place).not_inspected for place in places),
             name in self._context.once(_production),
         )
@@ -171,7 +167,7 @@ class _Reader:
             [] if has_environments else self._cited_versions(places),
             self._cited_addresses(addresses, places),
             len(addresses[_MOST_ADDRESSES:]),
-            [Placed(link) for link in dict.fromkeys(QuickLink(link.text, link.url) for link in links)],
+            [Placed(link) for link in dict.fromkeys(Line(link.text, url=link.url) for link in links)],
             is_inspected=True,
             is_production=False,
         )
