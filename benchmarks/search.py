@@ -50,7 +50,7 @@ def rows_for(site: Path, runs: int) -> list[tuple[str, ...]]:
     link, header, other = f'a[href*="/{slug}/"]', ".md-search__input", f"services/{next(iter(services))}/"
     name, runbook = service["name"], service["runbooks"][0]["title"]
     boxes = {
-        "The header": (other, header, name, f".sc-found {link}"),
+        "The header": (other, header, name, f".sc-matches {link}"),
         "The home page": ("", ".sc-ask input", name, f".sc-ask {link}"),
         "The table": ("services/", "[name=text]", name, "tbody tr[hidden]"),
         "The on-call page": ("oncall/", "#lookup-text", name, f"#lookup-results {link}"),

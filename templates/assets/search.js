@@ -60,7 +60,7 @@ function itemsOf(found, count) {
  * @param {HTMLElement} theirCount
  */
 function start(field, theirs, theirCount) {
-  const ours = make("ol", { className: "md-search-result__list sc-found", role: "presentation" });
+  const ours = make("ol", { className: "md-search-result__list sc-matches", role: "presentation" });
   // Material looks for its count in the first child, and for its list in the last.
   theirs.before(ours);
   /** @type {Set<string>} */
@@ -107,10 +107,10 @@ function standIn(dialog, field, theirCount) {
   field.addEventListener("focus", () => toggle.checked || toggle.click());
   field.form?.addEventListener("submit", (event) => {
     event.preventDefault();
-    findAll(".sc-found a", HTMLAnchorElement)[0]?.click();
+    findAll(".sc-matches a", HTMLAnchorElement)[0]?.click();
   });
   dialog.addEventListener("keydown", (event) => {
-    moveFocus(event, [field, ...findAll(".sc-found :is(a, summary)", HTMLElement)]);
+    moveFocus(event, [field, ...findAll(".sc-matches :is(a, summary)", HTMLElement)]);
     if (event.key !== "Escape" && event.key !== "Tab") return;
     toggle.checked = false;
     field.blur();
@@ -121,7 +121,7 @@ const [dialog] = findAll(".md-search", HTMLElement);
 const [field] = findAll(".md-search__input", HTMLInputElement);
 const [count, list] = findAll(".md-search-result > *", HTMLElement);
 // Under instant navigation the header stays, and this script may run again.
-if (field && list && !document.querySelector(".sc-found")) {
+if (field && list && !document.querySelector(".sc-matches")) {
   start(field, list, count);
   const check = () => dialog.hidden && location.protocol === "file:" && standIn(dialog, field, count);
   check();

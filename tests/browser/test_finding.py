@@ -10,7 +10,7 @@ pytestmark = pytest.mark.browser
 
 # Where each box is, its field, and its results.
 BOXES = {
-    "header": ("services/store/", ".md-search__input", ".sc-found a"),
+    "header": ("services/store/", ".md-search__input", ".sc-matches a"),
     "home": ("", ".sc-ask input", ".sc-ask li a"),
     "table": ("services/", "#service-filters [name=text]", "tbody tr:not([hidden]) th a"),
 }
@@ -87,6 +87,13 @@ def test_an_exact_name_comes_before_a_custom_type(page, example_url):
         expect(page.locator(".md-search-result__link").first).to_have_attribute(
             "href", f"{example_url}services/{name}/"
         )
+
+
+def test_the_header_has_the_finder_on_a_page_with_found_dependencies(page, example_url):
+    page.goto(example_url + "services/checkout/")
+    expect(page.get_by_title("Found in the manifests").first).to_be_visible()
+    page.fill(".md-search__input", "https://shop.example.com/api/checkout")
+    expect(page.locator(".sc-matches a").first).to_have_attribute("href", f"{example_url}services/checkout/")
 
 
 def test_the_home_page_leads_to_the_tables_box(page, site):
