@@ -1,6 +1,7 @@
 """The catalog file that an importer writes, or compares its result with."""
 
 import difflib
+import io
 import json
 import os
 import re
@@ -173,8 +174,7 @@ class Output:
         if is_yaml(self.file):
             return yaml.safe_dump(json.loads(json.dumps(data)), sort_keys=False, allow_unicode=True).encode()
         # As one text, a catalog takes several times the memory of its bytes.
-        content = bytearray()
-        for piece in json.JSONEncoder(indent=2, ensure_ascii=False).iterencode(data):
-            content += piece.encode()
-        content += b"\n"
-        return bytes(content)
+        content = io.BytesIO()
+        content.writelines(map(str.encode, json.JSONEncoder(indent=2, ensure_ascii=False).iterencode(data)))
+        content.write(b"\n")
+        return content.getvalue()
