@@ -52,7 +52,6 @@ function showServiceOf(element) {
   if (!section || section.classList.contains("sc-shown")) return;
   pack.querySelector(".sc-shown")?.classList.remove("sc-shown");
   section.classList.add("sc-shown");
-  for (const link of findAll(".sc-step-head > a", HTMLAnchorElement, section)) link.href = `#${link.closest("li")?.id}`;
 }
 
 /** @param {Place} place */

@@ -4,7 +4,7 @@ import { find, findAll, isOnPage, make } from "./dom.js";
 import { showNamedServices } from "./oncall/named.js";
 import { fieldsOf, placeholderOf } from "./runbook/commands.js";
 import { labelLinks, Offer } from "./runbook/offer.js";
-import { copySteps, markRisk, readStep, stepView } from "./runbook/step_view.js";
+import { copySteps, frameStep, markRisk, readStep, stepView } from "./runbook/step_view.js";
 import { stepsOf, worst } from "./runbook/steps.js";
 import { Ticks } from "./runbook/ticks.js";
 import { stored } from "./storage.js";
@@ -101,6 +101,7 @@ function headingOf(section) {
 function startRunbook(section, service) {
   const elements = findAll(".sc-step", HTMLElement, section);
   if (!elements.length) return;
+  for (const element of elements) frameStep(element);
   const { environments, ticks } = service;
   const heading = headingOf(section);
   const ownRisk = Object.keys(RISK_NAMES).find((risk) => heading.querySelector(`.sc-${risk}`));

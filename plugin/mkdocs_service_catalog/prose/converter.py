@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import pyromark
@@ -49,15 +50,18 @@ _SIGNS = {
 }
 """The extensions that we know, each with what a text must hold for it to act, besides a heading, a block or HTML."""
 _SIGNS_IN_CODE = frozenset({"pymdownx.critic", "pymdownx.inlinehilite", "pymdownx.snippets"})
+_STARTS_OTHERWISE = r"[ >]*(?:#|\+ |\d+\)|[-*]\s*(?:\n|\Z))"
+"""CommonMark takes more for a list, and less for a heading."""
 _READ_OTHERWISE = (
     r"\\",  # CommonMark drops a backslash before any punctuation.
     r"```|~~~",
     r"<(?!https?://)[A-Za-z/!]",
     r"\]\([^)]*[\s\ufdd0]|\]:",  # It takes no blank in a link's target, and more lines for definitions of links.
-    r"(?:\A|\n)[ >]*(?:#|\+ |\d+\)|[-*]\s*(?:\n|\Z))",  # It takes more for a list, and less for a heading.
-    r"[^\s\w*]\*+\w|\w\*+[^\s\w*][^*]*\*",  # It finds no emphasis where punctuation meets a word.
+    rf"\A{_STARTS_OTHERWISE}",
+    rf"\n{_STARTS_OTHERWISE}",
+    r"\*(?:(?<=[^\s\w*].)\**\w|(?<=\w.)\**[^\s\w*][^*]*\*)",  # It finds no emphasis where punctuation meets a word.
 )
-_CODE_SPAN = re.compile(r"(?<![`\\])`[^`\n]+`(?!`)")
+CODE_SPAN = re.compile(r"`(?<![`\\]`)[^`\n]+`(?!`)")
 _FOR_THE_THEME = re.compile(r"<(?:h[1-6]|pre)\b")
 """Headings get anchors, and blocks of code get colours."""
 _PLAIN_TAGS = re.compile(r"</?(?:p|em|strong|code|ul|ol|li)>")
@@ -94,6 +98,10 @@ def _name_of(value: object) -> str:
     return f"{value.__module__}.{name}" if name and "<" not in name else repr(value)
 
 
+def _has_any(signs: list[re.Pattern[str]], text: str) -> bool:
+    return any(map(re.Pattern.search, signs, repeat(text)))
+
+
 class Converter:
     def __init__(self, dialect: Dialect) -> None:
         self.dialect, self._names = dialect, dialect.names
@@ -126,7 +134,7 @@ class Converter:
         """None for a text that needs Python-Markdown."""
         anywhere, outside_code = self._signs
         source = keeping_brackets(text)
-        if self._reads_files or anywhere.search(text) or outside_code.search(_CODE_SPAN.sub("`c`", source)):
+        if self._reads_files or _has_any(anywhere, text) or _has_any(outside_code, CODE_SPAN.sub("`c`", source)):
             return None
         html = pyromark.html(source).rstrip("\n")
         # Without a `<` in the source, every tag is the parser's own, and these have no attributes.
@@ -135,10 +143,11 @@ class Converter:
         return None if _FOR_THE_THEME.search(html) else cleaned(html)
 
     @cached_property
-    def _signs(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    def _signs(self) -> tuple[list[re.Pattern[str]], list[re.Pattern[str]]]:
+        """Each by itself skips to its first character, which is several times as quick as one search for all."""
         signs = {name: sign for name, sign in _SIGNS.items() if sign and name in self._names}
         anywhere = [signs.pop(name) for name in sorted(_SIGNS_IN_CODE & signs.keys())]
-        return re.compile("|".join(["\0", *anywhere])), re.compile("|".join([*_READ_OTHERWISE, *signs.values()]))
+        return [*map(re.compile, ["\0", *anywhere])], [*map(re.compile, [*_READ_OTHERWISE, *signs.values()])]
 
     @cached_property
     def _markdown(self) -> "Markdown":

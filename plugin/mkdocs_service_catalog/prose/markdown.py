@@ -12,13 +12,13 @@ import pyromark
 from markupsafe import Markup
 
 from .commonmark import LESS_THAN
+from .converter import CODE_SPAN
 from .html import Prose
 from .links import is_internal
 from .plain_text import as_text, destination, fence
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
-_CODE_SPAN = re.compile(r"(?<![`\\])`[^`\n]+`(?!`)")
-_MAY_NEED_EDITS = re.compile(r"[<\]`\t\r]|~~~|    |^[\W\d]*?(?:#|--|==|!!!|\?\?\?|[-=] *$)", re.MULTILINE)
+_MAY_NEED_EDITS = re.compile(r"<|\]|`|\t|\r|~~~|    |\n[\W\d]*?(?:#|--|==|!!!|\?\?\?|[-=] *$)", re.MULTILINE)
 _MAY_BE_BLOCKS = re.compile(r"\n|^(?:[\d>#_~+-]|\*[ *]*(?: |$)|```)")
 _MAY_ESCAPE = re.compile(r"[<#]|```|~~~|\]:|[-=] *$", re.MULTILINE)
 _TAG_START = re.compile(
@@ -63,7 +63,7 @@ class MarkdownProse:
     def pieces(self, text: str, mark: re.Pattern[str] | None, below: int, is_commonmark: bool = False) -> list[Markup]:
         """The text before, between and after the lines that hold a mark."""
         text = text if is_commonmark else self._prose.convert.with_snippets(text)
-        if not mark and not _MAY_NEED_EDITS.search(_CODE_SPAN.sub("c", text)):
+        if not mark and not _MAY_NEED_EDITS.search(CODE_SPAN.sub("c", f"\n{text}")):
             return [Markup(text.strip())]
         text = re.sub(r"\r\n?", "\n", text).replace(LESS_THAN, "").replace(_END, "")
         text = text if is_commonmark else _unboxed(text)

@@ -141,9 +141,8 @@ def _words(script: Script, parts: list[Node]) -> tuple[list[Word], list[Node]]:
         text = source[start:end].decode("utf-8", "replace")
         word = _read_word(script, part) if _needs_reading(text) else Word(text, True, start, end)
         # The grammar splits some words, such as one that is continued on the next line.
-        if word.start == last_end or (
-            is_continued and words and not source[last_end : word.start].replace(b"\\\n", b"")
-        ):
+        is_joined = is_continued and words and not source[last_end : word.start].replace(b"\\\n", b"")
+        if is_joined or word.start == last_end:
             first = words.pop()
             word = Word(first.text + word.text, first.is_literal and word.is_literal, first.start, end)
         words.append(word)

@@ -137,23 +137,24 @@ def _triage_links(slug: str, graph: Dependencies, index: dict[str, int]) -> dict
 
 
 def lookup_data(
-    directory: Directory, entries_of: Callable[[str], list[Entry]], url: Callable[[str, str], str]
+    directory: Directory, entries_of: Callable[[str], list[Entry]], url: Callable[[str], str], before_anchor: str
 ) -> dict[str, Any]:
-    """`url` leads to an anchor in a folder."""
+    """`url` leads to a folder."""
 
     def runbooks(folder: str) -> list[Entry]:
-        return [entry | {"url": url(folder, entry["url"])} for entry in entries_of(folder)]
+        page = url(folder)
+        return [e | {"url": f"{page}{before_anchor}{e['url']}" if e["url"] else page} for e in entries_of(folder)]
 
     services = [
         service
         | {
-            "url": url(f"services/{service['slug']}", ""),
+            "url": url(f"services/{service['slug']}"),
             "runbooks": [entry for folder in directory.books[service["slug"]] for entry in runbooks(folder)],
         }
         for service in directory.services
     ]
-    files = [entries_of(folder)[0] | about | {"url": url(folder, "")} for folder, about in directory.files.items()]
-    alerts = [alert | {"url": url(folder, "")} for folder, alert in directory.alerts.items()]
+    files = [entries_of(folder)[0] | about | {"url": url(folder)} for folder, about in directory.files.items()]
+    alerts = [alert | {"url": url(folder)} for folder, alert in directory.alerts.items()]
     return {
         "words": word_tables(),
         "services": services,

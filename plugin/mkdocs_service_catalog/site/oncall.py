@@ -26,11 +26,7 @@ def _oncall(context: Context) -> Document:
 
 def _bundle(context: Context, publisher: Publisher) -> Iterator[bytes]:
     urls, directory = context.urls("oncall"), directory_of(context, context.refs)
-
-    def url(folder: str, anchor: str) -> str:
-        return urls.page(folder) + (anchor and f"#{anchor}")
-
-    yield data_script(lookup_data(directory, lambda folder: publisher.output(folder).rendered.lookup, url))
+    yield data_script(lookup_data(directory, lambda folder: publisher.output(folder).rendered.lookup, urls.page, "#"))
     yield publisher.renderer.templates.assets.script("oncall.js").encode()
 
 

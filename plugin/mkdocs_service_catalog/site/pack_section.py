@@ -26,7 +26,6 @@ _ONLY_FOR_A_PAGE = (
     re.compile(r' data-source="[^"<>]*"(?=>)'),
     re.compile(r'<a class="headerlink" [^<>]*>[^<>]*</a>'),
 )
-_STEP_LINK = re.compile(r'<div class="sc-step-head"><a href="[^"]*">')
 
 
 def pack_anchor(folder: str, anchor: str = "") -> str:
@@ -40,6 +39,7 @@ class PackUrls(Urls):
         super().__init__(layout, "")
         self._site_url = site_url
         self._top = quote(f"{layout.prefix}/".lstrip("/"))
+        self._on_the_site: dict[bytes, bytes] = {}
 
     def service(self, slug: str) -> str:
         return _TO_A_PAGE + pack_anchor(f"services/{slug}")
@@ -67,10 +67,12 @@ class PackUrls(Urls):
         """For a pack that holds these quoted folders. What it lacks is on the site."""
 
         def link(found: re.Match[bytes]) -> bytes:
-            if found[1] in held:
+            folder, anchor = found.groups()
+            if folder in held:
                 return found[0][len(_TO_A_PAGE) :]
-            page = escape(self.on_site(self.layout.url(unquote(found[1])))).encode()
-            return b"%b#%b" % (page, found[2]) if found[2] else page
+            if not (page := self._on_the_site.get(folder)):
+                page = self._on_the_site[folder] = escape(self.on_site(self.layout.url(unquote(folder)))).encode()
+            return b"%b#%b" % (page, anchor) if anchor else page
 
         return _MARKED_LINK.sub(link, html)
 
@@ -92,8 +94,6 @@ def _lightened(html: str) -> str:
     for pattern in _ONLY_FOR_A_PAGE:
         html = pattern.sub("", html)
     html = "".join(_COLOURED.split(html))
-    # pack.js gives a step its link, which only repeats its id.
-    html = _STEP_LINK.sub('<div class="sc-step-head"><a>', html)
     return _IMAGE.sub(_link_to, html) if "<img" in html else html
 
 

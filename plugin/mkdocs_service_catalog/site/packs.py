@@ -19,7 +19,7 @@ from .pack_section import PackUrls, pack_anchor
 from .renderer import Publisher
 
 _SLOT = "\ue002{}\ue002"
-"""Stands for the data or a section, which are too large to pass through a template."""
+"""Stands for a section, the data, the styles or the scripts, which are too large to pass through a template."""
 _SLOTS = re.compile(_SLOT.format(r"(\w+)").encode())
 
 
@@ -45,29 +45,30 @@ def pages(review: Review, layout: Layout) -> Iterator[Attachment[Publisher]]:
 def _pack(owner: str, context: Context, publisher: Publisher) -> Iterator[bytes]:
     document = _document(owner, context, publisher)
     settings = publisher.renderer.settings
-    urls, held = PackUrls(settings.layout, settings.site_url), {quote(folder).encode() for folder in document.folders}
+    urls = PackUrls(settings.layout, settings.site_url)
+    data = lookup_data(document.directory, lambda folder: publisher.output(folder).rendered.lookup, pack_anchor, "/")
+    parts = {b"data": data_script(data), **_inlined(publisher.renderer.templates.assets)}
     frame = publisher.html(
         document,
         urls=urls,
         date=publisher.marks.stamp.date,
         sections=[Markup(_SLOT.format(number)) for number in range(len(document.folders))],
-        data=Markup(_SLOT.format("data")),
-        **_inlined(publisher.renderer.templates.assets),
+        **{name: Markup(_SLOT.format(name)) for name in map(bytes.decode, parts)},
     )
+    held = {quote(folder).encode() for folder in document.folders}
     first, *rest = _SLOTS.split(urls.settled(frame, held))
     yield first
     for slot, after in zip(rest[::2], rest[1::2], strict=True):
-        if slot == b"data":
-            data = lookup_data(document.directory, lambda folder: publisher.output(folder).rendered.lookup, pack_anchor)
-            yield data_script(data)
+        if slot in parts:
+            yield parts[slot]
         else:
             yield urls.settled(publisher.output(document.folders[int(slot)]).section, held)
         yield after
 
 
 @lru_cache(maxsize=1)
-def _inlined(assets: Assets) -> dict[str, Markup]:
-    return {"styles": assets.styles(*STYLES, "pack.css"), "scripts": assets.script("pack.js")}
+def _inlined(assets: Assets) -> dict[bytes, bytes]:
+    return {b"styles": assets.styles(*STYLES, "pack.css").encode(), b"scripts": assets.script("pack.js").encode()}
 
 
 def _document(owner: str, context: Context, publisher: Publisher) -> PackDocument:

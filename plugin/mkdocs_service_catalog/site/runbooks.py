@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -10,6 +9,7 @@ from markupsafe import Markup
 from ..pages.document import Document, PageRunbooks
 from ..prose.html import Prose
 from ..runbooks.runbook import FENCE_MARK, Runbook, Step
+from .environment import marked
 from .filters import few, ticks
 from .templates import Templates
 
@@ -17,6 +17,7 @@ _MARK = re.compile("(?:<p>)?" + FENCE_MARK.format(r"(\d+)") + "(?:</p>)?")
 # Markdown takes the mark of a deeply indented fence for a block of code.
 _MARK_AS_CODE = re.compile(r"<pre[^<>]*>(?:<[^<>]*>|\s)*(" + FENCE_MARK.format(r"\d+") + r")(?:</\w+>|\s)*?</pre>")
 _ESCAPED = re.compile("[&<>\"']")
+_PERCENT_ENCODED = [(character, f"%{ord(character):02X}") for character in "%&<>\"'\n\r"]
 _NOTHING = Markup()
 
 
@@ -30,8 +31,7 @@ class StepView(NamedTuple):
     expect: Markup
 
 
-@dataclass(frozen=True)
-class RunbookView:
+class RunbookView(NamedTuple):
     runbook: Runbook
     symptoms: Markup
     cause: Markup
@@ -75,7 +75,7 @@ def _step_views(anchor: str, steps: list[Step], prose: Prose) -> Iterator[StepVi
             step,
             f"{anchor}--{step.number}-{variant}" if step.is_variant else f"{anchor}--{step.number}",
             text,
-            Markup(step.html),
+            marked(step.html),
             _percent_encoded(step.html) if _ESCAPED.search(step.command) else _NOTHING,
             _without_code(render(step.expect)) if step.expect else _NOTHING,
         )
@@ -88,9 +88,9 @@ def _without_code(html: Markup) -> Markup:
 
 def _percent_encoded(html: str) -> Markup:
     """Only what an attribute cannot hold, which is several times as quick and as short as `quote`."""
-    for character in "%&<>\"'\n\r":
-        html = html.replace(character, f"%{ord(character):02X}")
-    return Markup(html)
+    for character, encoded in _PERCENT_ENCODED:
+        html = html.replace(character, encoded)
+    return marked(html)
 
 
 def _interleaved(body: str, groups: list[list[StepView]]) -> list[tuple[Markup, list[StepView]]]:

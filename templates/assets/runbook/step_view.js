@@ -8,12 +8,29 @@ import { copyOf } from "./steps.js";
 /** @import { Ticks } from "./ticks.js" */
 
 /**
+ * Gives a step its head and the box of its command. A pack holds tens of thousands, so the HTML has neither.
+ * @param {HTMLElement} element
+ */
+export function frameStep(element) {
+  const { risk } = element.dataset;
+  const link = make("a", { href: `#${element.id}` }, /--(\d+)(?:-\d+)?$/.exec(element.id)?.[1]);
+  const badge =
+    element.querySelector(":scope > .sc-badge") ?? (risk && make("span", { className: `sc-badge sc-${risk}` }, risk));
+  const text = element.querySelector(".sc-step-text") ?? make("div", { className: "sc-step-text" });
+  const pre = element.querySelector(":scope > pre");
+  const head = make("div", { className: "sc-step-head" }, link, badge, text);
+  element.prepend(head);
+  if (pre) head.after(make("div", { className: "sc-command" }, pre));
+  element.classList.add("sc-framed");
+}
+
+/**
  * @param {HTMLElement} element
  * @returns {Written}
  */
 export function readStep(element) {
   const { risk, raising, environments, noContext } = element.dataset;
-  const command = element.querySelector(".sc-command");
+  const command = element.querySelector(".sc-command > pre");
   return {
     anchor: element.id.slice(element.id.lastIndexOf("/") + 1),
     number: find(".sc-step-head > a", Element, element).textContent,
