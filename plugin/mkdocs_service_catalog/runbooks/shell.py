@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import tree_sitter_bash
@@ -53,10 +53,29 @@ class Script:
             readable = readable[:start] + b"_" * (end - start) + readable[end:]
         self.root = _PARSER.parse(readable + b"\n").root_node
         self.is_whole = not self.root.has_error
-        self.nodes = _by_type(self.root)
+
+    @cached_property
+    def nodes(self) -> dict[str, list[Node]]:
         """By type, in the order of the source. One walk costs less than a single query of tree-sitter's."""
-        self.calls = _calls(self)
+        found: dict[str, list[Node]] = {}
+        stack = self.root.children[::-1]
+        while stack:
+            node = stack.pop()
+            if (kind := node.type) != "word":
+                found.setdefault(kind, []).append(node)
+                stack += node.children[::-1]
+        return found
+
+    @cached_property
+    def calls(self) -> list[Call]:
         """Includes those in substitutions, loops and heredocs, but none that is only text to this shell."""
+        calls = []
+        for node, parts in _parts(self):
+            for line in _lines(self.source, parts) if b"\n" in self.source else (parts,):
+                words, redirects = _words(self, line)
+                if words:
+                    calls.append(Call(words[0].text.rpartition("/")[2], words, node, redirects))
+        return sorted(calls, key=lambda call: call.words[0].start) if len(calls) > 1 else calls
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -73,27 +92,6 @@ def parse(command: str) -> Script:
 
 def is_part_of_command(node: Node) -> bool:
     return bool(node.parent and node.parent.type == "command")
-
-
-def _by_type(root: Node) -> dict[str, list[Node]]:
-    found: dict[str, list[Node]] = {}
-    stack = root.children[::-1]
-    while stack:
-        node = stack.pop()
-        if (kind := node.type) != "word":
-            found.setdefault(kind, []).append(node)
-            stack += node.children[::-1]
-    return found
-
-
-def _calls(script: Script) -> list[Call]:
-    calls = []
-    for node, parts in _parts(script):
-        for line in _lines(script.source, parts) if b"\n" in script.source else (parts,):
-            words, redirects = _words(script, line)
-            if words:
-                calls.append(Call(words[0].text.rpartition("/")[2], words, node, redirects))
-    return sorted(calls, key=lambda call: call.words[0].start) if len(calls) > 1 else calls
 
 
 def _parts(script: Script) -> list[tuple[Node, list[Node]]]:
