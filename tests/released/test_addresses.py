@@ -1,4 +1,4 @@
-"""What people have built on the first release: links into its site."""
+"""Links into a released site keep working."""
 
 import re
 from pathlib import Path
