@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from mkdocs_service_catalog.site.finder import finder_index
 from tests.pages.rendering import Rendered, rows
 from tests.support import text_of
 
@@ -50,6 +51,12 @@ def test_values_and_commands_stay_as_typed(project):
 )
 def test_prose_loses_no_text(project, text):
     assert text in text_of(Rendered(project, {"a": {}}, {"a": {"intro": text}})["services/a"])
+
+
+def test_the_finder_has_a_description_as_the_page_shows_it(project):
+    site = Rendered(project, {"a": {}}, {"a": {"intro": 'Use <pod-name>.\n\n!!! note "Careful"\n    It has `state`.'}})
+    [entry] = finder_index(site.plan.review)
+    assert entry["keys"]["description"] == ["Use <pod-name>.", "Careful It has state."]
 
 
 def test_prose_runs_nothing(project):

@@ -56,6 +56,12 @@ def test_it_has_no_html_and_keeps_the_text(site):
     assert "catalog sha" in markdown.splitlines()[-1]
 
 
+def test_it_claims_no_run_of_a_disabled_service_and_no_link_that_was_dropped(project):
+    facts = {"enabled": False, "prod": {}, "links": [{"text": "Logs", "url": "javascript:f()"}]}
+    lines = Rendered(project, {"a": facts}).files["services/a/index.md"].splitlines()
+    assert {"- Declared in prod", "- Link: Logs (no usable address)"} <= set(lines)
+
+
 def test_each_step_is_whole_and_has_its_risk(site):
     markdown = site.files["services/cart/index.md"]
     assert [token.content for token in tokens(markdown) if token.info == "sh"] == ["kubectl get po\n", f"{SCRIPT}\n"]

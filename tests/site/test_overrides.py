@@ -68,6 +68,16 @@ def test_other_files_may_share_the_folder(project):
     assert overridden(project, files).warnings == []
 
 
+def test_an_override_is_plain_jinja(project):
+    """Attributes, macro calls and `if` without `else` take shortcuts, which must change nothing."""
+    template = (
+        '{% macro m(a, b="<") %}{{ a }}{{ b }}{% endmacro %}{% macro n() %}{{ varargs[0] }}{{ caller() }}{% endmacro %}'
+        '<div class="sc">{{ m(1) }} {{ m(1, 2) }} {{ m(b=3, a="&") }} {% call n(4) %}5{% endcall %} '
+        '{{ {"key": {"inner": 6}}.key.inner }} {{ title.nothing is defined }} [{{ 7 if not title }}]</div>'
+    )
+    assert text_of(overridden(project, {"services.html": template})["services"]) == "1< 12 &3 45 6 False []"
+
+
 def test_a_missing_folder(project):
     with pytest.raises(InputError) as raised:
         overridden(project, {})

@@ -11,10 +11,9 @@ from ..model.written import Spot
 from ..runbooks.alerts import Alert, Defined
 from ..runbooks.first_response import first_response
 from ..urls import Layout, PageLink
-from .context import LONGEST_LIST, Attachment, Context, Page
+from .context import LONGEST_LIST, Attachment, Context, Page, redirect
 from .document import Document, PageRunbooks, Ref
 from .parts.alerts import MOST_SERVICES, Meaning, Responder, meaning_of, responder, with_placeholders
-from .parts.redirects import redirect
 from .parts.runbooks import named_in, page_runbooks
 from .runbooks import file_book, file_links, lead_to
 

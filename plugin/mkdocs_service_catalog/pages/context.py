@@ -133,3 +133,13 @@ class Context:
         platform = self.excerpt(values.pop("naming", ()))
         fields = {name: values.pop(name) for name in Document.__annotations__ if name in values}
         return Document(template=template, folder=folder, title=title, platform=platform, values=values, **fields)
+
+
+def redirect(folder: str, target: str, title: str, anchor: str = "") -> Attachment:
+    """An address that only leads to another."""
+
+    def content(context: Context, publisher: Publisher) -> list[bytes]:
+        url = Urls(context.layout, folder).page(target) + (anchor and f"#{anchor}")
+        return [publisher.html(context.document("redirect.html", folder, title, url=url))]
+
+    return Attachment(f"{folder}/index.html", content, "" if anchor else target)

@@ -9,10 +9,9 @@ from ..cache import digest
 from ..checks.review import Review
 from ..runbooks.files import FileLink, MarkdownRunbook, is_picture
 from ..urls import PICTURES, Layout, PageLink
-from .context import SMALL_CATALOG, Attachment, Context, Page, Publisher
+from .context import SMALL_CATALOG, Attachment, Context, Page, Publisher, redirect
 from .document import Document, PageRunbooks
 from .parts.alerts import MOST_SERVICES, meaning_of, responder
-from .parts.redirects import redirect
 from .parts.runbooks import page_runbooks
 
 

@@ -14,6 +14,7 @@ from jinja2 import nodes
 from jinja2.bccache import Bucket
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context, Macro
+from jinja2.utils import missing
 from markupsafe import Markup, escape
 from platformdirs import user_cache_path
 
@@ -55,12 +56,12 @@ class _Generator(CodeGenerator):
 
 class QuickContext(Context):
     def call(self, callee: Any, /, *args: Any, _loop_vars: Any = None, _block_vars: Any = None, **kwargs: Any) -> Any:
-        """Jinja would ask each callee twice whether it wants the context."""
+        """Jinja would ask each callee twice whether it wants the context, and match a macro's arguments by name."""
         if type(callee) is Macro:
-            takes_more = callee.caller or callee.catch_kwargs or callee.catch_varargs
-            if takes_more or kwargs or len(args) != len(callee.arguments):
+            left_out = len(callee.arguments) - len(args)
+            if kwargs or left_out < 0 or callee.caller or callee.catch_kwargs or callee.catch_varargs:
                 return callee(self.eval_ctx, *args, **kwargs)
-            return marked(callee._func(*args))
+            return marked(callee._func(*args, *[missing] * left_out))
         if type(callee) is MethodType:
             return callee(*args, **kwargs)
         return super().call(callee, *args, _loop_vars=_loop_vars, _block_vars=_block_vars, **kwargs)
@@ -79,6 +80,7 @@ class Environment(jinja2.Environment):
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            cache_size=-1,
             bytecode_cache=compiled_templates(),
         )
         self.written = written

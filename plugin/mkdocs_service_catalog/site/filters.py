@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from jinja2.utils import urlize
@@ -32,6 +33,7 @@ def as_written(value: Any) -> str:
     return value if isinstance(value, str) and value else json.dumps(typed(value), ensure_ascii=False)
 
 
+@lru_cache(maxsize=1024)
 def contact(text: str) -> Markup:
     """Plain text in which addresses are links."""
     return Markup(urlize(text, extra_schemes=["tel:", "slack://"]))

@@ -11,7 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import pyromark
 import yaml
 
 from ..checks.subject import Subject
@@ -23,6 +22,7 @@ from ..model.platform import Service
 from ..model.routing import Backend
 from ..model.tools import tool_of
 from ..model.workloads import Offer
+from ..prose.converter import Converter, Dialect
 from ..prose.html import plain
 
 Entry = dict[str, Any]
@@ -30,6 +30,7 @@ Entry = dict[str, Any]
 _VARIABLE = re.compile(r"\$\{\w+\}")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z])")
 _LONGEST_DESCRIPTION = 600
+_convert = Converter(Dialect())
 # How far a host with a variable or a star is from the host that was typed. An equal one is at 0.
 GUESS, _GLOB, _WILDCARD = 1000, 2000, 3000
 
@@ -116,7 +117,7 @@ def _handles(service: Service, subject: Subject) -> list[str]:
 
 
 def _sentences(markdown: str) -> list[str]:
-    text = plain(pyromark.html(markdown)) if markdown else ""
+    text = plain(_convert(markdown)) if markdown else ""
     if len(text) > _LONGEST_DESCRIPTION:
         text = f"{text[:_LONGEST_DESCRIPTION].rpartition(' ')[0]} …"
     return _SENTENCE_END.split(text)

@@ -98,7 +98,7 @@ def _link(text: object, url: str) -> Markup:
 
 
 def _cell(text: object) -> Markup:
-    return marked(" ".join(_escaped(text).split()).replace("|", "\\|"))
+    return marked(" ".join(str.split(_escaped(text))).replace("|", "\\|"))
 
 
 def _aside(text: object) -> Markup:

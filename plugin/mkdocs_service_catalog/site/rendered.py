@@ -3,6 +3,7 @@
 import re
 import threading
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape, unescape
 from typing import NamedTuple
 
@@ -27,8 +28,12 @@ class Heading(NamedTuple):
 
 def headings_in(html: str) -> list[Heading]:
     """Headings in prose and in overridden templates count too, so only the HTML can tell."""
-    found = _HEADING.findall(html)
-    return [Heading(int(level), unescape(anchor), NOT_TITLE.sub("", inner).strip()) for level, anchor, inner in found]
+    return [_heading(*found) for found in _HEADING.findall(html)]
+
+
+@lru_cache(maxsize=256)
+def _heading(level: str, anchor: str, inner: str) -> Heading:
+    return Heading(int(level), unescape(anchor), NOT_TITLE.sub("", inner).strip())
 
 
 def anchors_in(html: str) -> set[str]:

@@ -69,6 +69,10 @@ class Drawing(NamedTuple):
     columns: Sequence[Sequence[Node]]
     edges: Sequence[Edge]
 
+    @property
+    def has_labels(self) -> bool:
+        return any(edge.label for edge in self.edges)
+
     def layout(self) -> _Layout:
         """For the template, so that a page which is not rendered again does not pay for it."""
         return _laid_out(self.columns, self.edges)

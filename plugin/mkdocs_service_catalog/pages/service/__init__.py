@@ -14,11 +14,10 @@ from ...runbooks.first_response import first_response
 from ...runbooks.written import SECTION_ANCHORS
 from ...urls import Layout
 from ..apis import api_row
-from ..context import LONGEST_LIST, Attachment, Context, Page
+from ..context import LONGEST_LIST, Attachment, Context, Page, redirect
 from ..custom_types import service_types
 from ..document import Document, Findable
 from ..parts.configuration import Row, configuration_of
-from ..parts.redirects import redirect
 from ..parts.runbooks import named_in, page_runbooks
 from ..routes import slugs_in
 from ..runbooks import lead_to
