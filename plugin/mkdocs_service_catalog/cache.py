@@ -9,9 +9,9 @@ from contextlib import closing, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
-from pydantic import TypeAdapter
+import msgspec
 
 from .bundled import bundled
 from .workers import parallel_map
@@ -96,13 +96,13 @@ class Cache:
     ) -> list[Any]:
         """The function's result for each item, in order.
 
-        Given their type as `stored`, results are worked out on all cores and also kept in the file. That is as JSON,
-        so that a planted cache can run no code. `finish` makes of one what JSON cannot hold.
+        Given their type as `stored`, results are worked out on all cores and also kept in the file. That is as
+        MessagePack, so that a planted cache can run no code. `finish` makes of one what that cannot hold.
         """
         memory = self.memory(stage)
         new = {key: item for key, item in keyed.items() if key not in memory}
         if stored and self.is_worth_storing(len(new)):
-            results = self._through_file(stage, function, new, keyed, TypeAdapter(stored), label)
+            results = self._through_file(stage, function, new, keyed, stored, label)
         elif stored:
             results = parallel_map(function, list(new.values()), label)
         else:
@@ -119,23 +119,21 @@ class Cache:
         function: Callable[[T], R],
         items: dict[str, T],
         used: Collection[str],
-        codec: TypeAdapter[R],
+        stored: type[R],
         label: str,
     ) -> Generator[R, None, None]:
         """Yields each result as it comes, so that the caller works while the workers do."""
-        known, fresh = {}, {}
-        for key, value in self.read(stage).items():
-            with suppress(ValueError):
-                if key in items:
-                    known[key] = codec.validate_json(value)
-        with closing(parallel_map(function, [item for key, item in items.items() if key not in known], label)) as made:
-            for key in items:
-                if key in known:
-                    yield known.pop(key)
-                    continue
-                result = next(made)
-                with suppress(ValueError):
-                    fresh[key] = codec.dump_json(result)
+        known, fresh = self.read(stage), {}
+        unpacked = msgspec.msgpack.Decoder(stored, dec_hook=lambda kind, text: kind(text)).decode
+        missing = [item for key, item in items.items() if key not in known]
+        with closing(parallel_map(lambda item: _packed(function(item)), missing, label)) as made:
+            for key, item in items.items():
+                if key not in known:
+                    known[key] = fresh[key] = next(made)
+                try:
+                    result = unpacked(known.pop(key))
+                except ValueError:
+                    result = function(item)
                 yield result
         self.write(stage, fresh, used)
 
@@ -177,6 +175,18 @@ class Cache:
                 database.executemany("delete from results where stage = ? and key = ?", unused)
                 rows = ((stage, key, _checksum(stage, key, value), value) for key, value in fresh.items())
                 database.executemany("insert or replace into results values (?, ?, ?, ?)", rows)
+
+
+def _packed(result: object) -> bytes:
+    """Empty for one that MessagePack cannot hold, such as a file name that is not UTF-8."""
+    try:
+        return msgspec.msgpack.encode(result, enc_hook=_as_text)
+    except (OverflowError, UnicodeError):
+        return b""
+
+
+def _as_text(value: object) -> str:
+    return str.__str__(value if isinstance(value, str) else os.fspath(cast(Path, value)))
 
 
 def _checksum(stage: str, key: str, value: bytes) -> int:

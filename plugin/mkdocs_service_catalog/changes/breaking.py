@@ -1,7 +1,8 @@
 """Changes that break others: to a CRD, whose objects are stored already, and to an API, which has callers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..checks.subject import Subject
 from ..kubernetes.schemas import type_of
@@ -16,8 +17,7 @@ _UPPER_LIMITS = ("maximum", "maxLength", "maxItems", "maxProperties")
 _MUST_STAY = ("pattern", "format", "multipleOf")
 
 
-@dataclass(frozen=True)
-class Breakage:
+class Breakage(Struct, frozen=True):
     name: str
     changes: list[Change]
     users: list[str]
@@ -118,8 +118,7 @@ def _number(text: str) -> float | None:
         return None
 
 
-@dataclass(frozen=True)
-class ApiBreakage:
+class ApiBreakage(Struct, frozen=True):
     name: str
     changes: list[Change]
     consumers: list[str]

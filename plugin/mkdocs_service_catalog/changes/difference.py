@@ -1,8 +1,9 @@
 """How a platform differs from what it was, and whom that concerns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..checks.subject import Subject
 from ..diagnostics import Diagnostic
@@ -28,8 +29,7 @@ class LostHostname(NamedTuple):
     """Those that held its routes."""
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Struct, frozen=True):
     added: list[str]
     removed: list[str]
     changed: dict[str, list[Change]]

@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct
 
 from ..kubernetes.comparison import Side
 from ..loading.masking import masked, masked_entry
@@ -18,8 +20,7 @@ from ..model.secrets import MASK, Masker
 from .change import Change
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Struct, frozen=True, dict=True):
     """What holds for a comparison as a whole."""
 
     old: Platform
@@ -53,8 +54,7 @@ class Scope:
         return (before, after) if before and after else (Fingerprint({}, {}), Fingerprint({}, {}))
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(Struct, frozen=True, dict=True):
     old: Service
     new: Service
     scope: Scope

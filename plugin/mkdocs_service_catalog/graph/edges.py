@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import islice
 from operator import or_
+
+from msgspec import Struct
 
 from .digraph import Digraph, Solver
 
@@ -16,8 +17,7 @@ Placed = Mapping[tuple[str, str], Places]
 NOWHERE: Places = frozenset()
 
 
-@dataclass(frozen=True, eq=False)
-class Reached:
+class Reached(Struct, frozen=True, eq=False):
     """A node, the last link of a shortest path to it, and where that whole path exists."""
 
     node: str

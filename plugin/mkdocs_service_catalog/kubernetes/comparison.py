@@ -4,10 +4,11 @@ Each function yields what is not known to be the same on all sides. `diff` words
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from ..model.catalog import Facts
 from ..model.fields import Record
@@ -43,8 +44,7 @@ class Blank(Enum):
 Held = Value | Blank
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(Struct, frozen=True, dict=True):
     service: Service
     environment: str
     numbering: Hashable | None = None

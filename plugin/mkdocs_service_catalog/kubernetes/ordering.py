@@ -1,7 +1,9 @@
 """Dependencies that custom resources imply, and that nobody declared."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..graph.digraph import Digraph, Solver
 from ..model.catalog import Facts
@@ -12,8 +14,7 @@ from ..model.tools import tool_of
 from .types import CustomType, Types, precedes_flux
 
 
-@dataclass(frozen=True)
-class ImpliedEdge:
+class ImpliedEdge(Struct, frozen=True):
     service: Service
     provider: Service
     resources: list[CustomResource]

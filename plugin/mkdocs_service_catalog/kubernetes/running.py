@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from ..model.catalog import Facts
 from ..model.knowledge import has_unrendered_chart
 from ..model.placing import Placed, is_unseen, placed, places_of, states
@@ -13,8 +15,7 @@ from ..model.workloads import Autoscaling, Container, Volume, Workload
 JOB_KINDS = ("Job", "CronJob")
 
 
-@dataclass(frozen=True)
-class Image:
+class Image(Struct, frozen=True):
     repository: str
     """Empty where Helm values set only the tag."""
     version: str
@@ -31,8 +32,7 @@ class Image:
         return self.repository + self.joint + self.version
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(Struct, frozen=True):
     """What makes a workload the same one in another environment or revision."""
 
     kind: str
@@ -44,8 +44,7 @@ class Identity:
         return f"{self.kind} {self.name}".strip() or "workload"
 
 
-@dataclass(frozen=True)
-class Aspect:
+class Aspect(Struct, frozen=True):
     """One fact about a workload."""
 
     label: str
@@ -204,8 +203,7 @@ def is_helper(slug: str, facts: Facts, workload: Workload, container: Container,
     return own.isdisjoint(_words(*container.repository.split("/")[1:][-2:], last))
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(Struct, frozen=True):
     name: str
     """The image's repository, or the chart."""
     number: str

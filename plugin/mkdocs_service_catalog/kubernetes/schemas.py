@@ -1,8 +1,9 @@
 """Reads a CRD's OpenAPI schema: its fields, and those of an object that it would drop."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from ..model.tree import Tree
 
@@ -21,8 +22,7 @@ _LIMITS = {
 }
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     name: str
     path: str
     schema: Tree

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 
 import yaml
+from msgspec import Struct
 
 from ..graph.dependencies import Dependencies
 from ..model.kubernetes import Crd, CustomResource
@@ -43,17 +43,16 @@ def well_known_charts() -> dict[str, list[str]]:
     return charts
 
 
-@dataclass
-class CustomType:
+class CustomType(Struct, dict=True):
     group: str
     kind: str
-    definitions: list[tuple[Service, Crd]] = field(default_factory=list)
-    inferred: list[Service] = field(default_factory=list)
+    definitions: list[tuple[Service, Crd]] = []
+    inferred: list[Service] = []
     """Services whose charts are known to install it, those with nothing but CRDs first."""
-    inferred_in: dict[str, list[str]] = field(default_factory=dict)
+    inferred_in: dict[str, list[str]] = {}
     """By slug, the environments that have such a chart, where the service has another elsewhere."""
-    operators: list[Service] = field(default_factory=list)
-    instances: list[tuple[Service, CustomResource]] = field(default_factory=list)
+    operators: list[Service] = []
+    instances: list[tuple[Service, CustomResource]] = []
     """Here and in `definitions`, what belongs to no service comes with a stand-in that has no slug."""
 
     @property
@@ -99,8 +98,7 @@ class CustomType:
         return next(chain(self.providers, self.users, (service for service, _ in (*self.definitions, *self.instances))))
 
 
-@dataclass(frozen=True, eq=False)
-class _Install:
+class _Install(Struct, frozen=True, eq=False):
     service: Service
     chart: str
     environments: list[str]
@@ -179,10 +177,9 @@ def _services(installs: list[_Install]) -> list[Service]:
     return list({install.service.slug: install.service for install in installs}.values())
 
 
-@dataclass
-class Reconciled:
-    kinds: list[str] = field(default_factory=list)
-    places: set[str] = field(default_factory=set)
+class Reconciled(Struct):
+    kinds: list[str] = []
+    places: set[str] = set()
 
 
 def reconciled_by(operator: str, types: Types, graph: Dependencies) -> dict[str, Reconciled]:

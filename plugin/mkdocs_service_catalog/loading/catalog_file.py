@@ -6,10 +6,11 @@ import pickle
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from ..cache import digest
 from ..diagnostics import Diagnostic, InputError, Location, Suggester, finding
@@ -31,8 +32,7 @@ _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|index\.(?:html|md)", re.IGN
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,99})(?:\.\d+)?(?:[eE][-+]?\d+)?", re.ASCII)
 
 
-@dataclass(frozen=True)
-class CatalogFile:
+class CatalogFile(Struct, frozen=True, dict=True):
     entries: dict[str, tuple[Any, Place]]
     head: CatalogHead
     """Without its services."""

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from msgspec import Struct
+
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.fields import is_blank
 from ..model.platform import Key, Place
@@ -32,10 +34,9 @@ class Lined(Protocol):
     def inside(self) -> Mapping[Key, "Lined"]: ...
 
 
-@dataclass(slots=True)
-class Lines:
+class Lines(Struct):
     line: int
-    inside: dict[Key, Lined] = field(default_factory=dict)
+    inside: dict[Key, Lined] = {}
 
 
 @dataclass

@@ -1,9 +1,9 @@
 """Finds the blocks of code in Markdown."""
 
 import re
-from dataclasses import dataclass
 
 import pyromark
+from msgspec import Struct
 
 _SESSIONS = frozenset({"console", "shell-session", "sh-session", "shellsession", "terminal"})
 _SHELLS = _SESSIONS | {"bash", "sh", "shell", "zsh", "shell-script", "shellscript"}
@@ -15,8 +15,7 @@ _FENCED = re.compile(
 _LESS_THAN = "\ufdd0"
 
 
-@dataclass(frozen=True)
-class Fence:
+class Fence(Struct, frozen=True):
     start: int
     """Its opening line, counted from 0."""
     end: int

@@ -4,9 +4,10 @@ import difflib
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from . import limits
@@ -30,12 +31,11 @@ _MEANT_AS_SUCH = re.compile(
 )
 
 
-@dataclass
-class FrontMatter:
+class FrontMatter(Struct):
     title: str = ""
-    alerts: list[str] = field(default_factory=list)
-    services: list[str] = field(default_factory=list)
-    problems: list[Diagnostic] = field(default_factory=list)
+    alerts: list[str] = []
+    services: list[str] = []
+    problems: list[Diagnostic] = []
 
 
 def end_of_front_matter(text: str) -> int:

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from ..cache import Cache, digest
 from ..diagnostics import Diagnostic, InputError, Location, finding
@@ -20,8 +21,7 @@ from .validation import validate
 from .yaml_document import parse_yaml
 
 
-@dataclass(frozen=True)
-class InsightsFile:
+class InsightsFile(Struct, frozen=True):
     place: Place
     diagnostics: list[Diagnostic]
     insights: Insights | None = None
@@ -29,8 +29,7 @@ class InsightsFile:
     """Changes whenever `insights` does."""
 
 
-@dataclass(frozen=True)
-class _Parsed:
+class _Parsed(Struct, frozen=True):
     data: Any
     diagnostics: list[Diagnostic]
     lines: str = ""

@@ -3,9 +3,10 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
+
+from msgspec import Struct
 
 from ..diagnostics import Diagnostic, Location, finding
 from ..model.catalog import Deployment
@@ -19,8 +20,7 @@ from .fences import Fence, fences_in
 _HOLD_FENCES = ("verification", "resolution", "body")
 
 
-@dataclass(frozen=True)
-class Masked:
+class Masked(Struct, frozen=True):
     """A text as it was written, and where its secrets are."""
 
     path: tuple[Key, ...]

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+from msgspec import Struct
+
 from ..model.options import Options
 from ..model.secrets import MASK
 from .git import git, repository_root
 
 
-@dataclass(frozen=True)
-class _Forge:
+class _Forge(Struct, frozen=True):
     view: str
     edit: str
     create: str

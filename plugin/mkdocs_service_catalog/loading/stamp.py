@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
+
 from ..model.options import Options
 from .catalog_file import normal_slug
 from .git import git, is_shallow
@@ -46,8 +48,7 @@ class Stamp:
         return "; and ".join([text, *(str(other).removeprefix("Generated ") for other in self.others)])
 
 
-@dataclass(frozen=True, order=True)
-class _Touch:
+class _Touch(Struct, frozen=True, order=True):
     age: float
     commit: str
     date: str

@@ -7,12 +7,12 @@ recurse without bound, and forget the lines.
 import re
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from ..diagnostics import Diagnostic, Location, finding
 from ..model.fields import Unquoted
@@ -39,8 +39,7 @@ _NO_BREAK_SPACE = re.compile(rb"[ -]*(?:[\w.\"'/-]+:)?\xc2\xa0")
 """Where YAML wants a plain one: in the indentation, after a dash or after a key."""
 
 
-@dataclass(slots=True)
-class _Node:
+class _Node(Struct):
     value: Any
     lines: Lines
     size: int

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from .fields import ByName, Code, Many, Text
+from .fields import NO_ITEMS, NO_NAMES, ByName, Code, Many, Text
 from .kubernetes import Scoped
 
 
@@ -17,7 +17,7 @@ class AlertRule(Scoped):
     """How long the expression must hold."""
     severity: Text = ""
     """Its label of that name."""
-    labels: ByName[str] = Field(default_factory=dict)
+    labels: ByName[str] = NO_NAMES
     """Its other labels."""
     summary: Code = ""
     """As written, with its templates."""
@@ -44,7 +44,7 @@ class Objective(Scoped):
     """The time that it is measured over."""
     description: Code = ""
     """What it promises."""
-    alerts: Many[Text] = Field(default_factory=list)
+    alerts: Many[Text] = NO_ITEMS
     """The alerts that fire when it is at risk."""
     file: Text = ""
     """The file that defines it, from the top of the repository."""

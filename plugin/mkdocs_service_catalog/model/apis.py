@@ -1,8 +1,10 @@
 """What a service offers to call."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from .fields import Code, Prose, Record, Text
 
@@ -70,12 +72,11 @@ class Definition:
     """Other files may hold some of its operations."""
 
 
-@dataclass
-class Api:
+class Api(Struct):
     described: Described
     definition: Definition
     owner: str = ""
     file: str = ""
     """From the top of the repository."""
-    providers: list[str] = field(default_factory=list)
-    consumers: list[str] = field(default_factory=list)
+    providers: list[str] = []
+    consumers: list[str] = []

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from .alerts import AlertRule, Dashboard, Objective
 from .apis import CatalogApi
-from .fields import ByName, Many, Ownership, Prose, Record, Slug, Text, Unquoted
+from .fields import NO_ITEMS, NO_NAMES, ByName, Many, Ownership, Prose, Record, Slug, Text, Unquoted, empty
 from .kubernetes import Crd, CustomResource, Operator
 from .link_patterns import RuleLink
 from .proposals import RulesReport
@@ -40,9 +40,9 @@ class HealthCheck(Record):
 class Stated(Record):
     """What holds for a service in one environment, or on one of its clusters."""
 
-    values: ByName[str] = Field(default_factory=dict)
+    values: ByName[str] = NO_NAMES
     """Parameter to value."""
-    variants: ByName[str] = Field(default_factory=dict)
+    variants: ByName[str] = NO_NAMES
     """For a parameter with several private values, a number that says which this is."""
     chart_version: Text = ""
     """The chart version here, where it differs between environments."""
@@ -76,7 +76,7 @@ class Stated(Record):
     """What it waits for here, in place of the service's list."""
     compose_files: Many[Text] | None = None
     """Its project's files here."""
-    digests: ByName[str] = Field(default_factory=dict)
+    digests: ByName[str] = NO_NAMES
     """Those of the objects that differ elsewhere."""
 
 
@@ -87,7 +87,7 @@ class Deployment(Stated):
     """False where this environment lacks the service."""
     cluster: Text = ""
     """Its cluster here."""
-    clusters: ByName[Stated] = Field(default_factory=dict)
+    clusters: ByName[Stated] = NO_NAMES
     """Where it is on several, each by name, with what holds only there."""
 
     @classmethod
@@ -114,7 +114,7 @@ class Facts(Ownership):
     """The Kubernetes namespace that it runs in."""
     cluster: Text = ""
     """The cluster that it runs on, where that is one of several, or not the one of the tool that deploys it."""
-    compose_files: Many[Text] = Field(default_factory=list)
+    compose_files: Many[Text] = NO_ITEMS
     """The files of its Compose project, from the top of the repository. An `.env` is listed where `-f` misses it."""
     type: Text = ""
     """Such as `HelmRelease`, `Kustomization` or `website`."""
@@ -124,15 +124,15 @@ class Facts(Ownership):
     """What an importer made it from, as `Kind/namespace/name`."""
     applied_by: Text = ""
     """The object of Flux or Argo CD that applies it, as `Kind/namespace/name`, where that is not its `origin`."""
-    formerly: Many[Slug] = Field(default_factory=list)
+    formerly: Many[Slug] = NO_ITEMS
     """Slugs that it had before. Their addresses and insights follow it."""
-    own_files: Many[Text] = Field(default_factory=list)
+    own_files: Many[Text] = NO_ITEMS
     """Files outside `source` that feed it alone, such as its values and its declaration. They may tell its owner."""
     owner_file: Text = ""
     """Given where `owner` is a label from a chart or a base that it shares: the file that has the label."""
     code_url: Text = ""
     """The web address of its code."""
-    rule_links: Many[RuleLink] = Field(default_factory=list)
+    rule_links: Many[RuleLink] = NO_ITEMS
     """The links that the import's rules give it. They are shown beside its `links`."""
     timeout: Text = ""
     """How long it may take to become ready."""
@@ -142,11 +142,11 @@ class Facts(Ownership):
     """The chart's version or range."""
     repo_url: Text = ""
     """The chart repository."""
-    depends_on: Many[Slug] = Field(default_factory=list)
+    depends_on: Many[Slug] = NO_ITEMS
     """Slugs that must be ready before this one starts, in any environment."""
     downstream: Many[Slug] | None = None
     """A stored copy of the reverse edges. It is only compared with the computed ones."""
-    health_checks: Many[HealthCheck] = Field(default_factory=list)
+    health_checks: Many[HealthCheck] = NO_ITEMS
     """Objects that must be ready for the service to count as ready."""
     enabled: bool = True
     """False for a service that is switched off."""
@@ -160,47 +160,47 @@ class Facts(Ownership):
     """Its HelmRelease as `namespace/name`, where `origin` is the Kustomization that holds it."""
     lifecycle: Text = ""
     """Such as `production` or `deprecated`."""
-    alerts: Many[Text] = Field(default_factory=list)
+    alerts: Many[Text] = NO_ITEMS
     """The names of the alerts that its rules define."""
-    alert_rules: Many[AlertRule] = Field(default_factory=list)
+    alert_rules: Many[AlertRule] = NO_ITEMS
     """Those rules."""
-    slos: Many[Objective] = Field(default_factory=list)
+    slos: Many[Objective] = NO_ITEMS
     """Its service level objectives."""
-    dashboards: Many[Dashboard] = Field(default_factory=list)
+    dashboards: Many[Dashboard] = NO_ITEMS
     """The dashboards that it brings."""
-    provides_apis: Many[Text] = Field(default_factory=list)
+    provides_apis: Many[Text] = NO_ITEMS
     """The names of the APIs that it provides."""
     not_inspected: Text = ""
     """Why an importer could not see its manifests."""
     prune: bool = False
     """True where Flux deletes what leaves Git. Of interest only with `crds`."""
-    crds: Many[Crd] = Field(default_factory=list)
+    crds: Many[Crd] = NO_ITEMS
     """The types that it defines."""
-    resources: Many[CustomResource] = Field(default_factory=list)
+    resources: Many[CustomResource] = NO_ITEMS
     """The custom resources that it creates."""
     operator: Operator | None = None
     """Given where it is an operator."""
-    routing: Routing = Field(default_factory=Routing)
+    routing: Routing = empty(Routing)
     """Its routes, gateways and what they refer to."""
-    workloads: Many[Workload] = Field(default_factory=list)
+    workloads: Many[Workload] = NO_ITEMS
     """What it runs, the main one first."""
-    variables: Many[Variables] = Field(default_factory=list)
+    variables: Many[Variables] = NO_ITEMS
     """Its containers' environment variables."""
-    offers: Many[Offer] = Field(default_factory=list)
+    offers: Many[Offer] = NO_ITEMS
     """What others can find it by."""
-    needs: Many[Need] = Field(default_factory=list)
+    needs: Many[Need] = NO_ITEMS
     """The addresses, classes and Secrets that it names."""
-    written: Many[Written] = Field(default_factory=list)
+    written: Many[Written] = NO_ITEMS
     """Where its facts were written."""
-    caveats: Many[Caveat] = Field(default_factory=list)
+    caveats: Many[Caveat] = NO_ITEMS
     """What an importer saw only in part."""
-    digests: ByName[str] = Field(default_factory=dict)
+    digests: ByName[str] = NO_NAMES
     """A digest of each of its objects, by `Kind/namespace/name`, by which `diff` sees any change."""
     dev: ByName[str] | None = None
     """Parameter to value, in the environment `dev`."""
     prod: ByName[str] | None = None
     """Parameter to value, in the environment `prod`."""
-    environments: ByName[Deployment] = Field(default_factory=dict)
+    environments: ByName[Deployment] = NO_NAMES
     """Any number of environments, by name."""
 
     @property
@@ -226,11 +226,11 @@ class Meta(Record):
     """The commit that was imported, where the file is kept in another repository."""
     folder: Text = ""
     """The folder of that repository that its paths start from."""
-    code_owners: ByName[str] = Field(default_factory=dict)
+    code_owners: ByName[str] = NO_NAMES
     """By path, the text of that repository's CODEOWNERS file, and of the OWNERS files above its services."""
     forge: Text = ""
     """`github` or `gitlab`, by whose rules that file is read, where only the repository's other files tell."""
-    unowned_digests: ByName[ByName[str]] = Field(default_factory=dict)
+    unowned_digests: ByName[ByName[str]] = NO_NAMES
     """By environment, a digest of each object that belongs to no service."""
 
 
@@ -241,18 +241,18 @@ class CatalogHead(Record):
     """Where an editor finds the schema."""
     meta: Meta = Field(default_factory=Meta, alias="_meta")
     """What the catalog says of itself."""
-    alert_rules: Many[AlertRule] = Field(default_factory=list)
+    alert_rules: Many[AlertRule] = NO_ITEMS
     """The alerting rules that belong to no service."""
-    crds: Many[Crd] = Field(default_factory=list)
+    crds: Many[Crd] = NO_ITEMS
     """The CRDs that belong to no service."""
-    resources: Many[CustomResource] = Field(default_factory=list)
+    resources: Many[CustomResource] = NO_ITEMS
     """The custom resources that belong to no service."""
-    teams: ByName[Team] = Field(default_factory=dict)
+    teams: ByName[Team] = NO_NAMES
     """By the name that `owner` gives."""
-    systems: ByName[System] = Field(default_factory=dict)
+    systems: ByName[System] = NO_NAMES
     """By the name that `layer` gives."""
-    apis: ByName[CatalogApi] = Field(default_factory=dict)
+    apis: ByName[CatalogApi] = NO_NAMES
     """By name."""
-    rules: RulesReport = Field(default_factory=RulesReport)
+    rules: RulesReport = empty(RulesReport)
     """What the import made of `catalog-rules.yaml`."""
     services: Any = None

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
 from typing import Annotated, Any, ClassVar, TypeVar
 
+from msgspec import Struct
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -31,8 +31,7 @@ class Unquoted(str):
     __slots__ = ()
 
 
-@dataclass(frozen=True)
-class UnknownKey:
+class UnknownKey(Struct, frozen=True):
     """Stands in for the value of a key that a record lacks, so that the error knows which keys it has."""
 
     known: frozenset[str]
@@ -89,6 +88,10 @@ Sequence = Annotated[list[T], BeforeValidator(_as_list), Also.ONE_ITEM]
 """A list in which an empty item is a mistake, not padding."""
 ByName = Annotated[dict[Text, T], BeforeValidator(_without_nulls), Also.NULL_VALUES]
 
+# Pydantic reads the signature of each factory, which for `list` and `dict` themselves takes a fifth of a model's setup.
+NO_ITEMS: Any = Field(default_factory=lambda: [])  # noqa: PIE807
+NO_NAMES: Any = Field(default_factory=lambda: {})  # noqa: PIE807
+
 
 def _level(value: Any) -> Any:
     # MkDocs' YAML reads `off` as false.
@@ -131,6 +134,12 @@ class Record(BaseModel):
         if not (info.context and info.context.get("skip_unknown")):
             prepared.update({key: UnknownKey(known) for key in value if key not in known})
         return prepared
+
+
+def empty(record: type[Record]) -> Any:
+    """The default of a field that holds a record. Calling the class would set up a validator of its own."""
+    shared = record.model_construct()
+    return Field(default_factory=lambda: shared)
 
 
 @cache
@@ -189,11 +198,11 @@ class Ownership(Record):
     """The group that the service is listed under."""
     owner: Text = ""
     """The team that answers for the service."""
-    tags: Many[Text] = Field(default_factory=list)
+    tags: Many[Text] = NO_ITEMS
     """Words to filter by."""
-    links: Links = Field(default_factory=list)
+    links: Links = NO_ITEMS
     """Dashboards, logs and the like."""
-    uses: Many[Use] = Field(default_factory=list)
+    uses: Many[Use] = NO_ITEMS
     """Services needed at run time. Cycles are normal here."""
-    consumes_apis: Many[Text] = Field(default_factory=list)
+    consumes_apis: Many[Text] = NO_ITEMS
     """The names of the APIs that it calls."""

@@ -2,11 +2,28 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag
+from pydantic import BeforeValidator, Discriminator, Tag
 from pydantic_core import PydanticCustomError
 
 from .apis import ApiFile
-from .fields import Also, Code, Levels, Links, Many, Ownership, Prose, Record, Sequence, Slug, Text, is_blank, keys_of
+from .fields import (
+    NO_ITEMS,
+    NO_NAMES,
+    Also,
+    Code,
+    Levels,
+    Links,
+    Many,
+    Ownership,
+    Prose,
+    Record,
+    Sequence,
+    Slug,
+    Text,
+    empty,
+    is_blank,
+    keys_of,
+)
 
 Risk = Literal["read", "unknown", "change", "destructive"]
 
@@ -64,9 +81,9 @@ class DependencyNote(Record):
 class DependencyNotes(Record):
     """Reasons for the edges of the graph."""
 
-    upstream: Many[DependencyNote] = Field(default_factory=list)
+    upstream: Many[DependencyNote] = NO_ITEMS
     """On the services that this one depends on."""
-    downstream: Many[DependencyNote] = Field(default_factory=list)
+    downstream: Many[DependencyNote] = NO_ITEMS
     """On the services that depend on this one."""
     upstream_note: Prose = ""
     """Shown below the upstream table."""
@@ -119,7 +136,7 @@ class Addressed(Record):
 
     id: Text = ""
     """An anchor that stays when the title changes."""
-    alerts: Many[Text] = Field(default_factory=list)
+    alerts: Many[Text] = NO_ITEMS
     """The names of the alerts that lead here."""
 
 
@@ -138,9 +155,9 @@ class Scenario(Addressed):
     """Its title."""
     symptoms: Annotated[Prose, BeforeValidator(_bulleted), Also.LIST_OF_TEXTS] = ""
     """What one sees, as Markdown or a list. Quote error messages in backticks."""
-    steps: Sequence[AnyStep] = Field(default_factory=list)
+    steps: Sequence[AnyStep] = NO_ITEMS
     """Commands and comments, in order."""
-    see_also: Many[Text] = Field(default_factory=list)
+    see_also: Many[Text] = NO_ITEMS
     """Repository paths or URLs."""
 
 
@@ -162,7 +179,7 @@ class Trouble(Addressed):
     """Why it happens."""
     resolution: Prose = ""
     """Markdown, whose shell fences become steps."""
-    adr_refs: Many[Text] = Field(default_factory=list)
+    adr_refs: Many[Text] = NO_ITEMS
     """Decision records."""
 
 
@@ -173,9 +190,9 @@ class OlderOperations(Record):
     """How to see that the service is healthy."""
     cli: Procedure | None = None
     """How to use its command line."""
-    common_operations: Many[Procedure] = Field(default_factory=list)
+    common_operations: Many[Procedure] = NO_ITEMS
     """Routine tasks."""
-    troubleshooting: Many[Trouble] = Field(default_factory=list)
+    troubleshooting: Many[Trouble] = NO_ITEMS
     """Known failures."""
 
 
@@ -202,23 +219,23 @@ class Insights(Ownership):
     """The web address of its code."""
     tier: Text = ""
     """How critical it is."""
-    aliases: Many[Slug] = Field(default_factory=list)
+    aliases: Many[Slug] = NO_ITEMS
     """Former slugs, whose URLs keep working."""
-    not_uses: Many[Slug] = Field(default_factory=list)
+    not_uses: Many[Slug] = NO_ITEMS
     """Found dependencies that are wrong."""
-    apis: Many[ApiFile] = Field(default_factory=list)
+    apis: Many[ApiFile] = NO_ITEMS
     """The APIs that it provides."""
-    features: Many[Feature] = Field(default_factory=list)
+    features: Many[Feature] = NO_ITEMS
     """What it does."""
-    architecture_diagrams: Many[Diagram] = Field(default_factory=list)
+    architecture_diagrams: Many[Diagram] = NO_ITEMS
     """Mermaid diagrams."""
-    consumers: Many[Consumer] = Field(default_factory=list)
+    consumers: Many[Consumer] = NO_ITEMS
     """Its clients."""
-    dependency_notes: DependencyNotes = Field(default_factory=DependencyNotes)
+    dependency_notes: DependencyNotes = empty(DependencyNotes)
     """Reasons for the edges of the graph."""
-    related: Links = Field(default_factory=list)
+    related: Links = NO_ITEMS
     """Further reading."""
-    operations: Operations = Field(default_factory=list)
+    operations: Operations = NO_ITEMS
     """Runbooks."""
-    checks: Levels = Field(default_factory=dict)
+    checks: Levels = NO_NAMES
     """For this service, a finding's code to `error`, `warning`, `note` or `off`."""

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from .fields import Many, Record, Text
+from .fields import NO_ITEMS, Many, Record, Text
 from .places import is_among
 
 SCHEMA_FOLDER = "service-schemas"
@@ -14,7 +14,7 @@ SCHEMA_FOLDER = "service-schemas"
 class Scoped(Record):
     """Something that a service applies, in some or all of its environments."""
 
-    environments: Many[Text] = Field(default_factory=list)
+    environments: Many[Text] = NO_ITEMS
     """Where it is applied, such as `prod`, or `prod on north` for one cluster. Defaults to wherever the service is."""
 
     def is_in(self, environment: str) -> bool:
@@ -45,7 +45,7 @@ class CrdVersion(Record):
     """What the API says of the deprecation."""
     status: bool = False
     """True where it has the status subresource."""
-    columns: Many[Column] = Field(default_factory=list)
+    columns: Many[Column] = NO_ITEMS
     """Its printer columns."""
 
 
@@ -60,11 +60,11 @@ class Crd(Scoped):
     """Such as `Certificate`."""
     plural: Text = ""
     """Such as `certificates`."""
-    short_names: Many[Text] = Field(default_factory=list)
+    short_names: Many[Text] = NO_ITEMS
     """Other names for `kubectl`."""
     scope: Text = ""
     """`Namespaced` or `Cluster`."""
-    versions: Many[CrdVersion] = Field(default_factory=list)
+    versions: Many[CrdVersion] = NO_ITEMS
     """Its versions."""
     protected: bool = False
     """True where Flux is told never to prune it."""
@@ -85,7 +85,7 @@ class CustomResource(Scoped):
     """The object's name."""
     namespace: Text = ""
     """The object's namespace, if it has one."""
-    unknown_fields: Many[Text] = Field(default_factory=list)
+    unknown_fields: Many[Text] = NO_ITEMS
     """Its fields that the type's schema lacks, such as `spec.replcas`."""
     from_values: bool = False
     """True where it is read from Helm values by convention, so that the chart may give it another name."""
@@ -102,7 +102,7 @@ class CustomResource(Scoped):
 class Operator(Record):
     """What a service acts on."""
 
-    groups: Many[Text] = Field(default_factory=list)
+    groups: Many[Text] = NO_ITEMS
     """The API groups whose objects it reconciles."""
     deployment: Text = ""
     """The name of its Deployment."""

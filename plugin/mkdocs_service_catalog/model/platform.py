@@ -7,6 +7,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from ..cache import digest
 from ..diagnostics import Location
 from .apis import Api
@@ -26,8 +28,7 @@ _DEPLOYED = Deployment.model_construct()
 _no_insights = cache(Insights)
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     """A value in a file, whose line is looked up only when something is wrong with it."""
 
     file: Path
@@ -281,8 +282,7 @@ def _together(clusters: list[Facts]) -> Facts:
     return min(clusters, key=lambda facts: bool(facts.not_inspected)).model_copy(update=update)
 
 
-@dataclass(frozen=True)
-class Catalog:
+class Catalog(Struct, frozen=True):
     file: Path
     sha: str
     head: CatalogHead

@@ -7,7 +7,7 @@ import yaml
 from pydantic import Field, StringConstraints
 
 from ..diagnostics import counted
-from .fields import Many, Record, Text
+from .fields import NO_ITEMS, Many, Record, Text
 from .secrets import mask_text, without_tokens
 
 RULES_FILE = "catalog-rules.yaml"
@@ -64,7 +64,7 @@ class RulesReport(Record):
 
     file: Text = ""
     """The file of rules, from the catalog's folder, if there was one."""
-    unused: Many[UnusedRule] = Field(default_factory=list)
+    unused: Many[UnusedRule] = NO_ITEMS
     """Those that matched nothing."""
     proposal: Proposal | None = None
     """The rule that would reveal most, or else the option."""

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from .fields import ByName, Many, Record, Text
+from .fields import NO_ITEMS, NO_NAMES, ByName, Many, Record, Text
 from .kubernetes import Scoped
 
 GATEWAY_API = "gateway.networking.k8s.io"
@@ -83,7 +83,7 @@ class Match(Record):
     """Defaults to all."""
     type: Literal["Prefix", "StringPrefix", "Exact", "RegularExpression"] = "Prefix"
     """`Prefix` goes by whole segments, and `StringPrefix` by characters."""
-    conditions: Many[Text] = Field(default_factory=list)
+    conditions: Many[Text] = NO_ITEMS
     """What the request needs besides, such as `header x-canary: 1` or `method POST`."""
 
 
@@ -92,23 +92,23 @@ class Rule(Record):
 
     hostname: Text = ""
     """Only in an Ingress or an IngressRoute, whose rules each have their own."""
-    paths: Many[Text] = Field(default_factory=list)
+    paths: Many[Text] = NO_ITEMS
     """Paths, or gRPC methods. Defaults to all."""
-    matches: Many[Match] = Field(default_factory=list)
+    matches: Many[Match] = NO_ITEMS
     """In place of `paths`, where some are no plain prefixes or have conditions."""
-    backends: Many[Weighted] = Field(default_factory=list)
+    backends: Many[Weighted] = NO_ITEMS
     """What answers."""
     redirect: Text = ""
     """Where it sends the client instead, such as `https://example.com/new (301)`."""
-    filter_backends: Many[Reference] = Field(default_factory=list)
+    filter_backends: Many[Reference] = NO_ITEMS
     """What filters call besides, such as a mirror."""
     response: Text = ""
     """The status that the load balancer itself answers with."""
     priority: Text = ""
     """Traefik's: of the rules that match, the highest wins, whatever their paths."""
-    entry_points: Many[Text] = Field(default_factory=list)
+    entry_points: Many[Text] = NO_ITEMS
     """Where it competes with other rules: Traefik's entry points, or the group of an AWS load balancer."""
-    unread: Many[Text] = Field(default_factory=list)
+    unread: Many[Text] = NO_ITEMS
     """What may change where its requests go, such as `the middleware auth`."""
 
 
@@ -132,17 +132,17 @@ class Route(Named):
         "Host",
     ] = "HTTPRoute"
     """Its kind."""
-    hostnames: Many[Text] = Field(default_factory=list)
+    hostnames: Many[Text] = NO_ITEMS
     """Defaults to those of its listeners."""
-    parents: Many[Reference] = Field(default_factory=list)
+    parents: Many[Reference] = NO_ITEMS
     """Its `parentRefs`."""
     class_name: Text = Field("", alias="class")
     """The class of an Ingress, from the annotation or the field."""
-    rules: Many[Rule] = Field(default_factory=list)
+    rules: Many[Rule] = NO_ITEMS
     """Its paths and backends."""
     order: Text = ""
     """That of an Ingress in an AWS load balancer: of those that match, the lowest wins."""
-    plugins: Many[Text] = Field(default_factory=list)
+    plugins: Many[Text] = NO_ITEMS
     """The Kong plugins that it names."""
     from_values: bool = False
     """True where it is read from Helm values by convention."""
@@ -157,7 +157,7 @@ class Expression(Record):
     """The label."""
     operator: Text = "In"
     """`In`, `NotIn`, `Exists` or `DoesNotExist`."""
-    values: Many[Text] = Field(default_factory=list)
+    values: Many[Text] = NO_ITEMS
     """For `In` and `NotIn`."""
 
 
@@ -166,9 +166,9 @@ class Allowed(Record):
 
     origin: Text = Field("Selector", alias="from")
     """`Same`, `All`, `None` or `Selector`."""
-    labels: ByName[str] = Field(default_factory=dict)
+    labels: ByName[str] = NO_NAMES
     """The selector's `matchLabels`."""
-    expressions: Many[Expression] = Field(default_factory=list)
+    expressions: Many[Expression] = NO_ITEMS
     """The selector's `matchExpressions`."""
 
     bare = "from"
@@ -187,13 +187,13 @@ class Listener(Record):
     """May start with `*.`. Defaults to any."""
     passthrough: bool = False
     """True where TLS is not terminated."""
-    kinds: Many[Text] = Field(default_factory=list)
+    kinds: Many[Text] = NO_ITEMS
     """The kinds of route that it takes. Defaults to those of its protocol."""
     namespaces: Allowed | None = None
     """Where its routes may be. Defaults to `Same`."""
-    certificates: Many[Reference] = Field(default_factory=list)
+    certificates: Many[Reference] = NO_ITEMS
     """Its `certificateRefs`."""
-    filter_backends: Many[Reference] = Field(default_factory=list)
+    filter_backends: Many[Reference] = NO_ITEMS
     """What its filters call, such as an authorization server."""
 
 
@@ -206,13 +206,13 @@ class Gateway(Named):
     """A Gateway's GatewayClass."""
     parent: Reference | None = None
     """A ListenerSet's Gateway."""
-    listeners: Many[Listener] = Field(default_factory=list)
+    listeners: Many[Listener] = NO_ITEMS
     """Its listeners."""
     listener_sets: Allowed | None = None
     """Where a Gateway's ListenerSets may be. Defaults to `None`."""
-    certificates: Many[Reference] = Field(default_factory=list)
+    certificates: Many[Reference] = NO_ITEMS
     """Certificates of no one listener, such as the one that it shows to backends."""
-    authorities: Many[Reference] = Field(default_factory=list)
+    authorities: Many[Reference] = NO_ITEMS
     """The `caCertificateRefs` that it validates clients by."""
 
 
@@ -234,7 +234,7 @@ class RouteClass(Scoped):
 class Backend(Named):
     """A Kubernetes Service. A bare `name` or `namespace/name` serves too."""
 
-    plugins: Many[Text] = Field(default_factory=list)
+    plugins: Many[Text] = NO_ITEMS
     """The Kong plugins that it names."""
     upstream_policy: Text = ""
     """The KongUpstreamPolicy that it names."""
@@ -245,7 +245,7 @@ class Grant(Named):
 
     sources: Many[Reference] = Field(default_factory=list, alias="from")
     """The kinds and namespaces that may refer. The kind defaults to `HTTPRoute`."""
-    to: Many[Reference] = Field(default_factory=list)
+    to: Many[Reference] = NO_ITEMS
     """What they may refer to. Without a name, all of the kind."""
 
 
@@ -254,7 +254,7 @@ class Namespace(Scoped):
 
     name: Text
     """The object's name."""
-    labels: ByName[str] = Field(default_factory=dict)
+    labels: ByName[str] = NO_NAMES
     """All of its labels, which listeners select by."""
 
     bare = "name"
@@ -282,30 +282,30 @@ class KongObject(Named):
     """Such as `KongConsumer`."""
     class_name: Text = Field("", alias="class")
     """Its `kubernetes.io/ingress.class` annotation."""
-    plugins: Many[Text] = Field(default_factory=list)
+    plugins: Many[Text] = NO_ITEMS
     """The Kong plugins that it names."""
     parent: Reference | None = None
     """The plugin that a KongCustomEntity is attached to."""
-    backends: Many[Reference] = Field(default_factory=list)
+    backends: Many[Reference] = NO_ITEMS
     """The Services of a TCPIngress or UDPIngress."""
 
 
 class Routing(Record):
     """What a service applies that routes traffic."""
 
-    routes: Many[Route] = Field(default_factory=list)
+    routes: Many[Route] = NO_ITEMS
     """Routes and Ingresses."""
-    gateways: Many[Gateway] = Field(default_factory=list)
+    gateways: Many[Gateway] = NO_ITEMS
     """Gateways and ListenerSets."""
-    classes: Many[RouteClass] = Field(default_factory=list)
+    classes: Many[RouteClass] = NO_ITEMS
     """GatewayClasses and IngressClasses."""
-    backends: Many[Backend] = Field(default_factory=list)
+    backends: Many[Backend] = NO_ITEMS
     """Kubernetes Services."""
-    grants: Many[Grant] = Field(default_factory=list)
+    grants: Many[Grant] = NO_ITEMS
     """ReferenceGrants."""
-    namespaces: Many[Namespace] = Field(default_factory=list)
+    namespaces: Many[Namespace] = NO_ITEMS
     """Namespaces."""
-    controllers: Many[Controller] = Field(default_factory=list)
+    controllers: Many[Controller] = NO_ITEMS
     """The ingress controllers that it runs."""
-    kong: Many[KongObject] = Field(default_factory=list)
+    kong: Many[KongObject] = NO_ITEMS
     """Kong's plugins, consumers and the like."""

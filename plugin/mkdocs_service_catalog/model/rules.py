@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from ..diagnostics import Location
-from .fields import ByName, Many, Record, Text
+from .fields import NO_ITEMS, NO_NAMES, ByName, Many, Record, Text
 from .link_patterns import checked_fields, checked_pattern
 from .places import OnCluster, environment_of
 from .platform import Key, Place
@@ -62,25 +62,25 @@ class Rule(Record):
 class KeyRule(Rule):
     """Which keys hold what."""
 
-    image: KeyPaths = Field(default_factory=list)
+    image: KeyPaths = NO_ITEMS
     """The container's image."""
-    tag: KeyPaths = Field(default_factory=list)
+    tag: KeyPaths = NO_ITEMS
     """The image's tag, where that has a key of its own."""
-    host: KeyPaths = Field(default_factory=list)
+    host: KeyPaths = NO_ITEMS
     """The hostnames that it serves."""
-    replicas: KeyPaths = Field(default_factory=list)
+    replicas: KeyPaths = NO_ITEMS
     """The number of pods."""
-    variables: KeyPaths = Field(default_factory=list)
+    variables: KeyPaths = NO_ITEMS
     """The environment variables."""
-    schedule: KeyPaths = Field(default_factory=list)
+    schedule: KeyPaths = NO_ITEMS
     """The schedule of a job."""
-    owner: KeyPaths = Field(default_factory=list)
+    owner: KeyPaths = NO_ITEMS
     """The team that answers for it."""
-    code: KeyPaths = Field(default_factory=list)
+    code: KeyPaths = NO_ITEMS
     """The address of its code."""
-    services: Many[Text] = Field(default_factory=list)
+    services: Many[Text] = NO_ITEMS
     """The Services that it makes. `{name}` is its own name, and a `*` at the end any rest."""
-    secrets: Many[Text] = Field(default_factory=list)
+    secrets: Many[Text] = NO_ITEMS
     """The Secrets that it makes, named likewise."""
 
     @property
@@ -104,14 +104,14 @@ class KindRule(KeyRule):
     """As its objects give it."""
     group: Text = ""
     """Its API group. Defaults to any."""
-    workload: KeyPaths = Field(default_factory=list)
+    workload: KeyPaths = NO_ITEMS
     """A pod's template, or a Deployment's spec."""
-    route: KeyPaths = Field(default_factory=list)
+    route: KeyPaths = NO_ITEMS
     """The spec of an Ingress or an HTTPRoute."""
 
 
 class VariableRule(Rule):
-    variables: ByName[Text] = Field(default_factory=dict)
+    variables: ByName[Text] = NO_NAMES
     """Values that only the cluster holds. What Git sets wins."""
 
     @property
@@ -137,9 +137,9 @@ class ClusterRule(VariableRule):
     """The folder that it is deployed from, as in `--env`."""
     server: Text = ""
     """The address of its API server, where an Application names that."""
-    labels: ByName[Text] = Field(default_factory=dict)
+    labels: ByName[Text] = NO_NAMES
     """Those that Argo CD's cluster generator selects by."""
-    annotations: ByName[Text] = Field(default_factory=dict)
+    annotations: ByName[Text] = NO_NAMES
     """Those that an ApplicationSet's template reads."""
 
     def is_at(self, place: str, entry: str) -> bool:
@@ -186,7 +186,7 @@ class LinkRule(Rule):
     """What the reader sees."""
     url: Annotated[Text, AfterValidator(checked_pattern)]
     """A web address with fields, such as `{name}`, `{namespace}` and `{environment}`."""
-    only: Annotated[ByName[Many[Text]], AfterValidator(checked_fields)] = Field(default_factory=dict)
+    only: Annotated[ByName[Many[Text]], AfterValidator(checked_fields)] = NO_NAMES
     """Field to the values for which the rule holds. `*` stands for any text."""
     role: Literal["code"] | None = Field(None, alias="is")
     """`code` for the address of the service's code, which needs no text."""
@@ -201,19 +201,19 @@ class LinkRule(Rule):
 class Rules(VariableRule):
     """The conventions of a repository."""
 
-    charts: Many[ChartRule] = Field(default_factory=list)
+    charts: Many[ChartRule] = NO_ITEMS
     """What the values of a chart mean."""
-    kinds: Many[KindRule] = Field(default_factory=list)
+    kinds: Many[KindRule] = NO_ITEMS
     """What custom kinds stand for."""
-    environments: Many[EnvironmentRule] = Field(default_factory=list)
+    environments: Many[EnvironmentRule] = NO_ITEMS
     """The variables of each environment."""
-    clusters: Many[ClusterRule] = Field(default_factory=list)
+    clusters: Many[ClusterRule] = NO_ITEMS
     """The clusters, where Git does not list them."""
-    plugins: Many[PluginRule] = Field(default_factory=list)
+    plugins: Many[PluginRule] = NO_ITEMS
     """What Argo CD's plugins amount to."""
-    groups: Many[GroupRule] = Field(default_factory=list)
+    groups: Many[GroupRule] = NO_ITEMS
     """Layers and services, by path."""
-    links: Many[LinkRule] = Field(default_factory=list)
+    links: Many[LinkRule] = NO_ITEMS
     """Patterns for links to logs, dashboards, the deployer and the code."""
 
     _proposals: Proposals = PrivateAttr(default_factory=Proposals)

@@ -1,8 +1,6 @@
 """Teams, from the catalog or from `teams.yaml`."""
 
-from pydantic import Field
-
-from .fields import Links, Many, Prose, Record, Text
+from .fields import NO_ITEMS, Links, Many, Prose, Record, Text
 
 APPROVERS_OF = "Approvers of "
 """Starts the name of the people whom an OWNERS file lists without an alias."""
@@ -15,7 +13,7 @@ class Team(Record):
     """The display name. Defaults to the key."""
     description: Prose = ""
     """What it looks after. Markdown."""
-    contacts: Many[Text] = Field(default_factory=list)
+    contacts: Many[Text] = NO_ITEMS
     """Mail addresses, people and the like."""
     pager: Text = ""
     """How to page it."""
@@ -23,9 +21,9 @@ class Team(Record):
     """Its channel."""
     parent: Text = ""
     """The key of the team that it is part of."""
-    aliases: Many[Text] = Field(default_factory=list)
+    aliases: Many[Text] = NO_ITEMS
     """What else it is called, as in CODEOWNERS."""
-    links: Links = Field(default_factory=list)
+    links: Links = NO_ITEMS
     """Its board, its rota and the like."""
 
     @property

@@ -2,9 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
-
-from .fields import ByName, Many, Record, Text
+from .fields import NO_ITEMS, NO_NAMES, ByName, Many, Record, Text
 from .kubernetes import Scoped
 
 
@@ -23,13 +21,13 @@ class Container(Record):
     """True for one that is listed among the init containers, and keeps running."""
     auxiliary: bool = False
     """True where values add it beside a main container that they may leave to the chart."""
-    ports: Many[Text] = Field(default_factory=list)
+    ports: Many[Text] = NO_ITEMS
     """Such as `8080`, `53/UDP` or `8080 (http)`."""
-    probes: ByName[str] = Field(default_factory=dict)
+    probes: ByName[str] = NO_NAMES
     """What `liveness`, `readiness` and `startup` check."""
-    requests: ByName[str] = Field(default_factory=dict)
+    requests: ByName[str] = NO_NAMES
     """Resource to quantity."""
-    limits: ByName[str] = Field(default_factory=dict)
+    limits: ByName[str] = NO_NAMES
     """Resource to quantity."""
 
     bare = "image"
@@ -57,7 +55,7 @@ class Volume(Record):
     """A claim's StorageClass."""
     size: Text = ""
     """What a claim asks for."""
-    mounts: Many[Text] = Field(default_factory=list)
+    mounts: Many[Text] = NO_ITEMS
     """Where containers see it."""
 
 
@@ -72,7 +70,7 @@ class Autoscaling(Record):
     """The replicas while there is no work, where that is below the minimum."""
     paused: Text = ""
     """`true` where it is told to stop scaling, or the number of replicas that it is told to hold."""
-    metrics: Many[Text] = Field(default_factory=list)
+    metrics: Many[Text] = NO_ITEMS
     """What it follows, such as `cpu 70%`."""
 
 
@@ -104,13 +102,13 @@ class Workload(Scoped):
     """True for a Job or CronJob that is told not to run."""
     selector: Text = ""
     """What finds its pods, as `kubectl -l` takes it."""
-    containers: Many[Container] = Field(default_factory=list)
+    containers: Many[Container] = NO_ITEMS
     """The main one first."""
-    volumes: Many[Volume] = Field(default_factory=list)
+    volumes: Many[Volume] = NO_ITEMS
     """Its storage."""
-    secrets: Many[Text] = Field(default_factory=list)
+    secrets: Many[Text] = NO_ITEMS
     """The names of the Secrets that it uses."""
-    config_maps: Many[Text] = Field(default_factory=list)
+    config_maps: Many[Text] = NO_ITEMS
     """The names of the ConfigMaps that it uses."""
 
     @property
@@ -123,13 +121,13 @@ class Workload(Scoped):
 class Variables(Scoped):
     """Environment variables that the same containers have."""
 
-    containers: Many[Text] = Field(default_factory=list)
+    containers: Many[Text] = NO_ITEMS
     """Each as `workload/container`."""
-    values: ByName[str] = Field(default_factory=dict)
+    values: ByName[str] = NO_NAMES
     """Name to value."""
-    variants: ByName[str] = Field(default_factory=dict)
+    variants: ByName[str] = NO_NAMES
     """For a variable with several private values, a number that says which this is."""
-    sources: ByName[str] = Field(default_factory=dict)
+    sources: ByName[str] = NO_NAMES
     """For a variable whose value is not here, where it comes from, such as `Secret db, key password`."""
 
 
@@ -159,7 +157,7 @@ class Offer(Scoped):
     """True where a chart or an operator makes the objects, whose names start with this one."""
     default: bool = False
     """True for the class of whatever names none."""
-    workloads: Many[Text] = Field(default_factory=list)
+    workloads: Many[Text] = NO_ITEMS
     """The names of the workloads that a Service selects. Defaults to its own name."""
 
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pydantic import Field
-
-from .fields import ByName, Text
+from .fields import NO_NAMES, ByName, Text
 from .kubernetes import Scoped
 
 
@@ -16,7 +14,7 @@ class Written(Scoped):
     """From the top of the repository. Absent for facts whose place is not known."""
     under: Text = ""
     """The start that the paths of all its keys share."""
-    keys: ByName[str] = Field(default_factory=dict)
+    keys: ByName[str] = NO_NAMES
     """Fact to the path of its key, such as `variable DB_HOST` to `env.DB_HOST.value`."""
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from string import hexdigits
 from urllib.parse import quote
+
+from msgspec import Struct
 
 from ..loading.stamp import Stamp
 
@@ -18,8 +19,7 @@ def commit_mark(catalog: int) -> str:
     return f"{_START}commit{catalog}x"
 
 
-@dataclass(frozen=True)
-class Marks:
+class Marks(Struct, frozen=True):
     stamp: Stamp
     commits: tuple[str, ...]
     """By catalog. Where no commit is known, the branch."""

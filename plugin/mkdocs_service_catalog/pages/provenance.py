@@ -6,6 +6,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec import Struct
+
 from ..checks.subject import Subject
 from ..loading.lines import LineFinder
 from ..loading.repository import Repository
@@ -20,8 +22,7 @@ from .marks import Marks, commit_mark
 T = TypeVar("T", bound=Hashable)
 
 
-@dataclass(frozen=True)
-class Citation:
+class Citation(Struct, frozen=True):
     """Where a fact was written."""
 
     file: str = ""

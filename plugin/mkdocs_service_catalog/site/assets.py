@@ -7,10 +7,10 @@ nothing, is joined with what it imports into one classic script.
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from markupsafe import Markup
+from msgspec import Struct
 
 from ..diagnostics import InputError, Location, finding
 from ..loading.document import decoding
@@ -36,15 +36,13 @@ _SUBSET = (
 _JSDOC = re.compile(r"^ */\*\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
 
 
-@dataclass(frozen=True)
-class _Import:
+class _Import(Struct, frozen=True):
     source: str
     names: list[str]
     location: Location
 
 
-@dataclass(frozen=True)
-class _Module:
+class _Module(Struct, frozen=True):
     imports: list[_Import]
     exports: list[str]
     body: str

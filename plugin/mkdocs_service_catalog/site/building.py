@@ -1,10 +1,11 @@
 """A plan as all that an adapter publishes. Each part is made when it is first asked for."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from posixpath import dirname
+
+from msgspec import Struct
 
 from ..model.supporting import running
 from ..pages.context import LONGEST_LIST, Context
@@ -18,8 +19,7 @@ from .renderer import MERMAID, Publisher, Renderer, Settings
 from .templates import Templates
 
 
-@dataclass(frozen=True)
-class NavEntry:
+class NavEntry(Struct, frozen=True):
     title: str
     folder: str
     children: tuple["NavEntry", ...] = ()

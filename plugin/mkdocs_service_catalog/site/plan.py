@@ -10,6 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from urllib.parse import unquote
 
+from msgspec import Struct
+
 from ..checks.levels import leveled
 from ..checks.review import Review
 from ..diagnostics import Diagnostic, Location, finding, in_file_order
@@ -56,8 +58,7 @@ def _rank(page: Page) -> int:
     return _SIDEBAR.index(page.folder) if page.folder in _SIDEBAR else len(_SIDEBAR)
 
 
-@dataclass(frozen=True)
-class HostFile:
+class HostFile(Struct, frozen=True):
     url: str
     destination: str
     file: Path

@@ -2,7 +2,6 @@
 
 import re
 import threading
-from dataclasses import dataclass
 from functools import lru_cache
 from html import escape, unescape
 from typing import NamedTuple
@@ -80,8 +79,7 @@ def compressed(text: str) -> memoryview:
     return memoryview(_zstandard.compress(text.encode()))
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     """A rendered page with its stamp."""
 
     folder: str

@@ -7,6 +7,8 @@ from functools import cached_property
 from html import escape
 from urllib.parse import unquote
 
+from msgspec import Struct
+
 from ..cache import digest
 from ..pages.document import Document, serialised
 from ..pages.marks import Marks
@@ -95,8 +97,7 @@ class Renderer:
         return rendered, not convert.has_read_files
 
 
-@dataclass(frozen=True)
-class Publisher:
+class Publisher(Struct, frozen=True):
     """For a file that is made of several pages, or that has no theme."""
 
     renderer: Renderer

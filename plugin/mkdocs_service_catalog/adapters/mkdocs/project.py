@@ -5,12 +5,12 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
+from msgspec import Struct
 
 from ...bundled import bundled
 from ...model.options import Options, default_catalog
@@ -27,8 +27,7 @@ from .config import (
 )
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(Struct, frozen=True):
     config_file: Path
     overrides: dict[str, Any]
     """Top-level settings that replace those of the file."""

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from ...model.places import OnCluster, environment_of, environments_of, is_among, shortest, stands_for_any
 from ...model.platform import Platform, Service
@@ -20,8 +21,7 @@ _TELEMETRY = re.compile(r"(?i)\b(?:otel|otlp|jaeger|zipkin|statsd)(?![a-z])|_(?:
 _KINDS: dict[str, Kind] = {"address": "address", "Secret": "secret", "StorageClass": "storage", "CSIDriver": "storage"}
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     kind: Kind
     sentence: str
     """With names in backticks."""
@@ -37,13 +37,12 @@ class Evidence:
         return self.kind == "address" and bool(_TELEMETRY.search(self.sentence))
 
 
-@dataclass
-class Found:
+class Found(Struct):
     """A dependency on one service or host."""
 
-    evidence: dict[Evidence, list[str]] = field(default_factory=dict)
+    evidence: dict[Evidence, list[str]] = {}
     """Each with the environments that it holds in, which is none where the catalog has none."""
-    places: dict[str, Evidence] = field(default_factory=dict)
+    places: dict[str, Evidence] = {}
     """The first evidence in each place of the service that needs it."""
 
     @property

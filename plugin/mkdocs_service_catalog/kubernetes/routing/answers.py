@@ -1,6 +1,6 @@
 """What is worked out for one environment, as values that are equal where environments agree."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from .classes import Taken
 from .inventory import Problem, Target
@@ -9,16 +9,14 @@ from .paths import PathTest
 _ABOVE_ANY_PRIORITY, _ABOVE_ANY_RANK = 10**20, 10**6
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     slug: str
     place: tuple[str, int]
     about: Target
     problem: Problem
 
 
-@dataclass(frozen=True)
-class Running:
+class Running(Struct, frozen=True):
     """A controller."""
 
     slug: str
@@ -26,8 +24,7 @@ class Running:
     is_inferred: bool
 
 
-@dataclass(frozen=True)
-class Control:
+class Control(Struct, frozen=True):
     class_name: str
     controller_name: str
     running: tuple[Running, ...]
@@ -39,8 +36,7 @@ class Control:
         return cls(taken.class_name, taken.controller_name, running, taken.problem is not None)
 
 
-@dataclass(frozen=True)
-class Destination:
+class Destination(Struct, frozen=True):
     target: Target
     port: str
     slugs: tuple[str, ...]
@@ -62,8 +58,7 @@ class Destination:
         return not self.reason and not self.is_idle
 
 
-@dataclass(frozen=True)
-class Way:
+class Way(Struct, frozen=True):
     """How requests for a hostname and some paths reach their backends."""
 
     hostname: str
@@ -109,8 +104,7 @@ class Way:
         return rank and rank + (_ABOVE_ANY_PRIORITY + (self.priority or 0)) * _ABOVE_ANY_RANK
 
 
-@dataclass(frozen=True)
-class Reconciled:
+class Reconciled(Struct, frozen=True):
     """One of Kong's objects."""
 
     about: Target

@@ -1,6 +1,6 @@
 """Attaches routes and ListenerSets to their parents."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from ...model.routing import VENDOR_KINDS, Allowed, Gateway, Listener, Reference, Route, usual_group
 from .inventory import Held, Inventory, Problem, Target
@@ -8,12 +8,11 @@ from .listeners import all_of, matches, shared_hostnames, takes_kind, takes_name
 from .unseen import Unseen
 
 
-@dataclass(frozen=True)
-class Attachment:
+class Attachment(Struct, frozen=True):
     parent: Target
     gateway: Held[Gateway] | None = None
     """The parent, or the Gateway of a ListenerSet."""
-    listeners: dict[str, list[str]] = field(default_factory=dict)
+    listeners: dict[str, list[str]] = {}
     """By hostname."""
     problem: Problem | None = None
     is_certain: bool = False

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ...model.routing import KONG_CONTROLLER_NAME, Controller
 from .inventory import Held, Inventory, Problem, is_variable
@@ -14,8 +15,7 @@ _COMES_WITH_CLUSTERS = re.compile(
 _KONG_INGRESS = "ingress-controllers.konghq.com/kong"
 
 
-@dataclass(frozen=True)
-class Taken:
+class Taken(Struct, frozen=True):
     """Who acts on an object. With no controller and no problem, Git does not show it."""
 
     class_name: str = ""

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
+from msgspec import Struct
+
 from ...model.kubernetes import Scoped
 from ...model.platform import Platform, Service
 from ...model.routing import Backend, Controller, Gateway, KongObject, Named, Reference, Route, RouteClass, usual_group
@@ -49,8 +51,7 @@ class Target(NamedTuple):
         return f"{self.kind} {self.path}"
 
 
-@dataclass(frozen=True, eq=False)
-class Held(Generic[R]):
+class Held(Struct, Generic[R], frozen=True, eq=False):
     """A record, with the service that applies it and its place in that service's `routing`."""
 
     record: R

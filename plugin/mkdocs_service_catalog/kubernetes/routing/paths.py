@@ -1,7 +1,8 @@
 """Which requests a rule takes, in a form that the lookup's script can test too."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ...model.routing import Match, Rule
 from .inventory import is_variable
@@ -15,8 +16,7 @@ _LITERAL_START = re.compile(r"\^?((?:[^\\^$.*+?()\[\]{}|](?![*?{]))*)")
 _UNTESTABLE = re.compile(r"\)[*+{]|\(\?(?!:)|\\(?![dwsDWS\W])|\[\[|\[:|[*+?}]\+|\{,|&&|--|~~|\|\|")
 
 
-@dataclass(frozen=True)
-class PathTest:
+class PathTest(Struct, frozen=True):
     path: str
     """As written."""
     type: str

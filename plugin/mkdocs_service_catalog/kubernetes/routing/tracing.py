@@ -1,7 +1,8 @@
 """Follows each route of one cluster from its hostname to its backends."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ...model.platform import Platform, Service
 from ...model.routing import Reference, Route, Rule

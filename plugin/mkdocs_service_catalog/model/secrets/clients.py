@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
+
+from msgspec import Struct
 
 from .names import hint_of
 from .values import Span, is_harmless, is_stand_in, looks_like_password
 
 
-@dataclass(frozen=True)
-class _Client:
+class _Client(Struct, frozen=True):
     programs: str
     options: tuple[str, ...] = ()
     """Their value is a secret."""
