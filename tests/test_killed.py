@@ -173,6 +173,17 @@ def test_an_update_is_whole_though_another_ends_meanwhile(tmp_path):
     assert not any(tmp_path.glob(".*"))
 
 
+@pytest.mark.parametrize("pieces", [[b"ab", b"cd"], [b"ab"], [b"ab", b"cd", b"e"], [b"ab", b"xd", b"e"], []])
+def test_an_update_replaces_a_file_only_where_a_piece_or_the_length_differs(tmp_path, pieces):
+    file = tmp_path / "pack.html"
+    file.write_bytes(b"abcd")
+    before = file.stat().st_ino
+    with updating(tmp_path) as update:
+        update.write(file.name, iter(pieces))
+    assert file.read_bytes() == b"".join(pieces)
+    assert (file.stat().st_ino == before) == (file.read_bytes() == b"abcd")
+
+
 def test_an_update_that_fails_at_any_move_leaves_the_folder_as_it_was(tmp_path, monkeypatch):
     def update_to(files):
         with updating(tmp_path, marks=["index.md"]) as update:

@@ -6,13 +6,16 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 _WORK = ".building-"
 _LONGEST_NAME = 255
+_CHUNK = 1 << 20
 _WORTH_THREADS, _REMOVERS = 100, 4
 
 
@@ -32,19 +35,20 @@ class Update:
         self.fresh.mkdir()
         self._flat.mkdir()
 
-    def write(self, name: str, pieces: Sequence[bytes]) -> None:
+    def write(self, name: str, pieces: Iterable[bytes]) -> None:
         """A file that the target has already is only linked to, so nothing may change it in place afterwards."""
         old, new = f"{self.target}/{name}", self._successor(name)
-        if len(os.fsencode(os.path.basename(new))) <= _LONGEST_NAME and os.path.isfile(old):
-            with suppress(OSError):
-                if _holds(old, pieces):
-                    os.link(old, new)
-                    return
-        else:
-            new = f"{self.fresh}/{name}"
-            os.makedirs(os.path.dirname(new), exist_ok=True)
-        with open(new, "xb") as created:
-            created.writelines(pieces)
+        with ExitStack() as opened:
+            if len(os.fsencode(os.path.basename(new))) > _LONGEST_NAME or not os.path.isfile(old):
+                new = f"{self.fresh}/{name}"
+                os.makedirs(os.path.dirname(new), exist_ok=True)
+            elif os.access(old, os.R_OK) and not os.path.islink(old):
+                is_same, pieces = _compared(opened.enter_context(open(old, "rb")), iter(pieces))
+                with suppress(OSError):
+                    if is_same:
+                        return os.link(old, new)
+            with open(new, "xb") as created:
+                return created.writelines(pieces)
 
     def _successor(self, name: str) -> str:
         return f"{self._flat}/{name.replace('%', '%25').replace('/', '%2F')}"
@@ -103,11 +107,19 @@ def _are_same(old: os.DirEntry[str], new: os.DirEntry[str]) -> bool:
     return are_files and os.access(old, os.R_OK) and filecmp.cmp(old, new, shallow=False)
 
 
-def _holds(path: str, pieces: Sequence[bytes]) -> bool:
-    if os.lstat(path).st_size != sum(map(len, pieces)):
-        return False
-    with open(path, "rb") as file:
-        return all(file.read(len(piece)) == piece for piece in pieces)
+def _compared(file: BinaryIO, pieces: Iterator[bytes]) -> tuple[bool, Iterable[bytes]]:
+    """Whether the file holds them, and their content once more. A pack is too large to keep while comparing."""
+    same = 0
+
+    def again() -> Iterator[bytes]:
+        file.seek(0)
+        yield from (file.read(min(_CHUNK, same - start)) for start in range(0, same, _CHUNK))
+
+    for piece in pieces:
+        if file.read(len(piece)) != piece:
+            return False, chain(again(), [piece], pieces)
+        same += len(piece)
+    return not file.read(1), again()
 
 
 @contextmanager

@@ -50,14 +50,18 @@ class Rendered(Struct, array_like=True):
     """What each link in its prose led to. It is stale once one leads elsewhere."""
     reads: dict[str, str]
     """A digest of each of its `Reads`."""
-    lookup: list[Entry]
     headings: list[Heading]
     search: list[SearchEntry]
     html: memoryview
     markdown: memoryview
     section: memoryview
+    entries: memoryview
     key: str = ""
     """A digest of all else that it was made from. Empty where it may not be used again."""
+
+    @property
+    def lookup(self) -> list[Entry]:
+        return msgpack.decode(_zstandard.decompress(self.entries), type=list[Entry])
 
 
 packed = msgpack.Encoder(enc_hook=str.__str__).encode
@@ -75,8 +79,8 @@ class _Zstandard(threading.local):
 _zstandard = _Zstandard()
 
 
-def compressed(text: str) -> memoryview:
-    return memoryview(_zstandard.compress(text.encode()))
+def compressed(content: str | list[Entry]) -> memoryview:
+    return memoryview(_zstandard.compress(content.encode() if isinstance(content, str) else packed(content)))
 
 
 class Output(Struct, frozen=True):

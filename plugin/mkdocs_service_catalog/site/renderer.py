@@ -85,7 +85,7 @@ class Renderer:
             wide=document.wide,
             edit_url=document.edit_url,
             summary=summary[0] if summary else "",
-            lookup=list(map(lookup_entry, own)),
+            entries=compressed(list(map(lookup_entry, own))),
             headings=headings_in(html),
             search=search_entries(document, own, convert),
             html=compressed(html),

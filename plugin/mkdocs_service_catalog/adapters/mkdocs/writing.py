@@ -36,7 +36,7 @@ def start_writing(site: Site, folder: Path, update: Update | None) -> Generator[
     def write(path: str) -> None:
         content = site.files[path]() if path in site.files else [site.output(site.served_markdown[path]).markdown]
         if update:
-            update.write(path, list(content))
+            update.write(path, content)
         else:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             with (folder / path).open("wb") as file:
