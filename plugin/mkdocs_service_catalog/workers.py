@@ -146,6 +146,8 @@ def _batches(items: int, workers: int, largest: int) -> Iterator[range]:
 def _start(job: Callable[[int], Any]) -> None:
     global _job
     _job = job
+    # Rendering leaves cycles behind. What is inherited is frozen, so collecting often costs little.
+    gc.set_threshold(20_000)
     gc.enable()
     # The parent reports an interrupt, once.
     signal.signal(signal.SIGINT, signal.SIG_IGN)

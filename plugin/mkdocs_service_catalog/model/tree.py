@@ -1,12 +1,12 @@
 """Nested data that is read without trusting its shape."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from msgspec import Struct
 
-
-class Tree(Struct, frozen=True, eq=False):
+@dataclass(frozen=True, eq=False)
+class Tree:
     """A path that is absent or of another shape gives the empty value."""
 
     data: Any
