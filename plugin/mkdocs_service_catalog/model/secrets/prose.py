@@ -28,7 +28,7 @@ _LOGIN_WORD = re.compile(r"cred|log ?in|sign in|/ ?pass")
 _LOGIN = re.compile(
     r"(?i)\b(?:credentials?|creds|log ?in|sign in|user(?:name)? ?/ ?pass(?:word)?)[*_]{0,3}"
     r"(?: (?:to|at|on|for)(?: \S{1,60}+){1,3}?)??(?::[*_]{0,3}| with| as| using| are| is)"
-    rf" +`?[\w.@-]{{1,60}}+`?(?: ?/ ?|:| and (?=`|\S{0, 60}(?-i:[A-Z])))(?={_VALUE})"
+    rf" +`?[\w.@-]{{1,60}}+`?(?: ?/ ?|:| and (?=`|\S{{0,60}}(?-i:[A-Z])))(?={_VALUE})"
 )
 _LABEL_LAST = re.compile(
     r"(?<!\S)[`*\"]{0,2}+(?P<value>[^\s`*\"]{6,200}+)[`*\"]{0,2}+"
