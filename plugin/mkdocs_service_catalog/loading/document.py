@@ -7,10 +7,11 @@ import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from ..diagnostics import Diagnostic, InputError, Location, finding
 from ..model.fields import is_blank
@@ -34,9 +35,14 @@ class Lined(Protocol):
     def inside(self) -> Mapping[Key, "Lined"]: ...
 
 
-class Lines(Struct):
+class Lines(Struct, array_like=True, gc=False):
     line: int
     inside: dict[Key, Lined] = {}
+
+
+class _PackedLines(Struct, array_like=True, gc=False):
+    line: int
+    inside: dict[Key, "_PackedLines"]
 
 
 @dataclass
@@ -71,41 +77,25 @@ class Document:
     def root(self) -> Place:
         return Place(self.file, self.line_of)
 
-    def packed_lines(self) -> str:
+    def packed_lines(self) -> bytes:
         """All that `line_of` needs, and none of the values."""
-        return json.dumps(_packed(self.data, self.lines), separators=(",", ":"))
+        return msgpack.encode((_shape(self.data), self.lines))
 
 
-def place_in(file: Path, packed_lines: str) -> Place:
+def place_in(file: Path, packed_lines: bytes) -> Place:
     """Few files have a finding, so the lines stay packed until one is asked for."""
-    document: Document | None = None
-
-    def line_of(path: tuple[Key, ...]) -> int:
-        nonlocal document
-        if not path:
-            return 1
-        document = document or Document(file, *_unpacked(*json.loads(packed_lines)))
-        return document.line_of(path)
-
-    return Place(file, line_of)
+    return Place(file, lambda path: _unpacked(file, packed_lines).line_of(path) if path else 1)
 
 
-def _packed(data: Any, lines: Lined) -> tuple[int, Any]:
+@lru_cache(maxsize=8)
+def _unpacked(file: Path, packed_lines: bytes) -> Document:
+    return Document(file, *msgpack.decode(packed_lines, type=tuple[Any, _PackedLines]))
+
+
+def _shape(data: Any) -> Any:
     if isinstance(data, dict):
-        return lines.line, {key: _packed(value, lines.inside[key]) for key, value in data.items()}
-    if isinstance(data, list):
-        return lines.line, list(map(_packed, data, lines.inside.values()))
-    return lines.line, None if is_blank(data) else 0
-
-
-def _unpacked(line: int, packed: Any) -> tuple[Any, Lines]:
-    if not isinstance(packed, dict | list):
-        return packed, Lines(line)
-    members = packed.items() if isinstance(packed, dict) else enumerate(packed)
-    inside = {key: _unpacked(*member) for key, member in members}
-    data = {key: value for key, (value, _) in inside.items()}
-    lines = Lines(line, {key: lines for key, (_, lines) in inside.items()})
-    return data if isinstance(packed, dict) else list(data.values()), lines
+        return {key: _shape(value) for key, value in data.items()}
+    return list(map(_shape, data)) if isinstance(data, list) else None if is_blank(data) else 0
 
 
 def _item_keys(data: Any) -> list[Key]:

@@ -32,7 +32,7 @@ class InsightsFile(Struct, frozen=True):
 class _Parsed(Struct, frozen=True):
     data: Any
     diagnostics: list[Diagnostic]
-    lines: str = ""
+    lines: bytes = b""
     """Empty where the file is no YAML."""
 
 

@@ -104,7 +104,7 @@ Levels = ByName[Annotated[Level, BeforeValidator(_level)]]
 
 def is_absent(value: object) -> bool:
     if isinstance(value, str):
-        return not value.strip() or ("<!--" in value and _ONLY_COMMENTS.fullmatch(value) is not None)
+        return not value or value.isspace() or ("<!--" in value and _ONLY_COMMENTS.fullmatch(value) is not None)
     return value is None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from string import hexdigits
 from urllib.parse import quote
 
@@ -19,6 +20,11 @@ def commit_mark(catalog: int) -> str:
     return f"{_START}commit{catalog}x"
 
 
+@lru_cache(maxsize=256)
+def _worded(stamp: Stamp, escaped: Callable[[str], str]) -> bytes:
+    return escaped(str(stamp)).encode()
+
+
 class Marks(Struct, frozen=True):
     stamp: Stamp
     commits: tuple[str, ...]
@@ -30,7 +36,7 @@ class Marks(Struct, frozen=True):
         pieces = [first]
         for piece in rest:
             if piece.startswith(b"stamp"):
-                pieces += escaped(str(self.stamp)).encode(), piece.removeprefix(b"stamp")
+                pieces += _worded(self.stamp, escaped), piece.removeprefix(b"stamp")
             elif (mark := _COMMIT.match(piece)) and int(mark[1]) < len(self.commits):
                 commit = self.commits[int(mark[1])]
                 if commit.strip(hexdigits) and pieces[-1].endswith(b"=GC"):
