@@ -18,6 +18,7 @@ from mkdocs_service_catalog.prose.converter import Dialect
 from mkdocs_service_catalog.site.building import Site
 from mkdocs_service_catalog.site.plan import Host, Plan
 from mkdocs_service_catalog.site.renderer import Renderer
+from mkdocs_service_catalog.workers import parallel_map
 from tests.pages.rendering import DIALECT
 from tests.support import snapshot
 
@@ -208,8 +209,31 @@ def test_the_built_site_is_the_same_warm_cold_and_on_one_core(project, platform)
         return snapshot(project.site)
 
     workers = "from mkdocs_service_catalog import workers; workers.workers_for = lambda _: {}; "
+    workers += "workers._SECONDS_TO_FORK = 0; "
     cold = build(workers.format(2))
     assert build() == cold
     shutil.rmtree(project.folder / ".cache")
     assert build(workers.format(1)) == cold
     assert len(json.loads(cold["catalog.json"])["services"]) == len(SLUGS)
+
+
+@pytest.mark.parametrize(("seconds_each", "done_alone"), [(0.0001, 100), (0.02, 2)])
+def test_only_work_that_looks_long_goes_to_workers(seconds_each, done_alone):
+    alone = []
+
+    def work(item):
+        alone.append(item)
+        return item
+
+    with (
+        patch("time.process_time", lambda: len(alone) * seconds_each),
+        patch("mkdocs_service_catalog.workers._forked_map", lambda _, items, __: (item for item in items)),
+    ):
+        assert list(parallel_map(work, range(100), "", may_be_brief=True)) == list(range(100))
+    assert len(alone) == done_alone
+
+
+def test_a_result_that_the_file_cannot_hold_is_worked_out_again(tmp_path):
+    names = {slug: f"{slug}\udcff" for slug in SLUGS}
+    for _ in range(2):
+        assert Cache(tmp_path).map("names", str, names, stored=str) == list(names.values())

@@ -104,7 +104,7 @@ class Cache:
         if stored and self.is_worth_storing(len(new)):
             results = self._through_file(stage, function, new, keyed, stored, label)
         elif stored:
-            results = parallel_map(function, list(new.values()), label)
+            results = parallel_map(function, list(new.values()), label, may_be_brief=True)
         else:
             results = (function(item) for item in new.values())
         with closing(results):
@@ -126,7 +126,7 @@ class Cache:
         known, fresh = self.read(stage), {}
         unpacked = msgspec.msgpack.Decoder(stored, dec_hook=lambda kind, text: kind(text)).decode
         missing = [item for key, item in items.items() if key not in known]
-        with closing(parallel_map(lambda item: _packed(function(item)), missing, label)) as made:
+        with closing(parallel_map(lambda item: _packed(function(item)), missing, label, may_be_brief=True)) as made:
             for key, item in items.items():
                 if key not in known:
                     known[key] = fresh[key] = next(made)

@@ -19,6 +19,7 @@ R = TypeVar("R")
 
 _WORTH_A_WORKER = 16
 _MOST_WORKERS = 8
+_SECONDS_TO_FORK = 0.06
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 
 _is_alone = ContextVar("is_alone", default=False)
@@ -63,17 +64,31 @@ def parallel_map(
     at_once: int = sys.maxsize,
     batch: int = 16,
     in_logs: bool = False,
+    may_be_brief: bool = False,
 ) -> Generator[R, None, None]:
     """A worker ends up with a copy of all that it reads, so new ones take over after `at_once` items.
 
     A worker is handed up to `batch` items at a time. Give 1 where a few of them are most of the work.
+    Work that `may_be_brief` begins in this process, and goes to workers only once it looks long.
     """
     with counter(label, len(items), in_logs=in_logs) as count:
-        for start in range(0, len(items), at_once):
+        done, spent = 0, 0.0
+        while may_be_brief and done < len(items) and _looks_brief(spent, done, len(items)):
+            began = time.process_time()
+            result = function(items[done])
+            done, spent = done + 1, spent + time.process_time() - began
+            count()
+            yield result
+        for start in range(done, len(items), at_once):
             with closing(_forked_map(function, items[start : start + at_once], batch)) as results:
                 for result in results:
                     count()
                     yield result
+
+
+def _looks_brief(spent: float, done: int, total: int) -> bool:
+    """Workers halve what is left at best. The first items are no guide, as they pay for setting things up."""
+    return spent < _SECONDS_TO_FORK / 2 or spent / max(done, 1) * (total - done) < 2 * _SECONDS_TO_FORK
 
 
 @contextmanager
