@@ -195,7 +195,7 @@ def _undoable() -> Iterator[Callable[[str | Path, str | Path], None]]:
 
     def move(source: str | Path, destination: str | Path) -> None:
         moves.append((source, destination))
-        Path(source).rename(destination)
+        os.rename(source, destination)
 
     try:
         yield move

@@ -21,6 +21,13 @@ def test_one_block(project):
     assert (headings["overview"], headings["cost"]) == ("Overview", "shop")
 
 
+def test_a_service_equals_itself_and_the_stamp_takes_a_filter(project):
+    page = "{{ service in platform.services.values() | list }}|{{ stamp }}|{{ stamp | upper }}"
+    is_listed, stamp, upper = overridden(project, {"service.html": page}).pages["services/a"].html.split("|")
+    assert (is_listed, upper) == ("True", stamp.upper())
+    assert stamp.startswith("Generated from")
+
+
 def test_a_whole_template_the_base_and_an_asset(project):
     files = {
         "services.html": '<div class="sc">{{ platform.services | length }} in all</div>',

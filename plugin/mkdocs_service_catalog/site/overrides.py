@@ -42,6 +42,12 @@ class _Service:
             return self._reads.read(f"{name} {self._slug}")
         return getattr(self._in_document, name)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Service) and other._slug == self._slug
+
+    def __hash__(self) -> int:
+        return hash(self._slug)
+
 
 class _Services(Mapping[str, _Service]):
     def __init__(self, reads: Reads, in_document: Mapping[str, object]) -> None:
@@ -73,8 +79,12 @@ class _Stamp:
     def __init__(self, reads: Reads, folder: str) -> None:
         self._reads, self._folder = reads, folder
 
-    def __str__(self) -> str:
+    def __html__(self) -> str:
         return STAMP_MARK
+
+    def __str__(self) -> str:
+        """For a filter, which would spoil the mark."""
+        return cast(str, self._reads.read(f"stamp {self._folder}"))
 
     @property
     def commit(self) -> str:

@@ -59,9 +59,10 @@ class Reads:
             return list(platform.services)
         if what == "layers":
             return {layer: [service.slug for service in services] for layer, services in platform.layers.items()}
-        if what == "commit":
+        if what in ("commit", "stamp"):
             page = self.context.pages.get(of)
-            return self.context.history.stamp(page.source if page else None).commit
+            stamp = self.context.history.stamp(page.source if page else None)
+            return stamp.commit if what == "commit" else str(stamp)
         if what == "has":
             return of in platform.services
         return getattr(platform.services.get(of), what, None)

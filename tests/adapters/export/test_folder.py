@@ -1,6 +1,7 @@
 import errno
 import hashlib
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -104,14 +105,15 @@ def test_bad_input_is_reported_in_full(project):
 @pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
 def test_a_failure_part_way_leaves_the_last_export(exported, monkeypatch, method, error):
     exported.catalog({"cart": {}, "web": {}})
-    real, calls = getattr(Path, method), iter(range(1000))
+    owner = os if method == "rename" else Path
+    real, calls = getattr(owner, method), iter(range(1000))
 
     def failing(*arguments):
         if next(calls) == (14 if method == "rename" else 3):
             raise error
         return real(*arguments)
 
-    monkeypatch.setattr(Path, method, failing)
+    monkeypatch.setattr(owner, method, failing)
     assert len(refused(exported).splitlines()) == 1
 
 
