@@ -161,3 +161,8 @@ def test_a_missing_wait_is_judged_in_each_environment(project):
         door = waits(live=[], test=["locksmith"]) | {"resources": [resource | {"environments": only}]}
         site = Rendered(project, {"locksmith": {"crds": [crd]}, "door": door})
         assert [d.services[0] for d in site.plan.diagnostics if d.code == "missing-dependency"] == expected
+
+
+def test_the_home_page_does_not_say_that_all_behind_a_gateway_break(project):
+    home = Rendered(project, LIBRARY)[""]
+    assert "cut off" in text_of(home.select_one('li:has(> a[href*="services/gate"])'))

@@ -90,6 +90,32 @@ def test_a_team_s_pager_stands_beside_the_service_s_own_contact(project):
         "#baskets sales-primary pager of its team #sales chat of its team",
         "unknown Name its owner and contact in service-insights/b.yaml.",
     ]
+    assert "sales-primary" in site.files["incident-pack.html"]
+
+
+@pytest.mark.parametrize(
+    ("images", "shown"),
+    [
+        ({"tap": "r.example/shop-tap:1"}, "1"),
+        ({"tap": "r.example/tap:1", "tap-redis": "redis:7"}, "1"),
+        ({"tap-ui": "r.example/kafdrop:4"}, "4 kafdrop"),
+        ({"tap-feed": "r.example/tap-feed:8", "tap-admin": "r.example/tap-admin:9"}, "8 tap-feed"),
+        ({"tap-schema-db": "r.example/schema:w1", "cadc": "r.example/server:2"}, "2 server"),
+    ],
+)
+def test_a_version_names_its_image_unless_that_is_plainly_the_service(project, images, shown):
+    workloads = [{"kind": "Deployment", "name": name, "containers": [image]} for name, image in images.items()]
+    assert (
+        dict(rows(Rendered(project, {"tap": {"workloads": workloads}})["services/tap"], "Overview"))["Version"] == shown
+    )
+
+
+def test_the_address_of_its_cache_is_not_its_own(project):
+    images = {"mail": "r.example/mail:1", "mail-redis": "redis:7"}
+    workloads = [{"kind": "Deployment", "name": name, "containers": [image]} for name, image in images.items()]
+    facts = {"namespace": "apps", "workloads": workloads, "offers": [{"name": name} for name in images]}
+    address = dict(rows(Rendered(project, {"mail": facts})["services/mail"], "Overview"))["Address"]
+    assert address == "mail.apps.svc in the cluster"
 
 
 def sides(page):
@@ -229,3 +255,12 @@ def test_configuration(project):
     assert [row.th.text for row in page.select(".sc-differs")] == ["DB_PASSWORD", "EMPTY", "SIZE"]
     differing = [row for row in expected if row[0] != "SAME"]
     assert rows(site["environments"], "Differences") == [["a", "", "", "not deployed"], *differing]
+
+
+def test_an_address_is_a_path_that_can_be_opened_and_stands_for_all_below_it(project):
+    paths = ["/api/tap(/|$)(.*)", "/docs", "/docs/v2", "/docs-old"]
+    rules = [{"paths": [path], "backends": [{"name": "tap"}]} for path in paths]
+    route = {"kind": "Ingress", "name": "tap", "hostnames": ["data.example.com"], "rules": rules}
+    page = Rendered(project, {"tap": {"routing": {"backends": ["tap"], "routes": [route]}}})["services/tap"]
+    links = {link["href"] for link in page.select('.sc-summary a[href^="https"]')}
+    assert links == {f"https://data.example.com/{path}" for path in ("api/tap", "docs", "docs-old")}

@@ -76,8 +76,8 @@ def notes(site, slug="till"):
 def test_each_environment_has_its_version_and_address(shop):
     page = shop["services/till"]
     assert rows(page, "Environments") == [
-        ["live", "2.0", "pay.example.com"],
-        ["trial", "2.1-rc1", "till.shop-trial.svc in the cluster"],
+        ["live", "2.0 cashier", "pay.example.com"],
+        ["trial", "2.1-rc1 cashier", "till.shop-trial.svc in the cluster"],
     ]
     assert notes(shop) == "Image example.com/shop/cashier."
     assert list(overview(shop)) == ["Owner", "Contact", "Type"]
@@ -168,7 +168,7 @@ def test_many_jobs_are_folded_and_bounded(project):
     jobs = [deployment("tools:1", f"job-{n}", kind="CronJob", schedule=f"{n} 3 * * *") for n in range(60)]
     site = Rendered(project, {"till": {"workloads": [deployment("cashier:2"), *jobs]}})
     part = section(site["services/till"], "workloads")
-    assert (overview(site)["Version"], notes(site)) == ("2", "Image cashier. 1 more image")
+    assert (overview(site)["Version"], notes(site)) == ("2 cashier", "Image cashier. 1 more image")
     assert text_of(part.summary) == "Deployment till"
     assert [text_of(summary) for summary in part.select(".sc-jobs summary")][:2] == [
         "49 jobs",

@@ -88,7 +88,7 @@ def containers_of(workload: Workload) -> dict[str, Container]:
 def images_in(service: Service, environment: str) -> list[Image]:
     """The main one first. Init containers and jobs count only where nothing else runs, and helpers never."""
     ranks: dict[tuple[bool, bool], dict[Image, None]] = {}
-    workloads = workloads_in(service, environment).values()
+    workloads = sorted(workloads_in(service, environment).values(), key=lambda each: each.name.endswith("-db"))
     has_unseen_server = any(workload.from_values and not workload.kind for workload in workloads)
     for workload in (w for w in workloads if not (has_unseen_server and w.kind in JOB_KINDS)):
         for container in workload.containers:

@@ -65,7 +65,7 @@ def _home(context: Context) -> Document:
         pages={page.folder: page.nav for page in context.pages.values() if page.nav},
         total=len(platform.services),
         supporting=len(platform.services) - len(services),
-        most_needed=most_needed(review, services)[:_LINES],
+        most_needed=[(each, _cuts_off(review, each.slug)) for each in most_needed(review, services)[:_LINES]],
         ways_in=_ways_in(context),
         environments=_environments(review)[:_LINES],
         teams=sorted(teams, key=lambda team: (-team.size, team.name.casefold()))[:_LINES],
@@ -74,6 +74,16 @@ def _home(context: Context) -> Document:
         more_layers=max(0, len(layers - {""}) - LONGEST_LIST),
         unread=_unread(context),
         missing=_missing(review, enabled),
+    )
+
+
+def _cuts_off(review: Review, slug: str) -> bool:
+    """Whether some that stop without it still run, and only cannot be reached from outside."""
+    graph = review.graph
+    return any(
+        graph.is_entrance(user, used)
+        for used in {slug} | graph.used_by.beyond([slug])
+        for user in graph.used_by.direct(used)
     )
 
 

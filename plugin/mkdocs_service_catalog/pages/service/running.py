@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...checks.subject import Subject
 from ...kubernetes.routing.answers import Way
-from ...kubernetes.running import Image, Version, version_in, workloads_in
+from ...kubernetes.running import Image, Version, is_beside_application, version_in, workloads_in
 from ...model.knowledge import Hidden, gap_in
 from ...model.places import MOST_COLUMNS, environment_of, environments_of, is_among
 from ...model.placing import Placed, is_unseen, placed, places_of
@@ -22,6 +22,7 @@ from .facts import Line
 _MOST_ADDRESSES = 12
 _HOSTNAME = re.compile(r"(?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?\.)+[a-zA-Z][a-zA-Z0-9-]*")
 _PLAIN_PATH = re.compile(r"(?:/[\w.~-]*)*", re.ASCII)
+_ALL_BELOW = re.compile(r"(?:/\*|\(/\|\$\)\(\.\*\)|/\(\.\*\))$")
 _FIRST_OF_MANY = 3
 
 
@@ -61,6 +62,8 @@ class Running(NamedTuple):
     repositories: list[str]
     """Of the images whose versions are given."""
     more_images: int
+    names_images: bool
+    """Whether a bare version could be taken for that of something else."""
     reading: str
     """How any of the images was read, where its object was not rendered."""
 
@@ -121,13 +124,16 @@ def running_of(context: Context, service: Service) -> Running:
     absent = [name for name in platform.environments if name not in clusters]
     parent = platform.services.get(service.facts.part_of)
     unseen = [name for name in absent if parent and gap_in(parent, [name], Hidden.SERVICES)]
+    repositories, more = list(dict.fromkeys(image.repository for image in shown)), len(readings.keys() - set(shown))
+    slug, names = service.slug, [repository.rpartition("/")[2] for repository in repositories]
     return Running(
         sorted(environments, key=lambda each: not each.is_production),
         reader.everywhere(),
         [name for name in absent if name not in unseen],
         unseen,
-        list(dict.fromkeys(image.repository for image in shown)),
-        len(readings.keys() - set(shown)),
+        repositories,
+        more,
+        len(names) > 1 or any(name != slug and (more or not (slug in name or name in slug)) for name in names),
         next(filter(None, map(readings.get, shown)), ""),
     )
 
@@ -223,19 +229,26 @@ def _addresses(context: Context, service: Service, place: str) -> list[Address]:
     for way in _ways(context, service, place):
         scheme = _scheme(context.review.platform, way, place)
         for test in way.tests:
-            path = test.path.removesuffix("/*").rstrip("/") if test.path.startswith("/") else f" {test.path}"
+            path = _ALL_BELOW.sub("", test.path).rstrip("/") if test.path.startswith("/") else f" {test.path}"
             is_plain = _PLAIN_PATH.fullmatch(path) and not test.conditions
             is_real = scheme and is_plain and _HOSTNAME.fullmatch(way.hostname)
             url = f"{scheme}://{way.hostname}{path}" if is_real else ""
             if not urls.get((way.hostname, path), "").startswith("https:"):
                 urls[way.hostname, path] = url or urls.get((way.hostname, path), "")
     if urls:
-        found = [Address(host, path, url) for (host, path), url in urls.items() if not path or (host, "") not in urls]
+        found = [
+            Address(host, path, url)
+            for (host, path), url in urls.items()
+            if not any((host, path[:at]) in urls for at, letter in enumerate(path) if letter == "/" or not at)
+        ]
         return sorted(found, key=lambda address: address.path.count("/"))
     # Of a prefix, Git shows only how the names start.
     offers = [o for o in service.facts.offers if o.kind == "Service" and not o.prefix and o.is_in(place)]
     if not offers:
         return []
+    workloads = workloads_in(service, place).values()
+    helpers = {each.name for each in workloads if is_beside_application(service, each, place)}
+    offers = [offer for offer in offers if not helpers.issuperset(offer.workloads or [offer.name])]
     tool, namespace = tool_of(service, place), service.facts_in(place).namespace
     names = [tool.internal_name(offer.name, offer.namespace or namespace) for offer in offers]
     return [Address(name, network=tool.network) for name in sorted(names, key=len)]
