@@ -12,6 +12,12 @@ from ..model.tree import Tree
 from .levels import is_turned_off
 from .subject import Subject
 
+_LACKS = {
+    "no-status-subresource": "has a status but no status subresource. Add subresources.status.",
+    "no-conditions": "has no conditions in its status, so Flux and kubectl cannot wait for it.",
+    "no-printer-columns": "has no additionalPrinterColumns, so kubectl get shows only its age.",
+}
+
 
 def missing_dependencies(subject: Subject) -> Iterator[Diagnostic]:
     """Once for each provider. Each service's page says which it does not wait for."""
@@ -108,34 +114,14 @@ def _faults(crd: Crd, schemas: Tree) -> Iterator[tuple[str, str, str]]:
     stored = [version for version in crd.versions if version.storage]
     # An entry written by hand need not say which is stored. An imported one always has a name.
     if len(stored) > 1 or (crd.name and crd.versions and not stored):
-        yield (
-            "storage-version",
-            "versions",
-            f"has {len(stored)} storage versions, which the API refuses. Mark exactly one.",
-        )
+        problem = f"has {len(stored)} storage versions, which the API refuses. Mark exactly one."
+        yield "storage-version", "versions", problem
     # A type with no status, such as a grant or a policy, is complete without what reports one.
     for version in (stored or crd.versions)[:1]:
         status = schemas.at(version.name, "properties", "status")
-        if status.data is None:
-            return
-        if not version.status:
-            yield (
-                "no-status-subresource",
-                "versions",
-                "has a status but no status subresource. Add subresources.status.",
-            )
-        if not _has_conditions(status):
-            yield (
-                "no-conditions",
-                "versions",
-                "has no conditions in its status, so Flux and kubectl cannot wait for it.",
-            )
-        if not version.columns:
-            yield (
-                "no-printer-columns",
-                "versions",
-                "has no additionalPrinterColumns, so kubectl get shows only its age.",
-            )
+        if status.data is not None:
+            has = (version.status, _has_conditions(status), version.columns)
+            yield from ((code, "versions", _LACKS[code]) for code, it in zip(_LACKS, has, strict=True) if not it)
 
 
 def _has_conditions(schema: Tree) -> bool:

@@ -1,6 +1,7 @@
 """Where a command takes a kube context, and where it would reach a cluster without one."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct, field
@@ -87,6 +88,7 @@ def _runs_a_script_or_client(program: str, arguments: list[Word]) -> bool:
     return program not in _ONLY_TEXT and any(_CLIENT.search(word.text) for word in arguments)
 
 
+@lru_cache(maxsize=256)
 def _is_other_client(program: str) -> bool:
     is_alike = _NAMED_LIKE_A_CLIENT.fullmatch(program) and program not in _NO_CLIENTS and program not in _FLAGS
     return program in _OTHER_CLIENTS or bool(is_alike)

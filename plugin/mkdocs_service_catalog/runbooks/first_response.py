@@ -66,12 +66,9 @@ def _own_steps(tool: Tool) -> Iterator[Step]:
     workloads, checked = tool.workloads, _checked(tool)
     status = [*(Step(*question) for question in tool.status()), *_status_steps(workloads)]
     for check in checked:
-        command = (
-            f"kubectl get {resource_type(check.kind, check.group)} {check.name}{namespace_option(check.namespace)}"
-        )
+        command = get_command(check.kind, check.group, check.name, check.namespace)
         status.append(Step(command, f"Is its {check.kind} `{check.name}` ready?"))
-    pods = list(_pod_steps(workloads))
-    yield from (*status, *pods)
+    yield from (*status, *_pod_steps(workloads))
 
     # Without a workload to say so, no namespace means that the catalog does not know it.
     own = [tool.facts.namespace] if is_name(tool.facts.namespace) else []
@@ -133,9 +130,8 @@ def _dependency_steps(service: Service, place: str, platform: Platform, graph: D
             tool = tool_of(used, at)
             called = _called_workloads(caller, used, at) if tool.is_on_kubernetes else []
             # A tool can report success while the pods that it deployed are crashing.
-            commands = list(
-                filter(None, (get_command(w.kind, w.group, w.name, w.namespace) for w in called[:_MOST_CALLED]))
-            )
+            named = filter(_is_named, called[:_MOST_CALLED])
+            commands = [get_command(w.kind, w.group, w.name, w.namespace) for w in named]
             for command in commands or ([] if used.slug in upstreams else [tool.ready_command()]):
                 yield Step(command, "Is this run-time dependency up?", about=used.slug), at
 

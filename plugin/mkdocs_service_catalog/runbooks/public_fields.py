@@ -3,7 +3,6 @@
 No list of the places where a secret goes can be complete, so this lists those where none does.
 """
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
@@ -46,7 +45,7 @@ _ASSIGNED = re.compile(rb"(?<![^\s;&(])(\w+)=['\"]?\Z")
 
 
 def public_fields(script: Script, fields: Sequence[Field]) -> set[Field]:
-    if not fields or not script.is_whole:
+    if not script.is_whole:
         return set()
     calls = script.calls
     names = [word for call in calls for word in _names(call.words)]
@@ -73,7 +72,7 @@ def public_fields(script: Script, fields: Sequence[Field]) -> set[Field]:
 
 def _names(words: list[Word]) -> Iterator[Word]:
     """The words of a call that are known to name something."""
-    program = posixpath.basename(words[0].text)
+    program = words[0].text.rpartition("/")[2]
     is_manager = program in _MANAGERS or program.startswith("kubectl-")
     options = _MANAGER_OPTIONS if is_manager else _CLIENT_OPTIONS if program in _CLIENTS else frozenset()
     operands: list[str] = []

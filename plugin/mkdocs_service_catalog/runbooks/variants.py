@@ -63,40 +63,23 @@ class ClusterSteps:
         self._service, self._environment, self._platform = service, environment, platform
         self._has_several = len(platform.clusters.get(environment, ())) > 1
         each = {place: list(steps_on(place)) for place in service.places_in([environment])}
-        located = dict.fromkeys(pair for pairs in each.values() for pair in pairs)
-        general = self._generalised(list(located))
+        general = _generalised(list(dict.fromkeys(pair for pairs in each.values() for pair in pairs)))
         self._places: dict[Step, list[str]] = {}
-        for pair in located:
-            self._places.setdefault(general[pair], []).append(pair[1])
+        for (_, place), step in general.items():
+            self._places.setdefault(step, []).append(place)
         steps = merged(list(each), lambda place: dict.fromkeys(general[pair] for pair in each[place]))
-        self.steps = [replace(step, environments=(), is_variant=False) for step in steps]
-
-    def _subject(self, step: Step) -> Service:
-        return self._platform.services.get(step.about, self._service)
-
-    def _generalised(self, located: list[Located]) -> dict[Located, Step]:
-        """Commands that differ only in their cluster's name are one, as for `till-north` and `till-south`."""
-        if not any(isinstance(at, OnCluster) for _, at in located):
-            return {pair: pair[0] for pair in located}
-        shared = Counter(step for step, _ in located)
-        general = {
-            (step, at): replace(
-                step, command=re.sub(rf"(?<=-){re.escape(at.cluster)}(?![\w.])", _NAME_FIELD, step.command)
-            )
-            for step, at in located
-            if shared[step] == 1 and isinstance(at, OnCluster) and at.cluster
-        }
-        counts = Counter(general.values())
-        return {pair: general[pair] if pair in general and counts[general[pair]] > 1 else pair[0] for pair in located}
+        self.steps = [replace(step, environments=(), is_variant=False) if step.environments else step for step in steps]
 
     def aimed(self, step: Step) -> Step:
         """An environment has one context. Where it has several clusters, the reader gives that of the one meant."""
-        subject, places = self._subject(step), self._places[step]
+        subject, places = self._platform.services.get(step.about, self._service), self._places[step]
         clusters = list(dict.fromkeys(self._runs_on(step, subject, place) for place in places))
+        if not any(clusters) and not any(isinstance(place, OnCluster) for place in places):
+            return step
         is_for_all = _NAME_FIELD not in step.command and places == subject.places_in([self._environment])
         if not any(clusters):
             meant = [place.cluster for place in places if isinstance(place, OnCluster)]
-            return replace(step, text=f"{step.text} For {_named(meant)}.") if meant and not is_for_all else step
+            return step if is_for_all else replace(step, text=f"{step.text} For {_named(meant)}.")
         named = "each of its clusters" if is_for_all and len(clusters) > MOST_COLUMNS else _named(clusters)
         step = replace(step, text=f"{step.text} On {named}.")
         sole = clusters[0] if len(clusters) == 1 and not stands_for_any(clusters[0]) else ""
@@ -119,6 +102,20 @@ class ClusterSteps:
             service = holder
         home = cluster.partition("/")[0]
         return home if service.is_deployed(OnCluster(self._environment, home)) else ""
+
+
+def _generalised(located: list[Located]) -> dict[Located, Step]:
+    """Commands that differ only in their cluster's name are one, as for `till-north` and `till-south`."""
+    if not any(isinstance(at, OnCluster) for _, at in located):
+        return {pair: pair[0] for pair in located}
+    shared = Counter(step for step, _ in located)
+    general = {
+        (step, at): replace(step, command=re.sub(rf"(?<=-){re.escape(at.cluster)}(?![\w.])", _NAME_FIELD, step.command))
+        for step, at in located
+        if shared[step] == 1 and isinstance(at, OnCluster) and at.cluster
+    }
+    counts = Counter(general.values())
+    return {pair: general[pair] if pair in general and counts[general[pair]] > 1 else pair[0] for pair in located}
 
 
 def _named(clusters: list[str]) -> str:

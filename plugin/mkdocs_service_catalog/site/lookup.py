@@ -39,34 +39,31 @@ class Directory:
 
 def lookup_entry(view: RunbookView) -> Entry:
     runbook = view.runbook
-    if runbook.is_file:
-        return _of_file(view)
-    quoted = (" ".join((a or b).split()) for text in (runbook.title, runbook.symptoms) for a, b in QUOTED.findall(text))
+    text, quoted = _start_of_file(view) if runbook.is_file else _symptoms(view)
     return {
         "title": runbook.title.replace("`", ""),
-        "url": runbook.anchor,
+        "url": "" if runbook.is_file else runbook.anchor,
         "risk": runbook.risk or "",
         "generated": runbook.is_generated and not runbook.symptoms,
         "alerts": runbook.alerts,
-        "text": plain(f"{view.symptoms} {view.cause}".replace("</li>\n<li>", " · ")),
-        "quoted": list(dict.fromkeys(quoted)),
+        "text": text,
+        "quoted": quoted,
         **({"ofType": True} if runbook.is_generated and runbook.symptoms else {}),
     }
 
 
-def _of_file(view: RunbookView) -> Entry:
+def _symptoms(view: RunbookView) -> tuple[str, list[str]]:
+    texts = view.runbook.title, view.runbook.symptoms
+    quoted = (" ".join((a or b).split()) for text in texts for a, b in QUOTED.findall(text))
+    return plain(f"{view.symptoms} {view.cause}".replace("</li>\n<li>", " · ")), list(dict.fromkeys(quoted))
+
+
+def _start_of_file(view: RunbookView) -> tuple[str, list[str]]:
     """A file does not say which part is its symptoms. They are mostly at its start, or quoted."""
     html = " ".join(html for html, _ in view.parts)
-    spans = (plain(span) for span in _SPAN.findall(_BLOCK.sub("", html)))
-    return {
-        "title": view.runbook.title.replace("`", ""),
-        "url": "",
-        "risk": view.runbook.risk or "",
-        "generated": False,
-        "alerts": view.runbook.alerts,
-        "text": plain(_BLOCK.sub(" ", html))[:_LONGEST_TEXT],
-        "quoted": [span for span in dict.fromkeys(spans) if 3 <= len(span) <= 200][:_MOST_QUOTES],
-    }
+    spans = dict.fromkeys(plain(span) for span in _SPAN.findall(_BLOCK.sub("", html)))
+    quoted = [span for span in spans if 3 <= len(span) <= 200]
+    return plain(_BLOCK.sub(" ", html))[:_LONGEST_TEXT], quoted[:_MOST_QUOTES]
 
 
 def directory_of(context: Context, slugs: Container[str]) -> Directory:

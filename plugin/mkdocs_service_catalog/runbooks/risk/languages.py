@@ -46,15 +46,15 @@ def risk_of_sql(code: str) -> Risk:
 
 def _risks_of_statement(tokens: list[str]) -> Iterator[Risk]:
     verb = next((token for token in tokens if token != "("), "")
-    if verb in _sql_words("destructive") or (verb == "alter" and "drop" in tokens) or tokens[:2] in _DROPS_LOGS:
+    if verb in words("sql", "destructive") or (verb == "alter" and "drop" in tokens) or tokens[:2] in _DROPS_LOGS:
         yield "destructive"
-    elif verb in _sql_words("change") or (verb in ("commit", "rollback") and "prepared" in tokens):
+    elif verb in words("sql", "change") or (verb in ("commit", "rollback") and "prepared" in tokens):
         yield "change"
     elif verb == "set":
         if {"global", "persist", "persist_only", "password"} & set(tokens):
             yield "change"
-        yield "read" if tokens[1:2] and tokens[1] in _sql_words("settings") and "@" not in tokens else "unknown"
-    elif verb not in _sql_words("read"):
+        yield "read" if tokens[1:2] and tokens[1] in words("sql", "settings") and "@" not in tokens else "unknown"
+    elif verb not in words("sql", "read"):
         yield "unknown"
     # Of these, only EXPLAIN ANALYZE runs the statement that it names.
     only_names = verb == "show" or (verb == "explain" and not {"analyze", "analyse"} & set(tokens))
@@ -81,22 +81,15 @@ def _risks_of_statement(tokens: list[str]) -> Iterator[Risk]:
 
 
 def _risk_of_call(name: str, before: str) -> Risk:
-    if name in _sql_words("destructive_functions"):
+    if name in words("sql", "destructive_functions"):
         return "destructive"
-    if name in _sql_words("change_functions"):
+    if name in words("sql", "change_functions"):
         return "change"
     if before == ".":
         # A schema's own function may have a harmless one's name.
         return "unknown"
-    return (
-        "read"
-        if name in _sql_words("read_functions") or name in _sql_words("keywords") or before == "as"
-        else "unknown"
-    )
-
-
-def _sql_words(key: str) -> frozenset[str]:
-    return words("sql", key)
+    is_known = name in words("sql", "read_functions") or name in words("sql", "keywords")
+    return "read" if is_known or before == "as" else "unknown"
 
 
 def risk_of_mongo(code: str) -> Risk:

@@ -123,16 +123,13 @@ def _inner_risks(arguments: Arguments, context: Context) -> Iterator[Risk]:
     if not inner:
         yield rule.alone
     elif rule.runs == "joined":
-        yield _risk_of_shell(_joined(inner), context)
+        code = Word(" ".join(word.text for word in inner), all(word.is_literal for word in inner), 0, 0)
+        yield _risk_of_shell(code, context)
     elif rule.runs == "xargs":
         marks = [o.value.text if o.value else "{}" for o in arguments.options if o.name in ("-I", "-i", "--replace")]
         yield risk_of_words(_filled(inner, marks) if marks else [*inner, _FROM_INPUT], Context(context.shell))
     else:
         yield risk_of_words(inner, context)
-
-
-def _joined(command: list[Word]) -> Word:
-    return Word(" ".join(word.text for word in command), all(word.is_literal for word in command), 0, 0)
 
 
 def _filled(command: list[Word], marks: list[str]) -> list[Word]:
