@@ -9,16 +9,17 @@ from contextlib import closing, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar, cast, overload
+from typing import Any, cast
 
 import msgspec
+from typing_extensions import TypeVar
 
 from .bundled import bundled
 from .workers import parallel_map
 
 T = TypeVar("T")
 R = TypeVar("R")
-F = TypeVar("F")
+F = TypeVar("F", default=R)
 
 _FILE = "cache.sqlite"
 _WORTH_STORING = 20
@@ -61,7 +62,6 @@ class Cache:
         self.folder = folder
         self._memory: dict[str, dict[str, Any]] | None = {} if in_memory else None
 
-    @overload
     def map(
         self,
         stage: str,
@@ -70,30 +70,8 @@ class Cache:
         *,
         stored: type[R] | None = None,
         label: str = "",
-    ) -> list[R]: ...
-
-    @overload
-    def map(
-        self,
-        stage: str,
-        function: Callable[[T], R],
-        keyed: Mapping[str, T],
-        *,
-        stored: type[R],
-        label: str = "",
-        finish: Callable[[T, R], F],
-    ) -> list[F]: ...
-
-    def map(
-        self,
-        stage: str,
-        function: Callable[[T], R],
-        keyed: Mapping[str, T],
-        *,
-        stored: type[R] | None = None,
-        label: str = "",
-        finish: Callable[[T, R], Any] = lambda _, result: result,
-    ) -> list[Any]:
+        finish: Callable[[T, R], F] = lambda _, result: cast(Any, result),
+    ) -> list[F]:
         """The function's result for each item, in order.
 
         Given their type as `stored`, results are worked out on all cores and also kept in the file. That is as
@@ -101,10 +79,8 @@ class Cache:
         """
         memory = self.memory(stage)
         new = {key: item for key, item in keyed.items() if key not in memory}
-        if stored and self.is_worth_storing(len(new)):
+        if stored:
             results = self._through_file(stage, function, new, keyed, stored, label)
-        elif stored:
-            results = parallel_map(function, list(new.values()), label, may_be_brief=True)
         else:
             results = (function(item) for item in new.values())
         with closing(results):
@@ -123,7 +99,8 @@ class Cache:
         label: str,
     ) -> Generator[R, None, None]:
         """Yields each result as it comes, so that the caller works while the workers do."""
-        known, fresh = self.read(stage), {}
+        is_stored = self.is_worth_storing(len(items))
+        known, fresh = self.read(stage) if is_stored else {}, {}
         unpacked = msgspec.msgpack.Decoder(stored, dec_hook=lambda kind, text: kind(text)).decode
         missing = [item for key, item in items.items() if key not in known]
         with closing(parallel_map(lambda item: _packed(function(item)), missing, label, may_be_brief=True)) as made:
@@ -135,7 +112,8 @@ class Cache:
                 except ValueError:
                     result = function(item)
                 yield result
-        self.write(stage, fresh, used)
+        if is_stored:
+            self.write(stage, fresh, used)
 
     def memory(self, stage: str) -> dict[str, Any]:
         return {} if self._memory is None else self._memory.setdefault(stage, {})
