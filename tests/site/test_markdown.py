@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
+from msgspec import Struct, structs
 from pydantic import BaseModel
 
 from mkdocs_service_catalog.adapters.mkdocs.config import read_options
@@ -129,6 +130,8 @@ def strings_in(data):
         yield from (text for each in data for text in strings_in(each))
     elif is_dataclass(data) or isinstance(data, BaseModel | SimpleNamespace):
         yield from strings_in(list(vars(data).values()))
+    elif isinstance(data, Struct):
+        yield from strings_in(structs.astuple(data))
 
 
 def sections(html):
