@@ -74,7 +74,7 @@ class Subject:
         for each in self.joined.files:
             held[each.file.file] = f"{each.file.digest}{each.runbook.is_commonmark}", [each.runbook]
         keyed = dict(held.values())
-        found = self.options.cache.map(
+        found: list[RunbooksAnalysis] = self.options.cache.map(
             "commands", analyse_runbooks, keyed, stored=RunbooksAnalysis, label="Checking runbooks"
         )
         by_key = dict(zip(keyed, found, strict=True))

@@ -25,7 +25,7 @@ def broken_links(platform: Platform, targets: Targets, convert: Converter, cache
     keyed = {digest(dialect, s.slug, s.insights_digest, s.facts.description): s for s in services.values()}
     # The key says nothing of files that prose includes.
     stored = list[_Found] if convert.dialect.reads_only_its_text and not convert.has_snippets else None
-    found = cache.map("links", lambda service: list(_links(service, convert)), keyed, stored=stored)
+    found: list[list[_Found]] = cache.map("links", lambda service: list(_links(service, convert)), keyed, stored=stored)
     for (slug, service), links in zip(services.items(), found, strict=True):
         for link, in_insights, path in links:
             # Like MkDocs, take a path with no extension for an address that something else may serve.
