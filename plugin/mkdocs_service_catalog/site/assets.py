@@ -59,8 +59,6 @@ class Assets:
         """Each entry as one script, and every other file that is not one of our modules as it is."""
         entries = [name for name, file in self._built_in.items() if not self._module(name, file).exports]
         scripts = {name: self.script(name) for name in entries if name not in _EMBEDDED}
-        # A user's copy of a template may ask for this name.
-        scripts["runbook.bundle.js"] = scripts["runbook.js"]
         return scripts | {name: file for name, file in self._files.items() if name not in self._built_in}
 
     def styles(self, *names: str) -> Markup:
