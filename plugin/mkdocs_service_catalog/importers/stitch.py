@@ -79,9 +79,11 @@ def stitch(environments: Mapping[str, Environment], slugs: dict[Origin, str], re
     stitcher, types = _Stitcher(environments, slugs, request, tracers), TypeRecorder(environments)
     # Schemas get their files' names in turn, so those are not left to the workers.
     work = [(origin, each, types.facts(each)) for origin, each in services.items()]
-    # Listed here, or each worker would list them again.
+    # The file list, and the indexes that the first service brings about, are made once here and not in each worker.
     _ = checkout.files
-    made = parallel_map(lambda job: stitcher.entry(*job), work, "Reading services", at_once=128, in_logs=True)
+    made = parallel_map(
+        lambda job: stitcher.entry(*job), work, "Reading services", at_once=128, in_logs=True, may_be_brief=True
+    )
     entries = dict(zip(map(slugs.__getitem__, services), made, strict=True))
     problems = [found for here in environments.values() for found in unread_in(here.objects, checkout.root)]
     add_descriptions(entries, checkout)
