@@ -1,6 +1,6 @@
 // Gives each runbook its fields, environment box and actions, and draws its steps whenever any may have changed.
 import { button, copy, RISK_NAMES, say } from "./controls.js";
-import { find, findAll, isOnPage, make } from "./dom.js";
+import { elementAt, find, findAll, isOnPage, make } from "./dom.js";
 import { showNamedServices } from "./oncall/named.js";
 import { fieldsOf, placeholderOf } from "./runbook/commands.js";
 import { labelLinks, Offer } from "./runbook/offer.js";
@@ -194,8 +194,12 @@ if (isOnPage()) {
       startService(find(".sc-runbooks", HTMLElement, target));
     }
   });
+  // The steps above a linked runbook grow as they start, and the browser would keep one of those in place.
+  const linked = elementAt(location.hash.slice(1));
+  const top = linked?.getBoundingClientRect().top ?? -1;
   for (const service of services) {
     if (services.length > MOST_AT_ONCE && service.parentElement) observer.observe(service.parentElement);
     else startService(service);
   }
+  if (linked && top >= 0 && top < innerHeight / 3) scrollBy(0, linked.getBoundingClientRect().top - top);
 }
