@@ -72,7 +72,9 @@ def _inlined(assets: Assets) -> dict[bytes, bytes]:
 
 
 def _document(owner: str, context: Context, publisher: Publisher) -> PackDocument:
-    own = [service.slug for service in context.review.platform.by_name if service.owner == owner or not owner]
+    platform = context.review.platform
+    owned = platform.owned[platform.team_keys.get(owner, "")] if owner else platform.by_name
+    own = [service.slug for service in owned if service.owner == owner or not owner]
     slugs = _with_upstreams(own, context.review) if owner else own
     directory = directory_of(context, set(slugs))
     others = (folder for slug in slugs for folder in directory.books[slug] if folder != f"services/{slug}")
