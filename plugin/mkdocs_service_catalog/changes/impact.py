@@ -9,6 +9,7 @@ from ..graph.edges import Edges, Reached
 from ..kubernetes.types import reconciled_by
 from ..model.knowledge import Hidden, known_in_part, partly_known
 from ..model.platform import Platform, Service
+from ..model.relations import ASIDES
 
 _DEEPEST_INDENT = 24
 
@@ -22,6 +23,10 @@ def impact_data(slug: str, subject: Subject) -> dict[str, object]:
             "transitive": sorted(reached.node for reached in graph.downstream.nearest(slug, None, environment)),
             "runtime": sorted(reached.node for reached in graph.used_by.nearest(slug, None, environment)),
             "reconciles": [name for name, r in reconciled.items() if not environment or environment in r.places],
+            **{
+                aside.reverse_key: graph.asides[name].reverse.direct(slug, environment) if name in graph.asides else []
+                for name, aside in ASIDES.items()
+            },
         }
 
     reconciled = reconciled_by(slug, subject.types, graph)
@@ -74,6 +79,12 @@ def impact_lines(slug: str, subject: Subject) -> Iterator[str]:
         yield "Their pods keep running, but nothing acts on these resources."
         yield from (f"  {described(name, found.places, *found.kinds)}" for name, found in reconciled.items())
         yield ""
+    for relation, edges in graph.asides.items():
+        if users := edges.reverse.direct(slug):
+            yield f"{ASIDES[relation].reverse_label} {counted(len(users), 'service')}"
+            yield ASIDES[relation].meaning
+            yield from (f"  {described(name, edges.places(name, slug))}" for name in users)
+            yield ""
     yield "Owners to tell:"
     for owner, contacts, slugs in owners_of(told, platform):
         yield f"  {owner or 'No owner'}" + (f" ({'; '.join(contacts)})" if contacts else "") + f": {', '.join(slugs)}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..graph.dependencies import Dependencies, FoundEdge
 from ..kubernetes.needs.joining import Needs
+from ..kubernetes.needs.outside import Outside, outside_of
 from ..kubernetes.ordering import ImpliedEdge, implied_edges
 from ..kubernetes.routing.routes import Routes
 from ..kubernetes.types import Types
@@ -31,10 +32,11 @@ class Subject:
 
     @cached_property
     def graph(self) -> Dependencies:
+        needs = [(user, used, need) for user, row in self.needs.services.items() for used, need in row.items()]
+        needs += ((user, key, need) for key, each in self.outside.items() for user, need in each.users.items())
         found = (
-            FoundEdge(user, used, environments, evidence.kind == "gateway", evidence.is_telemetry)
-            for user, needed in self.needs.services.items()
-            for used, need in needed.items()
+            FoundEdge(user, used, environments, evidence.relation)
+            for user, used, need in needs
             for evidence, environments in need.evidence.items()
         )
         return Dependencies(self.platform, found, self.options.cache)
@@ -102,6 +104,11 @@ class Subject:
     @cached_property
     def needs(self) -> Needs:
         return Needs(self.platform, self.routes)
+
+    @cached_property
+    def outside(self) -> dict[str, Outside]:
+        """By key in the graph."""
+        return outside_of(self.needs)
 
     @property
     def has_anything(self) -> bool:

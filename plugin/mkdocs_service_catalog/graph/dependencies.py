@@ -1,11 +1,13 @@
 """The two questions about a platform: what cannot start without a service, and what breaks while it is down."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from ..cache import Cache
 from ..model.platform import Platform, Service
+from ..model.relations import ASIDES, Relation, is_outside
 from ..model.tools import tool_of
 from .digraph import Solver
 from .edges import NOWHERE, Edges, Places
@@ -14,11 +16,9 @@ from .edges import NOWHERE, Edges, Places
 class FoundEdge(NamedTuple):
     user: str
     used: str
+    """A slug, or the key of an outside dependency."""
     environments: list[str]
-    is_entrance: bool
-    """Requests from outside come in this way. Without it the user still runs, and serves the rest of the cluster."""
-    is_telemetry: bool = False
-    """It only reports there, so what that service needs in turn does not concern it."""
+    relation: Relation
 
 
 class Dependencies:
@@ -30,7 +30,7 @@ class Dependencies:
         self._order = {name: index for index, name in enumerate(platform.environments)}
         self.everywhere: Places = frozenset(platform.environments or [""])
         self.deployed = {slug: self._deployed(service) for slug, service in services.items()}
-        """By slug, its environments. One that is deployed nowhere keeps its edges, as a disabled one does."""
+        """By key, its environments. One that is deployed nowhere keeps its edges, as a disabled one does."""
 
         start_up: dict[tuple[str, str], Places] = {}
         for service in services.values():
@@ -51,15 +51,47 @@ class Dependencies:
         """The edges of `uses` that people wrote, each as (user, used)."""
         self.found: set[tuple[str, str]] = set()
         """Those that the manifests show. An edge can be both."""
-        entrances: dict[tuple[str, str], Places] = {}
-        reports: dict[tuple[str, str], Places] = {}
-        for user, used, environments, is_entrance, is_telemetry in found:
-            edges = entrances if is_entrance else reports if is_telemetry else through
-            edges[user, used] = edges.get((user, used), NOWHERE) | (frozenset(environments) or self.everywhere)
-            self.found.add((user, used))
-        self.uses = Edges(services, self.everywhere, through, first=entrances, last=reports, solver=self.solver)
-        self._entrances = entrances.keys() - reports.keys()
+        edges: defaultdict[Relation, dict[tuple[str, str], Places]] = defaultdict(dict, calls=through)
+        for user, used, environments, relation in found:
+            places = frozenset(environments) or self.everywhere
+            edges[relation][user, used] = edges[relation].get((user, used), NOWHERE) | places
+            if is_outside(used):
+                self.deployed[used] = self.deployed.get(used, NOWHERE) | places
+            if relation not in ASIDES:
+                self.found.add((user, used))
+        self._edges, self._entrances = edges, edges["way_in"]
+        inside = {edge: places for edge, places in through.items() if not is_outside(edge[1])}
+        self.uses = Edges(services, self.everywhere, inside, first=self._entrances, solver=self.solver)
+        """Between services."""
         self.used_by = self.uses.reverse
+
+    @cached_property
+    def with_outside(self) -> Edges:
+        """As `uses`, and on to the outside dependencies."""
+        if len(self.deployed) == len(self._services):
+            return self.uses
+        return Edges(self.deployed, self.everywhere, self._edges["calls"], first=self._entrances, solver=self.solver)
+
+    @cached_property
+    def asides(self) -> dict[Relation, Edges]:
+        """The relations that are no outage, where the one does not also call the other. They lead nowhere further."""
+        calls, found = self._edges["calls"], {}
+        for relation in (relation for relation in ASIDES if self._edges[relation]):
+            pairs = self._edges[relation].items()
+            kept = {edge: rest for edge, places in pairs if (rest := places - calls.get(edge, NOWHERE))}
+            found[relation] = Edges(self.deployed, self.everywhere, {}, first=kept, solver=self.solver)
+        return found
+
+    def outside_of(self, slug: str) -> list[str]:
+        """The keys of the outside dependencies that it needs in any way."""
+        return sorted(
+            {
+                key
+                for edges in (self.with_outside, *self.asides.values())
+                for key in edges.direct(slug)
+                if is_outside(key)
+            }
+        )
 
     def _deployed(self, service: Service) -> Places:
         lacking = {name for name, here in service.environments.items() if not here.deployed}

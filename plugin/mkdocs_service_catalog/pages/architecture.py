@@ -72,7 +72,7 @@ def _is_crd_bundle(service: Service) -> bool:
 
 
 def _explorer_data(context: Context) -> dict[str, Any]:
-    """An edge is `[user, needed, kind, places]`. A path can only begin with an `entrance` and end with a `report`."""
+    """An edge is `[user, needed, kind, places]`. A path can only begin with an `entrance`."""
     platform, graph, urls = context.review.platform, context.review.graph, context.urls("architecture")
     index = {service.slug: number for number, service in enumerate(platform.by_name)}
     known: dict[Places, int] = {}
@@ -83,7 +83,7 @@ def _explorer_data(context: Context) -> dict[str, Any]:
     edges = [(index[a], index[b], "start", at(graph.upstream.places(a, b))) for a, b in graph.upstream.edges]
     for a, b in graph.uses.edges:
         passable = graph.uses.passable(a, b)
-        kinds = {"run": passable, "entrance" if graph.is_way_in(a, b) else "report": graph.uses.places(a, b) - passable}
+        kinds = {"run": passable, "entrance": graph.uses.places(a, b) - passable}
         edges += ((index[a], index[b], kind, at(places)) for kind, places in kinds.items() if places)
     services = [
         (s.slug, s.name, s.layer, s.owner and name_of(platform, s.owner), at(graph.deployed[s.slug]), s.enabled)

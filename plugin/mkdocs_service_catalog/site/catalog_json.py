@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator
 
 from ..checks.review import Review
+from ..graph.dependencies import Dependencies
 from ..kubernetes.running import images_of, versions_of
 from ..loading.repository import code_address
 from ..model.knowledge import Hidden, gap_in
 from ..model.platform import Service
+from ..model.relations import ASIDES, OUTSIDE, is_outside
 from ..pages.context import Attachment, Context
 from ..pages.routes import hosts_of
 from ..urls import Layout
@@ -44,6 +46,8 @@ def _content(context: Context, publisher: Publisher) -> Iterator[bytes]:
             "downstream": graph.downstream.direct(slug),
             "uses": graph.uses.direct(slug),
             "used_by": graph.used_by.direct(slug),
+            **_asides(slug, graph),
+            "outside": [key.removeprefix(OUTSIDE) for key in graph.outside_of(slug)],
             "evidence": {
                 used: list(dict.fromkeys(evidence.sentence for evidence in found.evidence if evidence.sentence))
                 for used, found in sorted(context.review.needs.services.get(slug, {}).items())
@@ -72,6 +76,13 @@ def _content(context: Context, publisher: Publisher) -> Iterator[bytes]:
     meta = {"catalog_sha": platform.sha, "commit": stamp.commit or None, "edited": stamp.edited}
     data = {"_meta": meta, "environments": platform.environments, "waves": graph.waves, "services": services}
     yield (json.dumps(data, ensure_ascii=False) + "\n").encode()
+
+
+def _asides(slug: str, graph: Dependencies) -> dict[str, list[str]]:
+    found = {
+        aside.key: [] if name not in graph.asides else graph.asides[name].direct(slug) for name, aside in ASIDES.items()
+    }
+    return {key: [name for name in names if not is_outside(name)] for key, names in found.items()}
 
 
 def _clusters(service: Service, environment: str) -> dict[str, object]:

@@ -178,7 +178,6 @@ export class Graph {
    * @returns {Side}
    */
   #beyond(start, isUpward, choice) {
-    const [onlyFirst, onlyLast] = isUpward ? ["entrance", "report"] : ["report", "entrance"];
     /** @type {Side} */
     const side = { reached: new Set(), direct: new Set(), used: new Set() };
     /** @param {(edge: Edge) => boolean} fits */
@@ -186,12 +185,13 @@ export class Graph {
       const passed = new Set([start]);
       for (const at of passed) {
         for (const edge of isUpward ? at.needs : at.users) {
-          if (!fits(edge) || !passes(edge, choice) || (edge.kind === onlyFirst && at !== start)) continue;
+          const isEntrance = edge.kind === "entrance";
+          if (!fits(edge) || !passes(edge, choice) || (isEntrance && isUpward && at !== start)) continue;
           const next = isUpward ? edge.needed : edge.user;
           side.used.add(edge);
           side.reached.add(next);
           if (at === start) side.direct.add(next);
-          if (edge.kind !== onlyLast) passed.add(next);
+          if (isUpward || !isEntrance) passed.add(next);
         }
       }
     }

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ...model.places import OnCluster, environment_of, environments_of, is_among, shortest, stands_for_any
 from ...model.platform import Platform, Service
+from ...model.relations import ASIDES, Relation
 from ...model.workloads import Need
 from ...model.written import Spots
 from ..routing.answers import Way
@@ -31,10 +32,7 @@ class Evidence(Struct, frozen=True):
     """The one that the file gives."""
     holder: str = ""
     """The slug of the service whose file it is, where that may be another's."""
-
-    @property
-    def is_telemetry(self) -> bool:
-        return self.kind == "address" and bool(_TELEMETRY.search(self.sentence))
+    relation: Relation = "calls"
 
 
 class Found(Struct):
@@ -43,7 +41,7 @@ class Found(Struct):
     evidence: dict[Evidence, list[str]] = {}
     """Each with the environments that it holds in, which is none where the catalog has none."""
     places: dict[str, Evidence] = {}
-    """The first evidence in each place of the service that needs it."""
+    """In each place of the service that needs it, the first evidence of an outage, or else the first."""
 
     @property
     def environments(self) -> list[str]:
@@ -54,8 +52,16 @@ class Found(Struct):
         names = shortest(self.places, user.places_in(self.environments))
         return names if names != environments_of(names) else []
 
+    def of(self, *relations: Relation) -> "Found":
+        """The part that is of these relations."""
+        evidence = {each: names for each, names in self.evidence.items() if each.relation in relations}
+        if len(evidence) == len(self.evidence):
+            return self
+        return Found(evidence, {place: each for place, each in self.places.items() if each in evidence})
+
     def add(self, evidence: Evidence, place: str) -> None:
-        self.places.setdefault(place, evidence)
+        if place not in self.places or (self.places[place].relation in ASIDES and evidence.relation not in ASIDES):
+            self.places[place] = evidence
         names, environment = self.evidence.setdefault(evidence, []), environment_of(place)
         if environment and environment not in names:
             names.append(environment)
@@ -103,7 +109,7 @@ class Needs:
 
     def _follow(self, service: Service, place: str, offers: Offers, by_hostname: defaultdict[str, list[Way]]) -> None:
         for need in (need for need in service.facts.needs if need.is_in(place) and need.kind in _KINDS):
-            evidence = Evidence(_KINDS[need.kind], need.evidence, need.file, need.key, need.name)
+            evidence = Evidence(_KINDS[need.kind], need.evidence, need.file, need.key, need.name, "", _relation(need))
             if need.kind != "address":
                 self._use(service, self._makers(service, need, offers), evidence, place)
             elif slugs := offers.at(need.name, need.namespace) or _behind(need, by_hostname[need.name.lower()]):
@@ -145,7 +151,13 @@ class Needs:
         else:
             slugs = running or offers.of("IngressClass", class_name) if way.route.kind == "Ingress" else set()
             sentence = f"{route} has the class `{class_name}`" if class_name else f"{route} has the default class"
-        return ((slug, Evidence("gateway", sentence, file, key, holder=way.slug)) for slug in sorted(slugs))
+        return ((slug, Evidence("gateway", sentence, file, key, "", way.slug, "way_in")) for slug in sorted(slugs))
+
+
+def _relation(need: Need) -> Relation:
+    if need.kind == "Secret":
+        return "secret"
+    return "telemetry" if need.kind == "address" and _TELEMETRY.search(need.evidence) else "calls"
 
 
 def _offers_on(place: str, services: list[Service]) -> Offers:

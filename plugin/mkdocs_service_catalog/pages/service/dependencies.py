@@ -14,6 +14,7 @@ from ...model.knowledge import Hidden, gap_in, known_in_part, partly_known
 from ...model.kubernetes import CustomResource
 from ...model.places import MOST_COLUMNS
 from ...model.platform import Service
+from ...model.relations import ASIDES, Aside, Relation, is_outside
 from ...model.written import Spot
 from ..context import LONGEST_LIST, Context
 from ..document import Ref
@@ -114,6 +115,11 @@ class Glance(NamedTuple):
     fold: str
     """What the fold below them holds, if anything."""
 
+    @property
+    def minor(self) -> set[str]:
+        """The labels of the links that are no outage."""
+        return _MINOR
+
 
 class DependencyView(NamedTuple):
     upstream: Side
@@ -128,6 +134,9 @@ class DependencyView(NamedTuple):
     outside: Rows
     nowhere: Rows
     reconciles: Rows
+    asides: list[tuple[Aside, Rows]]
+    """What it needs in ways that are no outage."""
+    reverse_asides: list[tuple[Aside, Rows]]
     unknown: dict[str, list[str]]
     """Names that it waits for and that are not in the catalog, with their environments."""
     implied: list[Implied]
@@ -142,8 +151,10 @@ class DependencyView(NamedTuple):
             "Reached via": self.reached_through,
             "Outside": self.outside,
             "Unresolved": self.nowhere,
+            **{aside.label: rows for aside, rows in self.asides},
         }
         needed = {**_start_and_run(down, self.used_by), "Way in for": self.way_in_for, "Reconciles": self.reconciles}
+        needed |= {aside.reverse_label: rows for aside, rows in self.reverse_asides}
         glances = [
             _glance("upstream", up, needs, 0, has_remarks=bool(self.unknown or self.implied)),
             _glance("downstream", down, needed, self.breaks.further, has_remarks=False),
@@ -152,12 +163,13 @@ class DependencyView(NamedTuple):
 
     @property
     def has_found(self) -> bool:
-        return self.uses.has_found or self.reached_through.has_found
+        return self.uses.has_found or self.reached_through.has_found or bool(self.asides)
 
 
 _LONGEST_PATH = 8
 _MOST_EVIDENCE = 3
 _FEW = 3
+_MINOR = {"Reconciles", *(label for aside in ASIDES.values() for label in (aside.label, aside.reverse_label))}
 _WHOLE_LIST = 100
 """All of a cluster may stand behind one gateway, so a run-time list is cut only past this."""
 
@@ -209,7 +221,8 @@ def dependency_view(context: Context, service: Service) -> DependencyView:
     upstream = section.side(graph.upstream, notes.upstream, notes.upstream_note, "downstream")
     downstream = section.side(graph.downstream, notes.downstream, notes.downstream_note, "upstream")
     outside, nowhere = (section.hosts(hosts.get(slug, {})) for hosts in (review.needs.outside, review.needs.nowhere))
-    has_others = bool(used or implied or outside.total or nowhere.total or upstream.other_notes)
+    asides = section.asides(is_upstream=True)
+    has_others = bool(used or asides or implied or outside.total or nowhere.total or upstream.other_notes)
     return DependencyView(
         _with_own_gaps(context, service, upstream, waits=bool(upstream.total or unknown), has_others=has_others),
         _with_gaps_of_others(context, service, downstream),
@@ -226,6 +239,8 @@ def dependency_view(context: Context, service: Service) -> DependencyView:
         outside,
         nowhere,
         _rows(list(reconciled), reconciled_row),
+        asides,
+        section.asides(is_upstream=False),
         unknown,
         [Implied(context.refs[e.provider.slug], e.resources, e.is_inferred, e.would_loop) for e in implied],
         neighbourhood(context, service, [edge.provider.slug for edge in implied]),
@@ -337,10 +352,25 @@ class _Section:
     def user(self, name: str) -> Row:
         return self._use(name, self._service.slug, name)
 
-    def _use(self, user: str, used: str, shown: str) -> Row:
+    def asides(self, *, is_upstream: bool) -> list[tuple[Aside, Rows]]:
+        slug, found = self._service.slug, []
+        for relation, edges in self._graph.asides.items():
+
+            def row(name: str, relation: Relation = relation) -> Row:
+                return self._use(slug, name, name, relation) if is_upstream else self._use(name, slug, name, relation)
+
+            if names := [
+                name for name in (edges if is_upstream else edges.reverse).direct(slug) if not is_outside(name)
+            ]:
+                found.append((ASIDES[relation], _rows(names, row)))
+        return found
+
+    def _use(self, user: str, used: str, shown: str, aside: Relation | None = None) -> Row:
         graph, other = self._graph, self._refs.get(shown)
-        written = [use for use in self._platform.services[user].uses if use.service == used]
-        places, found = graph.uses.places(user, used), self._review.needs.services.get(user, {}).get(used, Found())
+        written = [use for use in self._platform.services[user].uses if use.service == used and not aside]
+        places = (graph.asides[aside] if aside else graph.uses).places(user, used)
+        found = self._review.needs.services.get(user, {}).get(used, Found())
+        found = found.of(aside) if aside else found.of("calls", "way_in")
         # What it needs wherever it runs is not narrowed by where else the other runs.
         ends = (user,) if shown == used else (user, used)
         only = graph.only_in(places, *ends) if other else []
